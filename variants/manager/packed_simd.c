@@ -1,0 +1,309 @@
+/* Objects packed in one array, found through an open-addressed index of cache-line buckets.
+ *
+ *   objects: [object][object][object] ...               a line each; erasing moves the last one in
+ *   buckets: [10 fingerprints|passed|10 indices] ...    a line each
+ *
+ * One comparison tests a whole bucket. A full bucket counts the ids that passed it, so erasing
+ * needs no tombstone. Batches are staged so that their cache misses overlap. A lookup still costs
+ * two misses in a row, so it loses to a table of inline objects when lookups cannot be batched. */
+#include "manager.h"
+
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
+
+enum {
+    SLOTS = 10,
+    MOST_PER_BUCKET = 6, /* on average; beyond that, too many buckets spill */
+    BATCH = 32,          /* lookups in flight together */
+    EMPTY = 0,
+};
+
+struct bucket {
+    uint16_t fingerprints[SLOTS];
+    uint32_t passed;         /* ids held further on because this bucket was full */
+    uint32_t indices[SLOTS]; /* 0 in an empty slot, so that any slot is safe to follow */
+};
+
+struct manager {
+    const struct cd_allocator *allocator;
+    struct cd_object *objects;
+    size_t count, capacity;
+    struct bucket *buckets;
+    size_t bucket_count; /* a power of two */
+};
+
+struct place {
+    struct bucket *bucket; /* NULL if the id is absent */
+    unsigned slot;
+};
+
+static uint16_t fingerprint_of(uint64_t hash) {
+    return (uint16_t)(hash >> 48 | 1);
+}
+
+/* Step 0 is the id's home. Growing strides visit every bucket and keep spills from piling up. */
+static struct bucket *bucket_at(const struct manager *manager, uint64_t hash, size_t step) {
+    return &manager->buckets[(hash + step * (step + 1) / 2) & (manager->bucket_count - 1)];
+}
+
+/* Bit 2i is set if slot i has this fingerprint. */
+static uint32_t matches(const struct bucket *bucket, uint16_t fingerprint) {
+#ifdef __AVX2__
+    __m256i equal = _mm256_cmpeq_epi16(_mm256_load_si256((const __m256i *)bucket),
+                                       _mm256_set1_epi16((short)fingerprint));
+    return (uint32_t)_mm256_movemask_epi8(equal) & 0x55555;
+#else
+    /* Four fingerprints to a word. The product gathers each lane's verdict into the top byte. */
+    const uint64_t low_bits = UINT64_C(0x7fff7fff7fff7fff);
+    uint64_t words[3];
+    memcpy(words, bucket, sizeof words);
+    uint32_t found = 0;
+    for (unsigned i = 0; i < 3; i++) {
+        uint64_t differs = words[i] ^ fingerprint * UINT64_C(0x0001000100010001);
+        uint64_t equal = ~(((differs & low_bits) + low_bits) | differs | low_bits) >> 15;
+        found |= (uint32_t)(equal * UINT64_C(0x0100040010004000) >> 56) << 8 * i;
+    }
+    return found & 0x55555;
+#endif
+}
+
+/* The last slot if nothing matched. */
+static unsigned first_slot(uint32_t found) {
+    return (unsigned)__builtin_ctz(found | 1U << 2 * (SLOTS - 1)) / 2;
+}
+
+static inline struct place seek(const struct manager *manager, uint64_t id, uint64_t hash) {
+    for (size_t step = 0; step < manager->bucket_count; step++) {
+        struct bucket *bucket = bucket_at(manager, hash, step);
+        for (uint32_t found = matches(bucket, fingerprint_of(hash)); found; found &= found - 1) {
+            unsigned slot = first_slot(found);
+            if (manager->objects[bucket->indices[slot]].id == id) {
+                return (struct place){bucket, slot};
+            }
+        }
+        if (!bucket->passed) {
+            break;
+        }
+    }
+    return (struct place){0};
+}
+
+static inline uint64_t tag_under(const struct manager *manager, uint64_t id) {
+    struct place place = seek(manager, id, cd_hash_id(id));
+    return place.bucket ? manager->objects[place.bucket->indices[place.slot]].tag : CD_NOT_FOUND;
+}
+
+static inline void add_to_index(const struct manager *manager, uint64_t hash, size_t index) {
+    for (size_t step = 0;; step++) {
+        struct bucket *bucket = bucket_at(manager, hash, step);
+        uint32_t empty = matches(bucket, EMPTY);
+        if (empty) {
+            unsigned slot = first_slot(empty);
+            bucket->fingerprints[slot] = fingerprint_of(hash);
+            bucket->indices[slot] = (uint32_t)index;
+            return;
+        }
+        bucket->passed++;
+    }
+}
+
+static void remove_from_index(const struct manager *manager, uint64_t hash, struct place place) {
+    for (size_t step = 0; bucket_at(manager, hash, step) != place.bucket; step++) {
+        bucket_at(manager, hash, step)->passed--;
+    }
+    place.bucket->fingerprints[place.slot] = EMPTY;
+    place.bucket->indices[place.slot] = 0;
+}
+
+/* Stage one of a batch: hashes the id and starts to fetch its home. */
+static uint64_t fetch_home(const struct manager *manager, uint64_t id) {
+    uint64_t hash = cd_hash_id(id);
+    __builtin_prefetch(bucket_at(manager, hash, 0));
+    return hash;
+}
+
+static size_t batch_size(size_t remaining) {
+    return remaining < BATCH ? remaining : BATCH;
+}
+
+static bool rebuild_index(struct manager *manager, size_t needed) {
+    size_t bucket_count = 1;
+    while (bucket_count * MOST_PER_BUCKET < needed) {
+        bucket_count *= 2;
+    }
+    struct bucket *buckets =
+        cd_allocate_aligned(manager->allocator, bucket_count, sizeof *buckets, CD_CACHE_LINE);
+    if (!buckets) {
+        return false;
+    }
+    cd_release(manager->allocator, manager->buckets, manager->bucket_count, sizeof *buckets);
+    manager->buckets = memset(buckets, 0, bucket_count * sizeof *buckets);
+    manager->bucket_count = bucket_count;
+    for (size_t i = 0; i < manager->count; i++) {
+        if (i + BATCH < manager->count) {
+            fetch_home(manager, manager->objects[i + BATCH].id);
+        }
+        add_to_index(manager, cd_hash_id(manager->objects[i].id), i);
+    }
+    return true;
+}
+
+static bool reserve(struct manager *manager, size_t needed) {
+    struct cd_object *objects = cd_reserve(manager->allocator, manager->objects, &manager->capacity,
+                                           needed, sizeof *objects, CD_CACHE_LINE);
+    if (!objects) {
+        return false;
+    }
+    manager->objects = objects;
+    return (manager->buckets && needed <= manager->bucket_count * MOST_PER_BUCKET) ||
+           rebuild_index(manager, needed);
+}
+
+static bool insert(void *state, const struct cd_object *objects, size_t count);
+static void destroy(void *state);
+
+static void *create(const struct cd_allocator *allocator, const struct cd_manager_setup *setup) {
+    struct manager *manager = cd_allocate(allocator, 1, sizeof *manager);
+    if (!manager) {
+        return NULL;
+    }
+    *manager = (struct manager){.allocator = allocator};
+    if (!insert(manager, setup->objects, setup->count)) {
+        destroy(manager);
+        return NULL;
+    }
+    return manager;
+}
+
+static void iterate(void *state) {
+    struct manager *manager = state;
+    for (size_t i = 0; i < manager->count; i++) {
+        cd_object_update(&manager->objects[i]);
+    }
+}
+
+/* Each lookup bets on one object and checks it without a branch, so absent ids do not mispredict.
+ * Only a lost bet in a bucket that may yet hold the id takes the full search. */
+static void find(const void *state, const uint64_t *keys, size_t count, uint64_t *tags) {
+    const struct manager manager = *(const struct manager *)state;
+    if (manager.count == 0) {
+        memset(tags, 0, count * sizeof *tags);
+        return;
+    }
+    for (size_t first = 0; first < count; first += BATCH) {
+        size_t size = batch_size(count - first);
+        uint64_t hashes[BATCH];
+        const struct cd_object *bets[BATCH];
+        uint32_t doubts[BATCH];
+        for (size_t i = 0; i < size; i++) {
+            hashes[i] = fetch_home(&manager, keys[first + i]);
+        }
+        for (size_t i = 0; i < size; i++) {
+            const struct bucket *home = bucket_at(&manager, hashes[i], 0);
+            uint32_t found = matches(home, fingerprint_of(hashes[i]));
+            bets[i] = &manager.objects[home->indices[first_slot(found)]];
+            doubts[i] = found | home->passed;
+            __builtin_prefetch(bets[i]);
+        }
+        for (size_t i = 0; i < size; i++) {
+            uint64_t lost = (uint64_t)(bets[i]->id == keys[first + i]) - 1;
+            tags[first + i] = bets[i]->tag & ~lost;
+            if (doubts[i] & lost) {
+                tags[first + i] = tag_under(&manager, keys[first + i]);
+            }
+        }
+    }
+}
+
+static void find_dependent(const void *state, const uint64_t *links, size_t count, uint64_t *tags) {
+    const struct manager manager = *(const struct manager *)state;
+    uint64_t tag = 0;
+    for (size_t i = 0; i < count; i++) {
+        tags[i] = tag = tag_under(&manager, links[i] ^ tag);
+    }
+}
+
+static bool insert(void *state, const struct cd_object *objects, size_t count) {
+    struct manager *manager = state;
+    if (!reserve(manager, manager->count + count)) {
+        return false;
+    }
+    for (size_t first = 0; first < count; first += BATCH) {
+        size_t size = batch_size(count - first);
+        uint64_t hashes[BATCH];
+        for (size_t i = 0; i < size; i++) {
+            hashes[i] = fetch_home(manager, objects[first + i].id);
+        }
+        for (size_t i = 0; i < size; i++) {
+            if (!seek(manager, objects[first + i].id, hashes[i]).bucket) {
+                manager->objects[manager->count] = objects[first + i];
+                add_to_index(manager, hashes[i], manager->count++);
+            }
+        }
+    }
+    return true;
+}
+
+static void erase_one(struct manager *manager, uint64_t id, uint64_t hash) {
+    struct place place = seek(manager, id, hash);
+    if (!place.bucket) {
+        return;
+    }
+    uint32_t hole = place.bucket->indices[place.slot];
+    const struct cd_object *last = &manager->objects[--manager->count];
+    struct place last_place = seek(manager, last->id, cd_hash_id(last->id));
+    if (last_place.bucket) {
+        last_place.bucket->indices[last_place.slot] = hole;
+    }
+    manager->objects[hole] = *last;
+    remove_from_index(manager, hash, place);
+}
+
+static void erase(void *state, const uint64_t *keys, size_t count) {
+    struct manager *manager = state;
+    for (size_t first = 0; first < count; first += BATCH) {
+        size_t size = batch_size(count - first);
+        uint64_t hashes[BATCH];
+        for (size_t i = 0; i < size; i++) {
+            hashes[i] = fetch_home(manager, keys[first + i]);
+        }
+        for (size_t i = 0; i < size && i < manager->count; i++) {
+            const struct bucket *home = bucket_at(manager, hashes[i], 0);
+            unsigned slot = first_slot(matches(home, fingerprint_of(hashes[i])));
+            __builtin_prefetch(&manager->objects[home->indices[slot]], 1);
+            fetch_home(manager, manager->objects[manager->count - 1 - i].id);
+        }
+        for (size_t i = 0; i < size; i++) {
+            erase_one(manager, keys[first + i], hashes[i]);
+        }
+    }
+}
+
+static size_t export_all(const void *state, struct cd_object *objects) {
+    const struct manager *manager = state;
+    memcpy(objects, manager->objects, manager->count * sizeof *objects);
+    return manager->count;
+}
+
+static void destroy(void *state) {
+    struct manager *manager = state;
+    const struct cd_allocator *allocator = manager->allocator;
+    cd_release(allocator, manager->objects, manager->capacity, sizeof *manager->objects);
+    cd_release(allocator, manager->buckets, manager->bucket_count, sizeof *manager->buckets);
+    cd_release(allocator, manager, 1, sizeof *manager);
+}
+
+static const struct cd_manager_operations operations = {
+    .create = create,
+    .iterate = iterate,
+    .find = find,
+    .find_dependent = find_dependent,
+    .insert = insert,
+    .erase = erase,
+    .export_all = export_all,
+    .destroy = destroy,
+};
+
+CD_VARIANT(manager, packed_simd, operations, .kind = CD_TUNED,
+           .summary = "packed objects, an index of cache-line buckets, prefetched batches");

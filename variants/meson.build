@@ -1,0 +1,84 @@
+# A line for each variant, with the instruction sets that it is built for besides the portable one.
+# A pattern's first variant is the reference that the others must equal.
+variant_table = {
+  'entities': {
+    'pointer': [],
+    'virtual_list': [],
+    'inline': [],
+    'contiguous': [],
+    'soa': [],
+    'soa_simd': ['avx2'],
+  },
+  'particles': {
+    'flag_skip': [],
+    'bitset': [],
+    'sorted_active': [],
+    'soa_simd': ['avx2'],
+  },
+  'manager': {
+    'vector': [],
+    'sorted_vector': [],
+    'sorted_pooled': [],
+    'hash': [],
+    'vector_hash': [],
+    'packed_map': [],
+    'packed_simd': ['avx2'],
+    'slot_map': [],
+  },
+  'collision': {
+    'naive': [],
+    'grid_list': [],
+    'grid_sorted': [],
+    'hash_grid': [],
+    'sweep': [],
+    'quadtree': [],
+    'grid_simd': ['avx2'],
+  },
+}
+
+isa_flags = {'portable': []}
+if host_machine.cpu_family() == 'x86_64'
+  isa_flags += {'avx2': ['-mavx2', '-mbmi', '-mbmi2', '-mpopcnt']}
+endif
+
+# These come last on the command line, so CFLAGS cannot undo them.
+variants_optimized = get_option('optimization') not in ['0', 'g']
+variant_flags = (variants_optimized ? ['-O3'] : []) + ['-fno-fast-math'] + shared_flags
+
+contract = declare_dependency(include_directories: '.')
+
+variant_symbols = []
+variant_libraries = []
+foreach isa, flags : isa_flags
+  sources = []
+  renames = []
+  foreach pattern, members : variant_table
+    foreach name, isas : members
+      if isa == 'portable' or isa in isas
+        sources += pattern / name + '.c'
+      endif
+      if isa in isas
+        renames += f'-Dcd_variant_@pattern@_@name@=cd_variant_@pattern@_@name@_@isa@'
+      endif
+    endforeach
+  endforeach
+  variant_libraries += static_library(
+    'variants_' + isa,
+    sources,
+    c_args: variant_flags + flags + renames,
+    dependencies: contract,
+  )
+endforeach
+
+foreach pattern, members : variant_table
+  foreach name, isas : members
+    variant_symbols += f'cd_variant_@pattern@_@name@'
+    foreach isa : isas
+      if isa in isa_flags
+        variant_symbols += f'cd_variant_@pattern@_@name@_@isa@'
+      endif
+    endforeach
+  endforeach
+endforeach
+
+variants = declare_dependency(link_with: variant_libraries)

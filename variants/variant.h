@@ -1,0 +1,130 @@
+/* What every variant shares: the allocator that it is given and the descriptor that it exports. */
+#ifndef CACHEDUEL_VARIANT_H
+#define CACHEDUEL_VARIANT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+/* Changes only if a field changes its meaning. Descriptors and tables of operations grow at the
+ * end and carry their size, and a field that an older variant lacks reads as zero. */
+#define CD_ABI_VERSION 1
+
+#define CD_CACHE_LINE 64
+
+/* Outlives every state that is created with it. */
+struct cd_allocator {
+    /* `bytes` is above zero and `alignment` a power of two up to 4096. NULL if out of memory. */
+    void *(*allocate)(void *context, size_t bytes, size_t alignment);
+    /* `bytes` is what the block was allocated with. */
+    void (*release)(void *context, void *block, size_t bytes);
+    void *context;
+};
+
+/* An uninitialised array. NULL always means out of memory, even for an empty one. */
+static inline void *cd_allocate_aligned(const struct cd_allocator *allocator, size_t count,
+                                        size_t size, size_t alignment) {
+    if (count > SIZE_MAX / size) {
+        return NULL;
+    }
+    return allocator->allocate(allocator->context, count ? count * size : 1, alignment);
+}
+
+/* Aligned as malloc would align it. */
+static inline void *cd_allocate(const struct cd_allocator *allocator, size_t count, size_t size) {
+    return cd_allocate_aligned(allocator, count, size, 16);
+}
+
+static inline void *cd_allocate_zeroed(const struct cd_allocator *allocator, size_t count,
+                                       size_t size) {
+    void *block = cd_allocate(allocator, count, size);
+    return block ? memset(block, 0, count * size) : NULL;
+}
+
+/* Takes the count and size that the block was allocated with. NULL is ignored. */
+static inline void cd_release(const struct cd_allocator *allocator, void *block, size_t count,
+                              size_t size) {
+    if (block) {
+        allocator->release(allocator->context, block, count ? count * size : 1);
+    }
+}
+
+/* Returns an array with room for `needed` elements, at least doubled if it had to move. On failure
+ * returns NULL and leaves `array` and `*capacity` as they were. */
+static inline void *cd_reserve(const struct cd_allocator *allocator, void *array, size_t *capacity,
+                               size_t needed, size_t size, size_t alignment) {
+    if (array && needed <= *capacity) {
+        return array;
+    }
+    size_t larger = needed > 2 * *capacity ? needed : 2 * *capacity;
+    void *moved = cd_allocate_aligned(allocator, larger, size, alignment);
+    if (!moved) {
+        return NULL;
+    }
+    if (array) {
+        memcpy(moved, array, *capacity * size);
+        cd_release(allocator, array, *capacity, size);
+    }
+    *capacity = larger;
+    return moved;
+}
+
+/* The distance in bytes between parallel arrays that share a block. It is 5 lines past a multiple
+ * of 4 KiB, so that element i of each array falls in a cache set of its own. */
+static inline size_t cd_staggered_stride(size_t array_bytes) {
+    const size_t page = 4096;
+    const size_t offset = (size_t)5 * CD_CACHE_LINE;
+    return (array_bytes + page - 1 - offset) / page * page + offset;
+}
+
+enum cd_kind {
+    CD_TEXTBOOK, /* as a competent programmer would write it */
+    CD_TUNED,    /* as fast as we can make it */
+    CD_PEER,     /* a third party's library */
+    CD_USER,
+};
+
+enum cd_cpu_feature {
+    CD_CPU_AVX2 = 1, /* with POPCNT, BMI1 and BMI2 */
+};
+
+/* A file needs what it was compiled for, since the compiler may use that anywhere in it. */
+#ifdef __AVX2__
+#define CD_CPU_FEATURES CD_CPU_AVX2
+#else
+#define CD_CPU_FEATURES 0
+#endif
+
+struct cd_variant {
+    uint32_t abi_version;
+    uint32_t size; /* of this descriptor */
+    const char *pattern;
+    const char *name;
+    const void *operations; /* the table that the pattern's header declares */
+    uint32_t operations_size;
+    uint32_t cpu_features; /* a set of cd_cpu_feature */
+    enum cd_kind kind;
+    const char *summary;
+};
+
+#ifdef __cplusplus
+#define CD_EXTERN extern "C"
+#else
+#define CD_EXTERN extern
+#endif
+
+/* Defines the descriptor cd_variant_PATTERN_NAME. The fields from `kind` on follow by name. */
+#define CD_VARIANT(PATTERN, NAME, OPERATIONS, ...)                                                 \
+    CD_EXTERN const struct cd_variant cd_variant_##PATTERN##_##NAME;                               \
+    const struct cd_variant cd_variant_##PATTERN##_##NAME = {.abi_version = CD_ABI_VERSION,        \
+                                                             .size = sizeof(struct cd_variant),    \
+                                                             .pattern = #PATTERN,                  \
+                                                             .name = #NAME,                        \
+                                                             .operations = &(OPERATIONS),          \
+                                                             .operations_size =                    \
+                                                                 sizeof(OPERATIONS),               \
+                                                             .cpu_features = CD_CPU_FEATURES,      \
+                                                             __VA_ARGS__}
+
+#endif
