@@ -1,0 +1,33 @@
+/* The commands, and how they end. */
+#ifndef HARNESS_COMMAND_H
+#define HARNESS_COMMAND_H
+
+#include "options.h"
+
+enum exit_status {
+    EXIT_DONE = 0,
+    EXIT_FAULT = 1, /* a wrong answer, a crash or a failed write */
+    EXIT_USAGE = 2, /* bad usage or input */
+    EXIT_INTERRUPTED = 130,
+};
+
+struct command {
+    const char *name;
+    const char *usage;
+    const char *summary;
+    unsigned options;
+    /* A message left in `failure` is printed. */
+    enum exit_status (*run)(struct options *options, struct failure *failure);
+};
+
+extern const struct command list_command, check_command, run_command, replay_command,
+    doctor_command, report_command, export_command;
+
+#define INPUT_OPTIONS                                                                              \
+    (ONLY(OPTION_VARIANT) | ONLY(OPTION_SCENARIO) | ONLY(OPTION_N) | ONLY(OPTION_SET) |            \
+     ONLY(OPTION_SEED) | ONLY(OPTION_TRACE))
+#define MACHINE_OPTIONS                                                                            \
+    (ONLY(OPTION_PRESET) | ONLY(OPTION_ISA) | ONLY(OPTION_CPU) | ONLY(OPTION_TOPOLOGY) |           \
+     ONLY(OPTION_CACHES))
+
+#endif

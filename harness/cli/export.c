@@ -1,0 +1,40 @@
+/* cacheduel export: a results file in another format. */
+#include "export.h"
+
+#include "command.h"
+#include "results.h"
+
+static const struct {
+    const char *name;
+    void (*write)(const json_t *results);
+} formats[] = {{"csv", export_csv}, {"markdown", export_markdown}, {"gbench", export_gbench}};
+
+static enum exit_status export_file(struct options *options, struct failure *failure) {
+    const char *format = option_value(options, OPTION_FORMAT);
+    if (options->operands.count != 1 || !format) {
+        describe_failure(failure,
+                         "export takes one results file and --format csv, markdown or gbench");
+        return EXIT_USAGE;
+    }
+    struct choices choices = {0};
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        choices_add(&choices, formats[i].name);
+    }
+    size_t index = 0;
+    json_t *results = choose(&choices, "format", format, &index, failure)
+                          ? results_load(options->operands.items[0], failure)
+                          : NULL;
+    if (!results) {
+        return EXIT_USAGE;
+    }
+    if (!json_is_true(json_object_get(results, "complete"))) {
+        fputs("Warning: this run is unfinished; `cacheduel run --resume` finishes it.\n", stderr);
+    }
+    formats[index].write(results);
+    json_decref(results);
+    return EXIT_DONE;
+}
+
+const struct command export_command = {"export", "FILE --format csv|markdown|gbench",
+                                       "Print a results file in another format",
+                                       ONLY(OPTION_FORMAT), export_file};

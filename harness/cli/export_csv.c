@@ -1,0 +1,104 @@
+/* A row for each entry. What was not measured is an empty cell. */
+#include "export.h"
+
+#include "counter_events.h"
+#include "storage.h"
+#include "verdict_text.h"
+
+#include <string.h>
+
+struct column {
+    const char *heading;
+    const char *key, *inner_key;
+};
+
+static const struct column duel_columns[] = {
+    {"pattern", "pattern", NULL}, {"scenario", "scenario", NULL}, {"trace", "trace", "name"},
+    {"seed", "seed", NULL},       {"baseline", "baseline", NULL}, {"winner", "winner", NULL},
+};
+
+static const struct column entry_columns[] = {
+    {"variant", "variant", NULL},
+    {"label", "label", NULL},
+    {"kind", "kind", NULL},
+    {"isa", "isa", NULL},
+    {"status", "status", NULL},
+    {"reason", "reason", NULL},
+    {"contender", "contender", NULL},
+    {"ns_per_frame", "ns_per_frame", NULL},
+    {"ns_per_item", "ns_per_item", NULL},
+    {"speedup", "speedup", "estimate"},
+    {"speedup_low", "speedup", "low"},
+    {"speedup_high", "speedup", "high"},
+    {"bytes", "bytes", NULL},
+    {"peak_bytes", "peak_bytes", NULL},
+    {"digest", "digest", NULL},
+};
+
+static void print_text(const char *text) {
+    /* A spreadsheet would run these as formulas; after an apostrophe they stay text. */
+    const char *start = text + strspn(text, " ");
+    bool formula = *start && strchr("=+-@\t\r", *start);
+    bool quoted = formula || strpbrk(text, ",;\"\r\n\t");
+    printf("%s%s", quoted ? "\"" : "", formula ? "'" : "");
+    for (; *text; text++) {
+        printf("%s%c", *text == '"' ? "\"" : "", *text);
+    }
+    printf("%s", quoted ? "\"" : "");
+}
+
+/* With a heading, prints that in place of the value. */
+static void print_cell(size_t *printed, const char *heading, const json_t *value) {
+    printf("%s", (*printed)++ ? "," : "");
+    if (heading || json_is_string(value)) {
+        print_text(heading ? heading : json_string_value(value));
+    } else if (json_is_integer(value)) {
+        printf("%" JSON_INTEGER_FORMAT, json_integer_value(value));
+    } else if (json_is_boolean(value)) {
+        printf("%s", json_is_true(value) ? "true" : "false");
+    } else {
+        printf("%s", format_setting(value).text);
+    }
+}
+
+static void print_columns(size_t *printed, const struct column *columns, size_t count,
+                          const json_t *object) {
+    for (const struct column *column = columns; column < columns + count; column++) {
+        const json_t *value = json_object_get(object, column->key);
+        print_cell(printed, object ? NULL : column->heading,
+                   column->inner_key ? json_object_get(value, column->inner_key) : value);
+    }
+}
+
+/* Without a duel and an entry, prints the header. */
+static void print_row(json_t *parameters, const json_t *duel, const json_t *entry) {
+    size_t printed = 0;
+    print_columns(&printed, duel_columns, COUNT_OF(duel_columns), duel);
+    print_columns(&printed, entry_columns, COUNT_OF(entry_columns), entry);
+    for (size_t i = 0; i < COUNTER_COUNT; i++) {
+        print_cell(&printed, entry ? NULL : counter_names[i],
+                   json_object_get(json_object_get(entry, "counters"), counter_names[i]));
+    }
+    for (void *at = json_object_iter(parameters); at; at = json_object_iter_next(parameters, at)) {
+        const char *key = json_object_iter_key(at);
+        print_cell(&printed, duel ? NULL : key,
+                   json_object_get(json_object_get(duel, "params"), key));
+    }
+    putchar('\n');
+}
+
+void export_csv(const json_t *results) {
+    const json_t *duels = json_object_get(results, "duels");
+    json_t *parameters = json_object();
+    for (size_t d = 0; d < json_array_size(duels); d++) {
+        json_object_update_missing(parameters, json_object_get(json_array_get(duels, d), "params"));
+    }
+    print_row(parameters, NULL, NULL);
+    for (size_t d = 0; d < json_array_size(duels); d++) {
+        const json_t *entries = json_object_get(json_array_get(duels, d), "entries");
+        for (size_t e = 0; e < json_array_size(entries); e++) {
+            print_row(parameters, json_array_get(duels, d), json_array_get(entries, e));
+        }
+    }
+    json_decref(parameters);
+}

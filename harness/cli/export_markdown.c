@@ -1,0 +1,79 @@
+/* The tables of `run`, as Markdown. */
+#include "export.h"
+
+#include "verdict_text.h"
+
+#include <ctype.h>
+#include <string.h>
+
+/* An underscore inside a word starts no emphasis, so names stay readable as source too. */
+static void print_text(const char *text) {
+    for (const char *c = text; c && *c; c++) {
+        bool inside_word =
+            c > text && isalnum((unsigned char)c[-1]) && isalnum((unsigned char)c[1]);
+        if (*c == '<' || *c == '&') {
+            fputs(*c == '<' ? "&lt;" : "&amp;", stdout);
+            continue;
+        }
+        if (strchr("\\`*[]|>#$~", *c) || (*c == '_' && !inside_word)) {
+            putchar('\\');
+        }
+        putchar(iscntrl((unsigned char)*c) ? ' ' : *c);
+    }
+}
+
+static void print_line(const char *before, const char *text, const char *after) {
+    fputs(before, stdout);
+    print_text(text);
+    fputs(after, stdout);
+}
+
+static void print_warnings(const json_t *owner) {
+    const json_t *warnings = json_object_get(owner, "warnings");
+    for (size_t i = 0; i < json_array_size(warnings); i++) {
+        print_line("> Warning: ", json_string_value(json_array_get(warnings, i)), "\n\n");
+    }
+}
+
+static void print_rows(const struct verdict_text *text) {
+    fputs("| variant |", stdout);
+    for (size_t c = 0; c < text->column_count; c++) {
+        print_line(" ", text->headings[c].text, " |");
+    }
+    fputs(" note |\n|---|", stdout);
+    for (size_t c = 0; c < text->column_count; c++) {
+        fputs("--:|", stdout);
+    }
+    puts("---|");
+    for (const struct verdict_row *row = text->rows; row < text->rows + text->row_count; row++) {
+        print_line("| ", row->label, " |");
+        for (size_t c = 0; c < text->column_count; c++) {
+            printf(" %s |", row->cells[c].text);
+        }
+        if (row->reason) {
+            print_line(" ", row->status, ": ");
+            print_text(row->reason);
+        }
+        puts(row->wins ? " winner |" : " |");
+    }
+}
+
+void export_markdown(const json_t *results) {
+    const json_t *build = json_object_get(results, "build");
+    const char *cpu = text_at(json_object_get(results, "machine"), "cpu");
+    print_line("# cacheduel on ", *cpu ? cpu : "an unknown processor", "\n\n");
+    print_line("Built by ", text_at(build, "compiler"), " with ");
+    print_line("", text_at(build, "flags"), ".\n\n");
+    print_warnings(results);
+    const json_t *duels = json_object_get(results, "duels");
+    for (size_t i = 0; i < json_array_size(duels); i++) {
+        struct verdict_text text;
+        verdict_text_make(&text, json_array_get(duels, i));
+        print_line("## ", text.title, "\n\n");
+        print_line("", text.agreement, *text.agreement ? ".\n\n" : "");
+        print_rows(&text);
+        print_line("\n", text.conclusion, "\n\n");
+        print_warnings(json_array_get(duels, i));
+        verdict_text_free(&text);
+    }
+}

@@ -1,0 +1,84 @@
+/* Finds the command, runs it and reports how it ended. */
+#include "build.h"
+#include "command.h"
+
+#include <errno.h>
+
+static const struct command *const commands[] = {
+    &list_command,   &check_command,  &run_command,    &replay_command,
+    &doctor_command, &report_command, &export_command,
+};
+
+static void print_overview(FILE *stream) {
+    fputs("cacheduel races data layouts against each other on this machine.\n\n"
+          "Usage: cacheduel COMMAND [OPTION...]\n\n",
+          stream);
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        fprintf(stream, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
+    }
+    fputs("\n`cacheduel COMMAND --help` lists its options, and `cacheduel --version` describes "
+          "this build.\n",
+          stream);
+}
+
+static void print_help(const struct command *command) {
+    printf("Usage: cacheduel %s %s\n\n%s.\n\n", command->name, command->usage, command->summary);
+    options_print_help(command->options);
+}
+
+static enum exit_status dispatch(const char *const *arguments, size_t count,
+                                 struct failure *failure) {
+    if (count == 0) {
+        print_overview(stderr);
+        return EXIT_USAGE;
+    }
+    bool asks_for_help = text_equal(arguments[0], "help") || text_equal(arguments[0], "--help") ||
+                         text_equal(arguments[0], "-h");
+    if (asks_for_help && count == 1) {
+        print_overview(stdout);
+        return EXIT_DONE;
+    }
+    if (text_equal(arguments[0], "--version")) {
+        printf("cacheduel %s%s%s\n%s %s\n", this_build.version,
+               *this_build.commit ? ", commit " : "", this_build.commit, this_build.compiler,
+               this_build.flags);
+        return EXIT_DONE;
+    }
+    struct choices choices = {0};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        choices_add(&choices, commands[i]->name);
+    }
+    size_t index = 0;
+    if (!choose(&choices, "command", arguments[asks_for_help], &index, failure)) {
+        return EXIT_USAGE;
+    }
+    const struct command *command = commands[index];
+    struct options options = {0};
+    enum exit_status status = EXIT_DONE;
+    if (!asks_for_help &&
+        !options_parse(&options, arguments + 1, count - 1, command->options, failure)) {
+        status = EXIT_USAGE;
+    } else if (asks_for_help || option_value(&options, OPTION_HELP)) {
+        print_help(command);
+    } else {
+        status = command->run(&options, failure);
+    }
+    options_free(&options);
+    return status;
+}
+
+int main(int argc, char **argv) {
+    struct failure failure = {{0}};
+    enum exit_status status = dispatch((const char *const *)argv + 1, (size_t)argc - 1, &failure);
+    errno = 0;
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status == EXIT_DONE) {
+        describe_failure(&failure, "cannot write to standard output%s%s", errno ? ": " : "",
+                         errno ? strerror(errno) : "");
+        status = EXIT_FAULT;
+    }
+    if (status != EXIT_DONE && *failure.message) {
+        text_make_printable(failure.message);
+        fprintf(stderr, "cacheduel: %s\n", failure.message);
+    }
+    return (int)status;
+}

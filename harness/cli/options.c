@@ -1,0 +1,185 @@
+#include "options.h"
+
+#include <stdlib.h>
+
+enum form { SWITCH, SINGLE, PATH, LIST, REPEATED };
+
+static const struct {
+    const char *flag;
+    enum form form;
+    const char *placeholder, *help;
+} specs[OPTION_COUNT] = {
+    [OPTION_VARIANT] = {"--variant", LIST, "A,B",
+                        "only these variants; one named twice races itself"},
+    [OPTION_SCENARIO] = {"--scenario", LIST, "S,T", "only these scenarios"},
+    [OPTION_N] = {"--n", LIST, "1000,64k,1M",
+                  "sizes; without --scenario, only the default one runs"},
+    [OPTION_SET] = {"--set", REPEATED, "KEY=V[,V...]", "a parameter; a list sweeps it; repeatable"},
+    [OPTION_SEED] = {"--seed", SINGLE, "N", "seed of the generated input (default 1)"},
+    [OPTION_TRACE] = {"--trace", PATH, "FILE", "recorded positions: a table of frame, id, x, y"},
+    [OPTION_BASELINE] = {"--baseline", SINGLE, "VARIANT", "what speed-ups are relative to"},
+    [OPTION_PRESET] = {"--preset", SINGLE, "quick|full", "sizes and time to spend (default quick)"},
+    [OPTION_FRAME_LIMIT] = {"--frame-limit", SINGLE, "TIME",
+                            "skip variants whose frame takes longer, as in 5s"},
+    [OPTION_ISA] = {"--isa", SINGLE, "portable|avx2", "the instruction set of tuned variants"},
+    [OPTION_CPU] = {"--cpu", SINGLE, "N", "the CPU to pin to"},
+    [OPTION_TOPOLOGY] = {"--topology", PATH, "FILE.xml",
+                         "take cores and caches from an lstopo file"},
+    [OPTION_CACHES] = {"--caches", SINGLE, "L1=48K,L2=2M", "cache sizes by hand"},
+    [OPTION_OUTPUT] = {"--output", PATH, "PATH", "where to write; -o for short"},
+    [OPTION_RESUME] = {"--resume", SWITCH, "", "finish the run in the results file"},
+    [OPTION_FORMAT] = {"--format", SINGLE, "FORMAT", "csv, markdown or gbench"},
+    [OPTION_JSON] = {"--json", SWITCH, "", "print JSON"},
+    [OPTION_HELP] = {"--help", SWITCH, "", "print this; -h for short"},
+};
+
+static void names_add(struct names *names, const char *name) {
+    const char **items = realloc(names->items, (names->count + 1) * sizeof *items);
+    if (!items) {
+        out_of_memory();
+    }
+    items[names->count++] = name;
+    names->items = items;
+}
+
+static char *keep_copy(struct options *options, const char *text) {
+    char *copy = must_copy(text, strlen(text) + 1, 1);
+    names_add(&options->owned, copy);
+    return copy;
+}
+
+static bool find_option(const char *flag, unsigned allowed, enum option *option,
+                        struct failure *failure) {
+    if (text_equal(flag, "-h") || (text_equal(flag, "-o") && allowed & ONLY(OPTION_OUTPUT))) {
+        *option = flag[1] == 'h' ? OPTION_HELP : OPTION_OUTPUT;
+        return true;
+    }
+    struct choices choices = {0};
+    enum option options[OPTION_COUNT];
+    for (enum option i = 0; i < OPTION_COUNT; i++) {
+        if ((allowed | ONLY(OPTION_HELP)) & ONLY(i)) {
+            options[choices.count] = i;
+            choices_add(&choices, specs[i].flag);
+        }
+    }
+    size_t index = 0;
+    if (!choose(&choices, "option", flag, &index, failure)) {
+        return false;
+    }
+    *option = options[index];
+    return true;
+}
+
+static bool add_value(struct options *options, enum option option, char *value,
+                      struct failure *failure) {
+    struct names *given = &options->given[option];
+    enum form form = specs[option].form;
+    if ((form == SINGLE || form == PATH) && given->count > 0) {
+        return FAIL(failure, "%s is given twice", specs[option].flag);
+    }
+    while (value) {
+        const char *item = strsep(&value, form == LIST ? "," : "");
+        if (!*item) {
+            return FAIL(failure, "%s has an empty value; it takes %s", specs[option].flag,
+                        specs[option].placeholder);
+        }
+        names_add(given, item);
+    }
+    return true;
+}
+
+bool options_parse(struct options *options, const char *const *arguments, size_t count,
+                   unsigned allowed, struct failure *failure) {
+    bool only_operands = false;
+    for (size_t i = 0; i < count; i++) {
+        char *value = keep_copy(options, arguments[i]);
+        if (only_operands || value[0] != '-' || !value[1]) {
+            names_add(&options->operands, value);
+            continue;
+        }
+        if (text_equal(value, "--")) {
+            only_operands = true;
+            continue;
+        }
+        const char *flag = strsep(&value, "=");
+        enum option option = OPTION_HELP;
+        if (!find_option(flag, allowed, &option, failure)) {
+            return false;
+        }
+        if (specs[option].form == SWITCH) {
+            if (value) {
+                return FAIL(failure, "%s takes no value", flag);
+            }
+            names_add(&options->given[option], flag);
+            continue;
+        }
+        if (!value && (i + 1 == count || strncmp(arguments[i + 1], "--", 2) == 0)) {
+            return FAIL(failure, "%s needs a value: %s", flag, specs[option].placeholder);
+        }
+        if (!add_value(options, option, value ? value : keep_copy(options, arguments[++i]),
+                       failure)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void options_free(struct options *options) {
+    for (size_t i = 0; i < options->owned.count; i++) {
+        free((char *)options->owned.items[i]);
+    }
+    for (size_t i = 0; i < OPTION_COUNT; i++) {
+        free(options->given[i].items);
+    }
+    free(options->owned.items);
+    free(options->operands.items);
+    *options = (struct options){0};
+}
+
+const char *option_value(const struct options *options, enum option option) {
+    return options->given[option].count ? options->given[option].items[0] : NULL;
+}
+
+struct selectors options_selectors(const struct options *options) {
+    return (struct selectors){.patterns = options->operands,
+                              .variants = options->given[OPTION_VARIANT],
+                              .scenarios = options->given[OPTION_SCENARIO],
+                              .sizes = options->given[OPTION_N],
+                              .settings = options->given[OPTION_SET],
+                              .seed = option_value(options, OPTION_SEED),
+                              .baseline = option_value(options, OPTION_BASELINE)};
+}
+
+struct rig_choices options_rig_choices(const struct options *options) {
+    return (struct rig_choices){.preset = option_value(options, OPTION_PRESET),
+                                .cpu = option_value(options, OPTION_CPU),
+                                .topology = option_value(options, OPTION_TOPOLOGY),
+                                .caches = option_value(options, OPTION_CACHES),
+                                .isa = option_value(options, OPTION_ISA),
+                                .frame_limit = option_value(options, OPTION_FRAME_LIMIT)};
+}
+
+struct names options_spell(const struct options *options, unsigned wanted, bool with_folders) {
+    struct names spelled = {0};
+    for (size_t i = 0; i < options->operands.count; i++) {
+        names_add(&spelled, options->operands.items[i]);
+    }
+    for (enum option option = 0; option < OPTION_COUNT; option++) {
+        for (size_t i = 0; wanted & ONLY(option) && i < options->given[option].count; i++) {
+            const char *value = options->given[option].items[i];
+            names_add(&spelled, specs[option].flag);
+            names_add(&spelled,
+                      specs[option].form == PATH && !with_folders ? path_basename(value) : value);
+        }
+    }
+    return spelled;
+}
+
+void options_print_help(unsigned allowed) {
+    for (enum option i = 0; i < OPTION_COUNT; i++) {
+        if ((allowed | ONLY(OPTION_HELP)) & ONLY(i)) {
+            printf("  %s %-*s %s\n", specs[i].flag, 23 - (int)strlen(specs[i].flag),
+                   specs[i].placeholder, specs[i].help);
+        }
+    }
+}

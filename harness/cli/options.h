@@ -1,0 +1,54 @@
+/* The command line. Flags are never abbreviated, so a new one cannot break a script. */
+#ifndef HARNESS_OPTIONS_H
+#define HARNESS_OPTIONS_H
+
+#include "selection.h"
+
+enum option {
+    OPTION_VARIANT,
+    OPTION_SCENARIO,
+    OPTION_N,
+    OPTION_SET,
+    OPTION_SEED,
+    OPTION_TRACE,
+    OPTION_BASELINE,
+    OPTION_PRESET,
+    OPTION_FRAME_LIMIT,
+    OPTION_ISA,
+    OPTION_CPU,
+    OPTION_TOPOLOGY,
+    OPTION_CACHES,
+    OPTION_OUTPUT,
+    OPTION_RESUME,
+    OPTION_FORMAT,
+    OPTION_JSON,
+    OPTION_HELP,
+    OPTION_COUNT
+};
+
+#define ONLY(option) (1U << (option))
+
+/* Zero is valid and empty. */
+struct options {
+    struct names operands;
+    struct names given[OPTION_COUNT]; /* comma lists are split; a switch has its own name */
+    struct names owned;
+};
+
+/* `allowed` is a set of ONLY bits. Adds to what `options` holds. */
+bool options_parse(struct options *options, const char *const *arguments, size_t count,
+                   unsigned allowed, struct failure *failure);
+void options_free(struct options *options);
+
+/* NULL if it was not given. */
+const char *option_value(const struct options *options, enum option option);
+
+struct selectors options_selectors(const struct options *options);
+struct rig_choices options_rig_choices(const struct options *options);
+
+/* The operands and the `wanted` options as arguments again; none may be a switch. Free `items`. */
+struct names options_spell(const struct options *options, unsigned wanted, bool with_folders);
+
+void options_print_help(unsigned allowed);
+
+#endif

@@ -1,0 +1,45 @@
+#include "progress.h"
+
+#include "clock.h"
+#include "files.h"
+
+#include <stdlib.h>
+
+/* A duel with this much in each entry takes about twice as long as a tiny one. */
+#define DOUBLING_BYTES 6e6
+
+struct progress progress_start(const struct plan *plan, size_t first) {
+    return (struct progress){plan, first, wall_seconds(),
+                             is_terminal(fileno(stderr)) && !text_equal(getenv("TERM"), "dumb")};
+}
+
+static double effort_of(const struct plan *plan, size_t first, size_t end) {
+    double effort = 0;
+    for (size_t i = first; i < end; i++) {
+        const struct trial *trial = &plan_at(plan, i)->trial;
+        effort += (double)plan_at(plan, i)->variants.count *
+                  (1 + (double)(trial->n * trial->workload->item_bytes) / DOUBLING_BYTES);
+    }
+    return effort;
+}
+
+void progress_show(const struct progress *progress, size_t index) {
+    const struct plan *plan = progress->plan;
+    const struct trial *trial = &plan_at(plan, index)->trial;
+    progress_clear(progress);
+    fprintf(stderr, "[%zu/%zu] %s, %s, n = %s", index + 1, plan->count, trial->workload->name,
+            trial->scenario->name, format_count((double)trial->n).text);
+    if (index > progress->first) {
+        double pace =
+            (wall_seconds() - progress->started) / effort_of(plan, progress->first, index);
+        fprintf(stderr, "; about %s left",
+                format_duration(1 + pace * effort_of(plan, index, plan->count)).text);
+    }
+    fputs(progress->rewrites_line ? "" : "\n", stderr);
+}
+
+void progress_clear(const struct progress *progress) {
+    if (progress->rewrites_line) {
+        fputs("\r\033[K", stderr);
+    }
+}

@@ -1,0 +1,19 @@
+/* Progress through a plan, with the time left, on standard error. */
+#ifndef HARNESS_PROGRESS_H
+#define HARNESS_PROGRESS_H
+
+#include "plan.h"
+
+struct progress {
+    const struct plan *plan;
+    size_t first; /* the duel that this process began with */
+    double started;
+    bool rewrites_line;
+};
+
+struct progress progress_start(const struct plan *plan, size_t first);
+void progress_show(const struct progress *progress, size_t index);
+/* Call before printing anything else. */
+void progress_clear(const struct progress *progress);
+
+#endif

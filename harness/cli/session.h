@@ -1,0 +1,23 @@
+/* What the commands that play duels set up from their options. */
+#ifndef HARNESS_SESSION_H
+#define HARNESS_SESSION_H
+
+#include "command.h"
+#include "plan.h"
+#include "trace.h"
+
+struct session {
+    struct rig rig;
+    struct trace trace;
+    struct plan plan;
+};
+
+/* A failure is the user's. Call session_close either way. */
+bool session_open(struct session *session, const struct options *options, enum purpose purpose,
+                  struct failure *failure);
+void session_close(struct session *session);
+
+/* For work that was cut short. */
+enum exit_status status_when_aborted(void);
+
+#endif

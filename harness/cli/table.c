@@ -1,0 +1,69 @@
+#include "table.h"
+
+#include "build.h"
+#include "files.h"
+#include "storage.h"
+#include "verdict_text.h"
+
+#include <stdlib.h>
+
+#define BOLD "\033[1m"
+#define RED "\033[31m"
+#define PLAIN "\033[0m"
+
+static bool wants_colour(void) {
+    const char *refusal = getenv("NO_COLOR");
+    return is_terminal(fileno(stdout)) && !(refusal && *refusal) &&
+           !text_equal(getenv("TERM"), "dumb");
+}
+
+static void print_cells(const struct word *cells, const size_t *widths, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        printf("   %*s%s", (int)(widths[i] - text_width(cells[i].text)), "", cells[i].text);
+    }
+}
+
+static void print_rows(const struct verdict_text *text) {
+    size_t label_width = text_width("variant");
+    size_t widths[TABLE_COLUMN_LIMIT] = {0};
+    for (size_t c = 0; c < text->column_count; c++) {
+        widths[c] = text_width(text->headings[c].text);
+        for (size_t r = 0; r < text->row_count; r++) {
+            widths[c] = size_max(widths[c], text_width(text->rows[r].cells[c].text));
+            label_width = size_max(label_width, text_width(text->rows[r].label));
+        }
+    }
+    printf("  %-*s", (int)label_width, "variant");
+    print_cells(text->headings, widths, text->column_count);
+    putchar('\n');
+    for (const struct verdict_row *row = text->rows; row < text->rows + text->row_count; row++) {
+        bool failed = text_equal(row->status, "failed");
+        bool marked = (row->wins || failed) && wants_colour();
+        const char *colour = failed ? RED : BOLD;
+        printf("%s  %s%*s", marked ? colour : "", row->label,
+               (int)(label_width - text_width(row->label)), "");
+        if (row->reason) {
+            printf("   %s: %s", row->status, row->reason);
+        } else {
+            print_cells(row->cells, widths, text->column_count);
+        }
+        puts(marked ? PLAIN : "");
+    }
+}
+
+void print_table(const json_t *duel) {
+    struct verdict_text text;
+    verdict_text_make(&text, duel);
+    printf("%s\n%s%s\n", text.title, text.agreement, *text.agreement ? "\n" : "");
+    print_rows(&text);
+    printf("\n%s\n", text.conclusion);
+    const json_t *warnings = json_object_get(duel, "warnings");
+    for (size_t i = 0; i < json_array_size(warnings); i++) {
+        printf("Warning: %s.\n", json_string_value(json_array_get(warnings, i)));
+    }
+    if (!build_is_fit_for_timing()) {
+        puts("Warning: these figures come from a debug or sanitizer build.");
+    }
+    putchar('\n');
+    verdict_text_free(&text);
+}

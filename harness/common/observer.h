@@ -1,0 +1,49 @@
+/* A frame's answers and state as a set of keyed records, which is how variants are compared. */
+#ifndef HARNESS_OBSERVER_H
+#define HARNESS_OBSERVER_H
+
+#include "storage.h"
+#include "text.h"
+
+#include <stdint.h>
+
+enum field_type { FIELD_U32, FIELD_U64, FIELD_FLOAT };
+
+struct record_field {
+    const char *name;
+    enum field_type type;
+    size_t offset;
+};
+
+#define RECORD_FIELD(record, member, type)                                                         \
+    { #member, type, offsetof(record, member) }
+
+struct record_kind {
+    const char *name;    /* "pair" */
+    const char *tallied; /* "pairs", if the verdict should say how many were compared */
+    size_t size;         /* of a value, which has no padding; 0 if the key says it all */
+    const struct record_field *fields;
+    size_t field_count;
+    struct word (*name_key)(const void *run, uint64_t key); /* NULL for a plain number */
+};
+
+struct record {
+    const struct record_kind *kind;
+    uint64_t key;
+    size_t value_at; /* in the observer's values */
+};
+
+/* Zero is a valid observer that keeps only the digest. */
+struct observer {
+    uint64_t digest; /* does not depend on the order of the records */
+    size_t tally;
+    const char *tallied;
+    bool keeps_records;
+    struct buffer records, values;
+};
+
+void observe(struct observer *observer, const struct record_kind *kind, uint64_t key,
+             const void *value);
+void observer_free(struct observer *observer);
+
+#endif

@@ -1,0 +1,56 @@
+/* The harness's own memory. Variants never see it, and running out of it ends the process. */
+#ifndef HARNESS_STORAGE_H
+#define HARNESS_STORAGE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+/* Zeroed, and released with free. */
+__attribute__((returns_nonnull)) void *must_allocate(size_t count, size_t size);
+__attribute__((returns_nonnull)) void *must_copy(const void *array, size_t count, size_t size);
+
+_Noreturn void out_of_memory(void);
+
+/* The handler runs in place of the usual message and exit, and must not return. */
+void on_out_of_memory(void (*handler)(void));
+
+/* Growing memory that starts on a cache line. Zero is a valid empty buffer. */
+struct buffer {
+    void *data;
+    size_t capacity; /* in bytes */
+    size_t used;     /* by buffer_append */
+};
+
+/* Room for an array at the start. What the buffer held is lost if it has to grow. */
+__attribute__((returns_nonnull)) void *buffer_reserve(struct buffer *buffer, size_t count,
+                                                      size_t size);
+/* Room for `bytes` after what was appended before, which is kept. */
+__attribute__((returns_nonnull)) void *buffer_append(struct buffer *buffer, size_t bytes);
+void buffer_free(struct buffer *buffer);
+
+static inline size_t size_min(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+static inline size_t size_max(size_t a, size_t b) {
+    return a > b ? a : b;
+}
+
+static inline size_t divide_up(size_t value, size_t divisor) {
+    return (value + divisor - 1) / divisor;
+}
+
+static inline size_t round_up(size_t value, size_t multiple) {
+    return divide_up(value, multiple) * multiple;
+}
+
+/* For qsort. */
+static inline int compare_u64(const void *left, const void *right) {
+    uint64_t a = *(const uint64_t *)left;
+    uint64_t b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+#endif

@@ -1,0 +1,170 @@
+#include "text.h"
+
+#include "storage.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct word format_count(double count) {
+    char digits[40];
+    snprintf(digits, sizeof digits, "%.0f", fabs(count));
+    struct word word = {{count <= -0.5 ? '-' : '\0'}};
+    size_t at = strlen(word.text);
+    for (size_t i = 0, length = strlen(digits); i < length; i++) {
+        if (i > 0 && (length - i) % 3 == 0) {
+            word.text[at++] = ',';
+        }
+        word.text[at++] = digits[i];
+    }
+    return word;
+}
+
+struct word format_figure(double value) {
+    if (value == 0 || fabs(value) >= 99.95) {
+        return format_count(value);
+    }
+    /* Just under a power of ten, rounding adds a digit. */
+    int decimals = 2 - (int)floor(log10(fabs(value) / 0.9995));
+    struct word word;
+    snprintf(word.text, sizeof word.text, "%.*f", decimals > 20 ? 20 : decimals, value);
+    return word;
+}
+
+struct word format_bytes(double bytes) {
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};
+    size_t unit = 0;
+    for (; bytes >= 1024 && unit + 1 < COUNT_OF(units); unit++) {
+        bytes /= 1024;
+    }
+    struct word word;
+    snprintf(word.text, sizeof word.text, bytes < 100 ? "%.3g %s" : "%.0f %s", bytes, units[unit]);
+    return word;
+}
+
+struct word format_duration(double seconds) {
+    struct word word;
+    if (seconds < 0.9995) {
+        snprintf(word.text, sizeof word.text, "%.3g ms", seconds * 1e3);
+    } else if (seconds < 59.5) {
+        snprintf(word.text, sizeof word.text, "%.2g s", seconds);
+    } else {
+        long whole = lround(seconds);
+        snprintf(word.text, sizeof word.text, "%ld min %ld s", whole / 60, whole % 60);
+    }
+    return word;
+}
+
+struct word format_digest(uint64_t digest) {
+    struct word word;
+    snprintf(word.text, sizeof word.text, "%016" PRIx64, digest);
+    return word;
+}
+
+void text_append(char *text, size_t size, const char *format, ...) {
+    size_t length = strlen(text);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text + length, size - length, format, arguments);
+    va_end(arguments);
+}
+
+void text_append_argument(char *text, size_t size, const char *argument) {
+    bool plain = *argument != '\0';
+    for (const char *c = argument; *c; c++) {
+        plain = plain && (isalnum((unsigned char)*c) || strchr("_-+=,./:@", *c));
+    }
+    if (plain) {
+        text_append(text, size, " %s", argument);
+        return;
+    }
+    text_append(text, size, " '");
+    for (const char *c = argument; *c; c++) {
+        text_append(text, size, *c == '\'' ? "%c\\''" : "%c", *c);
+    }
+    text_append(text, size, "'");
+}
+
+/* The bytes in the printable character at `text`, or 0 if there is none. */
+static size_t printable_length(const unsigned char *text) {
+    if (text[0] < 0x80) {
+        return text[0] >= ' ' && text[0] != 0x7f;
+    }
+    static const uint32_t least[] = {0, 0, 0xa0, 0x800, 0x10000};
+    size_t length = 1 + (size_t)(text[0] >= 0xc0) + (text[0] >= 0xe0) + (text[0] >= 0xf0);
+    uint32_t code = text[0] & 0xffU >> length;
+    for (size_t i = 1; i < length; i++) {
+        if ((text[i] & 0xc0) != 0x80) {
+            return 0;
+        }
+        code = code << 6 | (text[i] & 0x3fU);
+    }
+    bool surrogate = code >= 0xd800 && code < 0xe000;
+    return length > 1 && code >= least[length] && code <= 0x10ffff && !surrogate ? length : 0;
+}
+
+void text_make_printable(char *text) {
+    while (*text) {
+        size_t length = printable_length((const unsigned char *)text);
+        if (length == 0) {
+            *text++ = '?';
+        }
+        text += length;
+    }
+}
+
+size_t text_width(const char *text) {
+    size_t width = 0;
+    for (; *text; text++) {
+        width += (*text & 0xc0) != 0x80;
+    }
+    return width;
+}
+
+const char *path_basename(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+bool text_equal(const char *a, const char *b) {
+    return a && b && strcmp(a, b) == 0;
+}
+
+/* Returns what follows the number, or NULL. strtod alone would take hexadecimal, inf and nan. */
+static const char *parse_leading_number(const char *text, double *value) {
+    char *end = NULL;
+    *value = strtod(text, &end) + 0.0; /* -0 becomes 0 */
+    size_t length = (size_t)(end - text);
+    return length > 0 && strspn(text, "0123456789+-.eE") >= length && isfinite(*value) ? end : NULL;
+}
+
+bool parse_number(const char *text, double *value) {
+    return text_equal(parse_leading_number(text, value), "");
+}
+
+bool parse_count(const char *text, double *count) {
+    const char *suffix = parse_leading_number(text, count);
+    if (text_equal(suffix, "k") || text_equal(suffix, "K")) {
+        *count *= 1e3;
+    } else if (text_equal(suffix, "M")) {
+        *count *= 1e6;
+    } else if (!text_equal(suffix, "")) {
+        return false;
+    }
+    bool whole = fabs(*count - round(*count)) < 1e-6;
+    *count = round(*count);
+    return whole && *count >= 0;
+}
+
+bool parse_duration(const char *text, double *seconds) {
+    const char *unit = parse_leading_number(text, seconds);
+    if (text_equal(unit, "us") || text_equal(unit, "ms")) {
+        *seconds /= *unit == 'u' ? 1e6 : 1e3;
+        return true;
+    }
+    return text_equal(unit, "s");
+}

@@ -1,0 +1,45 @@
+/* Numbers and names as users read and type them. The process stays in the C locale. */
+#ifndef HARNESS_TEXT_H
+#define HARNESS_TEXT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Returned by value, so that several can be passed to one printf. */
+struct word {
+    char text[64];
+};
+
+/* 1,234,567 */
+struct word format_count(double count);
+/* At least three significant digits and no exponent: 0.0123, 1.20, 123, 12,346 */
+struct word format_figure(double value);
+/* 48 KiB, 1.25 MiB */
+struct word format_bytes(double bytes);
+/* 250 ms, 1.5 s, 3 min 20 s */
+struct word format_duration(double seconds);
+struct word format_digest(uint64_t digest);
+
+/* Appends to a string in a buffer of `size` bytes, cutting what does not fit. */
+__attribute__((format(printf, 3, 4))) void text_append(char *text, size_t size, const char *format,
+                                                       ...);
+/* Appends a space and the argument, quoted if a POSIX shell would not take it literally. */
+void text_append_argument(char *text, size_t size, const char *argument);
+
+/* Replaces control characters and bytes that are not UTF-8 with '?'. */
+void text_make_printable(char *text);
+/* The columns that UTF-8 text takes, at one for each character. */
+size_t text_width(const char *text);
+
+const char *path_basename(const char *path);
+bool text_equal(const char *a, const char *b);
+
+/* A finite decimal number and nothing else. */
+bool parse_number(const char *text, double *value);
+/* A whole number, with k or M for thousands or millions: 1000, 64k, 1.5M, 1e6. */
+bool parse_count(const char *text, double *count);
+/* A number with us, ms or s: 250ms, 1.5s. */
+bool parse_duration(const char *text, double *seconds);
+
+#endif

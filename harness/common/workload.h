@@ -1,0 +1,121 @@
+/* What the core knows of a pattern: its names, and how to make, play and observe its frames. */
+#ifndef HARNESS_WORKLOAD_H
+#define HARNESS_WORKLOAD_H
+
+#include "failure.h"
+#include "observer.h"
+#include "variant.h"
+
+#include <stdio.h>
+
+struct trace;
+
+enum { PARAMETER_LIMIT = 12 };
+
+enum parameter_type { PARAMETER_REAL, PARAMETER_INTEGER, PARAMETER_CHOICE };
+
+struct parameter {
+    const char *name;
+    const char *summary;
+    enum parameter_type type;
+    double standard; /* the default; of a choice, its index */
+    double least, most;
+    const char *const *choices; /* ends with NULL */
+    double corners[2];          /* awkward values that `check` tries; it tries every choice */
+    bool shapes_input;          /* so a trace leaves it no effect */
+};
+
+struct scenario {
+    const char *name;
+    const char *summary;
+    /* A sample is a multiple of this many frames, so that work put off to a later frame is paid
+     * for in every sample. 0 means 1. */
+    unsigned cycle;
+    /* The quick preset takes it past the last cache, which is where the time goes. */
+    bool headline;
+    /* A random stream of awkward operations, which is verified and never timed. */
+    bool edge_cases;
+    /* A parameter whose default is different here. */
+    const char *changed_parameter;
+    double changed_standard;
+};
+
+/* A parameter that the presets vary, at one size. */
+struct sweep {
+    const char *scenario;
+    const char *setting; /* as given to --set */
+    bool quick;
+};
+
+/* All that decides the input of a duel. */
+struct trial {
+    const struct workload *workload;
+    const struct scenario *scenario;
+    size_t n;
+    uint64_t seed;
+    double values[PARAMETER_LIMIT]; /* the workload's parameters in order, then the common ones */
+    const struct trace *trace;      /* or NULL */
+};
+
+/* What one variant plays on. It outlives the run. */
+struct stage {
+    const struct trial *trial;
+    const void *world;
+    const struct cd_variant *variant;
+    const struct cd_allocator *allocator;
+    /* Shared by rivals, so that none gets better-placed input. Valid from one `prepare` until
+     * its frames have been played and observed. */
+    struct buffer *input, *output;
+    struct buffer *exported;
+    struct failure *refusal; /* set if a step fails for a reason other than memory */
+};
+
+struct workload {
+    const char *name;
+    const char *summary;
+    const char *item, *items;
+    const struct parameter *parameters;
+    size_t parameter_count;
+    const struct scenario *scenarios;
+    size_t scenario_count;
+    const struct sweep *sweeps;
+    size_t sweep_count;
+    size_t item_bytes;         /* the working set of a compact variant, for choosing sizes */
+    size_t harness_bytes;      /* for each item, what the world and the buffers take */
+    size_t run_bytes;          /* for each item, what a run takes beside the variant's state */
+    size_t landmark_n;         /* a size that the presets always include, or 0 */
+    const char *replay_header; /* NULL if it takes no trace */
+
+    /* Why the variant cannot play the scenario, or NULL. May itself be NULL. */
+    const char *(*bars)(const struct cd_variant *variant, const struct scenario *scenario);
+
+    /* The starting input, which all runs read and none changes. */
+    void *(*make_world)(const struct trial *trial);
+    void (*free_world)(void *world);
+
+    /* Creates the variant's state and an input stream of its own. NULL on failure. */
+    void *(*open)(const struct stage *stage);
+    /* Untimed. Makes the input of up to `wanted` frames and returns for how many, or 0 on failure.
+     * The stream must not depend on how it is cut into calls. */
+    size_t (*prepare)(void *run, size_t wanted);
+    /* Timed. Plays some of the prepared frames. */
+    bool (*play)(void *run, size_t frames);
+    /* Reports the last frame's answers and the state after it. */
+    void (*observe)(void *run, struct observer *observer);
+    /* Writes the last frame's answers as CSV rows. */
+    void (*replay)(void *run, FILE *stream);
+    void (*close)(void *run);
+};
+
+/* Copies a variant's table of operations; those newer than the variant are NULL. */
+static inline void load_operations(const struct cd_variant *variant, void *table, size_t size) {
+    memset(table, 0, size);
+    memcpy(table, variant->operations, size_min(size, variant->operations_size));
+}
+
+/* Room for a variant to export into, spoiled so that what it leaves unwritten cannot pass. */
+static inline void *export_space(const struct stage *stage, size_t count, size_t size) {
+    return memset(buffer_reserve(stage->exported, count, size), 0xa5, count * size);
+}
+
+#endif

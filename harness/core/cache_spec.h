@@ -1,0 +1,12 @@
+/* Caches given by hand: L1=48K/12,L2=2M/16,L3=30M/12. Each is SIZE[/WAYS[/LINE]]. */
+#ifndef HARNESS_CACHE_SPEC_H
+#define HARNESS_CACHE_SPEC_H
+
+#include "topology.h"
+
+#include <stdbool.h>
+
+/* Replaces all of the topology's caches. */
+bool apply_cache_spec(struct topology *topology, const char *spec, struct failure *failure);
+
+#endif

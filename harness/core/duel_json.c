@@ -1,0 +1,218 @@
+#include "duel_json.h"
+
+#include "trace.h"
+#include "verdict.h"
+
+#include <math.h>
+
+#define SHARED_CORE_RATIO 1.25
+#define STOPWATCH_SHARE_WORTH_A_WARNING 0.5
+
+/* A modern predictor holds tens of thousands of branch outcomes. */
+enum { ROWS_BEYOND_LEARNING = 50000 };
+
+json_t *parameter_to_json(const struct parameter *parameter, double value) {
+    if (parameter->type == PARAMETER_CHOICE) {
+        return json_string(parameter->choices[(size_t)value]);
+    }
+    return parameter->type == PARAMETER_INTEGER ? json_integer((json_int_t)value)
+                                                : json_real(value);
+}
+
+static json_t *interval_to_json(struct interval interval) {
+    return json_pack("{sososo}", "estimate", figure_or_null(interval.estimate), "low",
+                     figure_or_null(interval.low), "high", figure_or_null(interval.high));
+}
+
+static json_t *figures_to_json(const double *values, size_t count) {
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++) {
+        json_array_append_new(array, figure_or_null(values[i]));
+    }
+    return array;
+}
+
+static json_t *samples_to_json(const struct duel *duel, const struct entry *entry) {
+    json_t *processes = json_array();
+    for (size_t i = 0; entry->status == STATUS_OK && i < duel->processes; i++) {
+        const struct samples *samples = &entry->samples[i];
+        json_array_append_new(processes,
+                              json_pack("{sososo}", "cpu_ns",
+                                        figures_to_json(samples->cpu_ns, entry->schedule.rounds),
+                                        "wall_ns",
+                                        figures_to_json(samples->wall_ns, entry->schedule.rounds),
+                                        "stopwatch_ns", figure_or_null(samples->stopwatch_ns)));
+    }
+    return processes;
+}
+
+static void put_counters(json_t *object, json_t *unmeasured, const struct entry *entry,
+                         const struct rig *rig) {
+    json_t *counters = json_object();
+    for (size_t i = 0; i < COUNTER_COUNT; i++) {
+        bool ok = entry->status == STATUS_OK;
+        put(counters, counter_names[i], figure_or_null(ok ? entry->counters[i] : NAN));
+        if (ok && isnan(entry->counters[i])) {
+            const char *cause = rig->counters.obstacles[i].cause;
+            put(unmeasured, counter_names[i],
+                json_string(cause ? cause : "the kernel gave it no counter during this duel"));
+        }
+    }
+    put(object, "counters", counters);
+}
+
+static json_t *entry_to_json(const struct duel *duel, const struct entry *entry,
+                             const struct rig *rig) {
+    bool ok = entry->status == STATUS_OK;
+    double ns_per_frame = ok ? entry->ns_per_frame : NAN;
+    json_t *object = json_object();
+    put(object, "variant", text_or_null(entry->variant->name));
+    put(object, "label", text_or_null(entry->label.text));
+    put(object, "kind", json_string(kind_name(entry->variant->kind)));
+    put(object, "summary", text_or_null(entry->variant->summary));
+    put(object, "isa", json_string(isa_name(entry->variant->cpu_features)));
+    put(object, "status", json_string(status_name(entry->status)));
+    put(object, "reason", text_or_null(entry->reason.message));
+    put(object, "digest",
+        text_or_null(entry->has_digest ? format_digest(entry->digest).text : NULL));
+    put(object, "ns_per_frame", figure_or_null(ns_per_frame));
+    put(object, "ns_per_item", figure_or_null(ns_per_frame / trial_items_per_frame(&duel->trial)));
+    put(object, "speedup", ok ? interval_to_json(entry->speedup) : json_null());
+    put(object, "behind_best", ok ? interval_to_json(entry->behind_best) : json_null());
+    put(object, "contender", json_boolean(entry->contends));
+    put(object, "bytes", count_or_null(ok ? entry->appetite.bytes : 0));
+    put(object, "peak_bytes", count_or_null(ok ? entry->appetite.heap.peak_bytes : 0));
+    put(object, "frames_per_sample", count_or_null(ok ? entry->schedule.frames : 0));
+    put(object, "warm_up_frames", count_or_null(ok ? entry->schedule.warm_up_frames : 0));
+    put(object, "samples", samples_to_json(duel, entry));
+    put(object, "frame_ns", json_pack("{snsnsn}", "p50", "p99", "max"));
+    put(object, "cache", json_null());
+
+    json_t *unmeasured = json_object();
+    put_counters(object, unmeasured, entry, rig);
+    if (ok) {
+        put(unmeasured, "frame_ns", json_string("frames were not timed one by one"));
+        put(unmeasured, "cache", json_string("no cache was simulated"));
+    }
+    if (ok && entry->appetite.bytes == 0) {
+        put(unmeasured, "bytes", json_string("it does not use the allocator that it is given"));
+    }
+    put(object, "unmeasured", unmeasured);
+    return object;
+}
+
+static json_t *warnings_to_json(const struct duel *duel) {
+    json_t *warnings = json_array();
+    double waiting = waiting_ratio(duel);
+    if (waiting > SHARED_CORE_RATIO) {
+        json_array_append_new(
+            warnings, json_sprintf("noise: the core was shared, so samples took %.2f times as long "
+                                   "as their CPU time; stop other work, or choose another --cpu",
+                                   waiting));
+    }
+    char brief[512] = "";
+    for (const struct entry *entry = duel->entries; entry < duel->entries + duel->count; entry++) {
+        if (entry->status == STATUS_OK &&
+            entry->samples[0].stopwatch_ns >
+                STOPWATCH_SHARE_WORTH_A_WARNING * entry->ns_per_frame) {
+            text_append(brief, sizeof brief, "%s%s", *brief ? ", " : "", entry->label.text);
+        }
+    }
+    if (*brief) {
+        json_array_append_new(
+            warnings,
+            json_sprintf("the stopwatch stops between these frames, and its own cost, which is "
+                         "subtracted, is over half the time of %s: trust that less than the "
+                         "interval says, or use a larger n",
+                         brief));
+    }
+    if (duel->trial.trace && duel->trial.trace->row_count < ROWS_BEYOND_LEARNING) {
+        json_array_append_new(
+            warnings, json_string("this trace is short and is played many times, so the branch "
+                                  "predictor can learn it, which flatters variants that branch"));
+    }
+    return warnings;
+}
+
+static json_t *command_to_json(const struct duel *duel, const struct rig *rig) {
+    char command[4096] = "cacheduel run";
+    char variants[2048] = "";
+    trial_append_selectors(&duel->trial, command, sizeof command);
+    for (size_t i = 0; i < duel->count; i++) {
+        text_append(variants, sizeof variants, "%s%s", i ? "," : "",
+                    duel->entries[i].variant->name);
+    }
+    text_append(command, sizeof command, " --variant");
+    text_append_argument(command, sizeof command, variants);
+    if (duel->baseline != NO_ENTRY && duel->baseline != 0) {
+        text_append(command, sizeof command, " --baseline");
+        text_append_argument(command, sizeof command, duel->entries[duel->baseline].variant->name);
+    }
+    if (rig->isa_chosen) {
+        text_append(command, sizeof command, " --isa %s", isa_name(rig->cpu_features));
+    }
+    if (rig->frame_limit > 0) {
+        text_append(command, sizeof command, " --frame-limit %gs", rig->frame_limit);
+    }
+    text_append(command, sizeof command, " --preset %s", rig->preset->name);
+    return text_or_null(command);
+}
+
+static void put_trial(json_t *object, const struct trial *trial) {
+    const struct workload *workload = trial->workload;
+    json_t *params = json_pack("{sI}", "n", (json_int_t)trial->n);
+    for (size_t i = 0; i < parameter_count(workload); i++) {
+        if (trial_uses(trial, i)) {
+            put(params, parameter_at(workload, i)->name,
+                parameter_to_json(parameter_at(workload, i), trial->values[i]));
+        }
+    }
+    const struct trace *trace = trial->trace;
+    put(object, "pattern", json_string(workload->name));
+    put(object, "scenario", json_string(trial->scenario->name));
+    put(object, "params", params);
+    put(object, "seed", json_integer((json_int_t)trial->seed));
+    put(object, "trace",
+        trace ? json_pack("{sosssIsI}", "name", text_or_null(trace->name), "digest",
+                          format_digest(trace->digest).text, "frames",
+                          (json_int_t)trace->frame_count, "rows", (json_int_t)trace->row_count)
+              : json_null());
+    put(object, "about",
+        json_pack("{ssssssss}", "pattern", workload->summary, "scenario", trial->scenario->summary,
+                  "item", workload->item, "items", workload->items));
+    put(object, "items_per_frame", json_real(trial_items_per_frame(trial)));
+    put(object, "nominal_item_bytes", json_integer((json_int_t)workload->item_bytes));
+}
+
+static json_t *name_of(const struct duel *duel, size_t index) {
+    return text_or_null(index == NO_ENTRY ? NULL : duel->entries[index].variant->name);
+}
+
+json_t *duel_to_json(const struct duel *duel, const struct rig *rig) {
+    json_t *entries = json_array();
+    json_t *contenders = json_array();
+    for (size_t i = 0; i < duel->count; i++) {
+        json_t *entry = entry_to_json(duel, &duel->entries[i], rig);
+        put(entry, "is_baseline", json_boolean(i == duel->baseline));
+        json_array_append_new(entries, entry);
+        if (duel->entries[i].contends) {
+            json_array_append_new(contenders, name_of(duel, i));
+        }
+    }
+    json_t *object = json_object();
+    put_trial(object, &duel->trial);
+    put(object, "command", command_to_json(duel, rig));
+    put(object, "verification",
+        json_pack("{sosIsoso}", "reference",
+                  text_or_null(duel->reference ? duel->reference->name : NULL), "frames",
+                  (json_int_t)duel->frames_verified, "count", count_or_null(duel->tally), "of",
+                  text_or_null(duel->tallied)));
+    put(object, "clock", json_string("cpu"));
+    put(object, "processes", json_integer((json_int_t)duel->processes));
+    put(object, "baseline", name_of(duel, duel->baseline));
+    put(object, "winner", name_of(duel, duel->winner));
+    put(object, "contenders", contenders);
+    put(object, "warnings", warnings_to_json(duel));
+    put(object, "entries", entries);
+    return object;
+}

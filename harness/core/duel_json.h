@@ -1,0 +1,12 @@
+/* A judged duel as it stands in a results file. */
+#ifndef HARNESS_DUEL_JSON_H
+#define HARNESS_DUEL_JSON_H
+
+#include "duel.h"
+#include "json_values.h"
+
+json_t *duel_to_json(const struct duel *duel, const struct rig *rig);
+
+json_t *parameter_to_json(const struct parameter *parameter, double value);
+
+#endif

@@ -1,0 +1,169 @@
+#include "measure.h"
+
+#include "clock.h"
+#include "pages.h"
+#include "random.h"
+#include "sampler.h"
+#include "verdict.h"
+
+/* An interval from fewer is too unsteady to stop on. */
+enum { PROCESSES_BEFORE_STOPPING_ON_PRECISION = 10 };
+
+/* What a process finds out about an entry, in shared pages. */
+struct finding {
+    struct schedule schedule;
+    struct samples samples;
+    double counters[COUNTER_COUNT];
+};
+
+struct heat {
+    const struct arena *arena;
+    const struct duel *duel;
+    uint64_t seed;
+    size_t runners[ENTRY_LIMIT]; /* the entries that are still ok */
+    size_t count;
+    struct finding *findings; /* by runner */
+};
+
+static void count_events(struct player *player, struct finding *finding, struct elapsed empty_lap) {
+    const struct counter_plan *plan = &player->setup.arena->rig->counters;
+    for (const struct counter_pass *pass = plan->passes; pass < plan->passes + plan->pass_count;
+         pass++) {
+        struct perf_group group;
+        if (perf_group_open(&group, pass->events, pass->count, -1) != 0) {
+            continue;
+        }
+        take_sample(player, &finding->schedule, empty_lap, &group);
+        double counts[GROUP_LIMIT];
+        perf_group_take(&group, counts);
+        perf_group_close(&group);
+        for (size_t i = 0; i < pass->count; i++) {
+            finding->counters[pass->counters[i]] = counts[i] / (double)finding->schedule.frames;
+        }
+    }
+}
+
+static void run_rounds(const struct heat *heat, struct player *players, struct elapsed empty_lap) {
+    size_t rounds = heat->arena->rig->preset->rounds;
+    for (size_t round = 0; round < rounds; round++) {
+        /* An odd step, so that slow entries, which run the first round only, see every order too.
+         */
+        size_t order[ENTRY_LIMIT];
+        balanced_order(digest_text(heat->seed, "rounds"),
+                       heat->duel->processes * (rounds | 1) + round, heat->count, order);
+        for (size_t i = 0; i < heat->count; i++) {
+            struct finding *finding = &heat->findings[order[i]];
+            if (round < finding->schedule.rounds) {
+                struct sample sample =
+                    take_sample(&players[order[i]], &finding->schedule, empty_lap, NULL);
+                finding->samples.cpu_ns[round] = sample.time.cpu_ns;
+                finding->samples.wall_ns[round] = sample.time.wall_ns;
+                finding->samples.stopwatch_ns = sample.stopwatch_ns;
+            }
+        }
+    }
+}
+
+__attribute__((noinline)) static void run_heat(struct watch *watch, const struct heat *heat) {
+    struct player_buffers buffers = {0};
+    struct player *players = must_allocate(heat->count, sizeof *players);
+    struct elapsed empty_lap = measure_empty_lap();
+
+    /* Pages that are touched first are placed differently, so each entry takes its turn. */
+    size_t order[ENTRY_LIMIT];
+    balanced_order(digest_text(heat->seed, "pages"), heat->duel->processes, heat->count, order);
+    for (size_t i = 0; i < heat->count; i++) {
+        size_t runner = order[i];
+        const struct entry *entry = &heat->duel->entries[heat->runners[runner]];
+        uint64_t heap_seed = digest_word(digest_word(heat->seed, heat->duel->processes), runner);
+        player_open(&players[runner],
+                    &(struct player_setup){heat->arena, entry->variant, watch, runner, &buffers,
+                                           heap_seed, entry->appetite.heap.demand});
+        if (heat->findings[runner].schedule.frames == 0) {
+            heat->findings[runner].schedule =
+                choose_schedule(&players[runner], &entry->appetite, empty_lap);
+        }
+    }
+    run_rounds(heat, players, empty_lap);
+    /* Apart from the timed samples, since starting and stopping counters costs microseconds. */
+    for (size_t i = 0; heat->duel->processes == 0 && i < heat->count; i++) {
+        count_events(&players[i], &heat->findings[i], empty_lap);
+    }
+    watch_abandon(watch, STATUS_OK,
+                  "done"); /* the kernel frees the heaps faster than variants would */
+}
+
+static void start_heat(struct watch *watch, void *context) {
+    const struct heat *heat = context;
+    topology_pin(&heat->arena->rig->topology);
+    /* A child inherits the parent's stack address; this gives each another. */
+    struct random random = {digest_word(heat->seed, heat->duel->processes)};
+    volatile char padding[1 + 16 * random_below(&random, 256)];
+    padding[0] = 0;
+    run_heat(watch, heat);
+    (void)padding[0];
+}
+
+static void line_up(struct heat *heat) {
+    heat->count = 0;
+    for (size_t i = 0; i < heat->duel->count; i++) {
+        const struct entry *entry = &heat->duel->entries[i];
+        if (entry->status == STATUS_OK) {
+            struct finding *finding = &heat->findings[heat->count];
+            *finding = (struct finding){.schedule = entry->schedule};
+            memcpy(finding->counters, entry->counters, sizeof finding->counters);
+            heat->runners[heat->count++] = i;
+        }
+    }
+}
+
+static void keep_findings(const struct heat *heat, struct duel *duel) {
+    for (size_t i = 0; i < heat->count; i++) {
+        struct entry *entry = &duel->entries[heat->runners[i]];
+        entry->schedule = heat->findings[i].schedule;
+        entry->samples[duel->processes] = heat->findings[i].samples;
+        memcpy(entry->counters, heat->findings[i].counters, sizeof entry->counters);
+    }
+    duel->processes++;
+}
+
+/* Never on who is ahead, which would turn noise into winners. Always after a pair of processes,
+ * whose orders mirror each other. */
+static bool may_stop(const struct duel *duel, const struct preset *preset, bool out_of_time) {
+    if (duel->processes < FEWEST_PROCESSES || duel->processes % 2 != 0) {
+        return false;
+    }
+    return duel->processes >= MOST_PROCESSES || out_of_time ||
+           (duel->processes >= PROCESSES_BEFORE_STOPPING_ON_PRECISION &&
+            widest_margin(duel) <= preset->precision);
+}
+
+bool measure_duel(const struct arena *arena, struct duel *duel, double seconds,
+                  struct failure *failure) {
+    double deadline = wall_seconds() + seconds;
+    /* Seeded by the clock: layouts and orders are noise to average over, not input to repeat. */
+    struct heat heat = {.arena = arena,
+                        .duel = duel,
+                        .seed = digest_bytes(0, &deadline, sizeof deadline),
+                        .findings = pages_map_shared(duel->count * sizeof *heat.findings)};
+    struct outcome outcome = {0};
+    for (line_up(&heat);
+         heat.count > 0 && !may_stop(duel, arena->rig->preset, wall_seconds() > deadline);
+         line_up(&heat)) {
+        outcome = watch_run(start_heat, &heat);
+        struct entry *blamed = &duel->entries[heat.runners[outcome.entry]];
+        if (outcome.aborted) {
+            break;
+        }
+        if (outcome.status == STATUS_OK) {
+            keep_findings(&heat, duel);
+        } else if (outcome.status == STATUS_FAILED) {
+            entry_fail(blamed, &duel->trial, "run", outcome.reason.message);
+        } else {
+            entry_drop(blamed, STATUS_SKIPPED, "%s",
+                       outcome.too_slow ? "too slow to create" : outcome.reason.message);
+        }
+    }
+    pages_unmap(heat.findings, duel->count * sizeof *heat.findings);
+    return !outcome.aborted || FAIL(failure, "%s", outcome.reason.message);
+}

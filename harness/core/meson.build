@@ -1,0 +1,93 @@
+jansson = dependency('jansson', version: '>=2.11', include_type: 'system')
+
+# Results name no path, so flags that hold one are left out.
+recorded_flags = []
+foreach flag : get_option('c_args') + variant_flags
+  if not flag.contains('/') and not flag.contains('\\') and flag not in ['-isystem', '-I', '-include']
+    recorded_flags += flag
+  endif
+endforeach
+flags_text = ' '.join(recorded_flags)
+sanitizer = get_option('b_sanitize') == 'none' ? '' : get_option('b_sanitize')
+
+build_config = configuration_data()
+build_config.set_quoted('BUILD_VERSION', meson.project_version())
+build_config.set_quoted('BUILD_COMPILER', cc.get_id() + ' ' + cc.version())
+build_config.set_quoted('BUILD_FLAGS', flags_text)
+build_config.set_quoted('BUILD_TYPE', get_option('buildtype'))
+build_config.set_quoted('BUILD_SANITIZER', sanitizer)
+build_config.set_quoted('BUILD_BENCHMARK_VERSION', google_benchmark.version())
+build_config.set10('BUILD_OPTIMIZED', variants_optimized)
+build_config.set10(
+  'BUILD_INSTRUMENTED',
+  sanitizer != '' or get_option('b_coverage') or flags_text.contains('-fsanitize'),
+)
+configure_file(output: 'build_config.h', configuration: build_config)
+
+build_commit = vcs_tag(
+  command: ['git', 'describe', '--always', '--dirty', '--abbrev=12'],
+  fallback: '',
+  input: 'build_commit.h.in',
+  output: 'build_commit.h',
+)
+
+catalog_template = files('catalog_lists.c.in')
+catalog = {'DECLARATIONS': '', 'WORKLOADS': '', 'VARIANTS': ''}
+foreach pattern, members : variant_table
+  catalog += {
+    'DECLARATIONS': catalog['DECLARATIONS'] + f'extern const struct workload workload_@pattern@;\n',
+    'WORKLOADS': catalog['WORKLOADS'] + f'&workload_@pattern@, ',
+  }
+endforeach
+foreach symbol : variant_symbols
+  catalog += {
+    'DECLARATIONS': catalog['DECLARATIONS'] + f'extern const struct cd_variant @symbol@;\n',
+    'VARIANTS': catalog['VARIANTS'] + f'&@symbol@, ',
+  }
+endforeach
+catalog_source = configure_file(
+  input: catalog_template,
+  output: 'catalog_lists.c',
+  configuration: catalog,
+)
+
+core_library = static_library(
+  'core',
+  files(
+    'build.c',
+    'cache_spec.c',
+    'catalog.c',
+    'concerns.c',
+    'difference.c',
+    'duel.c',
+    'duel_json.c',
+    'eviction.c',
+    'heap.c',
+    'heap_layout.c',
+    'json_values.c',
+    'ledger.c',
+    'machine_json.c',
+    'measure.c',
+    'plan.c',
+    'player.c',
+    'preset.c',
+    'referee.c',
+    'results.c',
+    'rig.c',
+    'sampler.c',
+    'selection.c',
+    'statistics.c',
+    'transcript.c',
+    'trial.c',
+    'verdict.c',
+    'verify.c',
+    'watch.c',
+  ),
+  build_commit,
+  dependencies: [common, input, jansson, platform, shim],
+)
+core = declare_dependency(
+  link_with: core_library,
+  include_directories: '.',
+  dependencies: [common, input, jansson, platform, shim],
+)

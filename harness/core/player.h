@@ -1,0 +1,60 @@
+/* One variant playing one trial on a heap of its own, inside a watched child. Nothing here returns
+ * on failure: the child ends, and the watch has the reason. */
+#ifndef HARNESS_PLAYER_H
+#define HARNESS_PLAYER_H
+
+#include "rig.h"
+#include "trial.h"
+#include "watch.h"
+
+/* What all the players of a duel have in common. */
+struct arena {
+    const struct rig *rig;
+    const struct trial *trial;
+    const void *world;
+};
+
+struct player_buffers {
+    struct buffer input, output, exported;
+};
+
+struct player_setup {
+    const struct arena *arena;
+    const struct cd_variant *variant;
+    struct watch *watch;
+    size_t entry;
+    struct player_buffers *buffers;
+    uint64_t heap_seed;
+    struct heap_demand expected;
+};
+
+/* Must not move once it is open. */
+struct player {
+    struct player_setup setup;
+    struct heap *heap;
+    struct stage stage;
+    struct failure refusal;
+    void *run;
+    size_t frame; /* how many have been played */
+    size_t ready; /* how many more are prepared */
+};
+
+void player_open(struct player *player, const struct player_setup *setup);
+
+/* Tells the watch that a step of this player begins. */
+void player_announce(const struct player *player, enum activity activity, double cpu_limit,
+                     bool may_be_slow);
+
+/* Prepares at least one frame and at most `wanted`, unless some are ready. */
+void player_prepare(struct player *player, size_t wanted);
+/* At most `ready` frames. */
+void player_play(struct player *player, size_t frames);
+void player_observe(struct player *player, struct observer *observer);
+
+/* A leak is a failure. */
+void player_close(struct player *player);
+
+/* Up to this size, no algorithm is slow enough to be taken for a hang. */
+enum { LARGEST_TRIVIAL_SIZE = 1000 };
+
+#endif

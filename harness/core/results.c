@@ -1,0 +1,148 @@
+#include "results.h"
+
+#include "concerns.h"
+#include "files.h"
+#include "machine_json.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <time.h>
+
+static json_t *warnings_to_json(const struct rig *rig) {
+    struct concerns concerns;
+    find_concerns(rig, &concerns);
+    json_t *warnings = json_array();
+    for (const struct concern *concern = concerns.items; concern < concerns.items + concerns.count;
+         concern++) {
+        if (concern->serious) {
+            json_array_append_new(warnings,
+                                  json_sprintf("%s. Cure: %s.", concern->cause, concern->cure));
+        }
+    }
+    return warnings;
+}
+
+json_t *results_start(const struct rig *rig, const struct plan *plan,
+                      const struct names *arguments) {
+    char started[32];
+    struct tm now;
+    strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&(time_t){time(NULL)}, &now));
+    json_t *selectors = json_array();
+    for (size_t i = 0; i < arguments->count; i++) {
+        json_array_append_new(selectors, text_or_null(arguments->items[i]));
+    }
+    json_t *results = json_pack("{sssisbss}", "format", RESULTS_FORMAT, "version", RESULTS_VERSION,
+                                "complete", false, "started", started);
+    put(results, "plan",
+        json_pack("{sssosIss}", "preset", rig->preset->name, "arguments", selectors, "duels",
+                  (json_int_t)plan->count, "digest", format_digest(plan->digest).text));
+    put(results, "machine", machine_to_json(rig));
+    put(results, "build", build_to_json());
+    put(results, "warnings", warnings_to_json(rig));
+    put(results, "duels", json_array());
+    return results;
+}
+
+/* What every reader relies on. Other fields may be absent or null. */
+static bool is_duel(const json_t *duel) {
+    const json_t *entries = json_object_get(duel, "entries");
+    bool valid = *text_at(duel, "pattern") && *text_at(duel, "scenario") &&
+                 number_at(json_object_get(duel, "params"), "n") >= 0 && json_is_array(entries);
+    for (size_t i = 0; valid && i < json_array_size(entries); i++) {
+        const json_t *entry = json_array_get(entries, i);
+        const char *status = text_at(entry, "status");
+        valid = *text_at(entry, "variant") && *status &&
+                (!text_equal(status, "ok") || number_at(entry, "ns_per_frame") > 0);
+    }
+    return valid;
+}
+
+static bool check_structure(const json_t *results, const char *path, struct failure *failure) {
+    if (!text_equal(text_at(results, "format"), RESULTS_FORMAT)) {
+        return FAIL(failure, "%s is not a cacheduel results file", path);
+    }
+    double version = number_at(results, "version");
+    if (version > RESULTS_VERSION) {
+        return FAIL(failure,
+                    "%s has format version %g, and this cacheduel reads up to %d; use a newer one",
+                    path, version, RESULTS_VERSION);
+    }
+    const json_t *duels = json_object_get(results, "duels");
+    if (version != RESULTS_VERSION || !json_is_array(duels)) {
+        return FAIL(failure, "%s is damaged: it has no valid version or list of duels", path);
+    }
+    for (size_t i = 0; i < json_array_size(duels); i++) {
+        if (!is_duel(json_array_get(duels, i))) {
+            return FAIL(failure, "%s is damaged: duel %zu lacks a name, size, status or time", path,
+                        i + 1);
+        }
+    }
+    return true;
+}
+
+json_t *results_load(const char *path, struct failure *failure) {
+    FILE *stream = fopen(path, "rb");
+    if (!stream) {
+        describe_failure(failure, "cannot read %s: %s", path, strerror(errno));
+        return NULL;
+    }
+    json_error_t error;
+    json_t *results = json_loadf(stream, 0, &error);
+    if (ferror(stream)) {
+        describe_failure(failure, "cannot read %s: %s", path, strerror(errno));
+    } else if (!results) {
+        describe_failure(failure,
+                         "%s is not a cacheduel results file, or is cut short: line %d: %s", path,
+                         error.line, error.text);
+    }
+    fclose(stream);
+    if (results && !check_structure(results, path, failure)) {
+        json_decref(results);
+        return NULL;
+    }
+    return results;
+}
+
+static bool agree_on(const json_t *a, const json_t *b, const char *section, const char *key) {
+    return json_equal(json_object_get(json_object_get(a, section), key),
+                      json_object_get(json_object_get(b, section), key));
+}
+
+bool results_can_continue(const json_t *old, const json_t *fresh, struct failure *failure) {
+    static const char *const machine_keys[] = {"cpu",    "architecture",     "logical_cpus",
+                                               "caches", "pinned_core_kind", "kernel"};
+    for (size_t i = 0; i < COUNT_OF(machine_keys); i++) {
+        if (!agree_on(old, fresh, "machine", machine_keys[i])) {
+            return FAIL(failure, "it was measured on another machine: they differ in %s",
+                        machine_keys[i]);
+        }
+    }
+    if (!agree_on(old, fresh, "build", "digest")) {
+        return FAIL(failure, "it was measured by another build of cacheduel");
+    }
+    if (!agree_on(old, fresh, "plan", "digest") ||
+        (double)json_array_size(json_object_get(old, "duels")) >
+            number_at(json_object_get(fresh, "plan"), "duels")) {
+        describe_failure(failure, "it holds another selection or trace: cacheduel run");
+        const json_t *arguments = json_object_get(json_object_get(old, "plan"), "arguments");
+        for (size_t i = 0; i < json_array_size(arguments); i++) {
+            const char *argument = json_string_value(json_array_get(arguments, i));
+            text_append_argument(failure->message, sizeof failure->message,
+                                 argument ? argument : "");
+        }
+        return false;
+    }
+    return true;
+}
+
+bool results_save(const json_t *results, const char *path, struct failure *failure) {
+    char *text = json_dumps(results, JSON_COMPACT | JSON_REAL_PRECISION(15));
+    if (!text) {
+        out_of_memory();
+    }
+    size_t length = strlen(text);
+    text[length] = '\n'; /* in place of the terminator, which is no longer needed */
+    bool saved = file_replace(path, text, length + 1, failure);
+    free(text);
+    return saved;
+}

@@ -1,0 +1,23 @@
+/* Results files: starting, reading, continuing and saving one. */
+#ifndef HARNESS_RESULTS_H
+#define HARNESS_RESULTS_H
+
+#include "json_values.h"
+#include "plan.h"
+
+#define RESULTS_FORMAT "cacheduel-results"
+enum { RESULTS_VERSION = 1 };
+
+/* With no duels yet. `arguments` are the selectors, which --resume reads back. */
+json_t *results_start(const struct rig *rig, const struct plan *plan,
+                      const struct names *arguments);
+
+/* NULL unless it is a results file of a version that this program reads. */
+json_t *results_load(const char *path, struct failure *failure);
+
+/* Whether `old` is a part of the run that `fresh` starts: same machine, build and duels. */
+bool results_can_continue(const json_t *old, const json_t *fresh, struct failure *failure);
+
+bool results_save(const json_t *results, const char *path, struct failure *failure);
+
+#endif

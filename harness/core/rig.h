@@ -1,0 +1,44 @@
+/* The machine as it is set up for one run. */
+#ifndef HARNESS_RIG_H
+#define HARNESS_RIG_H
+
+#include "counters.h"
+#include "host.h"
+#include "preset.h"
+
+/* As the user typed them; NULL where they did not. */
+struct rig_choices {
+    const char *preset, *cpu, *topology, *caches, *isa, *frame_limit;
+};
+
+struct rig {
+    const struct preset *preset;
+    struct topology topology;
+    bool caches_by_hand;
+    struct cpu_identity identity;
+    struct host host;
+    uint32_t cpu_features; /* that variants may use */
+    bool isa_chosen;
+    double frame_limit; /* seconds; 0 leaves it to the preset */
+    size_t memory;      /* bytes, for one duel */
+
+    /* Known after rig_probe. */
+    bool pins;
+    struct counter_plan counters;
+};
+
+/* Call rig_free even if this fails. */
+bool rig_set_up(struct rig *rig, const struct rig_choices *choices, struct failure *failure);
+/* Finds out whether pinning and each counter work. */
+void rig_probe(struct rig *rig);
+void rig_free(struct rig *rig);
+
+/* The longest that a frame of `n` items may take, in seconds. */
+double rig_frame_limit(const struct rig *rig, size_t n);
+/* A step that takes this long has hung. */
+double rig_hang_limit(const struct rig *rig, size_t n);
+
+/* The size of the outermost cache, or 0. */
+size_t rig_last_cache(const struct rig *rig);
+
+#endif

@@ -1,0 +1,140 @@
+#include "sampler.h"
+
+#include "clock.h"
+#include "eviction.h"
+
+#include <math.h>
+
+#define SAMPLE_SECONDS 2e-3
+/* Where the untimed work between frames dominates, a sample is cut short at this cost. */
+#define MOST_SAMPLE_COST 8e-3
+#define PILOT_SECONDS 3e-4
+
+enum { WARM_UP_FRAMES = 4, EMPTY_LAPS = 32, EMPTY_TRIES = 7 };
+
+struct lapping {
+    struct player *player;
+    size_t frames, first_lap;
+    const struct perf_group *counters;
+    size_t laps;
+};
+
+static void run_empty_laps(struct stopwatch *stopwatch, void *context) {
+    (void)context;
+    for (size_t lap = 1; lap < EMPTY_LAPS; lap++) {
+        stopwatch_pause(stopwatch);
+        stopwatch_resume(stopwatch);
+    }
+}
+
+struct elapsed measure_empty_lap(void) {
+    double wall_ns[EMPTY_TRIES];
+    double cpu_ns[EMPTY_TRIES];
+    for (size_t i = 0; i < EMPTY_TRIES; i++) {
+        struct elapsed elapsed = {0};
+        stopwatch_time(run_empty_laps, NULL, &elapsed);
+        wall_ns[i] = elapsed.wall_ns / EMPTY_LAPS;
+        cpu_ns[i] = elapsed.cpu_ns / EMPTY_LAPS;
+    }
+    return (struct elapsed){median(wall_ns, EMPTY_TRIES), median(cpu_ns, EMPTY_TRIES)};
+}
+
+/* The untimed work before a lap. Returns how many frames the lap has. */
+static size_t get_ready(struct player *player, size_t remaining) {
+    player_prepare(player, remaining);
+    if (trial_is_cold(player->stage.trial)) {
+        evict(player->heap, rig_last_cache(player->setup.arena->rig));
+        return 1;
+    }
+    return size_min(player->ready, remaining);
+}
+
+static void run_laps(struct stopwatch *stopwatch, void *context) {
+    struct lapping *lapping = context;
+    size_t remaining = lapping->frames;
+    size_t frames = lapping->first_lap;
+    for (;;) {
+        if (lapping->counters) {
+            perf_group_start(lapping->counters);
+        }
+        player_play(lapping->player, frames);
+        if (lapping->counters) {
+            perf_group_stop(lapping->counters);
+        }
+        lapping->laps++;
+        remaining -= frames;
+        if (remaining == 0) {
+            return;
+        }
+        stopwatch_pause(stopwatch);
+        frames = get_ready(lapping->player, remaining);
+        stopwatch_resume(stopwatch);
+    }
+}
+
+/* The floor keeps a logarithm possible when a frame is lost in the stopwatch's own jitter. */
+static double net_of(double gross, double overhead) {
+    return fmax(gross - overhead, fmax(gross / 100, 1e-3));
+}
+
+struct sample take_sample(struct player *player, const struct schedule *schedule,
+                          struct elapsed empty_lap, const struct perf_group *counters) {
+    const struct arena *arena = player->setup.arena;
+    double expected =
+        schedule->frame_seconds * (double)(schedule->warm_up_frames + schedule->frames);
+    player_announce(player, PLAYING, rig_hang_limit(arena->rig, arena->trial->n) + 10 * expected,
+                    false);
+
+    /* The timed frames' input is made first, so that making it cannot undo the warm-up. */
+    for (size_t left = schedule->warm_up_frames; left > 0;) {
+        player_prepare(player, left + schedule->frames);
+        size_t frames = size_min(player->ready, left);
+        player_play(player, frames);
+        left -= frames;
+    }
+    struct lapping lapping = {player, schedule->frames, get_ready(player, schedule->frames),
+                              counters, 0};
+    struct elapsed gross;
+    if (!stopwatch_time(run_laps, &lapping, &gross)) {
+        watch_abandon(player->setup.watch, STATUS_FAILED,
+                      "Google Benchmark did not run the sample exactly once");
+    }
+    double laps = (double)lapping.laps;
+    double frames = (double)schedule->frames;
+    return (struct sample){{net_of(gross.wall_ns, laps * empty_lap.wall_ns) / frames,
+                            net_of(gross.cpu_ns, laps * empty_lap.cpu_ns) / frames},
+                           laps * empty_lap.cpu_ns / frames};
+}
+
+static size_t how_many_fit(double budget, double cost, size_t most) {
+    return (size_t)fmax(1, fmin(budget / cost, (double)most));
+}
+
+struct schedule choose_schedule(struct player *player, const struct appetite *appetite,
+                                struct elapsed empty_lap) {
+    const struct preset *preset = player->setup.arena->rig->preset;
+    size_t cycle = trial_cycle(player->stage.trial);
+    double timed = appetite->play_seconds;
+    double cost = timed + appetite->prepare_seconds;
+
+    /* Verification's estimate does for a slow frame; a quick one ran cold there. */
+    struct schedule pilot = {
+        .frames = cycle, .warm_up_frames = WARM_UP_FRAMES, .frame_seconds = cost};
+    for (bool settled = timed * (double)cycle > SAMPLE_SECONDS; !settled; pilot.frames *= 4) {
+        double start = cpu_seconds();
+        timed = take_sample(player, &pilot, empty_lap, NULL).time.cpu_ns * 1e-9;
+        double spent = cpu_seconds() - start;
+        cost = spent / (double)(pilot.warm_up_frames + pilot.frames);
+        settled = pilot.frames > cycle && spent > PILOT_SECONDS;
+    }
+
+    double frames = fmin(SAMPLE_SECONDS / timed, MOST_SAMPLE_COST / cost);
+    struct schedule schedule = {.frames = round_up((size_t)ceil(frames), cycle),
+                                .warm_up_frames =
+                                    how_many_fit(preset->warm_up_seconds, timed, WARM_UP_FRAMES),
+                                .frame_seconds = cost};
+    schedule.rounds =
+        how_many_fit(preset->entry_seconds,
+                     cost * (double)(schedule.warm_up_frames + schedule.frames), preset->rounds);
+    return schedule;
+}

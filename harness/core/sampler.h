@@ -1,0 +1,25 @@
+/* Takes samples of one player, inside a measuring process. */
+#ifndef HARNESS_SAMPLER_H
+#define HARNESS_SAMPLER_H
+
+#include "duel.h"
+#include "stopwatch.h"
+
+/* In nanoseconds for each frame. */
+struct sample {
+    struct elapsed time;
+    double stopwatch_ns; /* its own cost, which has been taken off */
+};
+
+/* What the stopwatch reads when it is started and stopped with nothing in between. */
+struct elapsed measure_empty_lap(void);
+
+struct schedule choose_schedule(struct player *player, const struct appetite *appetite,
+                                struct elapsed empty_lap);
+
+/* Warms up, then times the schedule's frames. The stopwatch and `counters`, which may be NULL, stop
+ * while input is made or memory is evicted. */
+struct sample take_sample(struct player *player, const struct schedule *schedule,
+                          struct elapsed empty_lap, const struct perf_group *counters);
+
+#endif

@@ -1,0 +1,48 @@
+/* The selectors of a command, checked against the catalog. */
+#ifndef HARNESS_SELECTION_H
+#define HARNESS_SELECTION_H
+
+#include "catalog.h"
+#include "rig.h"
+#include "trial.h"
+
+struct names {
+    const char **items;
+    size_t count;
+};
+
+bool names_contain(const struct names *names, const char *name);
+
+/* As the user typed them, with lists split. */
+struct selectors {
+    struct names patterns, variants, scenarios, sizes;
+    struct names settings; /* each is key=value[,value...] */
+    const char *seed, *baseline;
+};
+
+enum { PATTERN_LIMIT = 32, SWEEP_LIMIT = 256 };
+
+struct value_list {
+    double values[SWEEP_LIMIT];
+    size_t count;
+};
+
+struct selection {
+    const struct selectors *selectors;
+    const struct workload *workloads[PATTERN_LIMIT];
+    size_t workload_count;
+    struct value_list sizes;
+    uint64_t seed;
+    const struct trace *trace;
+};
+
+/* Every name must be known to at least one selected pattern, and every value valid wherever it
+ * applies. Only a selection that is not `timed` may have edge cases or a size of 0. */
+bool selection_make(struct selection *selection, const struct selectors *selectors,
+                    const struct trace *trace, bool timed, struct failure *failure);
+
+/* Adds the values of one key=value[,value...] to those of its parameter, if the workload has it. */
+bool parse_setting(const struct workload *workload, const char *setting,
+                   struct value_list lists[PARAMETER_LIMIT], struct failure *failure);
+
+#endif

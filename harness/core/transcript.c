@@ -1,0 +1,99 @@
+#include "transcript.h"
+
+#include "clock.h"
+#include "digest.h"
+#include "pages.h"
+
+enum { FEWEST_FRAMES = 3, MOST_FRAMES = 48, ITEMS_WORTH_VERIFYING = 200000 };
+
+struct recording {
+    const struct arena *arena;
+    const struct cd_variant *variant;
+    struct transcript *transcript;
+};
+
+size_t verified_frames(const struct trial *trial) {
+    if (trial->trace) {
+        return trial_cycle(trial);
+    }
+    size_t affordable = size_min(MOST_FRAMES, ITEMS_WORTH_VERIFYING / size_max(trial->n, 1));
+    return size_max(affordable, size_max(FEWEST_FRAMES, trial_cycle(trial) + 1));
+}
+
+static size_t size_for(size_t frames) {
+    return sizeof(struct transcript) + frames * sizeof(uint64_t);
+}
+
+/* The first frame shows whether a variant is too slow for the size, so a later one that never ends
+ * has hung. In a trace, any frame may be the first large one. */
+static double play_one_frame(struct player *player) {
+    const struct arena *arena = player->setup.arena;
+    size_t n = arena->trial->n;
+    bool may_be_slow = n > LARGEST_TRIVIAL_SIZE && (player->frame == 0 || arena->trial->trace);
+    player_announce(player, PLAYING,
+                    may_be_slow ? 2 * rig_frame_limit(arena->rig, n)
+                                : rig_hang_limit(arena->rig, n),
+                    may_be_slow);
+    double start = cpu_seconds();
+    player_play(player, 1);
+    return cpu_seconds() - start;
+}
+
+static void record(struct watch *watch, void *context) {
+    const struct recording *recording = context;
+    const struct arena *arena = recording->arena;
+    struct transcript *transcript = recording->transcript;
+    struct appetite *appetite = &transcript->appetite;
+    double frame_limit = rig_frame_limit(arena->rig, arena->trial->n);
+    struct player_buffers buffers = {0};
+    struct player player;
+    topology_pin(&arena->rig->topology);
+    player_open(&player,
+                &(struct player_setup){arena, recording->variant, watch, .buffers = &buffers,
+                                       .heap_seed = arena->trial->seed});
+
+    for (size_t frame = 0; frame < transcript->frames; frame++) {
+        player_announce(&player, PLAYING, rig_hang_limit(arena->rig, arena->trial->n), false);
+        double start = cpu_seconds();
+        player_prepare(&player, 1);
+        double prepare_seconds = cpu_seconds() - start;
+        appetite->bytes = size_max(appetite->bytes, heap_usage(player.heap)->bytes);
+        double play_seconds = play_one_frame(&player);
+        appetite->bytes = size_max(appetite->bytes, heap_usage(player.heap)->bytes);
+
+        /* Running means, which leave out the first frame and its page faults once there is another.
+         */
+        double weight = 1 / (double)size_max(frame, 1);
+        appetite->prepare_seconds += (prepare_seconds - appetite->prepare_seconds) * weight;
+        appetite->play_seconds += (play_seconds - appetite->play_seconds) * weight;
+        if (frame >= 2 && appetite->play_seconds > frame_limit) {
+            watch_abandon_as_slow(watch);
+        }
+
+        struct observer observer = {0};
+        player_observe(&player, &observer);
+        transcript->frame_digests[frame] = observer.digest;
+        transcript->digest = digest_word(transcript->digest, observer.digest);
+        transcript->tally += observer.tally;
+        transcript->tallied = observer.tallied ? observer.tallied : transcript->tallied;
+    }
+    appetite->heap = *heap_usage(player.heap);
+    player_close(&player);
+}
+
+struct transcript *transcript_record(const struct arena *arena, const struct cd_variant *variant) {
+    size_t frames = verified_frames(arena->trial);
+    struct transcript *transcript = pages_map_shared(size_for(frames));
+    transcript->frames = frames;
+    transcript->outcome = watch_run(record, &(struct recording){arena, variant, transcript});
+    if (transcript->outcome.too_slow) {
+        describe_failure(&transcript->outcome.reason,
+                         "too slow: a frame takes over %s (--frame-limit)",
+                         format_duration(rig_frame_limit(arena->rig, arena->trial->n)).text);
+    }
+    return transcript;
+}
+
+void transcript_free(struct transcript *transcript) {
+    pages_unmap(transcript, size_for(transcript->frames));
+}

@@ -1,0 +1,143 @@
+#include "trial.h"
+
+#include "choices.h"
+#include "digest.h"
+#include "trace.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { HEAP, CACHE };
+enum { WARM, COLD };
+
+static const char *const heap_modes[] = {
+    [HEAP_FRESH] = "fresh", [HEAP_AGED] = "aged", [HEAP_SHUFFLED] = "shuffled", NULL};
+static const char *const cache_states[] = {[WARM] = "warm", [COLD] = "cold", NULL};
+
+static const struct parameter common_parameters[] = {
+    [HEAP] = {"heap", "where small allocations land", PARAMETER_CHOICE, .standard = HEAP_AGED,
+              .choices = heap_modes},
+    [CACHE] = {"cache", "cold evicts a variant's memory before every timed frame", PARAMETER_CHOICE,
+               .standard = WARM, .choices = cache_states},
+};
+
+const struct scenario trace_scenario = {.name = "trace", .summary = "the frames of a trace file"};
+
+size_t parameter_count(const struct workload *workload) {
+    return workload->parameter_count + COUNT_OF(common_parameters);
+}
+
+const struct parameter *parameter_at(const struct workload *workload, size_t index) {
+    return index < workload->parameter_count
+               ? &workload->parameters[index]
+               : &common_parameters[index - workload->parameter_count];
+}
+
+size_t parameter_index(const struct workload *workload, const char *name) {
+    size_t index = 0;
+    while (index < parameter_count(workload) &&
+           !text_equal(parameter_at(workload, index)->name, name)) {
+        index++;
+    }
+    return index;
+}
+
+bool parameter_parse(const struct parameter *parameter, const char *text, double *value,
+                     struct failure *failure) {
+    if (parameter->type == PARAMETER_CHOICE) {
+        struct choices choices = {0};
+        for (size_t i = 0; parameter->choices[i]; i++) {
+            choices_add(&choices, parameter->choices[i]);
+        }
+        struct word what = {{0}};
+        text_append(what.text, sizeof what.text, "value of %s", parameter->name);
+        size_t index = 0;
+        bool chosen = choose(&choices, what.text, text, &index, failure);
+        *value = (double)index;
+        return chosen;
+    }
+    bool whole = parameter->type == PARAMETER_INTEGER;
+    if (!(whole ? parse_count : parse_number)(text, value) || *value < parameter->least ||
+        *value > parameter->most) {
+        return FAIL(failure, "%s must be a %snumber from %s to %s, not '%.80s'", parameter->name,
+                    whole ? "whole " : "", parameter_format(parameter, parameter->least).text,
+                    parameter_format(parameter, parameter->most).text, text);
+    }
+    /* The value that is used is the one that is written down. */
+    *value = strtod(parameter_format(parameter, *value).text, NULL);
+    return true;
+}
+
+struct word parameter_format(const struct parameter *parameter, double value) {
+    struct word word;
+    if (parameter->type == PARAMETER_CHOICE) {
+        snprintf(word.text, sizeof word.text, "%s", parameter->choices[(size_t)value]);
+    } else {
+        snprintf(word.text, sizeof word.text,
+                 parameter->type == PARAMETER_INTEGER ? "%.0f" : "%.15g", value);
+    }
+    return word;
+}
+
+struct trial trial_make(const struct workload *workload, const struct scenario *scenario,
+                        uint64_t seed, const struct trace *trace) {
+    struct trial trial = {workload, scenario, trace ? trace->most_units : 0, seed, .trace = trace};
+    for (size_t i = 0; i < parameter_count(workload); i++) {
+        const struct parameter *parameter = parameter_at(workload, i);
+        trial.values[i] = text_equal(parameter->name, scenario->changed_parameter)
+                              ? scenario->changed_standard
+                              : parameter->standard;
+    }
+    return trial;
+}
+
+bool trial_uses(const struct trial *trial, size_t parameter) {
+    return !trial->trace || !parameter_at(trial->workload, parameter)->shapes_input;
+}
+
+enum heap_mode trial_heap(const struct trial *trial) {
+    return (enum heap_mode)trial->values[trial->workload->parameter_count + HEAP];
+}
+
+bool trial_is_cold(const struct trial *trial) {
+    return trial->values[trial->workload->parameter_count + CACHE] == COLD;
+}
+
+size_t trial_cycle(const struct trial *trial) {
+    return trial->trace ? trial->trace->frame_count : size_max(1, trial->scenario->cycle);
+}
+
+double trial_items_per_frame(const struct trial *trial) {
+    return trial->trace ? (double)trial->trace->row_count / (double)trial->trace->frame_count
+                        : (double)trial->n;
+}
+
+uint64_t trial_family(const struct trial *trial) {
+    uint64_t digest =
+        digest_text(digest_text(trial->seed, trial->workload->name), trial->scenario->name);
+    digest = digest_word(digest, trial->trace ? trial->trace->digest : 0);
+    return digest_bytes(digest, trial->values, sizeof trial->values);
+}
+
+uint64_t trial_digest(const struct trial *trial) {
+    return digest_word(trial_family(trial), trial->n);
+}
+
+void trial_append_selectors(const struct trial *trial, char *text, size_t size) {
+    text_append(text, size, " %s", trial->workload->name);
+    if (trial->trace) {
+        text_append(text, size, " --trace");
+        text_append_argument(text, size, trial->trace->name);
+    } else {
+        text_append(text, size, " --scenario %s --n %zu", trial->scenario->name, trial->n);
+    }
+    struct trial standard = trial_make(trial->workload, trial->scenario, 0, NULL);
+    for (size_t i = 0; i < parameter_count(trial->workload); i++) {
+        const struct parameter *parameter = parameter_at(trial->workload, i);
+        if (trial->values[i] != standard.values[i]) {
+            text_append(text, size, " --set %s=%s", parameter->name,
+                        parameter_format(parameter, trial->values[i]).text);
+        }
+    }
+    text_append(text, size, " --seed %" PRIu64, trial->seed);
+}

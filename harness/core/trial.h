@@ -1,0 +1,38 @@
+/* The parameters of a trial: the workload's own, then those that every pattern has. */
+#ifndef HARNESS_TRIAL_H
+#define HARNESS_TRIAL_H
+
+#include "heap.h"
+#include "workload.h"
+
+/* Stands in for the scenario when a trace supplies the input. */
+extern const struct scenario trace_scenario;
+
+size_t parameter_count(const struct workload *workload);
+const struct parameter *parameter_at(const struct workload *workload, size_t index);
+/* parameter_count if there is none. */
+size_t parameter_index(const struct workload *workload, const char *name);
+
+bool parameter_parse(const struct parameter *parameter, const char *text, double *value,
+                     struct failure *failure);
+struct word parameter_format(const struct parameter *parameter, double value);
+
+/* With every parameter at its default. */
+struct trial trial_make(const struct workload *workload, const struct scenario *scenario,
+                        uint64_t seed, const struct trace *trace);
+
+bool trial_uses(const struct trial *trial, size_t parameter);
+enum heap_mode trial_heap(const struct trial *trial);
+bool trial_is_cold(const struct trial *trial);
+/* A sample is a multiple of this many frames. */
+size_t trial_cycle(const struct trial *trial);
+double trial_items_per_frame(const struct trial *trial);
+
+/* Of everything but the size. */
+uint64_t trial_family(const struct trial *trial);
+uint64_t trial_digest(const struct trial *trial);
+
+/* Appends the arguments that select this trial, each after a space. */
+void trial_append_selectors(const struct trial *trial, char *text, size_t size);
+
+#endif

@@ -1,0 +1,31 @@
+/* Files that are replaced whole or not at all. */
+#ifndef HARNESS_FILES_H
+#define HARNESS_FILES_H
+
+#include "failure.h"
+
+#include <stddef.h>
+
+enum file_kind { FILE_ABSENT, FILE_EMPTY, FILE_WITH_CONTENT, FILE_DISCARDS, FILE_SPECIAL };
+
+/* FILE_DISCARDS is /dev/null. FILE_SPECIAL is a folder, a pipe or any other device. */
+enum file_kind file_kind_of(const char *path);
+
+/* Whether file_replace would be allowed to work. Changes nothing. */
+bool file_can_replace(const char *path, struct failure *failure);
+
+/* After a crash or a failure the file has its old content or the new. Follows a symbolic link. */
+bool file_replace(const char *path, const char *content, size_t size, struct failure *failure);
+
+/* Makes a folder and its parents. */
+bool make_folders(const char *path, struct failure *failure);
+
+/* The most recently changed file that matches a shell pattern. */
+bool newest_file(const char *pattern, char *path, size_t size);
+
+/* A second descriptor for standard output, which survives in a child process. -1 on failure. */
+int duplicate_standard_output(void);
+
+bool is_terminal(int descriptor);
+
+#endif

@@ -1,0 +1,55 @@
+#include "host.h"
+
+#include "digest.h"
+#include "text.h"
+
+#include <stdio.h>
+#include <sys/utsname.h>
+
+#define CPU_FOLDER "/sys/devices/system/cpu"
+
+static enum switch_state turbo_state(void) {
+    double forbidden =
+        system_line_number(system_file_line(CPU_FOLDER "/intel_pstate/no_turbo"), -1);
+    double allowed = forbidden >= 0
+                         ? 1 - forbidden
+                         : system_line_number(system_file_line(CPU_FOLDER "/cpufreq/boost"), -1);
+    if (allowed < 0) {
+        return SWITCH_UNKNOWN;
+    }
+    return allowed > 0 ? SWITCH_ON : SWITCH_OFF;
+}
+
+struct host host_describe(int cpu) {
+    struct host host = {
+        .governor = system_file_line(CPU_FOLDER "/cpu%d/cpufreq/scaling_governor", cpu),
+        .turbo = turbo_state(),
+        .load = system_line_number(system_file_line("/proc/loadavg"), -1),
+    };
+    struct utsname system;
+    if (uname(&system) == 0) {
+        text_append(host.architecture, sizeof host.architecture, "%s", system.machine);
+        text_append(host.kernel, sizeof host.kernel, "%s %s", system.sysname, system.release);
+    }
+    struct system_line modes = system_file_line("/sys/kernel/mm/transparent_hugepage/enabled");
+    const char *chosen = strchr(modes.text, '[');
+    if (chosen) {
+        text_append(host.huge_pages, sizeof host.huge_pages, "%.*s", (int)strcspn(chosen + 1, "]"),
+                    chosen + 1);
+    }
+    return host;
+}
+
+uint64_t executable_digest(void) {
+    FILE *stream = fopen("/proc/self/exe", "rb");
+    if (!stream) {
+        return 0;
+    }
+    uint64_t digest = 0;
+    char block[16384];
+    for (size_t size; (size = fread(block, 1, sizeof block, stream)) > 0;) {
+        digest = digest_bytes(digest, block, size);
+    }
+    fclose(stream);
+    return digest;
+}

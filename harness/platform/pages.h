@@ -1,0 +1,17 @@
+/* Memory straight from the kernel. */
+#ifndef HARNESS_PAGES_H
+#define HARNESS_PAGES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Zeroed pages, or NULL. If `resident`, no later access faults. */
+void *pages_map(size_t bytes, bool resident);
+/* Zeroed pages that child processes write to as well. */
+__attribute__((returns_nonnull)) void *pages_map_shared(size_t bytes);
+void pages_unmap(void *pages, size_t bytes);
+
+/* What this process could still use, given free memory, cgroup limits and ulimit. */
+size_t available_memory(void);
+
+#endif

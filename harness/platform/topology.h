@@ -1,0 +1,49 @@
+/* The core that measurements run on, and its caches, from hwloc. */
+#ifndef HARNESS_TOPOLOGY_H
+#define HARNESS_TOPOLOGY_H
+
+#include "failure.h"
+
+#include <stddef.h>
+
+enum { CACHE_LEVEL_LIMIT = 5, ANY_CPU = -1, FULLY_ASSOCIATIVE = -1 };
+
+/* A data or unified cache. What is unknown is 0. */
+struct cache {
+    unsigned level;
+    size_t bytes;
+    unsigned line_bytes;
+    int ways;
+    unsigned shared_by; /* logical CPUs */
+};
+
+struct topology {
+    struct hwloc_topology *hwloc;
+    struct hwloc_bitmap_s *mask; /* the CPUs that this process was given */
+    bool is_this_machine;
+    char cpu_name[128];
+    unsigned cpu_count, core_count;
+    unsigned usable_cpus; /* in the mask */
+    unsigned core_kinds;
+    size_t memory_bytes;
+
+    int cpu;            /* the kernel's number for the chosen one */
+    char core_kind[64]; /* empty if all cores are alike */
+    unsigned threads_on_core;
+    struct cache caches[CACHE_LEVEL_LIMIT]; /* innermost first */
+    size_t cache_count;
+};
+
+/* Loads this machine, or the one in an lstopo XML file, and chooses `cpu`. ANY_CPU picks one of the
+ * fastest kind within the mask. */
+bool topology_load(struct topology *topology, const char *xml_path, int cpu,
+                   struct failure *failure);
+void topology_free(struct topology *topology);
+
+/* Binds the calling thread to the chosen CPU. Always false for another machine's topology. */
+bool topology_pin(const struct topology *topology);
+void topology_unpin(const struct topology *topology);
+
+const char *topology_library_version(void);
+
+#endif

@@ -1,0 +1,85 @@
+#include "collision_recording.h"
+
+#include "random.h"
+#include "storage.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { SAMPLED_ROWS = 4096 };
+
+static int compare_floats(const void *left, const void *right) {
+    float a = *(const float *)left;
+    float b = *(const float *)right;
+    return (a > b) - (a < b);
+}
+
+/* The whole range on one axis, but no further out than the middle 90% is wide. */
+static void find_extent(const struct trace *trace, bool along_y, float *low, float *high) {
+    struct random random = random_stream(0, "extent");
+    float sample[SAMPLED_ROWS];
+    for (size_t i = 0; i < SAMPLED_ROWS; i++) {
+        const struct trace_row *row = &trace->rows[random_below(&random, trace->row_count)];
+        sample[i] = along_y ? row->y : row->x;
+    }
+    qsort(sample, SAMPLED_ROWS, sizeof *sample, compare_floats);
+    double inner_low = sample[SAMPLED_ROWS / 20];
+    double inner_high = sample[SAMPLED_ROWS - 1 - SAMPLED_ROWS / 20];
+    double width = inner_high - inner_low;
+    *low = (float)inner_low;
+    *high = (float)inner_high;
+    for (size_t i = 0; i < trace->row_count; i++) {
+        float value = along_y ? trace->rows[i].y : trace->rows[i].x;
+        if (value >= inner_low - width && value <= inner_high + width) {
+            *low = fminf(*low, value);
+            *high = fmaxf(*high, value);
+        }
+    }
+}
+
+struct recording recording_make(const struct trace *trace) {
+    struct recording recording = {
+        .points = must_allocate(trace->row_count, sizeof *recording.points),
+        .units = must_allocate(trace->row_count, sizeof *recording.units)};
+    find_extent(trace, false, &recording.low.x, &recording.high.x);
+    find_extent(trace, true, &recording.low.y, &recording.high.y);
+
+    size_t *latest_row = must_allocate(trace->id_count, sizeof *latest_row); /* plus one */
+    bool *listed = must_allocate(trace->id_count, sizeof *listed);
+    uint32_t *present = must_allocate(trace->most_units, sizeof *present);
+    size_t count = 0;
+    for (size_t f = 0; f < trace->frame_count; f++) {
+        const struct trace_frame *frame = &trace->frames[f];
+        size_t first = frame->first_row;
+        for (size_t row = first; row < first + frame->row_count; row++) {
+            latest_row[trace->rows[row].unit] = row + 1;
+        }
+        for (size_t i = count; i-- > 0;) {
+            if (latest_row[present[i]] <= first) {
+                listed[present[i]] = false;
+                present[i] = present[--count];
+            }
+        }
+        for (size_t row = first; row < first + frame->row_count; row++) {
+            uint32_t unit = trace->rows[row].unit;
+            if (!listed[unit]) {
+                listed[unit] = true;
+                present[count++] = unit;
+            }
+        }
+        for (size_t i = 0; i < count; i++) {
+            const struct trace_row *row = &trace->rows[latest_row[present[i]] - 1];
+            recording.points[first + i] = (struct cd_point){row->x, row->y};
+            recording.units[first + i] = present[i];
+        }
+    }
+    free(latest_row);
+    free(listed);
+    free(present);
+    return recording;
+}
+
+void recording_free(struct recording *recording) {
+    free(recording->points);
+    free(recording->units);
+}

@@ -1,0 +1,174 @@
+/* The workload of `entities`. */
+#include "entities/entities.h"
+#include "random.h"
+#include "tape.h"
+#include "workload.h"
+
+#include <stdlib.h>
+
+enum { UPDATE, RANDOM_ACCESS, EDGE_CASES };
+
+static const struct scenario scenarios[] = {
+    [UPDATE] = {"update", "three passes over all entities", .headline = true},
+    [RANDOM_ACCESS] = {"random_access", "n lookups of all three components by random id"},
+    [EDGE_CASES] = {"edge_cases", "passes in any order, odd time steps, batches of any length",
+                    .edge_cases = true},
+};
+
+static const struct sweep sweeps[] = {
+    {"update", "heap=fresh,aged,shuffled", .quick = true},
+    {"update", "cache=warm,cold", .quick = false},
+};
+
+enum pass { THINK = 1, MOVE = 2, DRAW = 4, ALL_PASSES = 7 };
+
+struct frame {
+    float dt;
+    struct cd_camera camera;
+    uint32_t passes;
+    uint32_t lookups;
+    uint32_t ids[];
+};
+
+struct run {
+    const struct stage *stage;
+    struct cd_entities_operations variant;
+    void *state;
+    struct random random;
+    struct tape tape;
+    float *threats;
+    size_t answered;
+};
+
+static void *make_world(const struct trial *trial) {
+    struct random random = random_stream(trial->seed, "entities");
+    struct cd_entity *entities = must_allocate(trial->n, sizeof *entities);
+    for (struct cd_entity *entity = entities; entity < entities + trial->n; entity++) {
+        entity->ai.goal_x = random_between(&random, 10, 500);
+        entity->ai.goal_y = random_between(&random, -500, 500);
+        entity->ai.patience = random_between(&random, 0, 1);
+        entity->ai.restlessness = random_between(&random, 0.25, 1);
+        entity->physics.x = random_between(&random, -500, 500);
+        entity->physics.y = random_between(&random, -500, 500);
+        entity->physics.velocity_x = random_between(&random, -10, 10);
+        entity->physics.velocity_y = random_between(&random, -10, 10);
+        entity->render.scale = random_between(&random, 0.5, 2);
+        entity->render.phase = random_between(&random, 0, 1);
+    }
+    return entities;
+}
+
+static void *open_run(const struct stage *stage) {
+    struct run run = {.stage = stage, .random = random_stream(stage->trial->seed, "frames")};
+    load_operations(stage->variant, &run.variant, sizeof run.variant);
+    run.state = run.variant.create(stage->allocator, stage->world, stage->trial->n);
+    return run.state ? must_copy(&run, 1, sizeof run) : NULL;
+}
+
+static size_t prepare(void *opaque, size_t wanted) {
+    struct run *run = opaque;
+    struct random *random = &run->random;
+    size_t n = run->stage->trial->n;
+    ptrdiff_t scenario = run->stage->trial->scenario - scenarios;
+    size_t most_lookups = scenario == UPDATE ? 0 : n;
+
+    run->threats = buffer_reserve(run->stage->output, most_lookups, sizeof *run->threats);
+    size_t count = tape_load(&run->tape, run->stage->input, wanted,
+                             sizeof(struct frame) + most_lookups * sizeof(uint32_t));
+    for (size_t i = 0; i < count; i++) {
+        struct frame *frame = tape_frame(&run->tape, i);
+        frame->dt = random_between(random, 0.015, 0.018);
+        frame->camera.x = random_between(random, -100, 100);
+        frame->camera.y = random_between(random, -100, 100);
+        frame->passes = scenario == UPDATE ? ALL_PASSES : 0;
+        frame->lookups = (uint32_t)most_lookups;
+        if (scenario == EDGE_CASES) {
+            frame->dt = (float)random_below(random, 5) * 0.125f;
+            frame->passes = (uint32_t)random_below(random, ALL_PASSES + 1);
+            frame->lookups = (uint32_t)random_below(random, n + 1);
+        }
+        for (size_t lookup = 0; lookup < frame->lookups; lookup++) {
+            frame->ids[lookup] = (uint32_t)random_below(random, n);
+        }
+    }
+    return count;
+}
+
+static bool play(void *opaque, size_t frames) {
+    struct run *run = opaque;
+    while (frames-- > 0) {
+        const struct frame *frame = tape_advance(&run->tape);
+        if (frame->passes & THINK) {
+            run->variant.think(run->state, frame->dt);
+        }
+        if (frame->passes & MOVE) {
+            run->variant.move(run->state, frame->dt);
+        }
+        if (frame->passes & DRAW) {
+            run->variant.draw(run->state, frame->dt, frame->camera);
+        }
+        if (frame->passes != ALL_PASSES || frame->lookups > 0) {
+            run->variant.assess(run->state, frame->ids, frame->lookups, run->threats);
+        }
+        run->answered = frame->lookups;
+    }
+    return true;
+}
+
+#define FIELD(member) RECORD_FIELD(struct cd_entity, member, FIELD_FLOAT)
+static const struct record_field entity_fields[] = {
+    FIELD(ai.goal_x),          FIELD(ai.goal_y),          FIELD(ai.patience),
+    FIELD(ai.restlessness),    FIELD(physics.x),          FIELD(physics.y),
+    FIELD(physics.velocity_x), FIELD(physics.velocity_y), FIELD(render.screen_x),
+    FIELD(render.screen_y),    FIELD(render.scale),       FIELD(render.phase),
+};
+static const struct record_kind entity_record = {.name = "entity",
+                                                 .size = sizeof(struct cd_entity),
+                                                 .fields = entity_fields,
+                                                 .field_count = COUNT_OF(entity_fields)};
+
+static const struct record_field threat_field = {"threat", FIELD_FLOAT, 0};
+static const struct record_kind lookup_record = {.name = "lookup",
+                                                 .tallied = "lookups",
+                                                 .size = sizeof(float),
+                                                 .fields = &threat_field,
+                                                 .field_count = 1};
+
+static void observe_run(void *opaque, struct observer *observer) {
+    const struct run *run = opaque;
+    for (size_t i = 0; i < run->answered; i++) {
+        observe(observer, &lookup_record, i, &run->threats[i]);
+    }
+    size_t n = run->stage->trial->n;
+    struct cd_entity *entities = export_space(run->stage, n, sizeof *entities);
+    run->variant.export_all(run->state, entities);
+    for (size_t id = 0; id < n; id++) {
+        observe(observer, &entity_record, id, &entities[id]);
+    }
+}
+
+static void close_run(void *opaque) {
+    struct run *run = opaque;
+    run->variant.destroy(run->state);
+    free(run);
+}
+
+const struct workload workload_entities = {
+    .name = "entities",
+    .summary = "pointer-chasing against contiguous components",
+    .item = "entity",
+    .items = "entities",
+    .scenarios = scenarios,
+    .scenario_count = COUNT_OF(scenarios),
+    .sweeps = sweeps,
+    .sweep_count = COUNT_OF(sweeps),
+    .item_bytes = sizeof(struct cd_entity),
+    .harness_bytes = 2 * sizeof(struct cd_entity) + 8,
+    .make_world = make_world,
+    .free_world = free,
+    .open = open_run,
+    .prepare = prepare,
+    .play = play,
+    .observe = observe_run,
+    .close = close_run,
+};

@@ -1,0 +1,30 @@
+project(
+  'cacheduel',
+  'c',
+  'cpp',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=1.0.1',
+  default_options: ['buildtype=release', 'c_std=c11', 'cpp_std=c++17', 'warning_level=3'],
+)
+
+cc = meson.get_compiler('c')
+
+# Without contraction, floats are the same on every compiler and processor. Without alignment, one
+# loop runs at different speeds depending on where the linker puts it.
+shared_flags = ['-ffp-contract=off'] + cc.get_supported_arguments(
+  '-falign-loops=64',
+  '-falign-functions=64',
+)
+add_project_arguments(shared_flags, '-Wshadow', '-Wmissing-prototypes', language: 'c')
+
+if get_option('b_lto')
+  error('Link-time optimisation could merge a variant with the harness that times it: leave b_lto off')
+endif
+
+subdir('variants')
+subdir('harness')
+
+cacheduel = executable('cacheduel', catalog_source, dependencies: [cli, variants, workloads])
+
+subdir('tests')
