@@ -16,6 +16,7 @@ bool session_open(struct session *session, const struct options *options, enum p
         return false;
     }
     if (!trace && selection.sizes.count == 0) {
+        session->rig.default_sizes = true;
         session->rig.memory = size_min(session->rig.memory, session->rig.preset->memory);
     }
     return plan_make(&session->plan, &selection, &session->rig, purpose, failure);

@@ -33,7 +33,7 @@ static void play_side(struct watch *watch, const struct comparison *comparison, 
                 &(struct player_setup){arena, comparison->variants[which], watch,
                                        .buffers = &side->buffers, .heap_seed = arena->trial->seed});
     while (side->player.frame <= comparison->frame) {
-        player_announce(&side->player, PLAYING, rig_hang_limit(arena->rig, arena->trial->n), false);
+        player_announce(&side->player, PLAYING, rig_hang_limit(arena->rig, arena->trial), false);
         player_prepare(&side->player, 1);
         player_play(&side->player, 1);
     }

@@ -15,7 +15,7 @@ static _Noreturn void give_up(const struct player *player) {
 }
 
 static double hang_limit(const struct player *player) {
-    return rig_hang_limit(player->setup.arena->rig, player->setup.arena->trial->n);
+    return rig_hang_limit(player->setup.arena->rig, player->setup.arena->trial);
 }
 
 void player_announce(const struct player *player, enum activity activity, double cpu_limit,

@@ -9,8 +9,9 @@ struct preset {
     const char *name;
     bool thorough; /* more sizes, all scenarios past the last cache, all sweeps */
 
-    /* A frame may take the base and a share for each item, up to the cap. In seconds. */
-    double frame_base, frame_per_item, frame_cap;
+    /* A frame may take the base and a share for each item, in seconds. The caps hold at default
+     * sizes only: a user who asks for a size is willing to wait for it. */
+    double frame_base, frame_per_item, frame_cap, sample_cap;
     double warm_up_seconds; /* before a sample; a slow variant gets fewer frames */
     double entry_seconds;   /* for one variant in one process; a slow one gets fewer rounds */
     size_t rounds;

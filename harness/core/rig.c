@@ -4,6 +4,7 @@
 #include "cache_spec.h"
 #include "catalog.h"
 #include "pages.h"
+#include "trial.h"
 
 #include <limits.h>
 #include <math.h>
@@ -66,14 +67,19 @@ static double slowdown_of_build(void) {
     return build_is_fit_for_timing() ? 1 : 5;
 }
 
-double rig_frame_limit(const struct rig *rig, size_t n) {
+double rig_frame_limit(const struct rig *rig, const struct trial *trial) {
     const struct preset *preset = rig->preset;
-    double limit = fmin(preset->frame_base + preset->frame_per_item * (double)n, preset->frame_cap);
+    double limit = preset->frame_base + preset->frame_per_item * (double)trial->n;
+    if (rig->default_sizes) {
+        limit =
+            fmin(limit, fmin(preset->frame_cap, preset->sample_cap / (double)trial_cycle(trial)));
+    }
     return rig->frame_limit > 0 ? rig->frame_limit : limit * slowdown_of_build();
 }
 
-double rig_hang_limit(const struct rig *rig, size_t n) {
-    return HANG_SECONDS + 4 * rig_frame_limit(rig, n) + 4e-6 * (double)n * slowdown_of_build();
+double rig_hang_limit(const struct rig *rig, const struct trial *trial) {
+    return HANG_SECONDS + 4 * rig_frame_limit(rig, trial) +
+           4e-6 * (double)trial->n * slowdown_of_build();
 }
 
 size_t rig_last_cache(const struct rig *rig) {

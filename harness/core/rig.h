@@ -19,6 +19,7 @@ struct rig {
     struct host host;
     uint32_t cpu_features; /* that variants may use */
     bool isa_chosen;
+    bool default_sizes;
     double frame_limit; /* seconds; 0 leaves it to the preset */
     size_t memory;      /* bytes, for one duel */
 
@@ -33,10 +34,10 @@ bool rig_set_up(struct rig *rig, const struct rig_choices *choices, struct failu
 void rig_probe(struct rig *rig);
 void rig_free(struct rig *rig);
 
-/* The longest that a frame of `n` items may take, in seconds. */
-double rig_frame_limit(const struct rig *rig, size_t n);
+/* The longest that a frame may take, in seconds. */
+double rig_frame_limit(const struct rig *rig, const struct trial *trial);
 /* A step that takes this long has hung. */
-double rig_hang_limit(const struct rig *rig, size_t n);
+double rig_hang_limit(const struct rig *rig, const struct trial *trial);
 
 /* The size of the outermost cache, or 0. */
 size_t rig_last_cache(const struct rig *rig);

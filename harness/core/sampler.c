@@ -82,7 +82,7 @@ struct sample take_sample(struct player *player, const struct schedule *schedule
     const struct arena *arena = player->setup.arena;
     double expected =
         schedule->frame_seconds * (double)(schedule->warm_up_frames + schedule->frames);
-    player_announce(player, PLAYING, rig_hang_limit(arena->rig, arena->trial->n) + 10 * expected,
+    player_announce(player, PLAYING, rig_hang_limit(arena->rig, arena->trial) + 10 * expected,
                     false);
 
     /* The timed frames' input is made first, so that making it cannot undo the warm-up. */

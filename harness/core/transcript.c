@@ -31,8 +31,8 @@ static double play_one_frame(struct player *player) {
     size_t n = arena->trial->n;
     bool may_be_slow = n > LARGEST_TRIVIAL_SIZE && (player->frame == 0 || arena->trial->trace);
     player_announce(player, PLAYING,
-                    may_be_slow ? 2 * rig_frame_limit(arena->rig, n)
-                                : rig_hang_limit(arena->rig, n),
+                    may_be_slow ? 2 * rig_frame_limit(arena->rig, arena->trial)
+                                : rig_hang_limit(arena->rig, arena->trial),
                     may_be_slow);
     double start = cpu_seconds();
     player_play(player, 1);
@@ -44,7 +44,7 @@ static void record(struct watch *watch, void *context) {
     const struct arena *arena = recording->arena;
     struct transcript *transcript = recording->transcript;
     struct appetite *appetite = &transcript->appetite;
-    double frame_limit = rig_frame_limit(arena->rig, arena->trial->n);
+    double frame_limit = rig_frame_limit(arena->rig, arena->trial);
     struct player_buffers buffers = {0};
     struct player player;
     topology_pin(&arena->rig->topology);
@@ -53,7 +53,7 @@ static void record(struct watch *watch, void *context) {
                                        .heap_seed = arena->trial->seed});
 
     for (size_t frame = 0; frame < transcript->frames; frame++) {
-        player_announce(&player, PLAYING, rig_hang_limit(arena->rig, arena->trial->n), false);
+        player_announce(&player, PLAYING, rig_hang_limit(arena->rig, arena->trial), false);
         double start = cpu_seconds();
         player_prepare(&player, 1);
         double prepare_seconds = cpu_seconds() - start;
@@ -66,7 +66,7 @@ static void record(struct watch *watch, void *context) {
         double weight = 1 / (double)size_max(frame, 1);
         appetite->prepare_seconds += (prepare_seconds - appetite->prepare_seconds) * weight;
         appetite->play_seconds += (play_seconds - appetite->play_seconds) * weight;
-        if (frame >= 2 && appetite->play_seconds > frame_limit) {
+        if (frame > 0 && appetite->play_seconds > frame_limit * (1 + weight / 2)) {
             watch_abandon_as_slow(watch);
         }
 
@@ -89,7 +89,7 @@ struct transcript *transcript_record(const struct arena *arena, const struct cd_
     if (transcript->outcome.too_slow) {
         describe_failure(&transcript->outcome.reason,
                          "too slow: a frame takes over %s (--frame-limit)",
-                         format_duration(rig_frame_limit(arena->rig, arena->trial->n)).text);
+                         format_duration(rig_frame_limit(arena->rig, arena->trial)).text);
     }
     return transcript;
 }

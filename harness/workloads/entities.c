@@ -20,6 +20,10 @@ static const struct sweep sweeps[] = {
     {"update", "cache=warm,cold", .quick = false},
 };
 
+/* Each batch of answers overwrites the last, so that they take no room in the cache. Verification
+ * sees a frame's last batch, and then looks up every entity. */
+enum { LOOKUP_BATCH = 128 };
+
 enum pass { THINK = 1, MOVE = 2, DRAW = 4, ALL_PASSES = 7 };
 
 struct frame {
@@ -36,7 +40,7 @@ struct run {
     void *state;
     struct random random;
     struct tape tape;
-    float *threats;
+    struct cd_entity *found;
     size_t answered;
 };
 
@@ -72,7 +76,7 @@ static size_t prepare(void *opaque, size_t wanted) {
     ptrdiff_t scenario = run->stage->trial->scenario - scenarios;
     size_t most_lookups = scenario == UPDATE ? 0 : n;
 
-    run->threats = buffer_reserve(run->stage->output, most_lookups, sizeof *run->threats);
+    run->found = buffer_reserve(run->stage->output, LOOKUP_BATCH, sizeof *run->found);
     size_t count = tape_load(&run->tape, run->stage->input, wanted,
                              sizeof(struct frame) + most_lookups * sizeof(uint32_t));
     for (size_t i = 0; i < count; i++) {
@@ -107,10 +111,11 @@ static bool play(void *opaque, size_t frames) {
         if (frame->passes & DRAW) {
             run->variant.draw(run->state, frame->dt, frame->camera);
         }
-        if (frame->passes != ALL_PASSES || frame->lookups > 0) {
-            run->variant.assess(run->state, frame->ids, frame->lookups, run->threats);
+        run->answered = 0;
+        for (size_t first = 0; first < frame->lookups; first += LOOKUP_BATCH) {
+            run->answered = size_min(LOOKUP_BATCH, frame->lookups - first);
+            run->variant.look_up(run->state, frame->ids + first, run->answered, run->found);
         }
-        run->answered = frame->lookups;
     }
     return true;
 }
@@ -127,21 +132,24 @@ static const struct record_kind entity_record = {.name = "entity",
                                                  .fields = entity_fields,
                                                  .field_count = COUNT_OF(entity_fields)};
 
-static const struct record_field threat_field = {"threat", FIELD_FLOAT, 0};
 static const struct record_kind lookup_record = {.name = "lookup",
-                                                 .tallied = "lookups",
-                                                 .size = sizeof(float),
-                                                 .fields = &threat_field,
-                                                 .field_count = 1};
+
+                                                 .size = sizeof(struct cd_entity),
+                                                 .fields = entity_fields,
+                                                 .field_count = COUNT_OF(entity_fields)};
 
 static void observe_run(void *opaque, struct observer *observer) {
     const struct run *run = opaque;
     for (size_t i = 0; i < run->answered; i++) {
-        observe(observer, &lookup_record, i, &run->threats[i]);
+        observe(observer, &lookup_record, i, &run->found[i]);
     }
     size_t n = run->stage->trial->n;
-    struct cd_entity *entities = export_space(run->stage, n, sizeof *entities);
-    run->variant.export_all(run->state, entities);
+    struct cd_entity *entities = export_space(run->stage, n, sizeof *entities + sizeof(uint32_t));
+    uint32_t *ids = (uint32_t *)(entities + n);
+    for (size_t id = 0; id < n; id++) {
+        ids[id] = (uint32_t)id;
+    }
+    run->variant.look_up(run->state, ids, n, entities);
     for (size_t id = 0; id < n; id++) {
         observe(observer, &entity_record, id, &entities[id]);
     }
@@ -163,7 +171,7 @@ const struct workload workload_entities = {
     .sweeps = sweeps,
     .sweep_count = COUNT_OF(sweeps),
     .item_bytes = sizeof(struct cd_entity),
-    .harness_bytes = 2 * sizeof(struct cd_entity) + 8,
+    .harness_bytes = 2 * sizeof(struct cd_entity) + 24,
     .make_world = make_world,
     .free_world = free,
     .open = open_run,

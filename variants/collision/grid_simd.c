@@ -49,7 +49,24 @@ static struct ring ring_for(size_t count, float radius) {
                          .scale = cells_per_unit(radius)};
 }
 
-/* Vectorised by the compiler. */
+#ifdef __AVX2__
+/* unbounded_cell of four coordinates. */
+static __m128i cells_of(const float *coordinates, double scale) {
+    __m256d cell = _mm256_mul_pd(_mm256_cvtps_pd(_mm_load_ps(coordinates)), _mm256_set1_pd(scale));
+    cell = _mm256_max_pd(_mm256_add_pd(cell, _mm256_set1_pd(CELL_OF_ORIGIN)), _mm256_setzero_pd());
+    return _mm256_cvttpd_epi32(_mm256_min_pd(cell, _mm256_set1_pd(2 * CELL_OF_ORIGIN)));
+}
+
+static void assign_buckets(struct units units, size_t count, struct ring ring) {
+    for (size_t i = 0; i < count; i += 4) {
+        __m128i row =
+            _mm_mullo_epi32(cells_of(&units.y[i], ring.scale), _mm_set1_epi32((int)ring.stride));
+        __m128i cell = _mm_add_epi32(row, cells_of(&units.x[i], ring.scale));
+        _mm_store_si128((__m128i *)&units.bucket[i],
+                        _mm_and_si128(cell, _mm_set1_epi32((int)ring.mask)));
+    }
+}
+#else
 static void assign_buckets(struct units units, size_t count, struct ring ring) {
     for (size_t i = 0; i < count; i++) {
         uint32_t column = unbounded_cell(units.x[i], ring.scale);
@@ -57,6 +74,7 @@ static void assign_buckets(struct units units, size_t count, struct ring ring) {
         units.bucket[i] = (row * ring.stride + column) & ring.mask;
     }
 }
+#endif
 
 /* Drops the units that left from last frame's order, and appends those that came. */
 static void change_count(struct index *index, size_t count) {

@@ -40,9 +40,8 @@ struct cd_entities_operations {
     void (*think)(void *state, float dt);
     void (*move)(void *state, float dt);
     void (*draw)(void *state, float dt, struct cd_camera camera);
-    /* threats[i] is cd_entity_threat of entity ids[i]. Ids may repeat. */
-    void (*assess)(const void *state, const uint32_t *ids, size_t count, float *threats);
-    void (*export_all)(const void *state, struct cd_entity *by_id);
+    /* Copies out the three components of each entity in `ids`, which may repeat. */
+    void (*look_up)(const void *state, const uint32_t *ids, size_t count, struct cd_entity *found);
     void (*destroy)(void *state);
 };
 
@@ -74,14 +73,6 @@ static inline void cd_entity_draw(struct cd_render *__restrict sprite,
     sprite->screen_x = (body->x - camera.x) * sprite->scale;
     sprite->screen_y = (body->y - camera.y) * sprite->scale;
     sprite->phase = phase - (float)(int32_t)phase;
-}
-
-/* Reads from all three components, as gameplay code does when it is handed an id. */
-static inline float cd_entity_threat(const struct cd_ai *ai, const struct cd_physics *body,
-                                     const struct cd_render *sprite) {
-    float approach =
-        (ai->goal_x - body->x) * body->velocity_x + (ai->goal_y - body->y) * body->velocity_y;
-    return approach * sprite->scale;
 }
 
 #endif

@@ -90,19 +90,11 @@ static void draw(void *state, float dt, struct cd_camera camera) {
     }
 }
 
-static void assess(const void *state, const uint32_t *ids, size_t count, float *threats) {
+static void look_up(const void *state, const uint32_t *ids, size_t count, struct cd_entity *found) {
     const struct world *world = state;
     for (size_t i = 0; i < count; i++) {
         const struct entity *entity = world->entities[ids[i]];
-        threats[i] = cd_entity_threat(entity->ai, entity->physics, entity->render);
-    }
-}
-
-static void export_all(const void *state, struct cd_entity *by_id) {
-    const struct world *world = state;
-    for (size_t i = 0; i < world->count; i++) {
-        const struct entity *entity = world->entities[i];
-        by_id[i] = (struct cd_entity){*entity->ai, *entity->physics, *entity->render};
+        found[i] = (struct cd_entity){*entity->ai, *entity->physics, *entity->render};
     }
 }
 
@@ -120,8 +112,7 @@ static const struct cd_entities_operations operations = {
     .think = think,
     .move = move,
     .draw = draw,
-    .assess = assess,
-    .export_all = export_all,
+    .look_up = look_up,
     .destroy = destroy,
 };
 

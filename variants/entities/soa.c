@@ -78,18 +78,10 @@ static void draw(void *state, float dt, struct cd_camera camera) {
     }
 }
 
-static void assess(const void *state, const uint32_t *ids, size_t count, float *threats) {
+static void look_up(const void *state, const uint32_t *ids, size_t count, struct cd_entity *found) {
     const struct world *world = state;
     for (size_t i = 0; i < count; i++) {
-        struct cd_entity entity = load_entity(world->fields, ids[i]);
-        threats[i] = cd_entity_threat(&entity.ai, &entity.physics, &entity.render);
-    }
-}
-
-static void export_all(const void *state, struct cd_entity *by_id) {
-    const struct world *world = state;
-    for (size_t i = 0; i < world->count; i++) {
-        by_id[i] = load_entity(world->fields, i);
+        found[i] = load_entity(world->fields, ids[i]);
     }
 }
 
@@ -106,8 +98,7 @@ static const struct cd_entities_operations operations = {
     .think = think,
     .move = move,
     .draw = draw,
-    .assess = assess,
-    .export_all = export_all,
+    .look_up = look_up,
     .destroy = destroy,
 };
 

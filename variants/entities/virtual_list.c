@@ -13,7 +13,6 @@ struct entity_class {
     void (*think)(struct entity *self, float dt);
     void (*move)(struct entity *self, float dt);
     void (*draw)(struct entity *self, float dt, struct cd_camera camera);
-    float (*threat)(const struct entity *self);
 };
 
 struct entity {
@@ -41,11 +40,7 @@ static void guard_draw(struct entity *self, float dt, struct cd_camera camera) {
     cd_entity_draw(&self->parts.render, &self->parts.physics, dt, camera);
 }
 
-static float guard_threat(const struct entity *self) {
-    return cd_entity_threat(&self->parts.ai, &self->parts.physics, &self->parts.render);
-}
-
-static const struct entity_class guard = {guard_think, guard_move, guard_draw, guard_threat};
+static const struct entity_class guard = {guard_think, guard_move, guard_draw};
 
 static void destroy(void *state);
 
@@ -96,18 +91,10 @@ static void draw(void *state, float dt, struct cd_camera camera) {
     }
 }
 
-static void assess(const void *state, const uint32_t *ids, size_t count, float *threats) {
+static void look_up(const void *state, const uint32_t *ids, size_t count, struct cd_entity *found) {
     const struct world *world = state;
     for (size_t i = 0; i < count; i++) {
-        const struct entity *entity = world->by_id[ids[i]];
-        threats[i] = entity->class->threat(entity);
-    }
-}
-
-static void export_all(const void *state, struct cd_entity *by_id) {
-    const struct world *world = state;
-    for (size_t i = 0; i < world->count; i++) {
-        by_id[i] = world->by_id[i]->parts;
+        found[i] = world->by_id[ids[i]]->parts;
     }
 }
 
@@ -127,8 +114,7 @@ static const struct cd_entities_operations operations = {
     .think = think,
     .move = move,
     .draw = draw,
-    .assess = assess,
-    .export_all = export_all,
+    .look_up = look_up,
     .destroy = destroy,
 };
 
