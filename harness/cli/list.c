@@ -29,11 +29,7 @@ static json_t *describe_parameter(const struct parameter *parameter) {
                                "type", types[parameter->type], "default",
                                parameter_to_json(parameter, parameter->standard));
     if (parameter->type == PARAMETER_CHOICE) {
-        json_t *choices = json_array();
-        for (size_t i = 0; parameter->choices[i]; i++) {
-            json_array_append_new(choices, json_string(parameter->choices[i]));
-        }
-        put(object, "choices", choices);
+        put(object, "choices", choices_to_json(parameter));
     } else {
         put(object, "min", parameter_to_json(parameter, parameter->least));
         put(object, "max", parameter_to_json(parameter, parameter->most));

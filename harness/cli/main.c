@@ -39,9 +39,8 @@ static enum exit_status dispatch(const char *const *arguments, size_t count,
         return EXIT_DONE;
     }
     if (text_equal(arguments[0], "--version")) {
-        printf("cacheduel %s%s%s\n%s %s\n", this_build.version,
-               *this_build.commit ? ", commit " : "", this_build.commit, this_build.compiler,
-               this_build.flags);
+        printf("cacheduel %s, commit %s\n%s %s\n", this_build.version, this_build.commit,
+               this_build.compiler, this_build.flags);
         return EXIT_DONE;
     }
     struct choices choices = {0};

@@ -4,9 +4,9 @@
 
 #include <stdbool.h>
 
-/* Text that is unknown is empty. */
 struct build {
-    const char *version, *commit;
+    const char *version;
+    const char *commit;           /* "unknown" outside a git checkout */
     const char *compiler, *flags; /* of the variants */
     const char *type, *sanitizer;
     const char *benchmark_version;

@@ -19,6 +19,14 @@ json_t *parameter_to_json(const struct parameter *parameter, double value) {
                                                 : json_real(value);
 }
 
+json_t *choices_to_json(const struct parameter *parameter) {
+    json_t *choices = json_array();
+    for (size_t i = 0; parameter->choices[i]; i++) {
+        json_array_append_new(choices, json_string(parameter->choices[i]));
+    }
+    return choices;
+}
+
 static json_t *interval_to_json(struct interval interval) {
     return json_pack("{sososo}", "estimate", figure_or_null(interval.estimate), "low",
                      figure_or_null(interval.low), "high", figure_or_null(interval.high));
@@ -161,10 +169,14 @@ static json_t *command_to_json(const struct duel *duel, const struct rig *rig) {
 static void put_trial(json_t *object, const struct trial *trial) {
     const struct workload *workload = trial->workload;
     json_t *params = json_pack("{sI}", "n", (json_int_t)trial->n);
+    json_t *choices = json_object();
     for (size_t i = 0; i < parameter_count(workload); i++) {
+        const struct parameter *parameter = parameter_at(workload, i);
         if (trial_uses(trial, i)) {
-            put(params, parameter_at(workload, i)->name,
-                parameter_to_json(parameter_at(workload, i), trial->values[i]));
+            put(params, parameter->name, parameter_to_json(parameter, trial->values[i]));
+        }
+        if (parameter->type == PARAMETER_CHOICE) {
+            put(choices, parameter->name, choices_to_json(parameter));
         }
     }
     const struct trace *trace = trial->trace;
@@ -178,8 +190,9 @@ static void put_trial(json_t *object, const struct trial *trial) {
                           (json_int_t)trace->frame_count, "rows", (json_int_t)trace->row_count)
               : json_null());
     put(object, "about",
-        json_pack("{ssssssss}", "pattern", workload->summary, "scenario", trial->scenario->summary,
-                  "item", workload->item, "items", workload->items));
+        json_pack("{ssssssssso}", "pattern", workload->summary, "scenario",
+                  trial->scenario->summary, "item", workload->item, "items", workload->items,
+                  "choices", choices));
     put(object, "items_per_frame", json_real(trial_items_per_frame(trial)));
     put(object, "nominal_item_bytes", json_integer((json_int_t)workload->item_bytes));
 }

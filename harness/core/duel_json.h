@@ -8,5 +8,6 @@
 json_t *duel_to_json(const struct duel *duel, const struct rig *rig);
 
 json_t *parameter_to_json(const struct parameter *parameter, double value);
+json_t *choices_to_json(const struct parameter *parameter);
 
 #endif

@@ -64,7 +64,8 @@ json_t *build_to_json(void) {
     uint64_t digest = executable_digest();
     json_t *object = json_object();
     put(object, "version", text_or_null(this_build.version));
-    put(object, "commit", text_or_null(this_build.commit));
+    put(object, "commit",
+        text_or_null(text_equal(this_build.commit, "unknown") ? NULL : this_build.commit));
     put(object, "digest", text_or_null(digest ? format_digest(digest).text : NULL));
     put(object, "compiler", text_or_null(this_build.compiler));
     put(object, "flags", text_or_null(this_build.flags));

@@ -26,7 +26,7 @@ configure_file(output: 'build_config.h', configuration: build_config)
 
 build_commit = vcs_tag(
   command: ['git', 'describe', '--always', '--dirty', '--abbrev=12'],
-  fallback: '',
+  fallback: 'unknown',
   input: 'build_commit.h.in',
   output: 'build_commit.h',
 )

@@ -1,0 +1,1 @@
+"""Charts and a page from cacheduel results files, which are all that it reads."""

@@ -1,0 +1,95 @@
+"""What all charts share: styles, titles, axes and saving."""
+
+import textwrap
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+
+import matplotlib as mpl
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.ticker import FixedLocator, FuncFormatter, NullLocator
+
+from . import wording
+from .results import Results
+from .series import Series
+
+# Okabe and Ito's palette without its yellow, then some of Paul Tol's: both suit colour-blind eyes.
+COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#000000", "#d55e00")
+COLOURS_BEYOND = ("#332288", "#999933", "#882255", "#777777")
+MARKERS = "osD^vPX<>ph*d"
+GREY = "#555555"
+WIDTH = 9.0
+TITLE_LINE = 0.19
+"""Inches, as WIDTH is."""
+
+
+@dataclass(frozen=True)
+class Style:
+    colour: str
+    marker: str
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What a chart is drawn from."""
+
+    results: Results
+    series: Series
+    styles: dict[str, Style]
+
+
+def assign_styles(labels: list[str]) -> dict[str, Style]:
+    colours = COLOURS + COLOURS_BEYOND
+    return {
+        label: Style(colours[i % len(colours)], MARKERS[i % len(MARKERS)])
+        for i, label in enumerate(dict.fromkeys(labels))
+    }
+
+
+def configure() -> None:
+    mpl.rcdefaults()
+    mpl.rc("text", parse_math=False)  # names are the user's text, dollars and all
+    mpl.rc("font", size=9.5)
+    mpl.rc("axes", grid=True, axisbelow=True)
+    mpl.rc("axes.spines", top=False, right=False)
+    mpl.rc("grid", color="#e6e6e6")
+    mpl.rc("svg", hashsalt="cacheduel")
+    warnings.filterwarnings("ignore", message=".*missing from.*font")
+
+
+def start_figure(subject: Subject, topic: str, height: float, note: str = "") -> Figure:
+    """A figure with its headings, and `height` inches below them for the axes."""
+    results, duel = subject.results, subject.series.duels[0]
+    title = f"{duel.pattern}, {duel.scenario}{' ' if duel.trace else ''}{duel.trace}: {topic}"
+    remarks = [f"{wording.settings(subject.series.fixed)}; {results.cpu}, {results.compiler}", note]
+    if not results.fit_for_timing:
+        remarks.append("From a debug or sanitizer build: these figures say nothing about speed.")
+    titles = textwrap.wrap(title, 80)
+    lines = [line for remark in remarks for line in textwrap.wrap(remark, 125)]
+    title_height = 0.14 + 1.25 * TITLE_LINE * len(titles)
+    total = title_height + TITLE_LINE * len(lines) + height
+
+    figure = Figure(figsize=(WIDTH, total), layout="constrained")
+    figure.set_layout_engine("constrained", rect=(0, 0, 1, height / total))
+    figure.text(0.01, 1 - 0.1 / total, "\n".join(titles), va="top", size=12, weight="bold")
+    figure.text(0.01, 1 - title_height / total, "\n".join(lines), va="top", size=9, color=GREY)
+    return figure
+
+
+def label_log_axis(axis: Axis, low: float, high: float, most: int, suffix: str = "") -> None:
+    """Puts plain numbers on a logarithmic axis, as densely as `most` ticks allow."""
+    ladders = ((1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8), (1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3), (1,))
+    for steps in ladders:
+        ticks = [t for e in range(-9, 13) for s in steps if low <= (t := s * 10.0**e) <= high]
+        if len(ticks) <= most:
+            break
+    axis.set_major_locator(FixedLocator(ticks[:: 1 + (len(ticks) - 1) // most or 1]))
+    axis.set_minor_locator(NullLocator())
+    axis.set_major_formatter(FuncFormatter(lambda value, _: wording.tick(value) + suffix))
+
+
+def save(figure: Figure, stem: Path) -> None:
+    figure.savefig(f"{stem}.svg", metadata={"Date": None, "Creator": None})
+    figure.set_layout_engine("none")  # it is laid out now, and doing that again takes as long
+    figure.savefig(f"{stem}.png", dpi=130)

@@ -1,0 +1,83 @@
+"""Writes the report's folder: the charts, and the page that shows them."""
+
+import multiprocessing
+import os
+import signal
+from functools import partial
+from pathlib import Path
+
+import jinja2
+
+from . import canvas, wording
+from .outline import Chart, Run
+from .results import Duel, InputError
+
+SIGNATURE = '<meta name="generator" content="cacheduel">'
+MOST_WORKERS = 8
+
+
+def _counter_names(duel: Duel) -> list[str]:
+    return list(dict.fromkeys(name for entry in duel.entries for name in entry.counters))
+
+
+def _variants(duels: list[Duel]) -> dict[str, tuple[str, str]]:
+    return {entry.label: (entry.kind, entry.summary) for duel in duels for entry in duel.entries}
+
+
+def _render(runs: list[Run]) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return environment.get_template("index.html.jinja").render(
+        runs=runs,
+        signature=SIGNATURE,
+        say=wording,
+        counter_names=_counter_names,
+        variants=_variants,
+    )
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends the pool
+
+
+def _draw(folder: Path, chart: Chart) -> None:
+    canvas.save(chart.draw(chart.subject), folder / chart.name)
+
+
+def _draw_all(charts: list[Chart], folder: Path) -> None:
+    canvas.configure()
+    workers = min(len(os.sched_getaffinity(0)), len(charts) // 2, MOST_WORKERS)
+    if workers <= 1:
+        for chart in charts:
+            _draw(folder, chart)
+        return
+    with multiprocessing.get_context("fork").Pool(workers, _start_worker) as pool:
+        pool.map(partial(_draw, folder), charts, chunksize=1)
+
+
+def _claim(folder: Path, index: Path) -> None:
+    try:
+        if index.is_file() and SIGNATURE.encode() not in index.read_bytes():
+            raise InputError(f"refusing to overwrite {index}, which is not a cacheduel report")
+        (folder / "charts").mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write to {folder}: {error.strerror}") from error
+
+
+def write_report(runs: list[Run], folder: Path) -> Path:
+    index = folder / "index.html"
+    _claim(folder, index)
+    scenarios = [scenario for run in runs for p in run.patterns for scenario in p.scenarios]
+    _draw_all([chart for scenario in scenarios for chart in scenario.charts], folder / "charts")
+    draft = folder / f".index.html.{os.getpid()}"
+    try:
+        draft.write_text(_render(runs), encoding="utf-8")
+        draft.replace(index)
+    finally:
+        draft.unlink(missing_ok=True)
+    return index

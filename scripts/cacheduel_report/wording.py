@@ -1,0 +1,64 @@
+"""Numbers and verdicts in words, as the C program prints them."""
+
+import math
+from collections.abc import Mapping
+
+from .results import Duel, Interval, Setting
+
+TIME_UNITS = ((1e9, "s"), (1e6, "ms"), (1e3, "µs"))
+BYTE_UNITS = ((2**30, "GiB"), (2**20, "MiB"), (2**10, "KiB"))
+
+
+def figure(value: float) -> str:
+    """At least three significant digits, and no exponent."""
+    if value == 0 or abs(value) >= 99.95:
+        return f"{value:,.0f}"
+    decimals = 2 - math.floor(math.log10(abs(value) / 0.9995))
+    return f"{value:.{decimals}f}"
+
+
+def duration(ns: float) -> str:
+    scale, unit = next((pair for pair in TIME_UNITS if ns >= pair[0]), (1, "ns"))
+    return f"{figure(ns / scale)} {unit}"
+
+
+def size(count: float) -> str:
+    scale, unit = next((pair for pair in BYTE_UNITS if count >= pair[0]), (1, "B"))
+    return f"{float(f'{count / scale:.3g}'):g} {unit}"
+
+
+def tick(value: float) -> str:
+    """As sizes are typed: 500, 64k, 1M."""
+    scale, unit = next((p for p in ((1e9, "G"), (1e6, "M"), (1e3, "k")) if value >= p[0]), (1, ""))
+    return f"{value / scale:.4g}{unit}"
+
+
+def ratio(interval: Interval) -> str:
+    return f"{figure(interval.estimate)}× [{figure(interval.low)}, {figure(interval.high)}]"
+
+
+def setting(value: Setting) -> str:
+    return value if isinstance(value, str) else f"{value:.15g}"
+
+
+def settings(values: Mapping[str, Setting]) -> str:
+    return ", ".join(
+        f"n={value:,.0f}" if key == "n" else f"{key}={setting(value)}"
+        for key, value in values.items()
+    )
+
+
+def conclusion(duel: Duel) -> str:
+    ranked = duel.ranked()
+    if not ranked:
+        return "Nothing was timed."
+    fastest = ranked[0][0].label
+    if len(ranked) == 1:
+        return f"No winner: {fastest} had no rival."
+    runner_up, timing = ranked[1]
+    if duel.winner and timing.behind_best:
+        return f"{fastest} wins, {ratio(timing.behind_best)} faster than {runner_up.label}."
+    if duel.winner:
+        return f"{duel.winner} wins."
+    contenders = ", ".join(entry.label for entry, _ in ranked if entry.contends)
+    return f"Unresolved: no lead of over 3% is shown among {contenders or 'these'}."
