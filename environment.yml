@@ -1,0 +1,22 @@
+# Everything for scripts/bench and scripts/test, on a Linux without apt or without root.
+name: cacheduel
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - c-compiler
+  - cxx-compiler
+  - meson >=1.0.1
+  - ninja
+  - pkg-config
+  - benchmark
+  - libhwloc
+  - jansson
+  - cmocka
+  - python >=3.10
+  - matplotlib-base >=3.6
+  - jinja2
+  - pytest
+  - hypothesis
+  - jsonschema
+  - scipy

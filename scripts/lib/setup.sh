@@ -1,0 +1,125 @@
+# shellcheck shell=bash
+# Set-up for scripts/bench, scripts/test and CI: finds what is missing, installs it, and builds.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+build=${CACHEDUEL_BUILD:-$root/build}
+
+# Each line: a command that succeeds if it is there | Debian's package | what it is.
+# The callers choose among these lists.
+# shellcheck disable=SC2034
+needed_to_run="\
+has_program ${CC:-cc}|gcc|a C compiler
+has_program ${CXX:-c++}|g++|a C++ compiler
+has_program meson|meson|Meson 1.0.1 or later
+has_program ninja|ninja-build|Ninja
+has_program pkg-config|pkg-config|pkg-config
+pkg-config --exists benchmark|libbenchmark-dev|Google Benchmark
+pkg-config --exists hwloc|libhwloc-dev|hwloc
+pkg-config --exists jansson|libjansson-dev|Jansson
+has_modules matplotlib|python3-matplotlib|matplotlib
+has_modules matplotlib jinja2|python3-jinja2|Jinja2"
+
+# shellcheck disable=SC2034
+needed_to_test="\
+pkg-config --exists cmocka|libcmocka-dev|cmocka
+has_modules matplotlib pytest|python3-pytest|pytest
+has_modules matplotlib hypothesis|python3-hypothesis|Hypothesis
+has_modules matplotlib jsonschema|python3-jsonschema|jsonschema
+has_modules matplotlib scipy|python3-scipy|SciPy"
+
+# The tests that use these are skipped without them.
+# shellcheck disable=SC2034
+wanted_to_test="\
+has_program strace|strace|strace
+has_program localedef|libc-bin|localedef
+test -e /usr/share/i18n/locales/de_DE|locales|locale sources
+test -e /usr/include/perfmon/pfmlib.h|libpfm4-dev|libpfm4
+test -e /usr/share/benchmark/compare.py|libbenchmark-tools|Google Benchmark's compare.py"
+
+say() {
+    printf '%s\n' "$*" >&2
+}
+
+has_program() {
+    command -v "$1"
+}
+
+# The first python3 on PATH is often not the one that has the distribution's packages.
+has_modules() {
+    local python check='import importlib.util as u, sys; sys.exit(not all(map(u.find_spec, sys.argv[1:])))'
+    while IFS= read -r python; do
+        "$python" -c "$check" "$@" && return
+    done < <(printf '%s\n' "${CACHEDUEL_PYTHON:-python3}" /usr/bin/python3; type -ap python3)
+    return 1
+}
+
+uses_apt() {
+    [[ -z ${CONDA_PREFIX:-} ]] && grep -qsE '^ID(_LIKE)?=.*(debian|ubuntu)' /etc/os-release &&
+        has_program apt-get >/dev/null
+}
+
+suggest_conda() {
+    say "conda-forge has everything that is needed:"
+    say "  conda env create -f '$root/environment.yml' && conda activate cacheduel"
+}
+
+apt_install() {
+    local -a as_root=(env DEBIAN_FRONTEND=noninteractive)
+    if ((EUID != 0)); then
+        if ! has_program sudo >/dev/null; then
+            say "There is no sudo here. As root, run: apt-get install $*"
+            return 1
+        fi
+        as_root=(sudo "${as_root[@]}")
+    fi
+    say "Installing with apt: $*"
+    # One broken source fails the update, but need not stop the install.
+    "${as_root[@]}" apt-get update -qq >&2 || true
+    "${as_root[@]}" apt-get install -y -qq --no-install-recommends "$@" >&2
+}
+
+# Usage: provide needed|wanted LIST...
+provide() {
+    local urgency=$1 probe package description
+    local -a words packages=() descriptions=()
+    shift
+    while IFS='|' read -r probe package description; do
+        read -ra words <<<"$probe"
+        if ! "${words[@]}" >/dev/null 2>&1 </dev/null; then
+            packages+=("$package")
+            descriptions+=("$description")
+        fi
+    done < <(printf '%s\n' "$@")
+    if ((${#packages[@]} == 0)) || { uses_apt && apt_install "${packages[@]}"; }; then
+        return
+    fi
+    if [[ $urgency == wanted ]]; then
+        say "Some tests will be skipped, for want of:"
+        printf '  %s\n' "${descriptions[@]}" >&2
+        return
+    fi
+    say "These are missing. Install them, with their development files, and run this again:"
+    printf '  %s\n' "${descriptions[@]}" >&2
+    suggest_conda
+    return 1
+}
+
+# Usage: configure [MESON OPTION...]. Quiet unless it fails.
+configure() {
+    local version log
+    version=$(meson --version)
+    if ! printf '1.0.1\n%s\n' "$version" | sort -C -V; then
+        say "Meson $version is too old; 1.0.1 or later is needed."
+        suggest_conda
+        return 1
+    fi
+    if [[ -e $build/build.ninja ]]; then
+        (($# > 0)) || return 0
+        set -- --reconfigure "$@"
+    fi
+    say "Configuring in $build"
+    if ! log=$(meson setup "$@" "$build" "$root" 2>&1); then
+        say "$log"
+        return 1
+    fi
+}

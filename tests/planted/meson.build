@@ -1,0 +1,50 @@
+# Variants that are wrong, slow or ill-behaved on purpose. Only cacheduel-planted has them.
+planted_table = {
+  'entities': ['skips_last', 'contiguous_twice'],
+  'particles': ['toggles'],
+  'manager': ['keeps_duplicates', 'reserves_zero'],
+  'collision': [
+    'includes_radius',
+    'repeats_a_pair',
+    'ignores_capacity',
+    'wrong_when_large',
+    'crashes',
+    'crashes_when_timed',
+    'exits',
+    'spins',
+    'sleeps',
+    'leaks',
+    'prints',
+    'touches_pages',
+    'naive_twice',
+    'needs_avx2',
+  ],
+}
+
+planted_library = static_library(
+  'planted',
+  'collision_faults.c',
+  'collision_mishaps.c',
+  'entities_faults.c',
+  'manager_faults.c',
+  'particles_faults.c',
+  c_args: variant_flags,
+  dependencies: [contract, posix],
+  build_by_default: false,
+)
+
+planted_catalog = catalog
+foreach pattern, names : planted_table
+  foreach name : names
+    symbol = f'cd_variant_@pattern@_@name@'
+    planted_catalog += {
+      'DECLARATIONS': planted_catalog['DECLARATIONS'] + f'extern const struct cd_variant @symbol@;\n',
+      'VARIANTS': planted_catalog['VARIANTS'] + f'&@symbol@, ',
+    }
+  endforeach
+endforeach
+planted_catalog_source = configure_file(
+  input: catalog_template,
+  output: 'catalog_lists.c',
+  configuration: planted_catalog,
+)

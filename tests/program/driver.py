@@ -1,0 +1,72 @@
+"""Runs the built programs as a user would."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import jsonschema
+from hypothesis import HealthCheck, settings
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("CACHEDUEL_BUILD", ROOT / "build"))
+CACHEDUEL = BUILD / "cacheduel"
+PLANTED = BUILD / "tests" / "cacheduel-planted"
+SAMPLE = ROOT / "tests" / "data" / "results-v1.json"
+SCHEMA = json.loads((ROOT / "docs" / "results.schema.json").read_text())
+TINY = ("particles", "--n", "100", "--variant", "bitset")
+
+seeded = settings(
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=40,
+    suppress_health_check=list(HealthCheck),
+)
+
+
+def call(*arguments, status=0, program=CACHEDUEL, under=(), env=None, **options):
+    done = subprocess.run(
+        [*map(str, under), program, *map(str, arguments)],
+        capture_output=True,
+        encoding="utf-8",
+        env={**os.environ, **(env or {})},
+        check=False,
+        **options,
+    )
+    assert done.returncode == status, done.stdout + done.stderr
+    assert not any(sign in done.stderr for sign in ("Traceback", "Sanitizer", "runtime error"))
+    return done
+
+
+def _refuse(constant):
+    raise AssertionError(f"{constant} is not JSON")
+
+
+def read(path):
+    results = json.loads(Path(path).read_bytes().decode(), parse_constant=_refuse)
+    jsonschema.validate(results, SCHEMA)
+    return results
+
+
+def race(*selectors, **options):
+    """Returns the process and its results."""
+    done = call("run", *selectors, "-o", "results.json", **options)
+    return done, read("results.json")
+
+
+def entries(duel):
+    return {entry["label"]: entry for entry in duel["entries"]}
+
+
+def patterns():
+    return {p["name"]: p for p in json.loads(call("list", "--json").stdout)["patterns"]}
+
+
+def is_sanitized():
+    return json.loads(call("doctor", "--json").stdout)["build"]["sanitizer"] is not None
+
+
+def write(results, name="edited.json"):
+    Path(name).write_text(json.dumps(results))
+    return name

@@ -1,0 +1,53 @@
+"""Counters from end to end, without a PMU."""
+
+import json
+import shutil
+import subprocess
+
+import pytest
+from driver import PLANTED, TINY, call, entries, race
+
+
+def events():
+    return json.loads(call("doctor", "--json").stdout)["machine"]["counter_events"]
+
+
+@pytest.mark.parametrize("cache", ["warm", "cold"])
+def test_page_faults_are_for_each_frame_and_of_the_timed_work_only(cache):
+    if not events()["page_faults"]:
+        pytest.skip("perf events are forbidden here")
+    selectors = ("--n", "50", "--variant", "touches_pages,naive", "--set", f"cache={cache}")
+    found = entries(race("collision", *selectors, program=PLANTED)[1]["duels"][0])
+    assert found["touches_pages"]["counters"]["page_faults"] == pytest.approx(10, abs=0.5)
+    assert found["naive"]["counters"]["page_faults"] == pytest.approx(0, abs=0.5)
+
+
+def test_a_counter_is_measured_or_has_a_reason():
+    entry = race(*TINY)[1]["duels"][0]["entries"][0]
+    for name, value in entry["counters"].items():
+        assert (value is None) == (name in entry["unmeasured"])
+        assert events()[name] or value is None
+
+
+@pytest.mark.parametrize(
+    ("error", "cause", "cure"),
+    [
+        ("ENOENT", "exposes no PMU", "bare metal"),
+        ("EACCES", "perf events", "perf_event_paranoid"),
+        ("EPERM", "seccomp", "--cap-add PERFMON"),
+        ("ENOSYS", "has no perf_event_open", "CONFIG_PERF_EVENTS"),
+    ],
+)
+def test_timing_goes_on_and_cause_and_cure_are_given_once(error, cause, cure):
+    strace = ("strace", "-f", "-o", "/dev/null", "-e", f"inject=perf_event_open:error={error}")
+    if not shutil.which("strace") or subprocess.run([*strace, "true"], check=False).returncode:
+        pytest.skip("strace does not work here")
+    done, results = race(*TINY, "--n", "200", under=strace, env={"ASAN_OPTIONS": "detect_leaks=0"})
+    (warning,) = [line for line in (done.stdout + done.stderr).splitlines() if cause in line]
+    assert cure in warning
+    assert warning.removeprefix("Warning: ") in results["warnings"]
+    for duel in results["duels"]:
+        (entry,) = duel["entries"]
+        assert entry["status"] == "ok"
+        assert set(entry["counters"].values()) == {None}
+        assert cause in entry["unmeasured"]["cycles"]

@@ -1,0 +1,95 @@
+"""Ctrl-C, kill and --resume."""
+
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from driver import CACHEDUEL, PLANTED, TINY, call, race, read, write
+
+SELECTORS = ("particles", "--n", "10,20,30,40,50,60", "--variant", "bitset,flag_skip")
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def start(program, *selectors):
+    return subprocess.Popen(
+        [program, "run", *selectors, "-o", "results.json"],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+    )
+
+
+def living_members(group):
+    members = []
+    for path in Path("/proc").glob("[0-9]*/stat"):
+        try:
+            state, _, member_of = path.read_text().rpartition(")")[2].split()[:3]
+        except (OSError, ValueError):
+            continue
+        if int(member_of) == group and state != "Z":
+            members.append(path)
+    return members
+
+
+@pytest.mark.parametrize(
+    ("stop", "selectors_again"), [(signal.SIGINT, ()), (signal.SIGTERM, SELECTORS)]
+)
+def test_an_interrupted_run_is_valid_and_resume_finishes_it(stop, selectors_again):
+    process = start(CACHEDUEL, *SELECTORS)
+    wait_until(lambda: Path("results.json").exists() and read("results.json")["duels"])
+    os.killpg(process.pid, stop)
+    _, errors = process.communicate()
+    assert process.returncode == 130
+    assert "--resume -o results.json" in errors
+    assert not living_members(process.pid)
+    part = read("results.json")
+    assert not part["complete"]
+
+    whole = race(*selectors_again, "--resume")[1]
+    assert whole["complete"]
+    assert [duel["params"]["n"] for duel in whole["duels"]] == [10, 20, 30, 40, 50, 60]
+    assert whole["duels"][: len(part["duels"])] == part["duels"]
+    assert all(entry["status"] == "ok" for duel in whole["duels"] for entry in duel["entries"])
+    assert race("--resume")[1] == whole
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_a_hung_variant_does_not_outlive_the_run(stop):
+    process = start(PLANTED, "collision", "--n", "50", "--variant", "spins")
+    wait_until(lambda: len(living_members(process.pid)) > 1)
+    time.sleep(0.5)
+    process.send_signal(stop)
+    process.communicate()
+    wait_until(lambda: not living_members(process.pid))
+    assert read("results.json")["duels"] == []
+
+
+@pytest.mark.parametrize(
+    ("section", "key", "complaint"),
+    [("machine", "cpu", "another machine"), ("build", "digest", "another build")],
+)
+def test_resume_refuses_foreign_results(section, key, complaint):
+    results = race(*TINY)[1]
+    results[section][key] = "other"
+    assert complaint in call("run", "--resume", "-o", write(results), status=2).stderr
+    assert read("edited.json") == results
+
+
+def test_resume_refuses_another_selection_or_trace():
+    Path("moves.csv").write_text("0,1,0,0\n")
+    race("collision", "--trace", "moves.csv", "--variant", "naive")
+    assert "give --trace again" in race("--resume", status=2)[0].stderr
+    race("--resume", "--trace", "moves.csv")
+    assert "another selection" in race("--resume", *TINY, status=2)[0].stderr
+    Path("moves.csv").write_text("0,1,0,1\n")
+    assert "another selection" in race("--resume", "--trace", "moves.csv", status=2)[0].stderr

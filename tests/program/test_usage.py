@@ -1,0 +1,113 @@
+"""Bad usage exits 2 and says what would be right."""
+
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+from driver import CACHEDUEL, call, patterns
+
+NAMES = {
+    "entities": ("pointer virtual_list inline contiguous soa soa_simd", "update random_access", ""),
+    "particles": ("flag_skip bitset sorted_active soa_simd", "scattered clustered", "active churn"),
+    "manager": (
+        "vector sorted_vector sorted_pooled hash vector_hash packed_map packed_simd slot_map",
+        "mixed iterate find find_dependent insert erase churn handles",
+        "ids miss",
+    ),
+    "collision": (
+        "naive grid_list grid_sorted hash_grid sweep quadtree grid_simd",
+        "uniform clustered sparse",
+        "radius neighbors moving speed",
+    ),
+}
+
+
+@pytest.mark.parametrize(
+    ("command", "advice"),
+    [
+        ("", "Usage"),
+        ("rn", "did you mean 'run'?"),
+        ("run colision", "did you mean 'collision'?"),
+        ("run zzzzzz", "Choose from: entities, particles"),
+        ("run --varient naive", "did you mean '--variant'?"),
+        ("run --var naive", "did you mean '--variant'?"),
+        ("run collision --variant gridlist", "did you mean 'grid_list'?"),
+        ("run entities --variant naive", "Choose from: pointer"),
+        ("run entities collision --variant naive", "matches nothing in entities"),
+        ("run manager --variant slot_map --n 10", "handles only"),
+        ("run --variant naive --scenario update", "matches nothing"),
+        ("run --variant naive,", "empty value"),
+        ("run collision --scenario unifrom", "did you mean 'uniform'?"),
+        ("run collision --scenario edge_cases", "Choose from: uniform, clustered, sparse"),
+        ("run collision --baseline naive --variant sweep", "must be one of"),
+        ("run particles --set activ=1", "did you mean 'active'?"),
+        ("run particles --set active", "key=value"),
+        ("run particles --set active=", "from 0 to 1"),
+        ("run particles --set active=1.5", "from 0 to 1"),
+        ("run particles --set active=nan", "from 0 to 1"),
+        ("run --set heap=old", "Choose from: fresh, aged, shuffled"),
+        ("run collision --set radius=0", "from 1e-06"),
+        ("run --n 0", "from 1 to"),
+        ("run --n -5", "from 1 to"),
+        ("run --n 1e18", "from 1 to"),
+        ("run --n 1.5", "whole number"),
+        ("run --n", "needs a value"),
+        ("run --n --resume", "needs a value"),
+        ("run --seed x", "whole number"),
+        ("run --seed 1 --seed 2", "given twice"),
+        ("run --preset fast", "Choose from: quick, full"),
+        ("run --isa sse", "Choose from: portable"),
+        ("run --cpu 99999", "Choose from:"),
+        ("run --frame-limit 5", "500ms"),
+        ("run --caches L1=big", "L1=48K/12"),
+        ("run --caches L2=1M,L1=32K", "from the smallest up"),
+        ("run --resume=yes", "takes no value"),
+        ("run --resume", "no run to resume"),
+        ("run entities --trace x", "takes no trace"),
+        ("run --trace x --n 5", "decides the size"),
+        ("run --trace x --scenario sparse", "takes the place"),
+        ("run --trace x --set moving=0", "no effect"),
+        ("run --trace absent.csv", "No such file"),
+        ("check -o x", "unknown option"),
+        ("list nothing", "unknown pattern"),
+        ("doctor x", "only options"),
+        ("replay collision", "--trace FILE"),
+        ("report x.json", "-o DIR"),
+        ("export x.json", "--format"),
+        ("export x.json --format cvs", "Choose from: csv, markdown, gbench"),
+    ],
+)
+def test_bad_usage(command, advice):
+    done = call(*shlex.split(command), status=2)
+    assert advice in done.stderr
+    assert not done.stdout
+    assert not list(Path().iterdir())
+
+
+@pytest.mark.parametrize(
+    "command", ["list", "check", "run", "replay", "doctor", "report", "export"]
+)
+def test_help(command):
+    assert f"  {command} " in call("--help").stdout
+    assert call(command, "--help").stdout.startswith(f"Usage: cacheduel {command} ")
+
+
+def test_public_names_stay():
+    listed, text = patterns(), call("list").stdout
+    for pattern, (variants, scenarios, parameters) in NAMES.items():
+        promised = {
+            "variants": variants,
+            "scenarios": scenarios,
+            "parameters": parameters + " heap cache",
+        }
+        for section, names in promised.items():
+            found = [item["name"] for item in listed[pattern][section]]
+            assert set(found) >= set(names.split())
+            assert section == "parameters" or found[0] == names.split()[0]
+            assert all(f"    {name} " in text for name in found)
+
+
+def test_a_full_standard_output_exits_1():
+    with Path("/dev/full").open("w") as full:
+        assert subprocess.run([CACHEDUEL, "list"], stdout=full, check=False).returncode == 1

@@ -1,0 +1,133 @@
+#include "support.h"
+
+#include "cpu.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+void check_near(double value, double expected, double tolerance, const char *file, int line) {
+    if (!(fabs(value - expected) <= tolerance)) {
+        fail_msg("%s:%d: %.9g is not within %g of %.9g", file, line, value, tolerance, expected);
+    }
+}
+
+static void *allocate(void *context, size_t bytes, size_t alignment) {
+    struct test_allocator *allocator = context;
+    void *block = NULL;
+    if (++allocator->allocations == allocator->failing ||
+        posix_memalign(&block, size_max(alignment, 16), bytes) != 0) {
+        return NULL;
+    }
+    allocator->blocks++;
+    allocator->bytes += bytes;
+    return memset(block, 0xcd, bytes);
+}
+
+static void release(void *context, void *block, size_t bytes) {
+    struct test_allocator *allocator = context;
+    allocator->blocks--;
+    allocator->bytes -= bytes;
+    free(block);
+}
+
+void test_allocator_start(struct test_allocator *allocator, size_t failing) {
+    *allocator = (struct test_allocator){{allocate, release, allocator}, .failing = failing};
+}
+
+const struct workload *workload_named(const char *pattern) {
+    const struct workload *workload = NULL;
+    assert_true(find_workload(pattern, &workload, &(struct failure){{0}}));
+    return workload;
+}
+
+struct variant_list runnable_builds(const char *pattern) {
+    struct variant_list list = {0};
+    bool has_avx2 = cpu_identify().has_avx2;
+    for (const struct cd_variant *const *build = catalog_variants; *build; build++) {
+        if (text_equal((*build)->pattern, pattern) && (has_avx2 || !(*build)->cpu_features)) {
+            list.variants[list.count++] = *build;
+        }
+    }
+    assert_true(list.count > 1);
+    return list;
+}
+
+void for_each_build(const char *pattern,
+                    void (*body)(const void *operations, const struct cd_allocator *allocator)) {
+    struct variant_list builds = runnable_builds(pattern);
+    for (size_t i = 0; i < builds.count; i++) {
+        print_message("%s (%s)\n", builds.variants[i]->name,
+                      isa_name(builds.variants[i]->cpu_features));
+        struct test_allocator allocator;
+        test_allocator_start(&allocator, 0);
+        body(builds.variants[i]->operations, &allocator.base);
+        assert_int_equal(allocator.blocks, 0);
+        assert_int_equal(allocator.bytes, 0);
+    }
+}
+
+struct trial trial_named(const char *pattern, const char *scenario, size_t n,
+                         const char *settings) {
+    const struct workload *workload = workload_named(pattern);
+    size_t index = 0;
+    while (!text_equal(workload->scenarios[index].name, scenario)) {
+        assert_true(++index < workload->scenario_count);
+    }
+    struct trial trial = trial_make(workload, &workload->scenarios[index], 7, NULL);
+    trial.n = n;
+    char *copy = must_copy(settings, strlen(settings) + 1, 1);
+    for (char *rest = copy; rest && *rest;) {
+        size_t parameter = parameter_index(workload, strsep(&rest, "="));
+        assert_true(parameter < parameter_count(workload));
+        assert_true(parameter_parse(parameter_at(workload, parameter), strsep(&rest, " "),
+                                    &trial.values[parameter], &(struct failure){{0}}));
+    }
+    free(copy);
+    return trial;
+}
+
+void rehearsal_open(struct rehearsal *rehearsal, struct trial trial,
+                    const struct cd_variant *variant, size_t failing) {
+    *rehearsal = (struct rehearsal){.trial = trial};
+    test_allocator_start(&rehearsal->allocator, failing);
+    rehearsal->world = trial.workload->make_world(&rehearsal->trial);
+    rehearsal->stage = (struct stage){.trial = &rehearsal->trial,
+                                      .world = rehearsal->world,
+                                      .variant = variant,
+                                      .allocator = &rehearsal->allocator.base,
+                                      .input = &rehearsal->input,
+                                      .output = &rehearsal->output,
+                                      .exported = &rehearsal->exported,
+                                      .refusal = &rehearsal->refusal};
+    rehearsal->run = trial.workload->open(&rehearsal->stage);
+}
+
+bool rehearsal_play(struct rehearsal *rehearsal, size_t frames, size_t batch) {
+    const struct workload *workload = rehearsal->trial.workload;
+    while (frames > 0) {
+        size_t ready = workload->prepare(rehearsal->run, size_min(frames, batch));
+        if (ready == 0 || !workload->play(rehearsal->run, ready)) {
+            return false;
+        }
+        frames -= ready;
+    }
+    return true;
+}
+
+struct observer rehearsal_observe(struct rehearsal *rehearsal, bool keeps_records) {
+    struct observer observer = {.keeps_records = keeps_records};
+    rehearsal->trial.workload->observe(rehearsal->run, &observer);
+    return observer;
+}
+
+void rehearsal_close(struct rehearsal *rehearsal) {
+    if (rehearsal->run) {
+        rehearsal->trial.workload->close(rehearsal->run);
+    }
+    rehearsal->trial.workload->free_world(rehearsal->world);
+    buffer_free(&rehearsal->input);
+    buffer_free(&rehearsal->output);
+    buffer_free(&rehearsal->exported);
+    assert_int_equal(rehearsal->allocator.blocks, 0);
+    assert_int_equal(rehearsal->allocator.bytes, 0);
+}

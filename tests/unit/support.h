@@ -1,0 +1,61 @@
+/* What the unit tests share. */
+#ifndef TESTS_SUPPORT_H
+#define TESTS_SUPPORT_H
+
+#include "catalog.h"
+#include "trial.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#define TEST(name) static void name(void **fixture __attribute__((unused)))
+
+#define assert_near(value, expected, tolerance)                                                    \
+    check_near(value, expected, tolerance, __FILE__, __LINE__)
+void check_near(double value, double expected, double tolerance, const char *file, int line);
+
+/* On malloc, so that ASan sees each block. */
+struct test_allocator {
+    struct cd_allocator base;
+    size_t allocations, blocks, bytes;
+    size_t failing; /* the number of the allocation that fails, from 1; or 0 */
+};
+
+void test_allocator_start(struct test_allocator *allocator, size_t failing);
+
+const struct workload *workload_named(const char *pattern);
+
+/* Every build of a pattern's variants that this processor can run. */
+struct variant_list runnable_builds(const char *pattern);
+
+/* Runs `body` on each with a fresh allocator, and checks that it leaks nothing. */
+void for_each_build(const char *pattern,
+                    void (*body)(const void *operations, const struct cd_allocator *allocator));
+
+/* `settings` is as in "active=0.1 churn=0". */
+struct trial trial_named(const char *pattern, const char *scenario, size_t n, const char *settings);
+
+/* A variant playing a trial in this process. Must not move. */
+struct rehearsal {
+    struct trial trial;
+    struct test_allocator allocator;
+    struct buffer input, output, exported;
+    struct failure refusal;
+    struct stage stage;
+    void *world, *run;
+};
+
+/* `run` is NULL if an allocation failed. */
+void rehearsal_open(struct rehearsal *rehearsal, struct trial trial,
+                    const struct cd_variant *variant, size_t failing);
+/* Prepares `batch` frames at a time. */
+bool rehearsal_play(struct rehearsal *rehearsal, size_t frames, size_t batch);
+struct observer rehearsal_observe(struct rehearsal *rehearsal, bool keeps_records);
+/* Checks that nothing leaked. */
+void rehearsal_close(struct rehearsal *rehearsal);
+
+#endif

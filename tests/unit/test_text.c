@@ -1,0 +1,50 @@
+#include "support.h"
+
+TEST(figures_keep_three_significant_digits) {
+    assert_string_equal(format_figure(0.012345).text, "0.0123");
+    assert_string_equal(format_figure(0.5).text, "0.500");
+    assert_string_equal(format_figure(0.99996).text, "1.00");
+    assert_string_equal(format_figure(9.9949).text, "9.99");
+    assert_string_equal(format_figure(99.96).text, "100");
+    assert_string_equal(format_figure(1234567.8).text, "1,234,568");
+}
+
+TEST(counts_take_suffixes_and_nothing_else) {
+    const struct {
+        const char *text;
+        double count;
+    } good[] = {{"0", 0}, {"64k", 64000}, {"1.1k", 1100}, {"1M", 1e6}, {"2e3", 2000}};
+    const char *const bad[] = {"",   "k",    "1.5", "-1",  "1m",    "1kk",
+                               " 1", "0x10", "inf", "nan", "1e999", "1,000"};
+    double count = 0;
+    for (size_t i = 0; i < COUNT_OF(good); i++) {
+        assert_true(parse_count(good[i].text, &count));
+        assert_near(count, good[i].count, 0);
+    }
+    for (size_t i = 0; i < COUNT_OF(bad); i++) {
+        assert_false(parse_count(bad[i], &count));
+    }
+}
+
+TEST(arguments_are_quoted_for_the_shell) {
+    char command[64] = "";
+    text_append_argument(command, sizeof command, "a.csv");
+    text_append_argument(command, sizeof command, "it's $HOME");
+    assert_string_equal(command, " a.csv 'it'\\''s $HOME'");
+}
+
+TEST(only_printable_utf8_survives) {
+    char text[] = "é플\xff \xc0\x80 \xed\xa0\x80 \033[ \xe2\x82";
+    text_make_printable(text);
+    assert_string_equal(text, "é플? ?? ??? ?[ ??");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(figures_keep_three_significant_digits),
+        cmocka_unit_test(counts_take_suffixes_and_nothing_else),
+        cmocka_unit_test(arguments_are_quoted_for_the_shell),
+        cmocka_unit_test(only_printable_utf8_survives),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
