@@ -16,7 +16,10 @@ shared_flags = ['-ffp-contract=off'] + cc.get_supported_arguments(
   '-falign-loops=64',
   '-falign-functions=64',
 )
-add_project_arguments(shared_flags, '-Wshadow', '-Wmissing-prototypes', language: 'c')
+add_project_arguments(shared_flags, language: 'c')
+
+# Tables leave out the fields that are zero, which is how they can grow.
+add_project_arguments('-Wshadow', '-Wmissing-prototypes', '-Wno-missing-field-initializers', language: 'c')
 
 if get_option('b_lto')
   error('Link-time optimisation could merge a variant with the harness that times it: leave b_lto off')

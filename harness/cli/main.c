@@ -6,14 +6,14 @@
 
 static const struct command *const commands[] = {
     &list_command,   &check_command,  &run_command,    &replay_command,
-    &doctor_command, &report_command, &export_command,
+    &doctor_command, &report_command, &export_command, NULL,
 };
 
 static void print_overview(FILE *stream) {
     fputs("cacheduel races data layouts against each other on this machine.\n\n"
           "Usage: cacheduel COMMAND [OPTION...]\n\n",
           stream);
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+    for (size_t i = 0; commands[i]; i++) {
         fprintf(stream, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
     }
     fputs("\n`cacheduel COMMAND --help` lists its options, and `cacheduel --version` describes "
@@ -44,7 +44,7 @@ static enum exit_status dispatch(const char *const *arguments, size_t count,
         return EXIT_DONE;
     }
     struct choices choices = {0};
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+    for (size_t i = 0; commands[i]; i++) {
         choices_add(&choices, commands[i]->name);
     }
     size_t index = 0;

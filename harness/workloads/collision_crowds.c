@@ -26,7 +26,7 @@ struct crowds crowds_make(const struct crowd_plan *plan) {
         plan->radius * crowd_side((double)plan->units / (double)plan->crowds, plan->neighbors);
 
     /* Each crowd takes a random site of a lattice, with a radius between sites. */
-    size_t across = (size_t)ceil(sqrt((double)plan->crowds * plan->spacing));
+    size_t across = size_max(1, (size_t)ceil(sqrt((double)plan->crowds * plan->spacing)));
     double pitch = across > 1 ? side + plan->radius : side;
     struct crowds crowds = {.walkers = must_allocate(plan->units, sizeof *crowds.walkers),
                             .centres = must_allocate(plan->crowds, sizeof *crowds.centres),

@@ -9,6 +9,7 @@
 /* Tells the compiler that the arrays of the next loop do not overlap. */
 #ifdef __clang__
 #define INDEPENDENT_ITERATIONS _Pragma("clang loop vectorize(assume_safety)")
+#pragma clang diagnostic ignored "-Wpass-failed" /* a sanitizer build cannot vectorise */
 #else
 #define INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
 #endif

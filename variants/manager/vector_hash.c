@@ -103,7 +103,7 @@ static bool insert(void *state, const struct cd_object *objects, size_t count) {
         return false;
     }
     for (size_t i = 0; i < count; i++) {
-        if (lookup(manager, objects[i].id)) {
+        if (chains_find(&manager->chains, objects[i].id)) {
             continue;
         }
         struct node *node = cd_allocate(manager->allocator, 1, sizeof *node);
