@@ -25,6 +25,8 @@ if get_option('b_lto')
   error('Link-time optimisation could merge a variant with the harness that times it: leave b_lto off')
 endif
 
+openmp = [dependency('openmp', language: 'c'), dependency('threads')]
+
 subdir('variants')
 subdir('harness')
 

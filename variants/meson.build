@@ -34,7 +34,42 @@ variant_table = {
     'quadtree': [],
     'grid_simd': ['avx2'],
   },
+  'hotcold': {
+    'fat': [],
+    'split_pointer': [],
+    'split_parallel': [],
+    'soa_simd': ['avx2'],
+  },
+  'scenegraph': {
+    'recompute': [],
+    'dirty_flag': [],
+    'flat_dirty': [],
+    'flat_ranges': ['avx2'],
+  },
+  'pool': {
+    'malloc': [],
+    'linear_scan': [],
+    'free_list': [],
+    'dense': [],
+    'index_stack': ['avx2'],
+  },
+  'history': {
+    'list': [],
+    'ring': [],
+    'ring_seqlock': [],
+    'ring_soa': ['avx2'],
+  },
+  'squads': {
+    'objects': [],
+    'sparse_set': [],
+    'archetype': [],
+    'archetype_filtered': [],
+    'archetype_parallel': ['avx2'],
+  },
 }
+
+# What several variants share, and which is too large for a header.
+shared_sources = ['squads/army.c', 'squads/ecs.c', 'squads/ecs_commands.c']
 
 isa_flags = {'portable': []}
 if host_machine.cpu_family() == 'x86_64'
@@ -50,7 +85,7 @@ contract = declare_dependency(include_directories: '.')
 variant_symbols = []
 variant_libraries = []
 foreach isa, flags : isa_flags
-  sources = []
+  sources = isa == 'portable' ? shared_sources : []
   renames = []
   foreach pattern, members : variant_table
     foreach name, isas : members
@@ -66,7 +101,7 @@ foreach isa, flags : isa_flags
     'variants_' + isa,
     sources,
     c_args: variant_flags + flags + renames,
-    dependencies: contract,
+    dependencies: [contract, openmp],
   )
 endforeach
 
@@ -81,4 +116,4 @@ foreach pattern, members : variant_table
   endforeach
 endforeach
 
-variants = declare_dependency(link_with: variant_libraries)
+variants = declare_dependency(link_whole: variant_libraries, dependencies: openmp)

@@ -169,6 +169,23 @@ static void fill_cells(struct verdict_text *text, const json_t *duel, const json
     }
 }
 
+static void add_work_columns(struct verdict_text *text, const json_t *const *ranked, size_t timed) {
+    json_t *names = json_object();
+    for (size_t i = 0; i < timed; i++) {
+        json_object_update_missing(names, json_object_get(ranked[i], "work"));
+    }
+    for (void *at = json_object_iter(names); at && text->column_count < TABLE_COLUMN_LIMIT;
+         at = json_object_iter_next(names, at)) {
+        const char *name = json_object_iter_key(at);
+        size_t column = add_column(text, name, "");
+        for (size_t i = 0; i < timed; i++) {
+            text->rows[i].cells[column] =
+                figure_or_dash(number_at(json_object_get(ranked[i], "work"), name));
+        }
+    }
+    json_decref(names);
+}
+
 void verdict_text_make(struct verdict_text *text, const json_t *duel) {
     const json_t *entries = json_object_get(duel, "entries");
     size_t count = json_array_size(entries);
@@ -186,6 +203,7 @@ void verdict_text_make(struct verdict_text *text, const json_t *duel) {
     write_title(text->title, duel);
     write_agreement(text->agreement, duel, timed);
     fill_cells(text, duel, ranked, timed);
+    add_work_columns(text, ranked, timed);
     write_conclusion(text->conclusion, duel, ranked, timed);
     free(ranked);
 }

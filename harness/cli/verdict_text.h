@@ -5,7 +5,7 @@
 #include "json_values.h"
 #include "text.h"
 
-enum { TABLE_COLUMN_LIMIT = 10, SENTENCE_SIZE = 2048 };
+enum { TABLE_COLUMN_LIMIT = 12, SENTENCE_SIZE = 2048 };
 
 struct verdict_row {
     const char *label;

@@ -27,6 +27,23 @@ struct record_kind {
     struct word (*name_key)(const void *run, uint64_t key); /* NULL for a plain number */
 };
 
+/* For a record_kind: the value's type and its array of fields. */
+#define RECORD_OF(type, list) .size = sizeof(type), .fields = (list), .field_count = COUNT_OF(list)
+
+/* Counts of a variant's own work in a frame. They explain a result, and are not compared. */
+enum { GAUGE_LIMIT = 4 };
+
+struct gauges {
+    const char *names[GAUGE_LIMIT];
+    double values[GAUGE_LIMIT];
+    size_t count;
+};
+
+static inline void gauge(struct gauges *gauges, const char *name, double value) {
+    gauges->names[gauges->count] = name;
+    gauges->values[gauges->count++] = value;
+}
+
 struct record {
     const struct record_kind *kind;
     uint64_t key;
@@ -38,6 +55,7 @@ struct observer {
     uint64_t digest; /* does not depend on the order of the records */
     size_t tally;
     const char *tallied;
+    struct gauges gauges;
     bool keeps_records;
     struct buffer records, values;
 };

@@ -23,7 +23,19 @@ struct parameter {
     const char *const *choices; /* ends with NULL */
     double corners[2];          /* awkward values that `check` tries; it tries every choice */
     bool shapes_input;          /* so a trace leaves it no effect */
+    bool counts_threads;
+    size_t adds_item_bytes; /* for each unit above the default */
 };
+
+enum { THREAD_LIMIT = 256 };
+
+/* Above 1, the harness starts that many OpenMP threads, pins them, and times by the wall clock. */
+#define THREADS_PARAMETER                                                                          \
+    {                                                                                              \
+        "threads", "threads, each pinned to a core of its own", PARAMETER_INTEGER,                 \
+            .standard = 1, .least = 1, .most = THREAD_LIMIT, .corners = {1, 2},                    \
+            .counts_threads = true                                                                 \
+    }
 
 struct scenario {
     const char *name;
@@ -35,6 +47,8 @@ struct scenario {
     bool headline;
     /* A random stream of awkward operations, which is verified and never timed. */
     bool edge_cases;
+    /* Elsewhere `threads` has no effect, and is neither swept nor recorded. */
+    bool threaded;
     /* A parameter whose default is different here. */
     const char *changed_parameter;
     double changed_standard;
@@ -67,7 +81,9 @@ struct stage {
      * its frames have been played and observed. */
     struct buffer *input, *output;
     struct buffer *exported;
-    struct failure *refusal; /* set if a step fails for a reason other than memory */
+    /* A step that fails for a reason other than memory sets one of these. */
+    struct failure *refusal; /* the input is beyond a limit */
+    struct failure *fault;   /* the variant is wrong */
 };
 
 struct workload {
@@ -88,6 +104,9 @@ struct workload {
 
     /* Why the variant cannot play the scenario, or NULL. May itself be NULL. */
     const char *(*bars)(const struct cd_variant *variant, const struct scenario *scenario);
+
+    /* Whether the variant puts more than one thread to work. NULL means that all do. */
+    bool (*uses_workers)(const struct cd_variant *variant);
 
     /* The starting input, which all runs read and none changes. */
     void *(*make_world)(const struct trial *trial);

@@ -119,6 +119,8 @@ static void compare_at(struct watch *watch, const struct side *sides, size_t ind
 static void compare(struct watch *watch, void *context) {
     const struct comparison *comparison = context;
     struct side sides[SIDES] = {0};
+    struct crew crew;
+    arena_muster(comparison->arena, watch, &crew);
     play_side(watch, comparison, TRUSTED, &sides[TRUSTED]);
     play_side(watch, comparison, SUSPECT, &sides[SUSPECT]);
     for (size_t i = 0; i < size_max(sides[TRUSTED].count, sides[SUSPECT].count); i++) {

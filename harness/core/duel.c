@@ -7,6 +7,7 @@ struct duel *duel_create(const struct rig *rig, const struct trial *trial,
                          const struct variant_list *variants, size_t baseline) {
     struct duel *duel = must_allocate(1, sizeof *duel);
     duel->trial = *trial;
+    duel->by_wall_clock = trial_threads(trial) > 1;
     duel->count = variants->count;
     duel->baseline = baseline;
     duel->best = duel->winner = NO_ENTRY;
@@ -28,6 +29,10 @@ struct duel *duel_create(const struct rig *rig, const struct trial *trial,
         const char *bar = barred_from(trial->workload, trial->scenario, entry->variant);
         if (bar) {
             entry_drop(entry, STATUS_SKIPPED, "%s", bar);
+        } else if (trial_threads(trial) > rig->topology.usable_cpus) {
+            entry_drop(entry, STATUS_SKIPPED,
+                       "threads=%zu needs as many CPUs, and this process may use %u",
+                       trial_threads(trial), rig->topology.usable_cpus);
         } else if (entry->variant->cpu_features & ~rig->cpu_features) {
             entry_drop(entry, STATUS_SKIPPED, "it needs %s, which %s",
                        isa_name(entry->variant->cpu_features),

@@ -96,6 +96,13 @@ static json_t *entry_to_json(const struct duel *duel, const struct entry *entry,
     put(object, "frame_ns", json_pack("{snsnsn}", "p50", "p99", "max"));
     put(object, "cache", json_null());
 
+    json_t *work = json_object();
+    for (size_t i = 0; ok && i < entry->appetite.gauges.count; i++) {
+        put(work, entry->appetite.gauges.names[i],
+            figure_or_null(entry->appetite.gauges.values[i]));
+    }
+    put(object, "work", work);
+
     json_t *unmeasured = json_object();
     put_counters(object, unmeasured, entry, rig);
     if (ok) {
@@ -109,10 +116,30 @@ static json_t *entry_to_json(const struct duel *duel, const struct entry *entry,
     return object;
 }
 
+/* Null where nothing was pinned. */
+static json_t *cpus_to_json(const struct duel *duel, const struct rig *rig, json_t *warnings) {
+    size_t threads = trial_threads(&duel->trial);
+    if (!rig->pins || duel->processes == 0) {
+        return json_null();
+    }
+    int cpus[THREAD_LIMIT];
+    size_t cores = topology_choose_cpus(&rig->topology, cpus, threads);
+    if (cores < threads) {
+        json_array_append_new(warnings,
+                              json_sprintf("%zu threads share %zu cores", threads, cores));
+    }
+    json_t *list = json_array();
+    for (size_t i = 0; i < threads; i++) {
+        json_array_append_new(list, json_integer(cpus[i]));
+    }
+    return list;
+}
+
 static json_t *warnings_to_json(const struct duel *duel) {
     json_t *warnings = json_array();
     double waiting = waiting_ratio(duel);
-    if (waiting > SHARED_CORE_RATIO) {
+    /* With threads, waiting for the others is part of the work. */
+    if (waiting > SHARED_CORE_RATIO && !duel->by_wall_clock) {
         json_array_append_new(
             warnings, json_sprintf("noise: the core was shared, so samples took %.2f times as long "
                                    "as their CPU time; stop other work, or choose another --cpu",
@@ -194,7 +221,7 @@ static void put_trial(json_t *object, const struct trial *trial) {
                   trial->scenario->summary, "item", workload->item, "items", workload->items,
                   "choices", choices));
     put(object, "items_per_frame", json_real(trial_items_per_frame(trial)));
-    put(object, "nominal_item_bytes", json_integer((json_int_t)workload->item_bytes));
+    put(object, "nominal_item_bytes", json_integer((json_int_t)trial_item_bytes(trial)));
 }
 
 static json_t *name_of(const struct duel *duel, size_t index) {
@@ -220,12 +247,14 @@ json_t *duel_to_json(const struct duel *duel, const struct rig *rig) {
                   text_or_null(duel->reference ? duel->reference->name : NULL), "frames",
                   (json_int_t)duel->frames_verified, "count", count_or_null(duel->tally), "of",
                   text_or_null(duel->tallied)));
-    put(object, "clock", json_string("cpu"));
+    put(object, "clock", json_string(duel->by_wall_clock ? "wall" : "cpu"));
     put(object, "processes", json_integer((json_int_t)duel->processes));
     put(object, "baseline", name_of(duel, duel->baseline));
     put(object, "winner", name_of(duel, duel->winner));
     put(object, "contenders", contenders);
-    put(object, "warnings", warnings_to_json(duel));
+    json_t *warnings = warnings_to_json(duel);
+    put(object, "cpus", cpus_to_json(duel, rig, warnings));
+    put(object, "warnings", warnings);
     put(object, "entries", entries);
     return object;
 }

@@ -25,20 +25,24 @@ struct heat {
     struct finding *findings; /* by runner */
 };
 
-static void count_events(struct player *player, struct finding *finding, struct elapsed empty_lap) {
+static void count_events(struct player *player, const struct crew *crew, struct finding *finding,
+                         struct elapsed empty_lap) {
     const struct counter_plan *plan = &player->setup.arena->rig->counters;
+    const struct workload *workload = player->stage.trial->workload;
+    /* Workers that a variant leaves idle may still be spinning after its rival's turn. */
+    size_t threads =
+        !workload->uses_workers || workload->uses_workers(player->stage.variant) ? crew->count : 1;
     for (const struct counter_pass *pass = plan->passes; pass < plan->passes + plan->pass_count;
          pass++) {
-        struct perf_group group;
-        if (perf_group_open(&group, pass->events, pass->count, -1) != 0) {
+        struct crew_counters counters;
+        if (!crew_counters_open(&counters, pass, crew, threads)) {
             continue;
         }
-        take_sample(player, &finding->schedule, empty_lap, &group);
-        double counts[GROUP_LIMIT];
-        perf_group_take(&group, counts);
-        perf_group_close(&group);
+        take_sample(player, &finding->schedule, empty_lap, &counters);
+        double sums[GROUP_LIMIT];
+        crew_counters_close(&counters, sums);
         for (size_t i = 0; i < pass->count; i++) {
-            finding->counters[pass->counters[i]] = counts[i] / (double)finding->schedule.frames;
+            finding->counters[pass->counters[i]] = sums[i] / (double)finding->schedule.frames;
         }
     }
 }
@@ -65,6 +69,8 @@ static void run_rounds(const struct heat *heat, struct player *players, struct e
 }
 
 __attribute__((noinline)) static void run_heat(struct watch *watch, const struct heat *heat) {
+    struct crew crew;
+    arena_muster(heat->arena, watch, &crew);
     struct player_buffers buffers = {0};
     struct player *players = must_allocate(heat->count, sizeof *players);
     struct elapsed empty_lap = measure_empty_lap();
@@ -87,7 +93,7 @@ __attribute__((noinline)) static void run_heat(struct watch *watch, const struct
     run_rounds(heat, players, empty_lap);
     /* Apart from the timed samples, since starting and stopping counters costs microseconds. */
     for (size_t i = 0; heat->duel->processes == 0 && i < heat->count; i++) {
-        count_events(&players[i], &heat->findings[i], empty_lap);
+        count_events(&players[i], &crew, &heat->findings[i], empty_lap);
     }
     watch_abandon(watch, STATUS_OK,
                   "done"); /* the kernel frees the heaps faster than variants would */
@@ -95,7 +101,7 @@ __attribute__((noinline)) static void run_heat(struct watch *watch, const struct
 
 static void start_heat(struct watch *watch, void *context) {
     const struct heat *heat = context;
-    topology_pin(&heat->arena->rig->topology);
+
     /* A child inherits the parent's stack address; this gives each another. */
     struct random random = {digest_word(heat->seed, heat->duel->processes)};
     volatile char padding[1 + 16 * random_below(&random, 256)];

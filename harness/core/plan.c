@@ -84,10 +84,10 @@ static void add_combinations(struct planner *planner, struct trial trial,
         }
         return;
     }
-    const struct value_list *list = &lists[parameter];
-    for (size_t i = 0; i < size_max(list->count, 1) && planner->plan->count <= MOST_DUELS; i++) {
-        if (list->count > 0) {
-            trial.values[parameter] = list->values[i];
+    size_t count = trial_uses(&trial, parameter) ? lists[parameter].count : 0;
+    for (size_t i = 0; i < size_max(count, 1) && planner->plan->count <= MOST_DUELS; i++) {
+        if (count > 0) {
+            trial.values[parameter] = lists[parameter].values[i];
         }
         add_combinations(planner, trial, lists, parameter + 1, sizes);
     }
@@ -119,7 +119,7 @@ static struct value_list sizes_for(const struct planner *planner, const struct t
 /* The trial with one parameter changed, unless that is its default and so is there already. */
 static void add_variation(struct planner *planner, struct trial trial, size_t parameter,
                           double value) {
-    if (trial.values[parameter] != value) {
+    if (trial.values[parameter] != value && trial_uses(&trial, parameter)) {
         trial.values[parameter] = value;
         add_fixture(planner, &trial);
     }
@@ -188,6 +188,34 @@ static bool add_scenario(struct planner *planner, const struct scenario *scenari
     return true;
 }
 
+/* Of a pattern that was named, and whose duels start at `first`. */
+static bool check_lists_have_effect(const struct planner *planner, size_t first,
+                                    struct failure *failure) {
+    const struct plan *plan = planner->plan;
+    for (size_t parameter = 0;
+         planner->selection->selectors->patterns.count > 0 && parameter < PARAMETER_LIMIT;
+         parameter++) {
+        bool idle = planner->lists[parameter].count > 0 && first < plan->count;
+        for (size_t i = first; idle && i < plan->count; i++) {
+            idle = !trial_uses(&plan_at(plan, i)->trial, parameter);
+        }
+        if (idle) {
+            describe_failure(failure, "%s has no effect in scenario %s. It has in:",
+                             parameter_at(planner->workload, parameter)->name,
+                             plan_at(plan, first)->trial.scenario->name);
+            for (size_t i = 0; i < planner->workload->scenario_count; i++) {
+                struct trial other =
+                    trial_make(planner->workload, &planner->workload->scenarios[i], 0, NULL);
+                if (trial_uses(&other, parameter) && !other.scenario->edge_cases) {
+                    text_append(failure->message, MESSAGE_SIZE, " %s", other.scenario->name);
+                }
+            }
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool add_workload(struct planner *planner, struct failure *failure) {
     const struct workload *workload = planner->workload;
     const struct selectors *selectors = planner->selection->selectors;
@@ -207,6 +235,9 @@ static bool add_workload(struct planner *planner, struct failure *failure) {
             !add_scenario(planner, &workload->scenarios[i], failure)) {
             return false;
         }
+    }
+    if (!check_lists_have_effect(planner, before, failure)) {
+        return false;
     }
     return planner->plan->count > before || selectors->patterns.count == 0 || before > MOST_DUELS ||
            FAIL(failure,

@@ -1,7 +1,21 @@
 #include "player.h"
 
+_Static_assert((int)THREAD_LIMIT <= (int)CREW_LIMIT, "a crew must hold any number of threads");
+
+void arena_muster(const struct arena *arena, struct watch *watch, struct crew *crew) {
+    size_t threads = trial_threads(arena->trial);
+    if (!crew_start(crew, &arena->rig->topology, threads)) {
+        watch_abandon(watch, STATUS_SKIPPED,
+                      "OpenMP gave fewer than %zu threads; unset OMP_THREAD_LIMIT", threads);
+    }
+}
+
 static _Noreturn void give_up(const struct player *player) {
     struct watch *watch = player->setup.watch;
+    if (*player->fault.message) {
+        watch_abandon(watch, STATUS_FAILED, "wrong answer from frame %zu on: %s", player->frame,
+                      player->fault.message);
+    }
     if (*player->refusal.message) {
         watch_abandon(watch, STATUS_SKIPPED, "%s", player->refusal.message);
     }
@@ -38,7 +52,8 @@ void player_open(struct player *player, const struct player_setup *setup) {
                                    .input = &setup->buffers->input,
                                    .output = &setup->buffers->output,
                                    .exported = &setup->buffers->exported,
-                                   .refusal = &player->refusal};
+                                   .refusal = &player->refusal,
+                                   .fault = &player->fault};
     player->run = arena->trial->workload->open(&player->stage);
     if (!player->run) {
         give_up(player);

@@ -3,6 +3,7 @@
 #ifndef HARNESS_PLAYER_H
 #define HARNESS_PLAYER_H
 
+#include "crew.h"
 #include "rig.h"
 #include "trial.h"
 #include "watch.h"
@@ -13,6 +14,9 @@ struct arena {
     const struct trial *trial;
     const void *world;
 };
+
+/* Pins this process, and starts and pins the trial's other threads. Call it before any player. */
+void arena_muster(const struct arena *arena, struct watch *watch, struct crew *crew);
 
 struct player_buffers {
     struct buffer input, output, exported;
@@ -33,7 +37,7 @@ struct player {
     struct player_setup setup;
     struct heap *heap;
     struct stage stage;
-    struct failure refusal;
+    struct failure refusal, fault;
     void *run;
     size_t frame; /* how many have been played */
     size_t ready; /* how many more are prepared */

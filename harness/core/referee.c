@@ -9,7 +9,9 @@
 static const size_t screening_sizes[] = {0, 1, 9, 70, 300};
 
 static size_t harness_memory(const struct trial *trial) {
-    return trial->n * trial->workload->harness_bytes;
+    const struct workload *workload = trial->workload;
+    return trial->n * workload->harness_bytes *
+           size_max(trial_item_bytes(trial), workload->item_bytes) / workload->item_bytes;
 }
 
 /* Decided before anything is allocated, from the least that a variant could need. */

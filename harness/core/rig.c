@@ -9,7 +9,7 @@
 #include <limits.h>
 #include <math.h>
 
-enum { HANG_SECONDS = 5 };
+enum { HANG_SECONDS = 5, LARGE_ITEM_BYTES = 128 };
 
 static bool choose_isa(struct rig *rig, const char *name, struct failure *failure) {
     uint32_t available = rig->identity.has_avx2 ? CD_CPU_AVX2 : 0;
@@ -52,7 +52,7 @@ void rig_probe(struct rig *rig) {
         .event_sources = EVENT_SOURCE_FOLDER};
     struct counter_event events[COUNTER_COUNT];
     choose_counter_events(&target, events);
-    rig->pins = topology_pin(topology);
+    rig->pins = topology_pin_to(topology, topology->cpu);
     counter_plan_make(&rig->counters, events);
     if (rig->pins) {
         topology_unpin(topology); /* so that supervising does not disturb the measured core */
@@ -69,7 +69,9 @@ static double slowdown_of_build(void) {
 
 double rig_frame_limit(const struct rig *rig, const struct trial *trial) {
     const struct preset *preset = rig->preset;
-    double limit = preset->frame_base + preset->frame_per_item * (double)trial->n;
+    double limit =
+        preset->frame_base + preset->frame_per_item * (double)trial->n *
+                                 fmax(1, (double)trial_item_bytes(trial) / LARGE_ITEM_BYTES);
     if (rig->default_sizes) {
         limit =
             fmin(limit, fmin(preset->frame_cap, preset->sample_cap / (double)trial_cycle(trial)));
@@ -78,8 +80,10 @@ double rig_frame_limit(const struct rig *rig, const struct trial *trial) {
 }
 
 double rig_hang_limit(const struct rig *rig, const struct trial *trial) {
-    return HANG_SECONDS + 4 * rig_frame_limit(rig, trial) +
-           4e-6 * (double)trial->n * slowdown_of_build();
+    double bytes = (double)(trial->n * trial_item_bytes(trial));
+    double seconds =
+        HANG_SECONDS + 4 * rig_frame_limit(rig, trial) + 5e-8 * bytes * slowdown_of_build();
+    return seconds * (double)trial_threads(trial);
 }
 
 size_t rig_last_cache(const struct rig *rig) {

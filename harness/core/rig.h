@@ -36,7 +36,7 @@ void rig_free(struct rig *rig);
 
 /* The longest that a frame may take, in seconds. */
 double rig_frame_limit(const struct rig *rig, const struct trial *trial);
-/* A step that takes this long has hung. */
+/* A step whose threads take this long between them has hung. */
 double rig_hang_limit(const struct rig *rig, const struct trial *trial);
 
 /* The size of the outermost cache, or 0. */

@@ -15,7 +15,7 @@ enum { WARM_UP_FRAMES = 4, EMPTY_LAPS = 32, EMPTY_TRIES = 7 };
 struct lapping {
     struct player *player;
     size_t frames, first_lap;
-    const struct perf_group *counters;
+    const struct crew_counters *counters;
     size_t laps;
 };
 
@@ -55,11 +55,11 @@ static void run_laps(struct stopwatch *stopwatch, void *context) {
     size_t frames = lapping->first_lap;
     for (;;) {
         if (lapping->counters) {
-            perf_group_start(lapping->counters);
+            crew_counters_start(lapping->counters);
         }
         player_play(lapping->player, frames);
         if (lapping->counters) {
-            perf_group_stop(lapping->counters);
+            crew_counters_stop(lapping->counters);
         }
         lapping->laps++;
         remaining -= frames;
@@ -78,7 +78,7 @@ static double net_of(double gross, double overhead) {
 }
 
 struct sample take_sample(struct player *player, const struct schedule *schedule,
-                          struct elapsed empty_lap, const struct perf_group *counters) {
+                          struct elapsed empty_lap, const struct crew_counters *counters) {
     const struct arena *arena = player->setup.arena;
     double expected =
         schedule->frame_seconds * (double)(schedule->warm_up_frames + schedule->frames);
@@ -122,9 +122,10 @@ struct schedule choose_schedule(struct player *player, const struct appetite *ap
         .frames = cycle, .warm_up_frames = WARM_UP_FRAMES, .frame_seconds = cost};
     for (bool settled = timed * (double)cycle > SAMPLE_SECONDS; !settled; pilot.frames *= 4) {
         double start = cpu_seconds();
-        timed = take_sample(player, &pilot, empty_lap, NULL).time.cpu_ns * 1e-9;
+        struct elapsed time = take_sample(player, &pilot, empty_lap, NULL).time;
+        timed = (trial_threads(player->stage.trial) > 1 ? time.wall_ns : time.cpu_ns) * 1e-9;
         double spent = cpu_seconds() - start;
-        cost = spent / (double)(pilot.warm_up_frames + pilot.frames);
+        cost = fmax(timed, spent / (double)(pilot.warm_up_frames + pilot.frames));
         settled = pilot.frames > cycle && spent > PILOT_SECONDS;
     }
 

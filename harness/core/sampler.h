@@ -2,6 +2,7 @@
 #ifndef HARNESS_SAMPLER_H
 #define HARNESS_SAMPLER_H
 
+#include "crew_counters.h"
 #include "duel.h"
 #include "stopwatch.h"
 
@@ -20,6 +21,6 @@ struct schedule choose_schedule(struct player *player, const struct appetite *ap
 /* Warms up, then times the schedule's frames. The stopwatch and `counters`, which may be NULL, stop
  * while input is made or memory is evicted. */
 struct sample take_sample(struct player *player, const struct schedule *schedule,
-                          struct elapsed empty_lap, const struct perf_group *counters);
+                          struct elapsed empty_lap, const struct crew_counters *counters);
 
 #endif

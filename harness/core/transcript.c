@@ -31,12 +31,21 @@ static double play_one_frame(struct player *player) {
     size_t n = arena->trial->n;
     bool may_be_slow = n > LARGEST_TRIVIAL_SIZE && (player->frame == 0 || arena->trial->trace);
     player_announce(player, PLAYING,
-                    may_be_slow ? 2 * rig_frame_limit(arena->rig, arena->trial)
+                    may_be_slow ? 2 * rig_frame_limit(arena->rig, arena->trial) *
+                                      (double)trial_threads(arena->trial)
                                 : rig_hang_limit(arena->rig, arena->trial),
                     may_be_slow);
     double start = cpu_seconds();
     player_play(player, 1);
     return cpu_seconds() - start;
+}
+
+static void average_gauges(struct gauges *means, const struct gauges *latest, double weight) {
+    means->count = latest->count;
+    for (size_t i = 0; i < latest->count; i++) {
+        means->names[i] = latest->names[i];
+        means->values[i] += (latest->values[i] - means->values[i]) * weight;
+    }
 }
 
 static void record(struct watch *watch, void *context) {
@@ -47,7 +56,8 @@ static void record(struct watch *watch, void *context) {
     double frame_limit = rig_frame_limit(arena->rig, arena->trial);
     struct player_buffers buffers = {0};
     struct player player;
-    topology_pin(&arena->rig->topology);
+    struct crew crew;
+    arena_muster(arena, watch, &crew);
     player_open(&player,
                 &(struct player_setup){arena, recording->variant, watch, .buffers = &buffers,
                                        .heap_seed = arena->trial->seed});
@@ -74,6 +84,7 @@ static void record(struct watch *watch, void *context) {
         player_observe(&player, &observer);
         transcript->frame_digests[frame] = observer.digest;
         transcript->digest = digest_word(transcript->digest, observer.digest);
+        average_gauges(&appetite->gauges, &observer.gauges, weight);
         transcript->tally += observer.tally;
         transcript->tallied = observer.tallied ? observer.tallied : transcript->tallied;
     }

@@ -9,6 +9,7 @@ struct appetite {
     size_t bytes; /* the most held between frames */
     struct heap_usage heap;
     double play_seconds, prepare_seconds; /* for a frame, roughly */
+    struct gauges gauges;                 /* for a frame, on average */
 };
 
 struct transcript {

@@ -92,7 +92,27 @@ struct trial trial_make(const struct workload *workload, const struct scenario *
 }
 
 bool trial_uses(const struct trial *trial, size_t parameter) {
-    return !trial->trace || !parameter_at(trial->workload, parameter)->shapes_input;
+    const struct parameter *it = parameter_at(trial->workload, parameter);
+    return !(trial->trace && it->shapes_input) &&
+           !(it->counts_threads && !trial->scenario->threaded);
+}
+
+size_t trial_threads(const struct trial *trial) {
+    for (size_t i = 0; i < trial->workload->parameter_count; i++) {
+        if (trial->workload->parameters[i].counts_threads && trial_uses(trial, i)) {
+            return (size_t)trial->values[i];
+        }
+    }
+    return 1;
+}
+
+size_t trial_item_bytes(const struct trial *trial) {
+    double bytes = (double)trial->workload->item_bytes;
+    for (size_t i = 0; i < trial->workload->parameter_count; i++) {
+        const struct parameter *parameter = &trial->workload->parameters[i];
+        bytes += (trial->values[i] - parameter->standard) * (double)parameter->adds_item_bytes;
+    }
+    return (size_t)bytes;
 }
 
 enum heap_mode trial_heap(const struct trial *trial) {

@@ -24,6 +24,9 @@ struct trial trial_make(const struct workload *workload, const struct scenario *
 bool trial_uses(const struct trial *trial, size_t parameter);
 enum heap_mode trial_heap(const struct trial *trial);
 bool trial_is_cold(const struct trial *trial);
+size_t trial_threads(const struct trial *trial);
+/* The pattern's nominal bytes, with what the parameters add. */
+size_t trial_item_bytes(const struct trial *trial);
 /* A sample is a multiple of this many frames. */
 size_t trial_cycle(const struct trial *trial);
 double trial_items_per_frame(const struct trial *trial);

@@ -2,11 +2,15 @@
 
 #include <math.h>
 
+static const double *times_of(const struct duel *duel, const struct entry *entry, size_t process) {
+    return duel->by_wall_clock ? entry->samples[process].wall_ns : entry->samples[process].cpu_ns;
+}
+
 /* The geometric mean of each process's median. */
 static double typical_ns(const struct duel *duel, const struct entry *entry) {
     double sum = 0;
     for (size_t process = 0; process < duel->processes; process++) {
-        sum += log(median(entry->samples[process].cpu_ns, entry->schedule.rounds));
+        sum += log(median(times_of(duel, entry, process), entry->schedule.rounds));
     }
     return exp(sum / (double)duel->processes);
 }
@@ -20,7 +24,7 @@ static struct interval time_ratio(const struct duel *duel, const struct entry *o
         double by_round[ROUND_LIMIT];
         for (size_t round = 0; round < rounds; round++) {
             by_round[round] =
-                log(over->samples[process].cpu_ns[round] / under->samples[process].cpu_ns[round]);
+                log(times_of(duel, over, process)[round] / times_of(duel, under, process)[round]);
         }
         by_process[process] = median(by_round, rounds);
     }

@@ -57,7 +57,7 @@ static struct counter_obstacle obstacle_for(int error, bool pmu_works) {
 /* Counts a short loop. Returns 0 or errno, and EBUSY if the group opens but never runs. */
 static int try_events(const struct counter_event *events, size_t count, double *counts) {
     struct perf_group group;
-    int error = perf_group_open(&group, events, count, -1);
+    int error = perf_group_open(&group, events, count, 0, -1);
     if (error) {
         return error;
     }

@@ -8,6 +8,8 @@ platform_library = static_library(
     'counter_events.c',
     'counters.c',
     'cpu.c',
+    'crew.c',
+    'crew_counters.c',
     'files.c',
     'host.c',
     'pages.c',
@@ -16,10 +18,10 @@ platform_library = static_library(
     'system_file.c',
     'topology.c',
   ),
-  dependencies: [common, hwloc],
+  dependencies: [common, hwloc, openmp],
 )
 platform = declare_dependency(
   link_with: platform_library,
   include_directories: '.',
-  dependencies: [common, hwloc],
+  dependencies: [common, hwloc, openmp],
 )

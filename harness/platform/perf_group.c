@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 int perf_group_open(struct perf_group *group, const struct counter_event *events, size_t count,
-                    int cpu) {
+                    int thread, int cpu) {
     *group = (struct perf_group){0};
     for (size_t i = 0; i < count; i++) {
         struct perf_event_attr attributes = {
@@ -26,11 +26,11 @@ int perf_group_open(struct perf_group *group, const struct counter_event *events
         };
         int leader = i == 0 ? -1 : group->descriptors[0];
         long descriptor =
-            syscall(SYS_perf_event_open, &attributes, 0, cpu, leader, PERF_FLAG_FD_CLOEXEC);
+            syscall(SYS_perf_event_open, &attributes, thread, cpu, leader, PERF_FLAG_FD_CLOEXEC);
         if (descriptor < 0 && errno == EOPNOTSUPP) {
             attributes.exclude_guest = 1; /* Apple's cores insist on it */
-            descriptor =
-                syscall(SYS_perf_event_open, &attributes, 0, cpu, leader, PERF_FLAG_FD_CLOEXEC);
+            descriptor = syscall(SYS_perf_event_open, &attributes, thread, cpu, leader,
+                                 PERF_FLAG_FD_CLOEXEC);
         }
         if (descriptor < 0) {
             int error = errno;
@@ -59,7 +59,9 @@ void perf_group_take(struct perf_group *group, double *counts) {
         if (read(group->descriptors[i], &now, sizeof now) != sizeof now) {
             continue;
         }
-        if (now.running_ns > before.running_ns) {
+        if (now.enabled_ns == before.enabled_ns) {
+            counts[i] = 0; /* the thread slept throughout */
+        } else if (now.running_ns > before.running_ns) {
             counts[i] =
                 (double)(now.count - before.count) * ((double)(now.enabled_ns - before.enabled_ns) /
                                                       (double)(now.running_ns - before.running_ns));

@@ -1,4 +1,4 @@
-/* A few perf events that count together, in user space, for this thread and those it starts. */
+/* A few perf events that count together, in user space, for one thread and those that it starts. */
 #ifndef HARNESS_PERF_GROUP_H
 #define HARNESS_PERF_GROUP_H
 
@@ -18,9 +18,10 @@ struct perf_group {
     size_t count;
 };
 
-/* Opens the events stopped, counting on one CPU or on any (-1). Returns 0 or errno. */
+/* Opens the events stopped, for a thread or the calling one (0), on one CPU or on any (-1). Returns
+ * 0 or errno. */
 int perf_group_open(struct perf_group *group, const struct counter_event *events, size_t count,
-                    int cpu);
+                    int thread, int cpu);
 void perf_group_start(const struct perf_group *group);
 void perf_group_stop(const struct perf_group *group);
 

@@ -40,8 +40,13 @@ bool topology_load(struct topology *topology, const char *xml_path, int cpu,
                    struct failure *failure);
 void topology_free(struct topology *topology);
 
-/* Binds the calling thread to the chosen CPU. Always false for another machine's topology. */
-bool topology_pin(const struct topology *topology);
+/* CPUs for up to `usable_cpus` threads: the chosen one, then other cores of its kind, nearest
+ * first, then the other cores, and second hardware threads only when there is no core left.
+ * Returns how many have a core to themselves. */
+size_t topology_choose_cpus(const struct topology *topology, int *cpus, size_t count);
+
+/* Binds the calling thread. Always false for another machine's topology. */
+bool topology_pin_to(const struct topology *topology, int cpu);
 void topology_unpin(const struct topology *topology);
 
 const char *topology_library_version(void);

@@ -128,15 +128,11 @@ static const struct record_field entity_fields[] = {
     FIELD(render.screen_y),    FIELD(render.scale),       FIELD(render.phase),
 };
 static const struct record_kind entity_record = {.name = "entity",
-                                                 .size = sizeof(struct cd_entity),
-                                                 .fields = entity_fields,
-                                                 .field_count = COUNT_OF(entity_fields)};
+                                                 RECORD_OF(struct cd_entity, entity_fields)};
 
 static const struct record_kind lookup_record = {.name = "lookup",
 
-                                                 .size = sizeof(struct cd_entity),
-                                                 .fields = entity_fields,
-                                                 .field_count = COUNT_OF(entity_fields)};
+                                                 RECORD_OF(struct cd_entity, entity_fields)};
 
 static void observe_run(void *opaque, struct observer *observer) {
     const struct run *run = opaque;

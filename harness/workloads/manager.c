@@ -329,9 +329,7 @@ static const struct record_field object_fields[] = {
     FIELD(payload[2], U32),
 };
 static const struct record_kind object_record = {.name = "object",
-                                                 .size = sizeof(struct cd_object),
-                                                 .fields = object_fields,
-                                                 .field_count = COUNT_OF(object_fields)};
+                                                 RECORD_OF(struct cd_object, object_fields)};
 
 static const struct record_field tag_field = {"tag", FIELD_U64, 0};
 static const struct record_kind lookup_record = {.name = "lookup",

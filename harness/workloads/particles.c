@@ -122,9 +122,7 @@ static uint32_t *append_group(uint32_t *ids, const struct world *world, uint32_t
 /* Those just switched off may be switched on again, so churn works with every particle live. */
 static void write_churn(struct run *run, struct frame *frame, double groups_per_frame) {
     const struct world *world = run->stage->world;
-    run->owed += groups_per_frame;
-    size_t switched = size_min((size_t)run->owed, world->live_groups);
-    run->owed -= (double)switched;
+    size_t switched = size_min(take_owed(&run->owed, groups_per_frame), world->live_groups);
 
     uint32_t *ids = frame->ids;
     size_t live = world->live_groups;
@@ -195,9 +193,7 @@ static const struct record_field particle_fields[] = {
     FIELD(velocity[0]), FIELD(velocity[1]), FIELD(velocity[2]),
 };
 static const struct record_kind particle_record = {.name = "particle",
-                                                   .size = sizeof(struct cd_particle),
-                                                   .fields = particle_fields,
-                                                   .field_count = COUNT_OF(particle_fields)};
+                                                   RECORD_OF(struct cd_particle, particle_fields)};
 static const struct record_kind live_record = {.name = "live particle",
                                                .tallied = "particle updates"};
 

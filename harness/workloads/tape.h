@@ -28,4 +28,11 @@ static inline void *tape_advance(struct tape *tape) {
     return tape_frame(tape, tape->next++);
 }
 
+/* The whole part of a rate, with the fractions carried from frame to frame in `owed`. */
+static inline size_t take_owed(double *owed, double rate) {
+    size_t whole = (size_t)(*owed + rate);
+    *owed += rate - (double)whole;
+    return whole;
+}
+
 #endif

@@ -29,7 +29,7 @@ planted_library = static_library(
   'manager_faults.c',
   'particles_faults.c',
   c_args: variant_flags,
-  dependencies: [contract, posix],
+  dependencies: [contract, openmp, posix],
   build_by_default: false,
 )
 

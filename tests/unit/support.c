@@ -98,7 +98,8 @@ void rehearsal_open(struct rehearsal *rehearsal, struct trial trial,
                                       .input = &rehearsal->input,
                                       .output = &rehearsal->output,
                                       .exported = &rehearsal->exported,
-                                      .refusal = &rehearsal->refusal};
+                                      .refusal = &rehearsal->refusal,
+                                      .fault = &rehearsal->fault};
     rehearsal->run = trial.workload->open(&rehearsal->stage);
 }
 

@@ -44,7 +44,7 @@ struct rehearsal {
     struct trial trial;
     struct test_allocator allocator;
     struct buffer input, output, exported;
-    struct failure refusal;
+    struct failure refusal, fault;
     struct stage stage;
     void *world, *run;
 };

@@ -18,7 +18,7 @@ static const struct counter_event task_clock = {
 
 static void open_or_skip(struct perf_group *group, const struct counter_event *events, size_t count,
                          int cpu) {
-    if (perf_group_open(group, events, count, cpu) != 0) {
+    if (perf_group_open(group, events, count, 0, cpu) != 0) {
         skip();
     }
 }

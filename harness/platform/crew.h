@@ -1,0 +1,18 @@
+/* OpenMP's threads, started and pinned before any variant asks for them. A runtime keeps its
+ * threads, so every later team of this size runs on the same cores. */
+#ifndef HARNESS_CREW_H
+#define HARNESS_CREW_H
+
+#include "topology.h"
+
+enum { CREW_LIMIT = 256 };
+
+struct crew {
+    int thread_ids[CREW_LIMIT]; /* the kernel's; the first is the calling thread */
+    size_t count;
+};
+
+/* The mask must have `count` CPUs. False if OpenMP gives fewer threads. */
+bool crew_start(struct crew *crew, const struct topology *topology, size_t count);
+
+#endif

@@ -1,0 +1,313 @@
+/* The workload of `scenegraph`. Every node has a level, and its parent is on the level above, so
+ * reparenting never makes a cycle or changes how deep the scene is. */
+#include "scenegraph/scenegraph.h"
+#include "random.h"
+#include "tape.h"
+#include "workload.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { MOVING, REPARENT, MESHES };
+
+static const struct parameter parameters[] = {
+    [MOVING] = {"moving", "the fraction of nodes whose local transform changes in a frame",
+                PARAMETER_REAL, .standard = 0.01, .most = 1, .corners = {0.3, 1}},
+    [REPARENT] = {"reparent", "the fraction of nodes that move to another parent in a frame",
+                  PARAMETER_REAL, .standard = 0, .most = 1, .corners = {0.01, 1}},
+    [MESHES] = {"meshes", "the fraction of nodes that have a mesh", PARAMETER_REAL, .standard = 0.5,
+                .most = 1, .corners = {0, 1}},
+};
+
+enum { FOREST, WIDE, DEEP, EDGE_CASES };
+
+static const struct scenario scenarios[] = {
+    [FOREST] = {"forest", "trees of 64 nodes on six levels", .headline = true},
+    [WIDE] = {"wide", "one root, the square root of n groups under it, and the rest under those"},
+    [DEEP] = {"deep", "a chain, two nodes wide and n/2 deep"},
+    [EDGE_CASES] = {"edge_cases",
+                    "any shape, children before parents, new roots, repeated ids, idle frames",
+                    .edge_cases = true},
+};
+
+static const struct sweep sweeps[] = {
+    {"forest", "moving=0.001,0.01,0.1,0.3,1", .quick = false},
+    {"forest", "reparent=0,0.001", .quick = true},
+};
+
+enum { ROTATIONS = 64 };
+
+struct world {
+    struct cd_node *nodes;
+    uint32_t *level_of;
+    uint32_t *by_level;     /* the ids, level after level */
+    uint32_t *level_starts; /* in `by_level` */
+    struct cd_transform rotations[ROTATIONS];
+};
+
+/* Followed by its locals, ids and adoptions. */
+struct frame {
+    struct cd_row view;
+    uint32_t moves, adoptions;
+};
+
+struct run {
+    const struct stage *stage;
+    struct cd_scenegraph_operations variant;
+    void *state;
+    struct random random;
+    struct tape tape;
+    uint32_t *order, *parents;
+    double moves_owed, adoptions_owed;
+    struct cd_draw *draws;
+    size_t drawn;
+};
+
+/* From a unit quaternion, so that no chain of them grows or shrinks. */
+static struct cd_transform random_rotation(struct random *random) {
+    double q[4];
+    double norm = 0;
+    for (size_t i = 0; i < 4; i++) {
+        q[i] = random_between(random, -1, 1);
+        norm += q[i] * q[i];
+    }
+    struct cd_transform rotation = {0};
+    for (size_t i = 0; i < 3; i++) {
+        size_t j = (i + 1) % 3;
+        size_t k = (i + 2) % 3;
+        rotation.rows[i].at[i] = (float)(1 - 2 * (q[j] * q[j] + q[k] * q[k]) / norm);
+        rotation.rows[i].at[j] = (float)(2 * (q[i] * q[j] - q[k] * q[3]) / norm);
+        rotation.rows[i].at[k] = (float)(2 * (q[i] * q[k] + q[j] * q[3]) / norm);
+    }
+    return rotation;
+}
+
+static struct cd_transform random_local(const struct world *world, struct random *random) {
+    uint64_t bits = random_bits(random);
+    struct cd_transform local = world->rotations[bits % ROTATIONS];
+    for (size_t axis = 0; axis < 3; axis++) {
+        bits >>= 16;
+        local.rows[axis].at[3] = (float)(bits & 0xffff) / 8192 - 4;
+    }
+    return local;
+}
+
+/* The size of a tree's level, or 0 once the next tree begins. */
+static size_t level_size(const struct trial *trial, size_t level) {
+    static const size_t tree[] = {1, 3, 8, 16, 20, 16, 0};
+    if (trial->scenario == &scenarios[WIDE]) {
+        const size_t wide[] = {1, (size_t)sqrt((double)trial->n), trial->n};
+        return wide[size_min(level, 2)];
+    }
+    return trial->scenario == &scenarios[DEEP] ? 2 : tree[size_min(level, 6)];
+}
+
+static void grow_levels(const struct trial *trial, struct world *world, struct random *random) {
+    size_t above = 0; /* the first id of the level above */
+    for (size_t first = 0, level = 0; first < trial->n; level++) {
+        level = level_size(trial, level) ? level : 0;
+        size_t end = size_min(trial->n, first + level_size(trial, level));
+        for (size_t id = first; id < end; id++) {
+            world->nodes[id].parent =
+                level ? (uint32_t)(above + random_below(random, first - above)) : CD_NO_PARENT;
+            world->level_of[id] = (uint32_t)level;
+            world->level_starts[level + 2]++;
+        }
+        above = first;
+        first = end;
+    }
+    for (size_t level = 2; level < trial->n + 2; level++) {
+        world->level_starts[level] += world->level_starts[level - 1];
+    }
+    for (uint32_t id = 0; id < trial->n; id++) {
+        world->by_level[world->level_starts[world->level_of[id] + 1]++] = id;
+    }
+}
+
+static void *make_world(const struct trial *trial) {
+    struct random random = random_stream(trial->seed, "scene");
+    struct world world = {.nodes = must_allocate(trial->n, sizeof *world.nodes),
+                          .level_of = must_allocate(trial->n, sizeof *world.level_of),
+                          .by_level = must_allocate(trial->n, sizeof *world.by_level),
+                          .level_starts = must_allocate(trial->n + 2, sizeof *world.level_starts)};
+    for (size_t i = 0; i < ROTATIONS; i++) {
+        world.rotations[i] = random_rotation(&random);
+    }
+    for (size_t id = 0; id < trial->n; id++) {
+        world.nodes[id].local = random_local(&world, &random);
+        world.nodes[id].has_mesh = random_chance(&random, trial->values[MESHES]);
+    }
+    if (trial->scenario->edge_cases) {
+        random_permutation(&random, world.by_level, trial->n);
+        for (size_t i = 0; i < trial->n; i++) {
+            bool root = i == 0 || random_chance(&random, 0.1);
+            world.nodes[world.by_level[i]].parent =
+                root ? CD_NO_PARENT : world.by_level[random_below(&random, i)];
+        }
+    } else {
+        grow_levels(trial, &world, &random);
+    }
+    return must_copy(&world, 1, sizeof world);
+}
+
+static void free_world(void *opaque) {
+    struct world *world = opaque;
+    free(world->nodes);
+    free(world->level_of);
+    free(world->by_level);
+    free(world->level_starts);
+    free(world);
+}
+
+static void *open_run(const struct stage *stage) {
+    const struct world *world = stage->world;
+    size_t n = stage->trial->n;
+    struct run run = {.stage = stage, .random = random_stream(stage->trial->seed, "frames")};
+    load_operations(stage->variant, &run.variant, sizeof run.variant);
+    run.state = run.variant.create(stage->allocator, world->nodes, n);
+    if (!run.state) {
+        return NULL;
+    }
+    run.order = must_copy(world->by_level, n, sizeof *run.order);
+    run.parents = must_allocate(n, sizeof *run.parents);
+    for (size_t id = 0; id < n; id++) {
+        run.parents[id] = world->nodes[id].parent;
+    }
+    return must_copy(&run, 1, sizeof run);
+}
+
+static struct cd_transform *locals_of(const struct frame *frame) {
+    return (struct cd_transform *)(frame + 1);
+}
+
+static uint32_t *ids_of(const struct frame *frame) {
+    return (uint32_t *)(locals_of(frame) + frame->moves);
+}
+
+static struct cd_adoption *adoptions_of(const struct frame *frame) {
+    return (struct cd_adoption *)(ids_of(frame) + frame->moves);
+}
+
+/* Another node on the level above. A root, or a node with no other choice, keeps its parent. */
+static uint32_t pick_level_parent(struct run *run, uint32_t node) {
+    const struct world *world = run->stage->world;
+    uint32_t level = world->level_of[node];
+    size_t choices = level ? world->level_starts[level] - world->level_starts[level - 1] : 0;
+    uint32_t parent = run->parents[node];
+    while (choices > 1 && parent == run->parents[node]) {
+        parent =
+            world->by_level[world->level_starts[level - 1] + random_below(&run->random, choices)];
+    }
+    return parent;
+}
+
+/* Any node that is not below it; otherwise it becomes a root. */
+static uint32_t pick_any_parent(struct run *run, uint32_t node) {
+    uint32_t parent = (uint32_t)random_below(&run->random, run->stage->trial->n);
+    uint32_t ancestor = parent;
+    while (ancestor != CD_NO_PARENT && ancestor != node) {
+        ancestor = run->parents[ancestor];
+    }
+    return ancestor == node ? CD_NO_PARENT : parent;
+}
+
+static void write_frame(struct run *run, struct frame *frame) {
+    const struct trial *trial = run->stage->trial;
+    struct random *random = &run->random;
+    bool edge_cases = trial->scenario->edge_cases;
+    for (size_t i = 0; i < 4; i++) {
+        frame->view.at[i] = random_between(random, -1, 1);
+    }
+    frame->moves = (uint32_t)take_owed(&run->moves_owed, trial->values[MOVING] * (double)trial->n);
+    frame->adoptions =
+        (uint32_t)take_owed(&run->adoptions_owed, trial->values[REPARENT] * (double)trial->n);
+    if (edge_cases) {
+        frame->moves = (uint32_t)random_below(
+            random, 1 + (random_chance(random, 0.2) ? trial->n : size_min(trial->n, 3)));
+        frame->adoptions = random_chance(random, 0.3)
+                               ? (uint32_t)random_below(random, 1 + size_min(trial->n, 4))
+                               : 0;
+    }
+    for (size_t i = 0; i < frame->moves; i++) {
+        locals_of(frame)[i] = random_local(run->stage->world, random);
+        ids_of(frame)[i] = random_draw(random, run->order, edge_cases ? 0 : i, trial->n);
+    }
+    for (size_t i = 0; i < frame->adoptions; i++) {
+        uint32_t node = random_draw(random, run->order, edge_cases ? 0 : i, trial->n);
+        run->parents[node] = edge_cases ? pick_any_parent(run, node) : pick_level_parent(run, node);
+        adoptions_of(frame)[i] = (struct cd_adoption){node, run->parents[node]};
+    }
+}
+
+static size_t prepare(void *opaque, size_t wanted) {
+    struct run *run = opaque;
+    const struct trial *trial = run->stage->trial;
+    size_t most_moves = trial->scenario->edge_cases
+                            ? trial->n
+                            : (size_t)(trial->values[MOVING] * (double)trial->n) + 1;
+    size_t most_adoptions = (size_t)(trial->values[REPARENT] * (double)trial->n) + 4;
+    run->draws = buffer_reserve(run->stage->output, trial->n, sizeof *run->draws);
+    size_t count = tape_load(&run->tape, run->stage->input, wanted,
+                             sizeof(struct frame) +
+                                 most_moves * (sizeof(struct cd_transform) + sizeof(uint32_t)) +
+                                 most_adoptions * sizeof(struct cd_adoption));
+    for (size_t i = 0; i < count; i++) {
+        write_frame(run, tape_frame(&run->tape, i));
+    }
+    return count;
+}
+
+static bool play(void *opaque, size_t frames) {
+    struct run *run = opaque;
+    while (frames-- > 0) {
+        const struct frame *frame = tape_advance(&run->tape);
+        run->variant.set_locals(run->state, ids_of(frame), locals_of(frame), frame->moves);
+        run->variant.reparent(run->state, adoptions_of(frame), frame->adoptions);
+        run->drawn = run->variant.draw(run->state, frame->view, run->draws);
+    }
+    return true;
+}
+
+#define FIELD(member) RECORD_FIELD(struct cd_draw, member, FIELD_FLOAT)
+static const struct record_field draw_fields[] = {FIELD(depth.at[0]), FIELD(depth.at[1]),
+                                                  FIELD(depth.at[2]), FIELD(depth.at[3])};
+static const struct record_kind draw_record = {"the mesh of node", "world transforms",
+                                               RECORD_OF(struct cd_draw, draw_fields)};
+
+static void observe_run(void *opaque, struct observer *observer) {
+    const struct run *run = opaque;
+    for (size_t i = 0; i < size_min(run->drawn, run->stage->trial->n); i++) {
+        observe(observer, &draw_record, run->draws[i].node, &run->draws[i]);
+    }
+}
+
+static void close_run(void *opaque) {
+    struct run *run = opaque;
+    run->variant.destroy(run->state);
+    free(run->order);
+    free(run->parents);
+    free(run);
+}
+
+const struct workload workload_scenegraph = {
+    .name = "scenegraph",
+    .summary = "recomputing every transform against dirty flags",
+    .item = "node",
+    .items = "nodes",
+    .parameters = parameters,
+    .parameter_count = COUNT_OF(parameters),
+    .scenarios = scenarios,
+    .scenario_count = COUNT_OF(scenarios),
+    .sweeps = sweeps,
+    .sweep_count = COUNT_OF(sweeps),
+    .item_bytes = 128,
+    .harness_bytes = 160,
+    .run_bytes = 8,
+    .make_world = make_world,
+    .free_world = free_world,
+    .open = open_run,
+    .prepare = prepare,
+    .play = play,
+    .observe = observe_run,
+    .close = close_run,
+};

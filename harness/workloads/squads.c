@@ -1,0 +1,308 @@
+/* The workload of `squads`. Deaths and disbandments have no memory, so a world in which every squad
+ * has soldiers from all over is already the steady state. */
+#include "squads/squads.h"
+#include "random.h"
+#include "tape.h"
+#include "workload.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { MOVING, TURNOVER, THREADS };
+
+static const struct parameter parameters[] = {
+    [MOVING] = {"moving", "the fraction of squads that move in a frame", PARAMETER_REAL,
+                .standard = 0.05, .most = 1, .corners = {0, 1}},
+    [TURNOVER] = {"turnover", "the fraction of soldiers that die, and are replaced, in a frame",
+                  PARAMETER_REAL, .standard = 0.001, .most = 0.2, .corners = {0, 0.2}},
+    [THREADS] = THREADS_PARAMETER,
+};
+
+enum { BATTLE, FORMATION, RECRUIT, EDGE_CASES };
+
+static const struct scenario scenarios[] = {
+    [BATTLE] = {"battle", "spawn, die, recruit, form and walk", .headline = true, .threaded = true},
+    [FORMATION] = {"formation", "only moving squads and forming them", .threaded = true},
+    [RECRUIT] = {"recruit", "only spawning, dying and recruiting"},
+    [EDGE_CASES] = {"edge_cases", "tiny squads, mass deaths, new settings, versions that wrap",
+                    .edge_cases = true, .threaded = true},
+};
+
+static const struct sweep sweeps[] = {
+    {"battle", "threads=1,2", .quick = true},
+    {"formation", "moving=0.001,0.01,0.05,0.3,1", .quick = false},
+    {"battle", "turnover=0,0.0001,0.001,0.01", .quick = false},
+};
+
+static const struct cd_squad_settings usual_settings = {
+    .margin = 0.25f, .soldier_size = 1, .speed = 6, .files = 10, .ranks = 10};
+
+/* A squad disbands this many times as readily as a soldier dies. */
+enum { DISBANDING_ODDS = 4, MEAN_RANDOM_SQUAD = 144 };
+
+struct frame {
+    struct cd_squads_frame input;
+    bool recruits, forms, walks;
+};
+
+struct run {
+    const struct stage *stage;
+    struct cd_squads_operations variant;
+    void *state;
+    struct random random;
+    struct tape tape;
+    struct cd_squad_settings settings;
+    double soldiers_owed, squads_owed;
+    struct cd_formation_work work;
+    bool formed;
+};
+
+static float world_size(const struct trial *trial) {
+    return (float)(20 + 4 * sqrt((double)trial->n));
+}
+
+static struct cd_vector random_place(const struct trial *trial, struct random *random) {
+    struct cd_vector place;
+    place.x = random_between(random, -0.5, 0.5) * world_size(trial);
+    place.y = random_between(random, -0.5, 0.5) * world_size(trial);
+    return place;
+}
+
+/* A squad that has lost soldiers for a lifetime of the kind that it has. */
+static struct cd_squad veteran_squad(const struct trial *trial, struct random *random,
+                                     uint32_t id) {
+    struct cd_squad squad = {id, usual_settings.files, usual_settings.ranks,
+                             .position = random_place(trial, random)};
+    if (trial->scenario->edge_cases) {
+        squad.files = 1 + (uint32_t)random_below(random, 3);
+        squad.ranks = 1 + (uint32_t)random_below(random, 3);
+    }
+    double left = sqrt(sqrt(random_fraction(random))); /* the root is DISBANDING_ODDS */
+    squad.soldier_count = (uint32_t)ceil(left * squad.files * squad.ranks);
+    return squad;
+}
+
+static void *make_world(const struct trial *trial) {
+    struct random random = random_stream(trial->seed, "army");
+    struct cd_soldier *soldiers = must_allocate(trial->n, sizeof *soldiers);
+    uint32_t *links = must_allocate(trial->n, sizeof *links);
+    random_permutation(&random, links, trial->n);
+    for (uint32_t i = 0; i < trial->n; i++) {
+        struct cd_vector place = random_place(trial, &random);
+        soldiers[i] = (struct cd_soldier){i + 1, CD_NO_SQUAD, place, place};
+        links[i]++;
+    }
+    struct buffer squads = {0};
+    uint32_t squad_count = 0;
+    size_t enlisted = trial->scenario->edge_cases ? trial->n - trial->n / 4 : trial->n;
+    for (size_t linked = 0; linked < enlisted;) {
+        struct cd_squad *squad = buffer_append(&squads, sizeof *squad);
+        *squad = veteran_squad(trial, &random, ++squad_count);
+        squad->waiting = squad->soldier_count > enlisted - linked;
+        squad->soldier_count = (uint32_t)size_min(squad->soldier_count, enlisted - linked);
+        for (size_t i = 0; i < squad->soldier_count; i++) {
+            soldiers[links[linked++] - 1].squad = squad->id;
+        }
+    }
+    struct cd_squads_setup setup = {soldiers,
+                                    squads.data,
+                                    links,
+                                    trial->n,
+                                    squad_count,
+                                    (unsigned)trial->values[THREADS],
+                                    .first_version =
+                                        trial->scenario->edge_cases ? UINT32_MAX - 9 : 1};
+    return must_copy(&setup, 1, sizeof setup);
+}
+
+static void free_world(void *opaque) {
+    struct cd_squads_setup *setup = opaque;
+    free((void *)setup->soldiers);
+    free((void *)setup->squads);
+    free((void *)setup->links);
+    free(setup);
+}
+
+static bool uses_workers(const struct cd_variant *variant) {
+    struct cd_squads_operations operations;
+    load_operations(variant, &operations, sizeof operations);
+    return operations.uses_threads;
+}
+
+static void *open_run(const struct stage *stage) {
+    struct run run = {.stage = stage,
+                      .random = random_stream(stage->trial->seed, "frames"),
+                      .settings = usual_settings};
+    load_operations(stage->variant, &run.variant, sizeof run.variant);
+    run.state = run.variant.create(stage->allocator, stage->world);
+    return run.state ? must_copy(&run, 1, sizeof run) : NULL;
+}
+
+static struct cd_lottery lottery(struct random *random, double chance) {
+    return (struct cd_lottery){(uint32_t)random_bits(random), (int32_t)lround(chance * CD_CERTAIN)};
+}
+
+static void write_frame(struct run *run, struct frame *frame) {
+    const struct trial *trial = run->stage->trial;
+    struct cd_squads_frame *input = &frame->input;
+    ptrdiff_t scenario = trial->scenario - scenarios;
+    *frame = (struct frame){{.settings = run->settings, .world_size = world_size(trial)},
+                            .recruits = scenario != FORMATION,
+                            .forms = scenario != RECRUIT,
+                            .walks = scenario == BATTLE};
+    input->deaths = lottery(&run->random, trial->values[TURNOVER]);
+    input->disbandments = lottery(&run->random, DISBANDING_ODDS * trial->values[TURNOVER]);
+    input->marches = lottery(&run->random, trial->values[MOVING]);
+    input->barracks = random_place(trial, &run->random);
+    input->seed = (uint32_t)random_bits(&run->random);
+    input->dt = random_between(&run->random, 0.015, 0.018);
+
+    /* Default squads take most of the newborn and the disbanded. The squads that are spawned when
+     * none is waiting take the rest, and so keep the free soldiers from piling up. */
+    double births = (double)trial->n * input->deaths.odds / CD_CERTAIN;
+    double freed = (1 + DISBANDING_ODDS) * births;
+    double for_default_squads = freed - fmin(freed, MEAN_RANDOM_SQUAD) / 2;
+    input->new_soldiers = (uint32_t)take_owed(&run->soldiers_owed, births);
+    input->new_squads = (uint32_t)take_owed(
+        &run->squads_owed, for_default_squads / (usual_settings.files * usual_settings.ranks));
+}
+
+static double awkward_chance(struct random *random) {
+    static const double chances[] = {0,    0,    0,    0,    0,    0,   0.01, 0.01,
+                                     0.01, 0.01, 0.05, 0.05, 0.05, 0.3, 0.3,  1};
+    return chances[random_below(random, COUNT_OF(chances))];
+}
+
+static void make_awkward(struct run *run, struct frame *frame) {
+    struct random *random = &run->random;
+    struct cd_squads_frame *input = &frame->input;
+    if (random_chance(random, 0.15)) {
+        run->settings.margin = (float)random_below(random, 3) / 4;
+        run->settings.soldier_size = (float)(1 + random_below(random, 2));
+    }
+    run->settings.speed = (float)random_below(random, 3) * 500;
+    run->settings.files = 1 + (uint32_t)random_below(random, 4);
+    run->settings.ranks = 1 + (uint32_t)random_below(random, random_chance(random, 0.05) ? 60 : 3);
+    input->settings = run->settings;
+    input->deaths =
+        lottery(random, awkward_chance(random) * (random_chance(random, 0.2) ? 1 : 0.1));
+    input->disbandments = lottery(random, awkward_chance(random));
+    input->marches = lottery(random, awkward_chance(random));
+    input->new_soldiers = (uint32_t)random_below(random, run->stage->trial->n / 8 + 3);
+    input->new_squads = (uint32_t)random_below(random, 4);
+    frame->recruits = random_chance(random, 0.8);
+    frame->forms = random_chance(random, 0.8);
+    frame->walks = random_chance(random, 0.8);
+}
+
+static size_t prepare(void *opaque, size_t wanted) {
+    struct run *run = opaque;
+    size_t count = tape_load(&run->tape, run->stage->input, wanted, sizeof(struct frame));
+    for (size_t i = 0; i < count; i++) {
+        write_frame(run, tape_frame(&run->tape, i));
+        if (run->stage->trial->scenario->edge_cases) {
+            make_awkward(run, tape_frame(&run->tape, i));
+        }
+    }
+    return count;
+}
+
+static bool play(void *opaque, size_t frames) {
+    struct run *run = opaque;
+    while (frames-- > 0) {
+        const struct frame *frame = tape_advance(&run->tape);
+        if (frame->recruits && !run->variant.recruit(run->state, &frame->input)) {
+            return false;
+        }
+        run->work = (struct cd_formation_work){0};
+        run->formed = frame->forms;
+        if (frame->forms) {
+            run->variant.form(run->state, &frame->input, &run->work);
+        }
+        if (frame->walks) {
+            run->variant.walk(run->state, &frame->input);
+        }
+        if (frame->recruits && !run->variant.end_frame(run->state, &frame->input)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+#define FIELD(member, type) RECORD_FIELD(struct cd_soldier, member, FIELD_##type)
+static const struct record_field soldier_fields[] = {
+    FIELD(squad, U32), FIELD(position.x, FLOAT), FIELD(position.y, FLOAT),
+    FIELD(destination.x, FLOAT), FIELD(destination.y, FLOAT)};
+#undef FIELD
+#define FIELD(member, type) RECORD_FIELD(struct cd_squad, member, FIELD_##type)
+static const struct record_field squad_fields[] = {
+    FIELD(files, U32),   FIELD(ranks, U32),        FIELD(soldier_count, U32),
+    FIELD(waiting, U32), FIELD(position.x, FLOAT), FIELD(position.y, FLOAT)};
+static const struct record_field link_fields[] = {{"soldier", FIELD_U32, 0}};
+
+static struct word name_link(const void *run, uint64_t key) {
+    (void)run;
+    struct word word;
+    snprintf(word.text, sizeof word.text, "%u of squad %u", (unsigned)key, (unsigned)(key >> 32));
+    return word;
+}
+
+static const struct record_kind soldier_record = {"soldier", "soldier states",
+                                                  RECORD_OF(struct cd_soldier, soldier_fields)};
+static const struct record_kind squad_record = {"squad", RECORD_OF(struct cd_squad, squad_fields)};
+static const struct record_kind link_record = {"link", RECORD_OF(uint32_t, link_fields),
+                                               .name_key = name_link};
+
+static void observe_soldier(void *observer, const struct cd_soldier *soldier) {
+    observe(observer, &soldier_record, soldier->id, soldier);
+}
+
+static void observe_squad(void *observer, const struct cd_squad *squad) {
+    observe(observer, &squad_record, squad->id, squad);
+}
+
+static void observe_link(void *observer, uint32_t squad, uint32_t place, uint32_t soldier) {
+    observe(observer, &link_record, (uint64_t)squad << 32 | place, &soldier);
+}
+
+static void observe_run(void *opaque, struct observer *observer) {
+    const struct run *run = opaque;
+    run->variant.visit(run->state, &(struct cd_squads_visitor){observe_soldier, observe_squad,
+                                                               observe_link, observer});
+    if (run->formed) {
+        gauge(&observer->gauges, "squads_formed", (double)run->work.squads_formed);
+    }
+    if (run->formed && run->variant.has_chunks) {
+        gauge(&observer->gauges, "chunks_visited", (double)run->work.chunks_visited);
+        gauge(&observer->gauges, "chunks_changed", (double)run->work.chunks_changed);
+    }
+}
+
+static void close_run(void *opaque) {
+    struct run *run = opaque;
+    run->variant.destroy(run->state);
+    free(run);
+}
+
+const struct workload workload_squads = {
+    .name = "squads",
+    .summary = "objects against a sparse-set and an archetype ECS, under structural change",
+    .item = "soldier",
+    .items = "soldiers",
+    .parameters = parameters,
+    .parameter_count = COUNT_OF(parameters),
+    .scenarios = scenarios,
+    .scenario_count = COUNT_OF(scenarios),
+    .sweeps = sweeps,
+    .sweep_count = COUNT_OF(sweeps),
+    .item_bytes = 64,
+    .harness_bytes = 32,
+    .uses_workers = uses_workers,
+    .make_world = make_world,
+    .free_world = free_world,
+    .open = open_run,
+    .prepare = prepare,
+    .play = play,
+    .observe = observe_run,
+    .close = close_run,
+};

@@ -1,0 +1,164 @@
+/* Arrays in depth-first order, so that every subtree is one range of places.
+ *
+ *   changed: [64 bits][64 bits] ...    end: where each node's range ends
+ *   worlds:  [identity][those with a mesh ...][the others ...]
+ *
+ * It jumps from one changed node to the next and recomputes that range, touching nothing else.
+ * Drawing streams through the meshes' transforms alone. Any reparenting breaks the ranges and costs
+ * a sort of the whole scene, so it loses where that happens in most frames. */
+#include "flat.h"
+
+enum { END_AT = OWN_LISTS, WORLD_AT, PARENT_WORLD_AT, MESH_IDS, LIST_COUNT };
+enum { WORD_BITS = 64, LOOKAHEAD = 16 };
+
+struct scene {
+    struct flat flat;
+    uint64_t *changed;
+    size_t words;
+};
+
+static void order_depth_first(const struct flat *flat) {
+    const uint32_t *first_child = list_of(flat, FIRST_CHILD);
+    const uint32_t *next_sibling = list_of(flat, NEXT_SIBLING);
+    uint32_t node = 0;
+    for (size_t place = 1; place < flat->places; place++) {
+        if (first_child[node]) {
+            node = first_child[node];
+        } else {
+            while (!next_sibling[node]) {
+                node = list_of(flat, PARENT_AT)[node];
+            }
+            node = next_sibling[node];
+        }
+        list_of(flat, OLD_PLACE_AT)[place] = node;
+    }
+}
+
+static void sort_depth_first(struct scene *scene) {
+    struct flat *flat = &scene->flat;
+    flat_link_children(flat);
+    order_depth_first(flat);
+    flat_reorder(flat);
+
+    const uint32_t *parent_at = list_of(flat, PARENT_AT);
+    uint32_t *end_at = list_of(flat, END_AT);
+    uint32_t *world_at = list_of(flat, WORLD_AT);
+    uint32_t meshes = 0;
+    for (uint32_t place = 1; place < flat->places; place++) {
+        uint32_t id = list_of(flat, ID_AT)[place];
+        bool has_mesh = flat->has_mesh[id];
+        list_of(flat, MESH_IDS)[meshes] = id;
+        meshes += has_mesh;
+        world_at[place] = has_mesh ? meshes : (uint32_t)flat->mesh_count + place - meshes;
+        list_of(flat, PARENT_WORLD_AT)[place] = world_at[parent_at[place]];
+        end_at[place] = place + 1;
+    }
+    for (size_t place = flat->places - 1; place > 0; place--) {
+        uint32_t *end = &end_at[parent_at[place]];
+        *end = *end > end_at[place] ? *end : end_at[place];
+    }
+}
+
+static inline void recompute(const struct flat *flat, size_t first, size_t end) {
+    const uint32_t *world_at = list_of(flat, WORLD_AT);
+    const uint32_t *parent_world_at = list_of(flat, PARENT_WORLD_AT);
+    for (size_t place = first; place < end; place++) {
+        flat->worlds[world_at[place]] =
+            cd_compose(&flat->worlds[parent_world_at[place]], &flat->locals[place]);
+    }
+}
+
+static void recompute_changed(const struct scene *scene) {
+    const struct flat flat = scene->flat;
+    size_t done = 0; /* the end of the last range; what changed inside it is covered */
+    for (size_t word = 0; word < scene->words; word++) {
+        size_t base = word * WORD_BITS;
+        while (done < base + WORD_BITS) {
+            uint64_t bits = scene->changed[word] & UINT64_MAX << (done > base ? done - base : 0);
+            if (!bits) {
+                break;
+            }
+            size_t first = base + (size_t)__builtin_ctzll(bits);
+            done = list_of(&flat, END_AT)[first];
+            recompute(&flat, first, done);
+        }
+    }
+}
+
+static void destroy(void *state);
+
+static void *create(const struct cd_allocator *allocator, const struct cd_node *nodes,
+                    size_t count) {
+    struct scene *scene = cd_allocate(allocator, 1, sizeof *scene);
+    if (!scene) {
+        return NULL;
+    }
+    scene->words = count / WORD_BITS + 1;
+    scene->changed = cd_allocate_zeroed(allocator, scene->words, sizeof *scene->changed);
+    if (!flat_fill(&scene->flat, allocator, nodes, count, LIST_COUNT) || !scene->changed) {
+        destroy(scene);
+        return NULL;
+    }
+    return scene;
+}
+
+static void set_locals(void *state, const uint32_t *ids, const struct cd_transform *locals,
+                       size_t count) {
+    const struct scene scene = *(const struct scene *)state;
+    const uint32_t *places = list_of(&scene.flat, PLACE_OF);
+    for (size_t i = 0; i < count; i++) {
+        if (i + LOOKAHEAD < count) {
+            __builtin_prefetch(&places[ids[i + LOOKAHEAD]]);
+            const struct cd_transform *soon = &scene.flat.locals[places[ids[i + LOOKAHEAD / 2]]];
+            __builtin_prefetch(&soon->rows[0], 1);
+            __builtin_prefetch(&soon->rows[2], 1);
+        }
+        uint32_t place = places[ids[i]];
+        scene.flat.locals[place] = locals[i];
+        scene.changed[place / WORD_BITS] |= UINT64_C(1) << place % WORD_BITS;
+    }
+}
+
+static void reparent(void *state, const struct cd_adoption *adoptions, size_t count) {
+    struct flat *flat = &((struct scene *)state)->flat;
+    for (size_t i = 0; i < count; i++) {
+        list_of(flat, PARENT_AT)[place_of(flat, adoptions[i].node)] =
+            place_of(flat, adoptions[i].parent);
+        flat->in_order = false;
+    }
+}
+
+static size_t draw(void *state, struct cd_row view, struct cd_draw *draws) {
+    struct scene *scene = state;
+    if (scene->flat.in_order) {
+        recompute_changed(scene);
+    } else {
+        sort_depth_first(scene);
+        recompute(&scene->flat, 1, scene->flat.places);
+    }
+    memset(scene->changed, 0, scene->words * sizeof *scene->changed);
+
+    const struct flat flat = scene->flat;
+    for (size_t i = 0; i < flat.mesh_count; i++) {
+        draws[i] = cd_draw_for(list_of(&flat, MESH_IDS)[i], &flat.worlds[1 + i], view);
+    }
+    return flat.mesh_count;
+}
+
+static void destroy(void *state) {
+    struct scene *scene = state;
+    flat_release(&scene->flat);
+    cd_release(scene->flat.allocator, scene->changed, scene->words, sizeof *scene->changed);
+    cd_release(scene->flat.allocator, scene, 1, sizeof *scene);
+}
+
+static const struct cd_scenegraph_operations operations = {
+    .create = create,
+    .set_locals = set_locals,
+    .reparent = reparent,
+    .draw = draw,
+    .destroy = destroy,
+};
+
+CD_VARIANT(scenegraph, flat_ranges, operations, .kind = CD_TUNED,
+           .summary = "depth-first arrays; only the ranges of changed subtrees are touched");

@@ -1,0 +1,126 @@
+/* The filtered archetype ECS, with a second filter for each squad, lookups in prefetched stages,
+ * vector loops, and chunks spread over threads with OpenMP.
+ *
+ * A soldier is in one squad and one chunk, so no two threads write the same value, and the result
+ * is the same for any number of them. Structural changes stay on one thread and still move soldiers
+ * between chunks, so it loses to sparse sets where those dominate. */
+#include "army.h"
+
+enum {
+    BATCH = 128,            /* lookups in flight together */
+    CHUNKS_FOR_A_THREAD = 2 /* with fewer, waking it costs more than it saves */
+};
+
+static int team_for(const struct army *army, const struct ecs_archetype *archetype) {
+    return archetype->chunk_count >= (size_t)CHUNKS_FOR_A_THREAD * army->threads
+               ? (int)army->threads
+               : 1;
+}
+
+static bool recruit(void *state, const struct cd_squads_frame *frame) {
+    struct army *army = state;
+    return army_list_picked(&army->ecs, SOLDIER, frame->deaths, &army->dying) &&
+           army_recruit_with_dying(army, frame);
+}
+
+static void form_squad(const struct ecs *ecs, const struct ecs_buffer *links,
+                       struct cd_vector position, uint32_t files, float spacing) {
+    const struct ecs_entity *soldiers = ecs_elements(links);
+    const struct ecs_location *locations = ecs->locations;
+    uint32_t file = 0;
+    uint32_t rank = 0;
+    for (size_t first = 0; first < links->length; first += BATCH) {
+        size_t count = links->length - first < BATCH ? links->length - first : BATCH;
+        struct cd_vector *destinations[BATCH];
+        for (size_t i = 0; i < count; i++) {
+            __builtin_prefetch(&locations[soldiers[first + i].index]);
+        }
+        for (size_t i = 0; i < count; i++) {
+            struct ecs_location at = locations[soldiers[first + i].index];
+            destinations[i] =
+                (struct cd_vector *)ecs_write_column(ecs, at.chunk, DESTINATION) + at.row;
+            __builtin_prefetch(destinations[i], 1);
+        }
+        /* cd_formation_spot, counting along in place of dividing. */
+        for (size_t i = 0; i < count; i++) {
+            *destinations[i] = (struct cd_vector){position.x + spacing * ((float)file + 0.5f),
+                                                  position.y + spacing * (float)rank};
+            bool ends_rank = ++file == files;
+            rank += ends_rank;
+            file = ends_rank ? 0 : file;
+        }
+    }
+}
+
+/* Returns how many squads it formed. */
+static size_t form_changed_squads(const struct army *army, struct ecs_chunk *chunk, float spacing) {
+    const struct cd_vector *positions = ecs_read_column(chunk, POSITION);
+    const struct shape *shapes = ecs_read_column(chunk, SHAPE);
+    struct formed *formed = ecs_write_column(&army->ecs, chunk, FORMED);
+    bool links_changed = ecs_changed_since(chunk, LINKS, army->formed_version);
+    size_t count = 0;
+    for (size_t row = 0; row < chunk->count; row++) {
+        const struct ecs_buffer *links = army_links_at(chunk, row);
+        bool moved = positions[row].x != formed[row].position.x ||
+                     positions[row].y != formed[row].position.y;
+        if (moved || (links_changed && links->edits != formed[row].link_edits) ||
+            spacing != army->spacing) {
+            form_squad(&army->ecs, links, positions[row], shapes[row].files, spacing);
+            formed[row] = (struct formed){positions[row], links->edits};
+            count++;
+        }
+    }
+    return count;
+}
+
+static void form(void *state, const struct cd_squads_frame *frame, struct cd_formation_work *work) {
+    struct army *army = state;
+    float spacing = cd_spacing(&frame->settings);
+    size_t formed = 0;
+    size_t visited = 0;
+    size_t changed = 0;
+    for (struct ecs_query q = ecs_query(&army->ecs, SQUAD_COMPONENTS, 0); ecs_next_archetype(&q);) {
+        const struct ecs_archetype *squads = q.archetype;
+#pragma omp parallel for num_threads(team_for(army, squads)) reduction(+ : formed, visited, changed)
+        for (size_t i = 0; i < squads->chunk_count; i++) {
+            bool chunk_changed = army_march(army, squads->chunks[i], frame);
+            changed += chunk_changed;
+            if (chunk_changed || spacing != army->spacing) {
+                formed += form_changed_squads(army, squads->chunks[i], spacing);
+                visited++;
+            }
+        }
+    }
+    *work = (struct cd_formation_work){formed, visited, changed};
+    army_end_formation(army, spacing);
+}
+
+static void walk(void *state, const struct cd_squads_frame *frame) {
+    const struct army *army = state;
+    float stride = frame->settings.speed * frame->dt;
+    for (struct ecs_query q = ecs_query(&army->ecs, WALKER_COMPONENTS, 0);
+         ecs_next_archetype(&q);) {
+        const struct ecs_archetype *walkers = q.archetype;
+#pragma omp parallel for num_threads(team_for(army, walkers)) schedule(static)
+        for (size_t i = 0; i < walkers->chunk_count; i++) {
+            struct ecs_chunk *chunk = walkers->chunks[i];
+            cd_walk_all(ecs_write_column(&army->ecs, chunk, POSITION),
+                        ecs_read_column(chunk, DESTINATION), chunk->count, stride);
+        }
+    }
+}
+
+static const struct cd_squads_operations operations = {
+    .create = army_create,
+    .recruit = recruit,
+    .form = form,
+    .walk = walk,
+    .end_frame = army_end_frame,
+    .visit = army_visit,
+    .destroy = army_destroy,
+    .has_chunks = true,
+    .uses_threads = true,
+};
+
+CD_VARIANT(squads, archetype_parallel, operations, .kind = CD_TUNED,
+           .summary = "the archetype ECS, filtered by chunk and squad, in vectors and threads");
