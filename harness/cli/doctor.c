@@ -1,8 +1,8 @@
 /* cacheduel doctor: what can be measured here, what adds noise, and how to mend each. */
 #include "build.h"
+#include "cache_state.h"
 #include "command.h"
 #include "concerns.h"
-#include "eviction.h"
 #include "machine_json.h"
 
 static void print_cache(const struct cache *cache) {

@@ -1,8 +1,8 @@
 #include "machine_json.h"
 
 #include "build.h"
+#include "cache_state.h"
 #include "catalog.h"
-#include "eviction.h"
 
 static json_t *cache_to_json(const struct cache *cache) {
     size_t ways = cache->ways > 0 ? (size_t)cache->ways : 0;

@@ -25,17 +25,12 @@ struct heat {
     struct finding *findings; /* by runner */
 };
 
-static void count_events(struct player *player, const struct crew *crew, struct finding *finding,
-                         struct elapsed empty_lap) {
+static void count_events(struct player *player, struct finding *finding, struct elapsed empty_lap) {
     const struct counter_plan *plan = &player->setup.arena->rig->counters;
-    const struct workload *workload = player->stage.trial->workload;
-    /* Workers that a variant leaves idle may still be spinning after its rival's turn. */
-    size_t threads =
-        !workload->uses_workers || workload->uses_workers(player->stage.variant) ? crew->count : 1;
     for (const struct counter_pass *pass = plan->passes; pass < plan->passes + plan->pass_count;
          pass++) {
         struct crew_counters counters;
-        if (!crew_counters_open(&counters, pass, crew, threads)) {
+        if (!crew_counters_open(&counters, pass, player->setup.crew, player_threads(player))) {
             continue;
         }
         take_sample(player, &finding->schedule, empty_lap, &counters);
@@ -84,7 +79,7 @@ __attribute__((noinline)) static void run_heat(struct watch *watch, const struct
         uint64_t heap_seed = digest_word(digest_word(heat->seed, heat->duel->processes), runner);
         player_open(&players[runner],
                     &(struct player_setup){heat->arena, entry->variant, watch, runner, &buffers,
-                                           heap_seed, entry->appetite.heap.demand});
+                                           heap_seed, entry->appetite.heap.demand, &crew});
         if (heat->findings[runner].schedule.frames == 0) {
             heat->findings[runner].schedule =
                 choose_schedule(&players[runner], &entry->appetite, empty_lap);
@@ -93,7 +88,7 @@ __attribute__((noinline)) static void run_heat(struct watch *watch, const struct
     run_rounds(heat, players, empty_lap);
     /* Apart from the timed samples, since starting and stopping counters costs microseconds. */
     for (size_t i = 0; heat->duel->processes == 0 && i < heat->count; i++) {
-        count_events(&players[i], &crew, &heat->findings[i], empty_lap);
+        count_events(&players[i], &heat->findings[i], empty_lap);
     }
     watch_abandon(watch, STATUS_OK,
                   "done"); /* the kernel frees the heaps faster than variants would */

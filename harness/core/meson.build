@@ -56,12 +56,12 @@ core_library = static_library(
   files(
     'build.c',
     'cache_spec.c',
+    'cache_state.c',
     'catalog.c',
     'concerns.c',
     'difference.c',
     'duel.c',
     'duel_json.c',
-    'eviction.c',
     'heap.c',
     'heap_layout.c',
     'json_values.c',

@@ -32,6 +32,13 @@ static double hang_limit(const struct player *player) {
     return rig_hang_limit(player->setup.arena->rig, player->setup.arena->trial);
 }
 
+size_t player_threads(const struct player *player) {
+    const struct workload *workload = player->stage.trial->workload;
+    return !workload->uses_workers || workload->uses_workers(player->stage.variant)
+               ? player->setup.crew->count
+               : 1;
+}
+
 void player_announce(const struct player *player, enum activity activity, double cpu_limit,
                      bool may_be_slow) {
     size_t frame = activity == EXPORTING ? player->frame - 1 : player->frame;

@@ -30,6 +30,7 @@ struct player_setup {
     struct player_buffers *buffers;
     uint64_t heap_seed;
     struct heap_demand expected;
+    const struct crew *crew; /* for sampling */
 };
 
 /* Must not move once it is open. */
@@ -44,6 +45,9 @@ struct player {
 };
 
 void player_open(struct player *player, const struct player_setup *setup);
+
+/* How many of the crew this variant puts to work. */
+size_t player_threads(const struct player *player);
 
 /* Tells the watch that a step of this player begins. */
 void player_announce(const struct player *player, enum activity activity, double cpu_limit,

@@ -1,7 +1,7 @@
 #include "sampler.h"
 
+#include "cache_state.h"
 #include "clock.h"
-#include "eviction.h"
 
 #include <math.h>
 
@@ -77,8 +77,9 @@ static double net_of(double gross, double overhead) {
     return fmax(gross - overhead, fmax(gross / 100, 1e-3));
 }
 
-struct sample take_sample(struct player *player, const struct schedule *schedule,
-                          struct elapsed empty_lap, const struct crew_counters *counters) {
+static struct sample warm_up_and_time(struct player *player, const struct schedule *schedule,
+                                      struct elapsed empty_lap,
+                                      const struct crew_counters *counters) {
     const struct arena *arena = player->setup.arena;
     double expected =
         schedule->frame_seconds * (double)(schedule->warm_up_frames + schedule->frames);
@@ -86,6 +87,8 @@ struct sample take_sample(struct player *player, const struct schedule *schedule
                     false);
 
     /* The timed frames' input is made first, so that making it cannot undo the warm-up. */
+    player_prepare(player, schedule->warm_up_frames + schedule->frames);
+    preload(player->heap, rig_last_cache(arena->rig));
     for (size_t left = schedule->warm_up_frames; left > 0;) {
         player_prepare(player, left + schedule->frames);
         size_t frames = size_min(player->ready, left);
@@ -104,6 +107,30 @@ struct sample take_sample(struct player *player, const struct schedule *schedule
     return (struct sample){{net_of(gross.wall_ns, laps * empty_lap.wall_ns) / frames,
                             net_of(gross.cpu_ns, laps * empty_lap.cpu_ns) / frames},
                            laps * empty_lap.cpu_ns / frames};
+}
+
+struct sampling {
+    struct player *player;
+    const struct schedule *schedule;
+    struct elapsed empty_lap;
+    const struct crew_counters *counters;
+    struct sample sample;
+};
+
+static void run_sampling(void *context) {
+    struct sampling *it = context;
+    it->sample = warm_up_and_time(it->player, it->schedule, it->empty_lap, it->counters);
+}
+
+struct sample take_sample(struct player *player, const struct schedule *schedule,
+                          struct elapsed empty_lap, const struct crew_counters *counters) {
+    struct sampling sampling = {player, schedule, empty_lap, counters};
+    if (player_threads(player) == 1) {
+        crew_work_alone(player->setup.crew, run_sampling, &sampling);
+    } else {
+        run_sampling(&sampling);
+    }
+    return sampling.sample;
 }
 
 static size_t how_many_fit(double budget, double cost, size_t most) {

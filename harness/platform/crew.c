@@ -1,6 +1,7 @@
 #include "crew.h"
 
 #include <omp.h>
+#include <semaphore.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -25,4 +26,24 @@ bool crew_start(struct crew *crew, const struct topology *topology, size_t count
         report_for_duty(crew, topology, place, cpus[place]);
     }
     return crew->thread_ids[count - 1] != 0;
+}
+
+void crew_work_alone(const struct crew *crew, void (*work)(void *context), void *context) {
+    if (crew->count == 1) {
+        work(context);
+        return;
+    }
+    sem_t done;
+    sem_init(&done, 0, 0);
+#pragma omp parallel num_threads((int)crew->count)
+    {
+        if (omp_get_thread_num() == 0) {
+            work(context);
+        } else {
+            while (sem_wait(&done) != 0) {
+            }
+        }
+        sem_post(&done); /* wakes the next */
+    }
+    sem_destroy(&done);
 }

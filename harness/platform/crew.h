@@ -15,4 +15,8 @@ struct crew {
 /* The mask must have `count` CPUs. False if OpenMP gives fewer threads. */
 bool crew_start(struct crew *crew, const struct topology *topology, size_t count);
 
+/* Runs `work` on the calling thread with the others asleep. Left alone they would spin for a while
+ * after their last job, and take power and shared cores from work that has no use for them. */
+void crew_work_alone(const struct crew *crew, void (*work)(void *context), void *context);
+
 #endif

@@ -11,11 +11,11 @@ enum { MOST_COLD_BYTES = 4096 };
 
 static const struct parameter parameters[] = {
     [COLD_BYTES] = {"cold_bytes", "the size of a component's cold part", PARAMETER_INTEGER,
-                    .standard = 48, .least = sizeof(struct cd_loot), .most = MOST_COLD_BYTES,
+                    .standard = 112, .least = sizeof(struct cd_loot), .most = MOST_COLD_BYTES,
                     .corners = {17, 500}, .adds_item_bytes = 1},
     [COLD_RATE] = {"cold_rate",
                    "the fraction of components that die, and need their cold part, in a frame",
-                   PARAMETER_REAL, .standard = 0.01, .most = 1, .corners = {0, 1}},
+                   PARAMETER_REAL, .standard = 0.001, .most = 1, .corners = {0.05, 1}},
 };
 
 static const struct scenario scenarios[] = {
@@ -154,8 +154,8 @@ const struct workload workload_hotcold = {
     .scenario_count = COUNT_OF(scenarios),
     .sweeps = sweeps,
     .sweep_count = COUNT_OF(sweeps),
-    .item_bytes = 64,
-    .harness_bytes = 80,
+    .item_bytes = 128,
+    .harness_bytes = 144,
     .make_world = make_world,
     .free_world = free_world,
     .open = open_run,

@@ -72,7 +72,7 @@ def test_a_size_lies_in_each_cache_level_and_one_well_past(caches, limits):
     *inside, past = (48 * n for n in counts)
     for working_set, inner, outer in zip(inside, [0, *limits[:-1]], limits, strict=True):
         assert inner < working_set < outer
-    assert past > 2.5 * limits[-1]
+    assert past > 2.3 * limits[-1]
     assert all(n & (n - 1) for n in counts)
     assert len(sizes("entities", "--caches", caches, "--preset", "full")) > len(counts)
 

@@ -34,8 +34,9 @@ static void sample_once(struct watch *watch, void *context) {
     find_preset(NULL, &rig.preset, NULL);
     struct player player;
     struct player_buffers buffers = {0};
-    player_open(&player, &(struct player_setup){&(struct arena){&rig, context, NULL}, NULL, watch,
-                                                .buffers = &buffers});
+    player_open(&player,
+                &(struct player_setup){&(struct arena){&rig, context, NULL}, NULL, watch,
+                                       .buffers = &buffers, .crew = &(struct crew){.count = 1}});
     take_sample(&player, &(struct schedule){.frames = 3, .warm_up_frames = 2}, (struct elapsed){0},
                 NULL);
 }

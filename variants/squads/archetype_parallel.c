@@ -11,10 +11,10 @@ enum {
     CHUNKS_FOR_A_THREAD = 2 /* with fewer, waking it costs more than it saves */
 };
 
-static int team_for(const struct army *army, const struct ecs_archetype *archetype) {
-    return archetype->chunk_count >= (size_t)CHUNKS_FOR_A_THREAD * army->threads
-               ? (int)army->threads
-               : 1;
+/* Even a team of one costs a microsecond, so OpenMP is entered only if this holds. */
+static bool is_worth_sharing(const struct army *army, const struct ecs_archetype *archetype) {
+    return army->threads > 1 &&
+           archetype->chunk_count >= (size_t)CHUNKS_FOR_A_THREAD * army->threads;
 }
 
 static bool recruit(void *state, const struct cd_squads_frame *frame) {
@@ -32,9 +32,6 @@ static void form_squad(const struct ecs *ecs, const struct ecs_buffer *links,
     for (size_t first = 0; first < links->length; first += BATCH) {
         size_t count = links->length - first < BATCH ? links->length - first : BATCH;
         struct cd_vector *destinations[BATCH];
-        for (size_t i = 0; i < count; i++) {
-            __builtin_prefetch(&locations[soldiers[first + i].index]);
-        }
         for (size_t i = 0; i < count; i++) {
             struct ecs_location at = locations[soldiers[first + i].index];
             destinations[i] =
@@ -73,26 +70,50 @@ static size_t form_changed_squads(const struct army *army, struct ecs_chunk *chu
     return count;
 }
 
-static void form(void *state, const struct cd_squads_frame *frame, struct cd_formation_work *work) {
-    struct army *army = state;
+static void form_chunk(const struct army *army, struct ecs_chunk *chunk,
+                       const struct cd_squads_frame *frame, struct cd_formation_work *work) {
     float spacing = cd_spacing(&frame->settings);
-    size_t formed = 0;
-    size_t visited = 0;
-    size_t changed = 0;
-    for (struct ecs_query q = ecs_query(&army->ecs, SQUAD_COMPONENTS, 0); ecs_next_archetype(&q);) {
-        const struct ecs_archetype *squads = q.archetype;
-#pragma omp parallel for num_threads(team_for(army, squads)) reduction(+ : formed, visited, changed)
-        for (size_t i = 0; i < squads->chunk_count; i++) {
-            bool chunk_changed = army_march(army, squads->chunks[i], frame);
-            changed += chunk_changed;
-            if (chunk_changed || spacing != army->spacing) {
-                formed += form_changed_squads(army, squads->chunks[i], spacing);
-                visited++;
-            }
-        }
+    bool changed = army_march(army, chunk, frame);
+    work->chunks_changed += changed;
+    if (changed || spacing != army->spacing) {
+        work->squads_formed += form_changed_squads(army, chunk, spacing);
+        work->chunks_visited++;
+    }
+}
+
+static void form_in_parallel(const struct army *army, const struct ecs_archetype *squads,
+                             const struct cd_squads_frame *frame, struct cd_formation_work *work) {
+    size_t formed = work->squads_formed;
+    size_t visited = work->chunks_visited;
+    size_t changed = work->chunks_changed;
+#pragma omp parallel for num_threads((int)army->threads) reduction(+ : formed, visited, changed)
+    for (size_t i = 0; i < squads->chunk_count; i++) {
+        struct cd_formation_work part = {0};
+        form_chunk(army, squads->chunks[i], frame, &part);
+        formed += part.squads_formed;
+        visited += part.chunks_visited;
+        changed += part.chunks_changed;
     }
     *work = (struct cd_formation_work){formed, visited, changed};
-    army_end_formation(army, spacing);
+}
+
+static void form(void *state, const struct cd_squads_frame *frame, struct cd_formation_work *work) {
+    struct army *army = state;
+    for (struct ecs_query q = ecs_query(&army->ecs, SQUAD_COMPONENTS, 0); ecs_next_archetype(&q);) {
+        if (is_worth_sharing(army, q.archetype)) {
+            form_in_parallel(army, q.archetype, frame, work);
+            continue;
+        }
+        for (size_t i = 0; i < q.archetype->chunk_count; i++) {
+            form_chunk(army, q.archetype->chunks[i], frame, work);
+        }
+    }
+    army_end_formation(army, cd_spacing(&frame->settings));
+}
+
+static void walk_chunk(const struct ecs *ecs, struct ecs_chunk *chunk, float stride) {
+    cd_walk_all(ecs_write_column(ecs, chunk, POSITION), ecs_read_column(chunk, DESTINATION),
+                chunk->count, stride);
 }
 
 static void walk(void *state, const struct cd_squads_frame *frame) {
@@ -101,11 +122,15 @@ static void walk(void *state, const struct cd_squads_frame *frame) {
     for (struct ecs_query q = ecs_query(&army->ecs, WALKER_COMPONENTS, 0);
          ecs_next_archetype(&q);) {
         const struct ecs_archetype *walkers = q.archetype;
-#pragma omp parallel for num_threads(team_for(army, walkers)) schedule(static)
+        if (is_worth_sharing(army, walkers)) {
+#pragma omp parallel for num_threads((int)army->threads) schedule(static)
+            for (size_t i = 0; i < walkers->chunk_count; i++) {
+                walk_chunk(&army->ecs, walkers->chunks[i], stride);
+            }
+            continue;
+        }
         for (size_t i = 0; i < walkers->chunk_count; i++) {
-            struct ecs_chunk *chunk = walkers->chunks[i];
-            cd_walk_all(ecs_write_column(&army->ecs, chunk, POSITION),
-                        ecs_read_column(chunk, DESTINATION), chunk->count, stride);
+            walk_chunk(&army->ecs, walkers->chunks[i], stride);
         }
     }
 }

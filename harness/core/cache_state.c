@@ -1,12 +1,29 @@
-#include "eviction.h"
+#include "cache_state.h"
 
 #include "cpu.h"
 #include "storage.h"
 
+static size_t or_assumed(size_t last_cache_bytes) {
+    return last_cache_bytes ? last_cache_bytes : (size_t)32 << 20;
+}
+
+/* Between the blocks too, which ASan would object to. */
+__attribute__((no_sanitize("address"))) static void read_lines(const void *start, size_t bytes) {
+    for (size_t i = 0; i < bytes; i += CD_CACHE_LINE) {
+        (void)((const volatile char *)start)[i];
+    }
+}
+
+void preload(const struct heap *heap, size_t last_cache_bytes) {
+    if (heap_usage(heap)->footprint <= 2 * or_assumed(last_cache_bytes)) {
+        heap_visit(heap, read_lines);
+    }
+}
+
 /* Erratic, since replacement policies resist being swept; so only where nothing better exists. */
 static void sweep_buffer(size_t last_cache_bytes) {
     static struct buffer buffer;
-    size_t bytes = 3 * (last_cache_bytes ? last_cache_bytes : (size_t)32 << 20);
+    size_t bytes = 3 * or_assumed(last_cache_bytes);
     volatile unsigned char *lines = buffer_reserve(&buffer, bytes, 1);
     for (size_t i = 0; i < bytes; i += CD_CACHE_LINE) {
         lines[i]++;
