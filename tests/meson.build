@@ -8,5 +8,8 @@ cacheduel_planted = executable(
   dependencies: [cli, variants, workloads],
 )
 
+# Tests run side by side, where a thread that spins holds up the one that it waits for.
+patient_threads = {'OMP_WAIT_POLICY': 'passive'}
+
 subdir('unit')
 subdir('program')

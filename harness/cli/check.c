@@ -48,7 +48,7 @@ static size_t print_standings(const struct workload *workload, const struct stan
         if (builds_of(standing->variant).count > 1) {
             text_append(name, sizeof name, " (%s)", isa_name(standing->variant->cpu_features));
         }
-        printf("  %-24s ", name);
+        printf("  %-30s ", name);
         if (standing->failed) {
             printf("failed: %s\n", standing->reason.message);
         } else if (standing->passed == 0) {

@@ -70,8 +70,18 @@ static void print_columns(size_t *printed, const struct column *columns, size_t 
     }
 }
 
+/* A column for each key of `names`. Without an owner, prints the keys. */
+static void print_members(size_t *printed, json_t *names, const json_t *owner,
+                          const char *section) {
+    for (void *at = json_object_iter(names); at; at = json_object_iter_next(names, at)) {
+        const char *key = json_object_iter_key(at);
+        print_cell(printed, owner ? NULL : key,
+                   json_object_get(json_object_get(owner, section), key));
+    }
+}
+
 /* Without a duel and an entry, prints the header. */
-static void print_row(json_t *parameters, const json_t *duel, const json_t *entry) {
+static void print_row(json_t *parameters, json_t *work, const json_t *duel, const json_t *entry) {
     size_t printed = 0;
     print_columns(&printed, duel_columns, COUNT_OF(duel_columns), duel);
     print_columns(&printed, entry_columns, COUNT_OF(entry_columns), entry);
@@ -79,26 +89,29 @@ static void print_row(json_t *parameters, const json_t *duel, const json_t *entr
         print_cell(&printed, entry ? NULL : counter_names[i],
                    json_object_get(json_object_get(entry, "counters"), counter_names[i]));
     }
-    for (void *at = json_object_iter(parameters); at; at = json_object_iter_next(parameters, at)) {
-        const char *key = json_object_iter_key(at);
-        print_cell(&printed, duel ? NULL : key,
-                   json_object_get(json_object_get(duel, "params"), key));
-    }
+    print_members(&printed, parameters, duel, "params");
+    print_members(&printed, work, entry, "work");
     putchar('\n');
 }
 
 void export_csv(const json_t *results) {
     const json_t *duels = json_object_get(results, "duels");
     json_t *parameters = json_object();
+    json_t *work = json_object();
     for (size_t d = 0; d < json_array_size(duels); d++) {
+        const json_t *entries = json_object_get(json_array_get(duels, d), "entries");
         json_object_update_missing(parameters, json_object_get(json_array_get(duels, d), "params"));
+        for (size_t e = 0; e < json_array_size(entries); e++) {
+            json_object_update_missing(work, json_object_get(json_array_get(entries, e), "work"));
+        }
     }
-    print_row(parameters, NULL, NULL);
+    print_row(parameters, work, NULL, NULL);
     for (size_t d = 0; d < json_array_size(duels); d++) {
         const json_t *entries = json_object_get(json_array_get(duels, d), "entries");
         for (size_t e = 0; e < json_array_size(entries); e++) {
-            print_row(parameters, json_array_get(duels, d), json_array_get(entries, e));
+            print_row(parameters, work, json_array_get(duels, d), json_array_get(entries, e));
         }
     }
     json_decref(parameters);
+    json_decref(work);
 }

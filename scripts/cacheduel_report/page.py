@@ -20,6 +20,10 @@ def _counter_names(duel: Duel) -> list[str]:
     return list(dict.fromkeys(name for entry in duel.entries for name in entry.counters))
 
 
+def _work_names(duel: Duel) -> list[str]:
+    return list(dict.fromkeys(name for entry in duel.entries for name in entry.work))
+
+
 def _variants(duels: list[Duel]) -> dict[str, tuple[str, str]]:
     return {entry.label: (entry.kind, entry.summary) for duel in duels for entry in duel.entries}
 
@@ -37,6 +41,7 @@ def _render(runs: list[Run]) -> str:
         signature=SIGNATURE,
         say=wording,
         counter_names=_counter_names,
+        work_names=_work_names,
         variants=_variants,
     )
 

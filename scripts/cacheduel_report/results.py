@@ -45,6 +45,8 @@ class Entry:
     bytes: float | None
     counters: dict[str, float]
     """For each frame; only those that were measured."""
+    work: dict[str, float]
+    """The variant's own counts, likewise."""
 
 
 @dataclass(frozen=True)
@@ -97,10 +99,13 @@ class Results:
     duels: list[Duel]
 
 
-def _text(owner: Json, key: str) -> str:
-    value = owner.get(key)
+def _printable(value: object) -> str:
     # JSON can spell half a surrogate pair, which no file can hold.
     return value.encode(errors="replace").decode() if isinstance(value, str) else ""
+
+
+def _text(owner: Json, key: str) -> str:
+    return _printable(owner.get(key))
 
 
 def _number(owner: Json, key: str) -> float | None:
@@ -129,7 +134,14 @@ def _objects(owner: Json, key: str) -> list[Json]:
 
 def _texts(owner: Json, key: str) -> list[str]:
     value = owner.get(key)
-    return [_text({key: item}, key) for item in value] if isinstance(value, list) else []
+    return [_printable(item) for item in value] if isinstance(value, list) else []
+
+
+def _numbers(owner: Json, key: str) -> dict[str, float]:
+    values = _object(owner, key)
+    return {
+        _printable(name): number for name in values if (number := _number(values, name)) is not None
+    }
 
 
 def _interval(owner: Json, key: str) -> Interval | None:
@@ -152,7 +164,6 @@ def _entry(raw: Json, items_per_frame: float) -> Entry:
             speedup=_interval(raw, "speedup"),
             behind_best=_interval(raw, "behind_best"),
         )
-    counters = _object(raw, "counters")
     return Entry(
         label=label,
         kind=_text(raw, "kind"),
@@ -163,7 +174,8 @@ def _entry(raw: Json, items_per_frame: float) -> Entry:
         is_baseline=raw.get("is_baseline") is True,
         contends=raw.get("contender") is True,
         bytes=_number(raw, "bytes"),
-        counters={key: value for key in counters if (value := _number(counters, key)) is not None},
+        counters=_numbers(raw, "counters"),
+        work=_numbers(raw, "work"),
     )
 
 
@@ -184,7 +196,7 @@ def _duel(raw: Json) -> Duel:
         trace=_text(_object(raw, "trace"), "name"),
         seed=_number(raw, "seed"),
         n=n,
-        settings={_text({"key": key}, "key"): _setting(params, key) for key in params},
+        settings={_printable(key): _setting(params, key) for key in params},
         choices={key: _texts(_object(about, "choices"), key) for key in params},
         pattern_summary=_text(about, "pattern"),
         scenario_summary=_text(about, "scenario"),
@@ -204,7 +216,7 @@ def _results(name: str, raw: Json) -> Results:
     machine, build = _object(raw, "machine"), _object(raw, "build")
     caches = _objects(machine, "caches") if machine.get("caches") else []
     return Results(
-        name=_text({"name": name}, "name"),
+        name=_printable(name),
         complete=raw.get("complete") is True,
         started=_text(raw, "started"),
         cpu=_text(machine, "cpu") or "an unknown processor",

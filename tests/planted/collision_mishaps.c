@@ -3,15 +3,16 @@
 #include "collision/naive.c" // NOLINT(bugprone-suspicious-include)
 
 #include "collision_planted.h"
+#include "touch_pages.h"
 
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
+
 #include <unistd.h>
 
 /* More than verification ever plays. */
-enum { FRAMES_BEFORE_TIMING = 60, TOUCHED_PAGES = 10 };
+enum { FRAMES_BEFORE_TIMING = 60 };
 
 /* Each process starts from zero. */
 static size_t frames_played;
@@ -77,19 +78,9 @@ static bool prints(void *state, const struct cd_point *points, size_t count,
 }
 PLANT(prints);
 
-/* A known count for the one perf counter that needs no PMU. */
 static bool touches_pages(void *state, const struct cd_point *points, size_t count,
                           struct cd_pairs *pairs) {
-    static volatile char *pages;
-    size_t page = (size_t)getpagesize();
-    if (!pages) {
-        pages = mmap(NULL, TOUCHED_PAGES * page, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    }
-    madvise((void *)pages, TOUCHED_PAGES * page, MADV_DONTNEED);
-    for (size_t i = 0; i < TOUCHED_PAGES; i++) {
-        pages[i * page] = 1;
-    }
+    touch_ten_pages();
     return find_pairs(state, points, count, pairs);
 }
 PLANT(touches_pages);

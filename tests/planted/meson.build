@@ -19,6 +19,11 @@ planted_table = {
     'naive_twice',
     'needs_avx2',
   ],
+  'hotcold': ['wrong_loot'],
+  'scenegraph': ['shallow'],
+  'pool': ['leaks_slots'],
+  'history': ['crosses_teleports', 'tears', 'readers_touch_pages', 'unlocked'],
+  'squads': ['forgets_links'],
 }
 
 planted_library = static_library(
@@ -26,8 +31,14 @@ planted_library = static_library(
   'collision_faults.c',
   'collision_mishaps.c',
   'entities_faults.c',
+  'history_faults.c',
+  'history_race.c',
+  'hotcold_faults.c',
   'manager_faults.c',
   'particles_faults.c',
+  'pool_faults.c',
+  'scenegraph_faults.c',
+  'squads_faults.c',
   c_args: variant_flags,
   dependencies: [contract, openmp, posix],
   build_by_default: false,

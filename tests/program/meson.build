@@ -31,6 +31,7 @@ program_tests = [
   'run',
   'scripts',
   'statistics',
+  'threads',
   'trace',
   'usage',
 ]
@@ -39,7 +40,10 @@ foreach name : program_tests
     name,
     python,
     args: ['-B', '-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider', files(f'test_@name@.py')],
-    env: {'CACHEDUEL_BUILD': meson.project_build_root(), 'CACHEDUEL_PYTHON': python.full_path()},
+    env: patient_threads + {
+      'CACHEDUEL_BUILD': meson.project_build_root(),
+      'CACHEDUEL_PYTHON': python.full_path(),
+    },
     depends: [cacheduel, cacheduel_planted, statistics_probe],
     suite: 'program',
     timeout: 600,

@@ -14,6 +14,11 @@ WRONG = [
     ("collision", "includes_radius", r"pair \d+,\d+ is there, but not in naive"),
     ("collision", "repeats_a_pair", r"pair \d+,\d+ comes twice"),
     ("collision", "ignores_capacity", r"a write past the pairs' capacity"),
+    ("hotcold", "wrong_loot", r"the drop of component \d+ has type"),
+    ("scenegraph", "shallow", r"the mesh of node \d+ has depth"),
+    ("pool", "leaks_slots", r"object \d+ is missing"),
+    ("history", "crosses_teleports", r"positions_at query \d+ has kind"),
+    ("squads", "forgets_links", r"soldier \d+ has (position|destination)"),
 ]
 
 

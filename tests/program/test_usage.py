@@ -20,6 +20,23 @@ NAMES = {
         "uniform clustered sparse",
         "radius neighbors moving speed",
     ),
+    "hotcold": ("fat split_pointer split_parallel soa_simd", "update", "cold_bytes cold_rate"),
+    "scenegraph": (
+        "recompute dirty_flag flat_dirty flat_ranges",
+        "forest wide deep",
+        "moving reparent meshes",
+    ),
+    "pool": ("malloc linear_scan free_list dense index_stack", "frame burst", "occupancy lifetime"),
+    "history": (
+        "list ring ring_seqlock ring_soa",
+        "tick contended",
+        "depth keyframe_ms extrapolate_ms threads",
+    ),
+    "squads": (
+        "objects sparse_set archetype archetype_filtered archetype_parallel",
+        "battle formation recruit",
+        "moving turnover threads",
+    ),
 }
 
 

@@ -18,13 +18,20 @@ unit_tests = {
   'collision': {},
   'counter_events': {'dependencies': [libpfm], 'c_args': libpfm.found() ? ['-DHAVE_LIBPFM'] : []},
   'counters': {},
+  'crew': {},
+  'ecs': {},
   'entities': {},
   'heap': {},
+  'history': {'link_args': ['-Wl,--wrap=pthread_rwlock_wrlock']},
+  'hotcold': {},
   'manager': {},
   'packed_simd': {},
   'particles': {},
-  'sampler': {'link_args': ['-Wl,--wrap=evict']},
+  'pool': {},
+  'sampler': {'link_args': ['-Wl,--wrap=evict', '-Wl,--wrap=preload']},
+  'scenegraph': {},
   'slot_map': {},
+  'squads': {},
   'text': {},
   'verdict': {},
   'workloads': {},
@@ -38,5 +45,5 @@ foreach name, extra : unit_tests
     link_with: support,
     dependencies: [cmocka, core, variants, workloads] + extra.get('dependencies', []),
   )
-  test(name, program, suite: 'unit', timeout: 300)
+  test(name, program, suite: 'unit', env: patient_threads, timeout: 300)
 endforeach

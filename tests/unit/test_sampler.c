@@ -8,10 +8,15 @@ enum { LOG_SIZE = 256 };
 static char *log_of_steps;
 static size_t most_prepared;
 
-/* The linker sends calls of evict here. */
+/* The linker sends calls of evict and preload here. */
 void log_eviction(const struct heap *heap, size_t last_cache_bytes) __asm__("__wrap_evict");
 void log_eviction(const struct heap *heap, size_t last_cache_bytes) {
     text_append(log_of_steps, LOG_SIZE, "%s ", heap && !last_cache_bytes ? "evict" : "?");
+}
+
+void log_preload(const struct heap *heap, size_t last_cache_bytes) __asm__("__wrap_preload");
+void log_preload(const struct heap *heap, size_t last_cache_bytes) {
+    text_append(log_of_steps, LOG_SIZE, "%s ", heap && !last_cache_bytes ? "preload" : "?");
 }
 
 static void *open_run(const struct stage *stage) {
@@ -54,18 +59,19 @@ static void assert_steps(const char *cache, size_t batch, const char *expected) 
 }
 
 TEST(all_input_is_made_before_the_warm_up) {
-    assert_steps("warm", 99, "prepare5 play2 play3 ");
+    assert_steps("warm", 99, "prepare5 preload play2 play3 ");
 }
 
 TEST(input_that_comes_in_pieces_is_played_in_laps) {
-    assert_steps("warm", 2, "prepare2 play2 prepare2 play2 prepare1 play1 ");
+    assert_steps("warm", 2, "prepare2 preload play2 prepare2 play2 prepare1 play1 ");
 }
 
 TEST(eviction_precedes_every_timed_frame) {
-    assert_steps("cold", 99, "prepare5 play2 evict play1 evict play1 evict play1 ");
-    assert_steps("cold", 1,
-                 "prepare1 play1 prepare1 play1 prepare1 evict play1 prepare1 evict play1 prepare1 "
-                 "evict play1 ");
+    assert_steps("cold", 99, "prepare5 preload play2 evict play1 evict play1 evict play1 ");
+    assert_steps(
+        "cold", 1,
+        "prepare1 preload play1 prepare1 play1 prepare1 evict play1 prepare1 evict play1 prepare1 "
+        "evict play1 ");
 }
 
 int main(void) {

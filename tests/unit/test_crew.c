@@ -1,0 +1,56 @@
+/* Which CPUs threads get, and that they stay there. */
+#include "crew.h"
+#include "support.h"
+
+#include <omp.h>
+#include <sched.h>
+#include <stdlib.h>
+
+TEST(threads_get_the_nearest_cores_before_any_second_hardware_thread) {
+    struct topology topology;
+    setenv("HWLOC_SYNTHETIC", "package:2 core:2 pu:2", 1);
+    assert_true(topology_load(&topology, NULL, 2, &(struct failure){{0}}));
+    unsetenv("HWLOC_SYNTHETIC");
+    int cpus[5];
+    assert_int_equal(topology_choose_cpus(&topology, cpus, 5), 4);
+    const int expected[] = {2, 1, 7, 5, 3};
+    assert_memory_equal(cpus, expected, sizeof cpus);
+    topology_free(&topology);
+}
+
+static void do_nothing(void *context) {
+    *(bool *)context = true;
+}
+
+TEST(later_teams_run_on_the_pinned_cpus) {
+    struct topology topology;
+    assert_true(topology_load(&topology, NULL, ANY_CPU, &(struct failure){{0}}));
+    int wanted[2] = {0};
+    bool enough = topology.usable_cpus >= 2;
+    struct crew crew;
+    bool worked = false;
+    if (enough) {
+        topology_choose_cpus(&topology, wanted, 2);
+        assert_true(crew_start(&crew, &topology, 2));
+        crew_work_alone(&crew, do_nothing, &worked);
+    }
+    topology_free(&topology);
+    if (!enough) {
+        skip();
+    }
+    cpu_set_t masks[2];
+#pragma omp parallel num_threads(2)
+    sched_getaffinity(0, sizeof *masks, &masks[omp_get_thread_num()]);
+    assert_true(worked && wanted[0] != wanted[1]);
+    for (size_t i = 0; i < 2; i++) {
+        assert_true(CPU_COUNT(&masks[i]) == 1 && CPU_ISSET(wanted[i], &masks[i]));
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(threads_get_the_nearest_cores_before_any_second_hardware_thread),
+        cmocka_unit_test(later_teams_run_on_the_pinned_cpus),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
