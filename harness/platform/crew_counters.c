@@ -32,9 +32,9 @@ void crew_counters_close(struct crew_counters *counters, double sums[GROUP_LIMIT
     }
     while (counters->count > 0) {
         struct perf_group *group = &counters->groups[--counters->count];
-        double counts[GROUP_LIMIT];
+        double counts[GROUP_LIMIT] = {0};
         perf_group_take(group, counts);
-        for (size_t event = 0; event < group->count; event++) {
+        for (size_t event = 0; event < GROUP_LIMIT; event++) {
             sums[event] += counts[event];
         }
         perf_group_close(group);

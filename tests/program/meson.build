@@ -47,5 +47,6 @@ foreach name : program_tests
     depends: [cacheduel, cacheduel_planted, statistics_probe],
     suite: 'program',
     timeout: 600,
+    priority: name == 'check' ? 1 : 0, # the longest goes first
   )
 endforeach

@@ -99,7 +99,7 @@ TEST(commands_wait_for_playback_and_skip_the_dead) {
     start(1);
     struct ecs_commands commands = {&ecs};
     struct ecs_entity prefab;
-    struct ecs_entity doomed;
+    struct ecs_entity doomed = {0};
     assert_true(ecs_spawn(&ecs, ECS_BIT(ECS_PREFAB) | ECS_BIT(SMALL), &prefab) &&
                 ecs_spawn(&ecs, 0, &doomed));
     *(uint32_t *)ecs_write(&ecs, prefab, SMALL) = 42;

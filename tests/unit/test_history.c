@@ -57,7 +57,7 @@ static void assert_fix(uint64_t time_ms, enum cd_fix_kind kind, float x) {
 
 static void play_recording(const void *operations, const struct cd_allocator *allocator) {
     start(operations, allocator, 4);
-    upload(NULL, 0);
+    upload(&(struct cd_record){0}, 0);
     assert_last(4, "");
     assert_keyframe(0, "");
     assert_fix(0, CD_NO_RECORDS, 0);

@@ -94,8 +94,7 @@ static void *create(const struct cd_allocator *allocator, const struct cd_squads
         struct squad *squad = spawn_squad(world, setup->squads[i]);
         complete = squad != NULL;
         for (size_t k = 0;
-             complete && k < setup->squads[i].soldier_count && *link <= world->soldiers.count;
-             k++) {
+             complete && world->soldiers.entries && k < setup->squads[i].soldier_count; k++) {
             join(squad, world->soldiers.entries[*link++ - 1].object);
         }
     }
