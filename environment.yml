@@ -11,6 +11,7 @@ dependencies:
   - pkg-config
   - benchmark
   - libhwloc
+  - libxml2-devel # hwloc's pkg-config file asks for it
   - jansson
   - cmocka
   - python >=3.10

@@ -116,12 +116,11 @@ static void *open_run(const struct stage *stage) {
     const struct world *world = stage->world;
     size_t n = stage->trial->n;
     struct run *run = must_allocate(1, sizeof *run);
-    *run =
-        (struct run){.stage = stage,
-                     .random = random_stream(stage->trial->seed, "frames"),
-                     .serial = (uint32_t)n,
-                     .handles = must_allocate(n + most_spawns(stage->trial), sizeof *run->handles),
-                     .live = world->survivors};
+    run->stage = stage;
+    run->random = random_stream(stage->trial->seed, "frames");
+    run->serial = (uint32_t)n;
+    run->handles = must_allocate(n + most_spawns(stage->trial), sizeof *run->handles);
+    run->live = world->survivors;
     load_operations(stage->variant, &run->variant, sizeof run->variant);
     run->state = run->variant.create(stage->allocator, n);
     uint64_t *by_serial = export_space(stage, n, sizeof *by_serial);
