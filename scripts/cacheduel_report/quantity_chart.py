@@ -146,9 +146,11 @@ def draw_time(subject: Subject) -> Figure:
 
 
 def counters_to_chart(subject: Subject) -> list[str]:
-    """A counter that is 0 throughout, as page faults should be, is left to the tables."""
+    """A counter that is 0 throughout, or a stray page fault, is left to the tables."""
     entries = [entry for duel in subject.series.duels for entry, _ in duel.ranked()]
-    return list(dict.fromkeys(k for entry in entries for k, v in entry.counters.items() if v > 0))
+    counts = [pair for entry in entries for pair in entry.counters.items()]
+    telling = (name for name, count in counts if count > (2 if name == "page_faults" else 0))
+    return list(dict.fromkeys(telling))
 
 
 def draw_counters(subject: Subject) -> Figure:

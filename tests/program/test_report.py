@@ -49,11 +49,12 @@ def test_counters_are_charted_where_they_exist():
     results["duels"] = results["duels"][:2]
     for duel in results["duels"]:
         duel["entries"][1]["counters"].update(cycles=5e4, llc_misses=0.5)
-        duel["entries"][2]["counters"].update(cycles=2e4, llc_misses=0)
+        duel["entries"][2]["counters"].update(cycles=2e4, llc_misses=0, page_faults=1)
     assert "not measured" in report(write(results))
     chart = Path("out/charts/collision-uniform-counters-n.svg").read_text()
     assert "cycles per unit" in chart
     assert "branch_misses" not in chart
+    assert "page_faults" not in chart
 
 
 def test_names_stay_text_and_inside_the_folder():
