@@ -195,7 +195,10 @@ static bool check_lists_have_effect(const struct planner *planner, size_t first,
     for (size_t parameter = 0;
          planner->selection->selectors->patterns.count > 0 && parameter < PARAMETER_LIMIT;
          parameter++) {
-        bool idle = planner->lists[parameter].count > 0 && first < plan->count;
+        const struct value_list *list = &planner->lists[parameter];
+        bool idle =
+            first < plan->count && list->count > 0 &&
+            (list->count > 1 || list->values[0] != plan_at(plan, first)->trial.values[parameter]);
         for (size_t i = first; idle && i < plan->count; i++) {
             idle = !trial_uses(&plan_at(plan, i)->trial, parameter);
         }

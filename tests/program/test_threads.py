@@ -37,6 +37,7 @@ def test_fewer_threads_than_asked_is_never_timed_as_if_they_were_there():
 def test_threads_are_refused_where_they_have_no_effect():
     done = call("run", "history", "--n", "50", "--set", "threads=2", status=2)
     assert "no effect in scenario tick. It has in: contended" in done.stderr
+    call("check", "history", "--n", "50", "--set", "threads=1")
 
 
 @needs_two
