@@ -4,6 +4,7 @@
 
 #include "failure.h"
 #include "observer.h"
+#include "thread_limit.h"
 #include "variant.h"
 
 #include <stdio.h>
@@ -26,8 +27,6 @@ struct parameter {
     bool counts_threads;
     size_t adds_item_bytes; /* for each unit above the default */
 };
-
-enum { THREAD_LIMIT = 256 };
 
 /* Above 1, the harness starts that many OpenMP threads, pins them, and times by the wall clock. */
 #define THREADS_PARAMETER                                                                          \

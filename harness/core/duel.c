@@ -7,7 +7,7 @@ struct duel *duel_create(const struct rig *rig, const struct trial *trial,
                          const struct variant_list *variants, size_t baseline) {
     struct duel *duel = must_allocate(1, sizeof *duel);
     duel->trial = *trial;
-    duel->by_wall_clock = trial_threads(trial) > 1;
+    duel->by_wall_clock = trial_by_wall_clock(trial);
     duel->count = variants->count;
     duel->baseline = baseline;
     duel->best = duel->winner = NO_ENTRY;

@@ -54,7 +54,7 @@ struct duel {
     size_t tally;
     const char *tallied;
 
-    bool by_wall_clock; /* one thread's CPU time would miss the others' work */
+    bool by_wall_clock;
     size_t processes;
     size_t best, winner;
 };

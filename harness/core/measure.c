@@ -45,8 +45,7 @@ static void count_events(struct player *player, struct finding *finding, struct 
 static void run_rounds(const struct heat *heat, struct player *players, struct elapsed empty_lap) {
     size_t rounds = heat->arena->rig->preset->rounds;
     for (size_t round = 0; round < rounds; round++) {
-        /* An odd step, so that slow entries, which run the first round only, see every order too.
-         */
+        /* An odd step, so that slow entries, which run the first round only, get other orders. */
         size_t order[ENTRY_LIMIT];
         balanced_order(digest_text(heat->seed, "rounds"),
                        heat->duel->processes * (rounds | 1) + round, heat->count, order);

@@ -1,7 +1,5 @@
 #include "player.h"
 
-_Static_assert((int)THREAD_LIMIT <= (int)CREW_LIMIT, "a crew must hold any number of threads");
-
 void arena_muster(const struct arena *arena, struct watch *watch, struct crew *crew) {
     size_t threads = trial_threads(arena->trial);
     if (!crew_start(crew, &arena->rig->topology, threads)) {

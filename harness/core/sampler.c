@@ -12,11 +12,13 @@
 
 enum { WARM_UP_FRAMES = 4, EMPTY_LAPS = 32, EMPTY_TRIES = 7 };
 
-struct lapping {
+struct sampling {
     struct player *player;
-    size_t frames, first_lap;
+    const struct schedule *schedule;
+    struct elapsed empty_lap;
     const struct crew_counters *counters;
-    size_t laps;
+    size_t first_lap, laps;
+    struct sample sample;
 };
 
 static void run_empty_laps(struct stopwatch *stopwatch, void *context) {
@@ -50,24 +52,24 @@ static size_t get_ready(struct player *player, size_t remaining) {
 }
 
 static void run_laps(struct stopwatch *stopwatch, void *context) {
-    struct lapping *lapping = context;
-    size_t remaining = lapping->frames;
-    size_t frames = lapping->first_lap;
+    struct sampling *sampling = context;
+    size_t remaining = sampling->schedule->frames;
+    size_t frames = sampling->first_lap;
     for (;;) {
-        if (lapping->counters) {
-            crew_counters_start(lapping->counters);
+        if (sampling->counters) {
+            crew_counters_start(sampling->counters);
         }
-        player_play(lapping->player, frames);
-        if (lapping->counters) {
-            crew_counters_stop(lapping->counters);
+        player_play(sampling->player, frames);
+        if (sampling->counters) {
+            crew_counters_stop(sampling->counters);
         }
-        lapping->laps++;
+        sampling->laps++;
         remaining -= frames;
         if (remaining == 0) {
             return;
         }
         stopwatch_pause(stopwatch);
-        frames = get_ready(lapping->player, remaining);
+        frames = get_ready(sampling->player, remaining);
         stopwatch_resume(stopwatch);
     }
 }
@@ -77,9 +79,10 @@ static double net_of(double gross, double overhead) {
     return fmax(gross - overhead, fmax(gross / 100, 1e-3));
 }
 
-static struct sample warm_up_and_time(struct player *player, const struct schedule *schedule,
-                                      struct elapsed empty_lap,
-                                      const struct crew_counters *counters) {
+static void warm_up_and_time(void *context) {
+    struct sampling *sampling = context;
+    struct player *player = sampling->player;
+    const struct schedule *schedule = sampling->schedule;
     const struct arena *arena = player->setup.arena;
     double expected =
         schedule->frame_seconds * (double)(schedule->warm_up_frames + schedule->frames);
@@ -88,47 +91,36 @@ static struct sample warm_up_and_time(struct player *player, const struct schedu
 
     /* The timed frames' input is made first, so that making it cannot undo the warm-up. */
     player_prepare(player, schedule->warm_up_frames + schedule->frames);
-    preload(player->heap, rig_last_cache(arena->rig));
+    if (!trial_is_cold(arena->trial)) {
+        preload(player->heap, rig_last_cache(arena->rig));
+    }
     for (size_t left = schedule->warm_up_frames; left > 0;) {
         player_prepare(player, left + schedule->frames);
         size_t frames = size_min(player->ready, left);
         player_play(player, frames);
         left -= frames;
     }
-    struct lapping lapping = {player, schedule->frames, get_ready(player, schedule->frames),
-                              counters, 0};
+    sampling->first_lap = get_ready(player, schedule->frames);
     struct elapsed gross;
-    if (!stopwatch_time(run_laps, &lapping, &gross)) {
+    if (!stopwatch_time(run_laps, sampling, &gross)) {
         watch_abandon(player->setup.watch, STATUS_FAILED,
                       "Google Benchmark did not run the sample exactly once");
     }
-    double laps = (double)lapping.laps;
+    double laps = (double)sampling->laps;
+    struct elapsed empty_lap = sampling->empty_lap;
     double frames = (double)schedule->frames;
-    return (struct sample){{net_of(gross.wall_ns, laps * empty_lap.wall_ns) / frames,
-                            net_of(gross.cpu_ns, laps * empty_lap.cpu_ns) / frames},
-                           laps * empty_lap.cpu_ns / frames};
-}
-
-struct sampling {
-    struct player *player;
-    const struct schedule *schedule;
-    struct elapsed empty_lap;
-    const struct crew_counters *counters;
-    struct sample sample;
-};
-
-static void run_sampling(void *context) {
-    struct sampling *it = context;
-    it->sample = warm_up_and_time(it->player, it->schedule, it->empty_lap, it->counters);
+    sampling->sample = (struct sample){{net_of(gross.wall_ns, laps * empty_lap.wall_ns) / frames,
+                                        net_of(gross.cpu_ns, laps * empty_lap.cpu_ns) / frames},
+                                       laps * empty_lap.cpu_ns / frames};
 }
 
 struct sample take_sample(struct player *player, const struct schedule *schedule,
                           struct elapsed empty_lap, const struct crew_counters *counters) {
     struct sampling sampling = {player, schedule, empty_lap, counters};
     if (player_threads(player) == 1) {
-        crew_work_alone(player->setup.crew, run_sampling, &sampling);
+        crew_work_alone(player->setup.crew, warm_up_and_time, &sampling);
     } else {
-        run_sampling(&sampling);
+        warm_up_and_time(&sampling);
     }
     return sampling.sample;
 }
@@ -150,7 +142,7 @@ struct schedule choose_schedule(struct player *player, const struct appetite *ap
     for (bool settled = timed * (double)cycle > SAMPLE_SECONDS; !settled; pilot.frames *= 4) {
         double start = cpu_seconds();
         struct elapsed time = take_sample(player, &pilot, empty_lap, NULL).time;
-        timed = (trial_threads(player->stage.trial) > 1 ? time.wall_ns : time.cpu_ns) * 1e-9;
+        timed = (trial_by_wall_clock(player->stage.trial) ? time.wall_ns : time.cpu_ns) * 1e-9;
         double spent = cpu_seconds() - start;
         cost = fmax(timed, spent / (double)(pilot.warm_up_frames + pilot.frames));
         settled = pilot.frames > cycle && spent > PILOT_SECONDS;

@@ -25,6 +25,10 @@ bool trial_uses(const struct trial *trial, size_t parameter);
 enum heap_mode trial_heap(const struct trial *trial);
 bool trial_is_cold(const struct trial *trial);
 size_t trial_threads(const struct trial *trial);
+/* One thread's CPU time would miss the others' work. */
+static inline bool trial_by_wall_clock(const struct trial *trial) {
+    return trial_threads(trial) > 1;
+}
 /* The pattern's nominal bytes, with what the parameters add. */
 size_t trial_item_bytes(const struct trial *trial);
 /* A sample is a multiple of this many frames. */

@@ -12,7 +12,7 @@ static void report_for_duty(struct crew *crew, const struct topology *topology, 
 }
 
 bool crew_start(struct crew *crew, const struct topology *topology, size_t count) {
-    int cpus[CREW_LIMIT];
+    int cpus[THREAD_LIMIT];
     topology_choose_cpus(topology, cpus, count);
     *crew = (struct crew){.count = count};
     if (count == 1) {

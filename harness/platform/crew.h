@@ -3,12 +3,11 @@
 #ifndef HARNESS_CREW_H
 #define HARNESS_CREW_H
 
+#include "thread_limit.h"
 #include "topology.h"
 
-enum { CREW_LIMIT = 256 };
-
 struct crew {
-    int thread_ids[CREW_LIMIT]; /* the kernel's; the first is the calling thread */
+    int thread_ids[THREAD_LIMIT]; /* the kernel's; the first is the calling thread */
     size_t count;
 };
 

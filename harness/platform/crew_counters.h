@@ -6,7 +6,7 @@
 #include "crew.h"
 
 struct crew_counters {
-    struct perf_group groups[CREW_LIMIT];
+    struct perf_group groups[THREAD_LIMIT];
     size_t count;
 };
 

@@ -67,11 +67,10 @@ TEST(input_that_comes_in_pieces_is_played_in_laps) {
 }
 
 TEST(eviction_precedes_every_timed_frame) {
-    assert_steps("cold", 99, "prepare5 preload play2 evict play1 evict play1 evict play1 ");
-    assert_steps(
-        "cold", 1,
-        "prepare1 preload play1 prepare1 play1 prepare1 evict play1 prepare1 evict play1 prepare1 "
-        "evict play1 ");
+    assert_steps("cold", 99, "prepare5 play2 evict play1 evict play1 evict play1 ");
+    assert_steps("cold", 1,
+                 "prepare1 play1 prepare1 play1 prepare1 evict play1 prepare1 evict play1 prepare1 "
+                 "evict play1 ");
 }
 
 int main(void) {
