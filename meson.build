@@ -30,6 +30,15 @@ openmp = [dependency('openmp', language: 'c'), dependency('threads')]
 subdir('variants')
 subdir('harness')
 
-cacheduel = executable('cacheduel', catalog_source, dependencies: [cli, variants, workloads])
+# `analyze` loads this from beside the program. In the program itself, a linker could put a traced
+# function in the place of a timed one.
+cacheduel_traced = shared_module('cacheduel-traced', kwargs: traced_module, link_whole: traced_variants)
+
+cacheduel = executable(
+  'cacheduel',
+  catalog_source,
+  link_depends: cacheduel_traced,
+  dependencies: [cli, variants, workloads],
+)
 
 subdir('tests')

@@ -84,23 +84,25 @@ contract = declare_dependency(include_directories: '.')
 
 variant_symbols = []
 variant_libraries = []
+variant_builds = {} # by instruction set: sources and flags, for compiling them again with tracing
 foreach isa, flags : isa_flags
-  sources = isa == 'portable' ? shared_sources : []
+  sources = isa == 'portable' ? files(shared_sources) : []
   renames = []
   foreach pattern, members : variant_table
     foreach name, isas : members
       if isa == 'portable' or isa in isas
-        sources += pattern / name + '.c'
+        sources += files(pattern / name + '.c')
       endif
       if isa in isas
         renames += f'-Dcd_variant_@pattern@_@name@=cd_variant_@pattern@_@name@_@isa@'
       endif
     endforeach
   endforeach
+  variant_builds += {isa: {'sources': sources, 'flags': variant_flags + flags + renames}}
   variant_libraries += static_library(
     'variants_' + isa,
     sources,
-    c_args: variant_flags + flags + renames,
+    c_args: variant_builds[isa]['flags'],
     dependencies: [contract, openmp],
   )
 endforeach

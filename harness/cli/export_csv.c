@@ -35,6 +35,14 @@ static const struct column entry_columns[] = {
     {"digest", "digest", NULL},
 };
 
+static const struct column cause_columns[] = {
+    {"simulated_line_utilization", "cache", "line_utilization"},
+    {"simulated_working_set_bytes", "cache", "working_set_bytes"},
+    {"simulated_partial", "cache", "partial"},
+    {"limit_level", "limit", "level"},
+    {"limit_share", "limit", "share"},
+};
+
 static void print_text(const char *text) {
     /* A spreadsheet would run these as formulas; after an apostrophe they stay text. */
     const char *start = text + strspn(text, " ");
@@ -70,18 +78,34 @@ static void print_columns(size_t *printed, const struct column *columns, size_t 
     }
 }
 
-/* A column for each key of `names`. Without an owner, prints the keys. */
-static void print_members(size_t *printed, json_t *names, const json_t *owner,
-                          const char *section) {
+/* A column for each key of `names`.  */
+static void print_members(size_t *printed, json_t *names, bool header, const json_t *members) {
     for (void *at = json_object_iter(names); at; at = json_object_iter_next(names, at)) {
         const char *key = json_object_iter_key(at);
-        print_cell(printed, owner ? NULL : key,
-                   json_object_get(json_object_get(owner, section), key));
+        print_cell(printed, header ? key : NULL, json_object_get(members, key));
     }
 }
 
+/* The entry's simulated misses for each frame, by their headings. */
+static json_t *misses_of(const json_t *entry) {
+    const json_t *cache = json_object_get(entry, "cache");
+    const json_t *levels = json_object_get(cache, "levels");
+    json_t *misses = json_object();
+    for (size_t i = 0; i <= json_array_size(levels); i++) {
+        const json_t *level = json_array_get(levels, i);
+        struct word heading = {{0}};
+        text_append(heading.text, sizeof heading.text, "simulated_%s_misses",
+                    level ? text_at(level, "name") : "TLB");
+        json_object_set(
+            misses, heading.text,
+            json_object_get(level ? level : json_object_get(cache, "tlb"), "misses_per_frame"));
+    }
+    return misses;
+}
+
 /* Without a duel and an entry, prints the header. */
-static void print_row(json_t *parameters, json_t *work, const json_t *duel, const json_t *entry) {
+static void print_row(json_t *parameters, json_t *work, json_t *misses, const json_t *duel,
+                      const json_t *entry) {
     size_t printed = 0;
     print_columns(&printed, duel_columns, COUNT_OF(duel_columns), duel);
     print_columns(&printed, entry_columns, COUNT_OF(entry_columns), entry);
@@ -89,8 +113,12 @@ static void print_row(json_t *parameters, json_t *work, const json_t *duel, cons
         print_cell(&printed, entry ? NULL : counter_names[i],
                    json_object_get(json_object_get(entry, "counters"), counter_names[i]));
     }
-    print_members(&printed, parameters, duel, "params");
-    print_members(&printed, work, entry, "work");
+    print_members(&printed, parameters, !duel, json_object_get(duel, "params"));
+    print_members(&printed, work, !entry, json_object_get(entry, "work"));
+    json_t *own_misses = misses_of(entry);
+    print_members(&printed, misses, !entry, own_misses);
+    json_decref(own_misses);
+    print_columns(&printed, cause_columns, COUNT_OF(cause_columns), entry);
     putchar('\n');
 }
 
@@ -98,20 +126,26 @@ void export_csv(const json_t *results) {
     const json_t *duels = json_object_get(results, "duels");
     json_t *parameters = json_object();
     json_t *work = json_object();
+    json_t *misses = json_object();
     for (size_t d = 0; d < json_array_size(duels); d++) {
         const json_t *entries = json_object_get(json_array_get(duels, d), "entries");
         json_object_update_missing(parameters, json_object_get(json_array_get(duels, d), "params"));
         for (size_t e = 0; e < json_array_size(entries); e++) {
             json_object_update_missing(work, json_object_get(json_array_get(entries, e), "work"));
+            json_t *own_misses = misses_of(json_array_get(entries, e));
+            json_object_update_missing(misses, own_misses);
+            json_decref(own_misses);
         }
     }
-    print_row(parameters, work, NULL, NULL);
+    print_row(parameters, work, misses, NULL, NULL);
     for (size_t d = 0; d < json_array_size(duels); d++) {
         const json_t *entries = json_object_get(json_array_get(duels, d), "entries");
         for (size_t e = 0; e < json_array_size(entries); e++) {
-            print_row(parameters, work, json_array_get(duels, d), json_array_get(entries, e));
+            print_row(parameters, work, misses, json_array_get(duels, d),
+                      json_array_get(entries, e));
         }
     }
     json_decref(parameters);
     json_decref(work);
+    json_decref(misses);
 }

@@ -1,7 +1,7 @@
-/* The tables of `run`, as Markdown. */
+/* The tables of `run`, `analyze` and `probe`, as Markdown. */
 #include "export.h"
 
-#include "verdict_text.h"
+#include "cause_text.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -36,7 +36,8 @@ static void print_warnings(const json_t *owner) {
 }
 
 static void print_rows(const struct verdict_text *text) {
-    fputs("| variant |", stdout);
+    print_line("", text->agreement, *text->agreement ? ".\n\n" : "");
+    printf("| %s |", text->label_heading);
     for (size_t c = 0; c < text->column_count; c++) {
         print_line(" ", text->headings[c].text, " |");
     }
@@ -48,13 +49,31 @@ static void print_rows(const struct verdict_text *text) {
     for (const struct verdict_row *row = text->rows; row < text->rows + text->row_count; row++) {
         print_line("| ", row->label, " |");
         for (size_t c = 0; c < text->column_count; c++) {
-            printf(" %s |", row->cells[c].text);
+            print_line(" ", row->cells[c].text, " |");
         }
         if (row->reason) {
             print_line(" ", row->status, ": ");
             print_text(row->reason);
         }
-        puts(row->wins ? " winner |" : " |");
+        print_line(*row->note ? " " : "", row->note, row->wins ? " winner |\n" : " |\n");
+    }
+    putchar('\n');
+}
+
+static void print_duel(const json_t *duel) {
+    struct verdict_text text;
+    verdict_text_make(&text, duel);
+    print_line("## ", text.title, "\n\n");
+    if (duel_was_timed(duel)) {
+        print_rows(&text);
+        print_line("", text.conclusion, "\n\n");
+    }
+    verdict_text_free(&text);
+    print_warnings(duel);
+    if (duel_was_analyzed(duel)) {
+        cause_text_make(&text, duel);
+        print_rows(&text);
+        verdict_text_free(&text);
     }
 }
 
@@ -67,13 +86,13 @@ void export_markdown(const json_t *results) {
     print_warnings(results);
     const json_t *duels = json_object_get(results, "duels");
     for (size_t i = 0; i < json_array_size(duels); i++) {
+        print_duel(json_array_get(duels, i));
+    }
+    if (json_is_object(json_object_get(results, "probe"))) {
         struct verdict_text text;
-        verdict_text_make(&text, json_array_get(duels, i));
+        ladder_text_make(&text, json_object_get(results, "probe"));
         print_line("## ", text.title, "\n\n");
-        print_line("", text.agreement, *text.agreement ? ".\n\n" : "");
         print_rows(&text);
-        print_line("\n", text.conclusion, "\n\n");
-        print_warnings(json_array_get(duels, i));
         verdict_text_free(&text);
     }
 }

@@ -25,7 +25,11 @@ static const struct {
     [OPTION_CPU] = {"--cpu", SINGLE, "N", "the CPU to pin to"},
     [OPTION_TOPOLOGY] = {"--topology", PATH, "FILE.xml",
                          "take cores and caches from an lstopo file"},
-    [OPTION_CACHES] = {"--caches", SINGLE, "L1=48K,L2=2M", "cache sizes by hand"},
+    [OPTION_CACHES] = {"--caches", SINGLE, "L1=48K/12,...",
+                       "caches by hand, each as SIZE[/WAYS[/LINE]]"},
+    [OPTION_TLB] = {"--tlb", SINGLE, "1536/12/4K",
+                    "the simulated TLB's entries, ways and page size"},
+    [OPTION_INTO] = {"--into", PATH, "FILE", "add to the results of a run, in place of a new file"},
     [OPTION_OUTPUT] = {"--output", PATH, "PATH", "where to write; -o for short"},
     [OPTION_RESUME] = {"--resume", SWITCH, "", "finish the run in the results file"},
     [OPTION_FORMAT] = {"--format", SINGLE, "FORMAT", "csv, markdown or gbench"},
@@ -136,6 +140,28 @@ void options_free(struct options *options) {
     *options = (struct options){0};
 }
 
+static void copy_names(struct options *options, struct names *names, const struct names *other) {
+    for (size_t i = 0; i < other->count; i++) {
+        names_add(names, keep_copy(options, other->items[i]));
+    }
+}
+
+void options_inherit(struct options *options, const struct options *other, unsigned wanted,
+                     bool with_operands) {
+    if (with_operands) {
+        copy_names(options, &options->operands, &other->operands);
+    }
+    for (enum option option = 0; option < OPTION_COUNT; option++) {
+        if (wanted & ONLY(option) && options->given[option].count == 0) {
+            copy_names(options, &options->given[option], &other->given[option]);
+        }
+    }
+}
+
+const char *option_flag(enum option option) {
+    return specs[option].flag;
+}
+
 const char *option_value(const struct options *options, enum option option) {
     return options->given[option].count ? options->given[option].items[0] : NULL;
 }
@@ -156,6 +182,7 @@ struct rig_choices options_rig_choices(const struct options *options) {
                                 .topology = option_value(options, OPTION_TOPOLOGY),
                                 .caches = option_value(options, OPTION_CACHES),
                                 .isa = option_value(options, OPTION_ISA),
+                                .tlb = option_value(options, OPTION_TLB),
                                 .frame_limit = option_value(options, OPTION_FRAME_LIMIT)};
 }
 

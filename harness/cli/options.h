@@ -18,7 +18,9 @@ enum option {
     OPTION_CPU,
     OPTION_TOPOLOGY,
     OPTION_CACHES,
+    OPTION_TLB,
     OPTION_OUTPUT,
+    OPTION_INTO,
     OPTION_RESUME,
     OPTION_FORMAT,
     OPTION_JSON,
@@ -39,6 +41,12 @@ struct options {
 bool options_parse(struct options *options, const char *const *arguments, size_t count,
                    unsigned allowed, struct failure *failure);
 void options_free(struct options *options);
+
+/* Copies the `wanted` options that `options` lacks, and the operands if they are wanted too. */
+void options_inherit(struct options *options, const struct options *other, unsigned wanted,
+                     bool with_operands);
+
+const char *option_flag(enum option option);
 
 /* NULL if it was not given. */
 const char *option_value(const struct options *options, enum option option);

@@ -1,6 +1,7 @@
 #include "session.h"
 
 #include "child.h"
+#include "stopwatch.h"
 
 bool session_open(struct session *session, const struct options *options, enum purpose purpose,
                   struct failure *failure) {
@@ -26,6 +27,11 @@ void session_close(struct session *session) {
     plan_free(&session->plan);
     trace_free(&session->trace);
     rig_free(&session->rig);
+}
+
+bool start_timing(struct failure *failure) {
+    return stopwatch_start_up() ||
+           FAIL(failure, "Google Benchmark does not run; unset any BENCHMARK_* variables");
 }
 
 enum exit_status status_when_aborted(void) {

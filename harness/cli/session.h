@@ -17,6 +17,9 @@ bool session_open(struct session *session, const struct options *options, enum p
                   struct failure *failure);
 void session_close(struct session *session);
 
+/* Before anything is timed. */
+bool start_timing(struct failure *failure);
+
 /* For work that was cut short. */
 enum exit_status status_when_aborted(void);
 

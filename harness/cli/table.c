@@ -1,9 +1,9 @@
 #include "table.h"
 
 #include "build.h"
+#include "cause_text.h"
 #include "files.h"
 #include "storage.h"
-#include "verdict_text.h"
 
 #include <stdlib.h>
 
@@ -24,16 +24,19 @@ static void print_cells(const struct word *cells, const size_t *widths, size_t c
 }
 
 static void print_rows(const struct verdict_text *text) {
-    size_t label_width = text_width("variant");
+    size_t label_width = text_width(text->label_heading);
+    for (size_t r = 0; r < text->row_count; r++) {
+        label_width = size_max(label_width, text_width(text->rows[r].label));
+    }
     size_t widths[TABLE_COLUMN_LIMIT] = {0};
     for (size_t c = 0; c < text->column_count; c++) {
         widths[c] = text_width(text->headings[c].text);
         for (size_t r = 0; r < text->row_count; r++) {
             widths[c] = size_max(widths[c], text_width(text->rows[r].cells[c].text));
-            label_width = size_max(label_width, text_width(text->rows[r].label));
         }
     }
-    printf("  %-*s", (int)label_width, "variant");
+    printf("%s\n%s%s\n", text->title, text->agreement, *text->agreement ? "\n" : "");
+    printf("  %-*s", (int)label_width, text->label_heading);
     print_cells(text->headings, widths, text->column_count);
     putchar('\n');
     for (const struct verdict_row *row = text->rows; row < text->rows + text->row_count; row++) {
@@ -51,10 +54,15 @@ static void print_rows(const struct verdict_text *text) {
     }
 }
 
-void print_table(const json_t *duel) {
+static void end_table(struct verdict_text *text) {
+    putchar('\n');
+    fflush(stdout);
+    verdict_text_free(text);
+}
+
+void print_verdict(const json_t *duel) {
     struct verdict_text text;
     verdict_text_make(&text, duel);
-    printf("%s\n%s%s\n", text.title, text.agreement, *text.agreement ? "\n" : "");
     print_rows(&text);
     printf("\n%s\n", text.conclusion);
     const json_t *warnings = json_object_get(duel, "warnings");
@@ -64,6 +72,26 @@ void print_table(const json_t *duel) {
     if (!build_is_fit_for_timing()) {
         puts("Warning: these figures come from a debug or sanitizer build.");
     }
-    putchar('\n');
-    verdict_text_free(&text);
+    end_table(&text);
+}
+
+void print_causes(const json_t *duel) {
+    struct verdict_text text;
+    cause_text_make(&text, duel);
+    print_rows(&text);
+    const char *gap = "\n";
+    for (const struct verdict_row *row = text.rows; row < text.rows + text.row_count; row++) {
+        if (*row->note) {
+            printf("%s%s: %s.\n", gap, row->label, row->note);
+            gap = "";
+        }
+    }
+    end_table(&text);
+}
+
+void print_ladder(const json_t *probe) {
+    struct verdict_text text;
+    ladder_text_make(&text, probe);
+    print_rows(&text);
+    end_table(&text);
 }

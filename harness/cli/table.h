@@ -1,9 +1,11 @@
-/* A duel's ranked table, for the terminal. */
+/* Tables for the terminal. */
 #ifndef HARNESS_TABLE_H
 #define HARNESS_TABLE_H
 
 #include <jansson.h>
 
-void print_table(const json_t *duel);
+void print_verdict(const json_t *duel);
+void print_causes(const json_t *duel);
+void print_ladder(const json_t *probe);
 
 #endif

@@ -17,10 +17,6 @@ const char *entry_label(const json_t *entry) {
     return text_at(entry, *text_at(entry, "label") ? "label" : "variant");
 }
 
-bool entry_was_timed(const json_t *entry) {
-    return text_equal(text_at(entry, "status"), "ok");
-}
-
 struct word format_setting(const json_t *value) {
     struct word word = {{0}};
     if (json_is_number(value)) {
@@ -31,12 +27,12 @@ struct word format_setting(const json_t *value) {
     return word;
 }
 
-static const char *item_word(const json_t *duel, const char *number) {
+const char *item_word(const json_t *duel, const char *number) {
     const char *word = text_at(json_object_get(duel, "about"), number);
     return *word ? word : number;
 }
 
-static void write_title(char *title, const json_t *duel) {
+void write_title(char *title, const json_t *duel) {
     json_t *params = json_object_get(duel, "params");
     const char *trace = text_at(json_object_get(duel, "trace"), "name");
     double n = number_at(params, "n");
@@ -76,7 +72,7 @@ static void write_agreement(char *sentence, const json_t *duel, size_t timed) {
                 frames == 1 ? "" : "s");
 }
 
-static struct word figure_or_dash(double value) {
+struct word figure_or_dash(double value) {
     return isnan(value) ? (struct word){"-"} : format_figure(value);
 }
 
@@ -186,13 +182,18 @@ static void add_work_columns(struct verdict_text *text, const json_t *const *ran
     json_decref(names);
 }
 
+void verdict_text_start(struct verdict_text *text, const char *label_heading, size_t rows) {
+    *text = (struct verdict_text){.label_heading = label_heading,
+                                  .rows = must_allocate(rows, sizeof *text->rows),
+                                  .row_count = rows};
+}
+
 void verdict_text_make(struct verdict_text *text, const json_t *duel) {
     const json_t *entries = json_object_get(duel, "entries");
     size_t count = json_array_size(entries);
     const json_t **ranked = must_allocate(count, sizeof(const json_t *));
     size_t timed = rank_entries(entries, ranked);
-    *text =
-        (struct verdict_text){.rows = must_allocate(count, sizeof *text->rows), .row_count = count};
+    verdict_text_start(text, "variant", count);
     for (size_t i = 0; i < count; i++) {
         text->rows[i] =
             (struct verdict_row){.label = entry_label(ranked[i]),

@@ -8,6 +8,20 @@
 enum { BUFFER_ALIGNMENT = 128 };
 
 static void (*exhaustion_handler)(void);
+static void (*allocation_listener)(void *context, const void *start, size_t bytes);
+static void *listener_context;
+
+void on_allocation(void (*listener)(void *context, const void *start, size_t bytes),
+                   void *context) {
+    allocation_listener = listener;
+    listener_context = context;
+}
+
+void announce_allocation(const void *start, size_t bytes) {
+    if (allocation_listener) {
+        allocation_listener(listener_context, start, bytes);
+    }
+}
 
 void on_out_of_memory(void (*handler)(void)) {
     exhaustion_handler = handler;
@@ -26,6 +40,7 @@ void *must_allocate(size_t count, size_t size) {
     if (!block) {
         out_of_memory();
     }
+    announce_allocation(block, count * size);
     return block;
 }
 
@@ -40,6 +55,7 @@ static void grow(struct buffer *buffer, size_t bytes) {
     if (!data) {
         out_of_memory();
     }
+    announce_allocation(data, capacity);
     if (buffer->data) {
         memcpy(data, buffer->data, buffer->used);
     }

@@ -16,6 +16,10 @@ _Noreturn void out_of_memory(void);
 /* The handler runs in place of the usual message and exit, and must not return. */
 void on_out_of_memory(void (*handler)(void));
 
+/* The listener is told of every block that is allocated here or announced. */
+void on_allocation(void (*listener)(void *context, const void *start, size_t bytes), void *context);
+void announce_allocation(const void *start, size_t bytes);
+
 /* Growing memory that starts on a cache line. Zero is a valid empty buffer. */
 struct buffer {
     void *data;

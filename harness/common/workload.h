@@ -70,6 +70,13 @@ struct trial {
     const struct trace *trace;      /* or NULL */
 };
 
+/* Follows a frame for the cache analysis. */
+struct onlooker {
+    void (*begin_phase)(void *context, const char *name);
+    void (*touch)(void *context, const void *start, size_t bytes);
+    void *context;
+};
+
 /* What one variant plays on. It outlives the run. */
 struct stage {
     const struct trial *trial;
@@ -81,9 +88,24 @@ struct stage {
     struct buffer *input, *output;
     struct buffer *exported;
     /* A step that fails for a reason other than memory sets one of these. */
-    struct failure *refusal; /* the input is beyond a limit */
-    struct failure *fault;   /* the variant is wrong */
+    struct failure *refusal;         /* the input is beyond a limit */
+    struct failure *fault;           /* the variant is wrong */
+    const struct onlooker *onlooker; /* or NULL */
 };
+
+/* In `play`, before each part of a frame. `name` must be a literal. */
+static inline void begin_phase(const struct stage *stage, const char *name) {
+    if (stage->onlooker) {
+        stage->onlooker->begin_phase(stage->onlooker->context, name);
+    }
+}
+
+/* In `play`, for memory that the workload itself goes through. */
+static inline void note_touch(const struct stage *stage, const void *start, size_t bytes) {
+    if (stage->onlooker) {
+        stage->onlooker->touch(stage->onlooker->context, start, bytes);
+    }
+}
 
 struct workload {
     const char *name;

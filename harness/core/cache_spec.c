@@ -67,3 +67,23 @@ bool apply_cache_spec(struct topology *topology, const char *spec, struct failur
                "L1=48K/12,L2=2M/16,L3=30M/12, not '%.200s'",
                spec);
 }
+
+bool parse_tlb_spec(struct tlb *tlb, const char *spec, struct failure *failure) {
+    char *copy = must_copy(spec, strlen(spec) + 1, 1);
+    char *rest = copy;
+    const char *entries_text = strsep(&rest, "/");
+    const char *ways_text = strsep(&rest, "/");
+    double entries = 0;
+    bool valid = parse_count(entries_text, &entries) && entries >= 1 && entries <= 65536;
+    double ways = fmin((double)tlb->ways, entries);
+    valid = valid && (!ways_text || (parse_count(ways_text, &ways) && ways >= 1)) &&
+            ways <= entries && (!rest || parse_cache_size(rest, &tlb->page_bytes)) &&
+            (tlb->page_bytes & (tlb->page_bytes - 1)) == 0;
+    free(copy);
+    if (valid) {
+        tlb->entries = (size_t)entries;
+        tlb->ways = (size_t)ways;
+    }
+    return valid ||
+           FAIL(failure, "--tlb takes ENTRIES[/WAYS[/PAGE]], as in 1536/12/4K, not '%.200s'", spec);
+}

@@ -9,4 +9,11 @@
 /* Replaces all of the topology's caches. */
 bool apply_cache_spec(struct topology *topology, const char *spec, struct failure *failure);
 
+struct tlb {
+    size_t entries, ways, page_bytes;
+};
+
+/* ENTRIES[/WAYS[/PAGE]]. What it leaves out stays as it is. */
+bool parse_tlb_spec(struct tlb *tlb, const char *spec, struct failure *failure);
+
 #endif

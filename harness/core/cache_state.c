@@ -8,7 +8,9 @@ static size_t or_assumed(size_t last_cache_bytes) {
 }
 
 /* Between the blocks too, which ASan would object to. */
-__attribute__((no_sanitize("address"))) static void read_lines(const void *start, size_t bytes) {
+__attribute__((no_sanitize("address"))) static void read_lines(void *context, const void *start,
+                                                               size_t bytes) {
+    (void)context;
     for (size_t i = 0; i < bytes; i += CD_CACHE_LINE) {
         (void)((const volatile char *)start)[i];
     }
@@ -16,7 +18,7 @@ __attribute__((no_sanitize("address"))) static void read_lines(const void *start
 
 void preload(const struct heap *heap, size_t last_cache_bytes) {
     if (heap_usage(heap)->footprint <= 2 * or_assumed(last_cache_bytes)) {
-        heap_visit(heap, read_lines);
+        heap_visit(heap, read_lines, NULL);
     }
 }
 
@@ -30,9 +32,14 @@ static void sweep_buffer(size_t last_cache_bytes) {
     }
 }
 
+static void flush_lines(void *context, const void *start, size_t bytes) {
+    (void)context;
+    cpu_flush(start, bytes);
+}
+
 void evict(const struct heap *heap, size_t last_cache_bytes) {
     if (cpu_flush_instruction()) {
-        heap_visit(heap, cpu_flush);
+        heap_visit(heap, flush_lines, NULL);
     } else {
         sweep_buffer(last_cache_bytes);
     }

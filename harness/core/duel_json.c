@@ -54,13 +54,12 @@ static json_t *samples_to_json(const struct duel *duel, const struct entry *entr
     return processes;
 }
 
-static void put_counters(json_t *object, json_t *unmeasured, const struct entry *entry,
+static void put_counters(json_t *object, json_t *unmeasured, const struct entry *entry, bool timed,
                          const struct rig *rig) {
     json_t *counters = json_object();
     for (size_t i = 0; i < COUNTER_COUNT; i++) {
-        bool ok = entry->status == STATUS_OK;
-        put(counters, counter_names[i], figure_or_null(ok ? entry->counters[i] : NAN));
-        if (ok && isnan(entry->counters[i])) {
+        put(counters, counter_names[i], figure_or_null(timed ? entry->counters[i] : NAN));
+        if (timed && isnan(entry->counters[i])) {
             const char *cause = rig->counters.obstacles[i].cause;
             put(unmeasured, counter_names[i],
                 json_string(cause ? cause : "the kernel gave it no counter during this duel"));
@@ -72,7 +71,8 @@ static void put_counters(json_t *object, json_t *unmeasured, const struct entry 
 static json_t *entry_to_json(const struct duel *duel, const struct entry *entry,
                              const struct rig *rig) {
     bool ok = entry->status == STATUS_OK;
-    double ns_per_frame = ok ? entry->ns_per_frame : NAN;
+    bool timed = ok && duel->processes > 0;
+    double ns_per_frame = timed ? entry->ns_per_frame : NAN;
     json_t *object = json_object();
     put(object, "variant", text_or_null(entry->variant->name));
     put(object, "label", text_or_null(entry->label.text));
@@ -85,8 +85,8 @@ static json_t *entry_to_json(const struct duel *duel, const struct entry *entry,
         text_or_null(entry->has_digest ? format_digest(entry->digest).text : NULL));
     put(object, "ns_per_frame", figure_or_null(ns_per_frame));
     put(object, "ns_per_item", figure_or_null(ns_per_frame / trial_items_per_frame(&duel->trial)));
-    put(object, "speedup", ok ? interval_to_json(entry->speedup) : json_null());
-    put(object, "behind_best", ok ? interval_to_json(entry->behind_best) : json_null());
+    put(object, "speedup", timed ? interval_to_json(entry->speedup) : json_null());
+    put(object, "behind_best", timed ? interval_to_json(entry->behind_best) : json_null());
     put(object, "contender", json_boolean(entry->contends));
     put(object, "bytes", count_or_null(ok ? entry->appetite.bytes : 0));
     put(object, "peak_bytes", count_or_null(ok ? entry->appetite.heap.peak_bytes : 0));
@@ -95,6 +95,7 @@ static json_t *entry_to_json(const struct duel *duel, const struct entry *entry,
     put(object, "samples", samples_to_json(duel, entry));
     put(object, "frame_ns", json_pack("{snsnsn}", "p50", "p99", "max"));
     put(object, "cache", json_null());
+    put(object, "limit", json_null());
 
     json_t *work = json_object();
     for (size_t i = 0; ok && i < entry->appetite.gauges.count; i++) {
@@ -104,10 +105,14 @@ static json_t *entry_to_json(const struct duel *duel, const struct entry *entry,
     put(object, "work", work);
 
     json_t *unmeasured = json_object();
-    put_counters(object, unmeasured, entry, rig);
+    put_counters(object, unmeasured, entry, timed, rig);
+    if (ok && !timed) {
+        put(unmeasured, "ns_per_frame", json_string("analyze neither times nor counts events"));
+    }
     if (ok) {
         put(unmeasured, "frame_ns", json_string("frames were not timed one by one"));
         put(unmeasured, "cache", json_string("no cache was simulated"));
+        put(unmeasured, "limit", json_string("it takes a timing, a cache analysis and a probe"));
     }
     if (ok && entry->appetite.bytes == 0) {
         put(unmeasured, "bytes", json_string("it does not use the allocator that it is given"));
@@ -137,6 +142,9 @@ static json_t *cpus_to_json(const struct duel *duel, const struct rig *rig, json
 
 static json_t *warnings_to_json(const struct duel *duel) {
     json_t *warnings = json_array();
+    if (duel->processes == 0) {
+        return warnings;
+    }
     double waiting = waiting_ratio(duel);
     /* With threads, waiting for the others is part of the work. */
     if (waiting > SHARED_CORE_RATIO && !duel->by_wall_clock) {
@@ -169,19 +177,26 @@ static json_t *warnings_to_json(const struct duel *duel) {
     return warnings;
 }
 
-static json_t *command_to_json(const struct duel *duel, const struct rig *rig) {
-    char command[4096] = "cacheduel run";
+static void append_option(char *command, size_t size, const char *flag, const char *value) {
+    if (value) {
+        text_append(command, size, " %s", flag);
+        text_append_argument(command, size, value);
+    }
+}
+
+static json_t *command_to_json(const struct duel *duel, const struct rig *rig, const char *verb) {
+    char command[4096] = "";
+    text_append(command, sizeof command, "cacheduel %s", verb);
     char variants[2048] = "";
     trial_append_selectors(&duel->trial, command, sizeof command);
     for (size_t i = 0; i < duel->count; i++) {
         text_append(variants, sizeof variants, "%s%s", i ? "," : "",
                     duel->entries[i].variant->name);
     }
-    text_append(command, sizeof command, " --variant");
-    text_append_argument(command, sizeof command, variants);
+    append_option(command, sizeof command, "--variant", variants);
     if (duel->baseline != NO_ENTRY && duel->baseline != 0) {
-        text_append(command, sizeof command, " --baseline");
-        text_append_argument(command, sizeof command, duel->entries[duel->baseline].variant->name);
+        append_option(command, sizeof command, "--baseline",
+                      duel->entries[duel->baseline].variant->name);
     }
     if (rig->isa_chosen) {
         text_append(command, sizeof command, " --isa %s", isa_name(rig->cpu_features));
@@ -189,6 +204,10 @@ static json_t *command_to_json(const struct duel *duel, const struct rig *rig) {
     if (rig->frame_limit > 0) {
         text_append(command, sizeof command, " --frame-limit %gs", rig->frame_limit);
     }
+    append_option(command, sizeof command, "--topology",
+                  rig->choices.topology ? path_basename(rig->choices.topology) : NULL);
+    append_option(command, sizeof command, "--caches", rig->choices.caches);
+    append_option(command, sizeof command, "--tlb", rig->choices.tlb);
     text_append(command, sizeof command, " --preset %s", rig->preset->name);
     return text_or_null(command);
 }
@@ -228,7 +247,7 @@ static json_t *name_of(const struct duel *duel, size_t index) {
     return text_or_null(index == NO_ENTRY ? NULL : duel->entries[index].variant->name);
 }
 
-json_t *duel_to_json(const struct duel *duel, const struct rig *rig) {
+json_t *duel_to_json(const struct duel *duel, const struct rig *rig, const char *command) {
     json_t *entries = json_array();
     json_t *contenders = json_array();
     for (size_t i = 0; i < duel->count; i++) {
@@ -241,7 +260,7 @@ json_t *duel_to_json(const struct duel *duel, const struct rig *rig) {
     }
     json_t *object = json_object();
     put_trial(object, &duel->trial);
-    put(object, "command", command_to_json(duel, rig));
+    put(object, "command", command_to_json(duel, rig, command));
     put(object, "verification",
         json_pack("{sosIsoso}", "reference",
                   text_or_null(duel->reference ? duel->reference->name : NULL), "frames",
@@ -255,6 +274,7 @@ json_t *duel_to_json(const struct duel *duel, const struct rig *rig) {
     json_t *warnings = warnings_to_json(duel);
     put(object, "cpus", cpus_to_json(duel, rig, warnings));
     put(object, "warnings", warnings);
+    put(object, "cache_model", json_null());
     put(object, "entries", entries);
     return object;
 }

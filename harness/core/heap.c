@@ -249,10 +249,11 @@ const struct heap_usage *heap_usage(const struct heap *heap) {
     return &heap->usage;
 }
 
-void heap_visit(const struct heap *heap, void (*visit)(const void *start, size_t bytes)) {
+void heap_visit(const struct heap *heap,
+                void (*visit)(void *context, const void *start, size_t bytes), void *context) {
     for (size_t i = 0; i < SUPPLY_COUNT; i++) {
         for (const struct region *region = heap->supplies[i].first; region; region = region->next) {
-            visit(region->start, region->reach);
+            visit(context, region->start, region->reach);
         }
     }
 }

@@ -45,6 +45,7 @@ const struct cd_allocator *heap_allocator(const struct heap *heap);
 const struct heap_usage *heap_usage(const struct heap *heap);
 
 /* Visits ranges that between them hold every block. */
-void heap_visit(const struct heap *heap, void (*visit)(const void *start, size_t bytes));
+void heap_visit(const struct heap *heap,
+                void (*visit)(void *context, const void *start, size_t bytes), void *context);
 
 #endif

@@ -16,7 +16,7 @@ static json_t *cache_to_json(const struct cache *cache) {
 }
 
 static const char *source_of_caches(const struct rig *rig) {
-    if (rig->caches_by_hand) {
+    if (rig->choices.caches) {
         return "by hand";
     }
     return rig->topology.is_this_machine ? "this machine" : "another machine";

@@ -51,9 +51,20 @@ catalog_source = configure_file(
   configuration: catalog,
 )
 
+probe_kernels = []
+foreach isa, flags : isa_flags
+  probe_kernels += static_library(
+    'probe_' + isa,
+    'probe_kernels.c',
+    c_args: variant_flags + flags + f'-DPROBE_KERNELS=probe_kernels_@isa@',
+  )
+endforeach
+
 core_library = static_library(
   'core',
   files(
+    'analysis.c',
+    'analysis_json.c',
     'build.c',
     'cache_spec.c',
     'cache_state.c',
@@ -62,21 +73,28 @@ core_library = static_library(
     'difference.c',
     'duel.c',
     'duel_json.c',
+    'geometry_choice.c',
     'heap.c',
     'heap_layout.c',
+    'hot_lines.c',
     'json_values.c',
     'ledger.c',
+    'limit.c',
     'machine_json.c',
     'measure.c',
+    'merge.c',
+    'picture_json.c',
     'plan.c',
     'player.c',
     'preset.c',
+    'probe.c',
     'referee.c',
     'results.c',
     'rig.c',
     'sampler.c',
     'selection.c',
     'statistics.c',
+    'tracer.c',
     'transcript.c',
     'trial.c',
     'verdict.c',
@@ -84,10 +102,11 @@ core_library = static_library(
     'watch.c',
   ),
   build_commit,
-  dependencies: [common, input, jansson, platform, shim],
+  link_with: probe_kernels,
+  dependencies: [cachesim, common, input, jansson, platform, shim],
 )
 core = declare_dependency(
   link_with: core_library,
   include_directories: '.',
-  dependencies: [common, input, jansson, platform, shim],
+  dependencies: [cachesim, common, input, jansson, platform, shim],
 )

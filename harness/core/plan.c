@@ -253,6 +253,9 @@ bool plan_make(struct plan *plan, const struct selection *selection, const struc
                enum purpose purpose, struct failure *failure) {
     *plan = (struct plan){.digest = digest_text(0, rig->preset->name)};
     plan->digest = digest_bytes(plan->digest, &rig->frame_limit, sizeof rig->frame_limit);
+    if (rig->choices.tlb) {
+        plan->digest = digest_text(plan->digest, rig->choices.tlb);
+    }
     struct planner planner = {.plan = plan, .selection = selection, .rig = rig, .purpose = purpose};
     for (size_t i = 0; i < selection->workload_count; i++) {
         planner.workload = selection->workloads[i];

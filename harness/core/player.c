@@ -53,7 +53,9 @@ void player_open(struct player *player, const struct player_setup *setup) {
     player->stage = (struct stage){.trial = arena->trial,
                                    .world = arena->world,
                                    .variant = setup->variant,
-                                   .allocator = heap_allocator(player->heap),
+                                   .allocator = setup->allocator ? setup->allocator
+                                                                 : heap_allocator(player->heap),
+                                   .onlooker = setup->onlooker,
                                    .input = &setup->buffers->input,
                                    .output = &setup->buffers->output,
                                    .exported = &setup->buffers->exported,

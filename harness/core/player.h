@@ -31,6 +31,9 @@ struct player_setup {
     uint64_t heap_seed;
     struct heap_demand expected;
     const struct crew *crew; /* for sampling */
+    /* For tracing. The allocator stands in front of the heap's own. */
+    const struct cd_allocator *allocator;
+    const struct onlooker *onlooker;
 };
 
 /* Must not move once it is open. */

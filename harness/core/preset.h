@@ -19,6 +19,8 @@ struct preset {
     /* After the fewest processes, a duel gets more while its share of `spare_seconds` lasts. */
     double spare_seconds, most_duel_seconds;
 
+    size_t most_accesses; /* that are simulated for one entry at default sizes */
+
     double past_last_cache;     /* the largest working set, in sizes of that cache */
     size_t largest_working_set; /* bytes */
     size_t memory;              /* bytes, unless the user chose the sizes */

@@ -110,6 +110,10 @@ bool referee_race(struct referee *referee, struct duel *duel, double seconds,
     return true;
 }
 
+bool referee_verify(struct referee *referee, struct duel *duel, struct failure *failure) {
+    return screen(referee, duel, failure) && hold(referee, duel, 0, failure);
+}
+
 void referee_free(struct referee *referee) {
     ledger_free(&referee->ledger);
 }

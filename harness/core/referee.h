@@ -17,6 +17,9 @@ bool referee_check(struct referee *referee, struct duel *duel, struct failure *f
 bool referee_race(struct referee *referee, struct duel *duel, double seconds,
                   struct failure *failure);
 
+/* As referee_race, up to the measuring. */
+bool referee_verify(struct referee *referee, struct duel *duel, struct failure *failure);
+
 void referee_free(struct referee *referee);
 
 #endif

@@ -22,7 +22,7 @@ static json_t *warnings_to_json(const struct rig *rig) {
     return warnings;
 }
 
-json_t *results_start(const struct rig *rig, const struct plan *plan,
+json_t *results_start(const struct rig *rig, const struct plan *plan, const char *command,
                       const struct names *arguments) {
     char started[32];
     struct tm now;
@@ -34,13 +34,36 @@ json_t *results_start(const struct rig *rig, const struct plan *plan,
     json_t *results = json_pack("{sssisbss}", "format", RESULTS_FORMAT, "version", RESULTS_VERSION,
                                 "complete", false, "started", started);
     put(results, "plan",
-        json_pack("{sssosIss}", "preset", rig->preset->name, "arguments", selectors, "duels",
-                  (json_int_t)plan->count, "digest", format_digest(plan->digest).text));
+        json_pack("{sssssosIss}", "command", command, "preset", rig->preset->name, "arguments",
+                  selectors, "duels", (json_int_t)plan->count, "digest",
+                  format_digest(plan->digest).text));
     put(results, "machine", machine_to_json(rig));
     put(results, "build", build_to_json());
-    put(results, "warnings", warnings_to_json(rig));
+    /* They are all about timing. */
+    put(results, "warnings", text_equal(command, "analyze") ? json_array() : warnings_to_json(rig));
+    put(results, "probe", json_null());
     put(results, "duels", json_array());
     return results;
+}
+
+bool entry_is_ok(const json_t *entry) {
+    return text_equal(text_at(entry, "status"), "ok");
+}
+
+bool entry_was_timed(const json_t *entry) {
+    return entry_is_ok(entry) && number_at(entry, "ns_per_frame") > 0;
+}
+
+bool entry_was_analyzed(const json_t *entry) {
+    return json_is_object(json_object_get(entry, "cache"));
+}
+
+bool duel_was_timed(const json_t *duel) {
+    return !json_is_null(json_object_get(duel, "clock"));
+}
+
+bool duel_was_analyzed(const json_t *duel) {
+    return json_is_object(json_object_get(duel, "cache_model"));
 }
 
 /* What every reader relies on. Other fields may be absent or null. */
@@ -50,9 +73,8 @@ static bool is_duel(const json_t *duel) {
                  number_at(json_object_get(duel, "params"), "n") >= 0 && json_is_array(entries);
     for (size_t i = 0; valid && i < json_array_size(entries); i++) {
         const json_t *entry = json_array_get(entries, i);
-        const char *status = text_at(entry, "status");
-        valid = *text_at(entry, "variant") && *status &&
-                (!text_equal(status, "ok") || number_at(entry, "ns_per_frame") > 0);
+        valid = *text_at(entry, "variant") && *text_at(entry, "status") &&
+                (!entry_is_ok(entry) || entry_was_timed(entry) || entry_was_analyzed(entry));
     }
     return valid;
 }
@@ -108,7 +130,7 @@ static bool agree_on(const json_t *a, const json_t *b, const char *section, cons
                       json_object_get(json_object_get(b, section), key));
 }
 
-bool results_can_continue(const json_t *old, const json_t *fresh, struct failure *failure) {
+bool results_share_origin(const json_t *old, const json_t *fresh, struct failure *failure) {
     static const char *const machine_keys[] = {"cpu",    "architecture",     "logical_cpus",
                                                "caches", "pinned_core_kind", "kernel"};
     for (size_t i = 0; i < COUNT_OF(machine_keys); i++) {
@@ -117,13 +139,19 @@ bool results_can_continue(const json_t *old, const json_t *fresh, struct failure
                         machine_keys[i]);
         }
     }
-    if (!agree_on(old, fresh, "build", "digest")) {
-        return FAIL(failure, "it was measured by another build of cacheduel");
+    return agree_on(old, fresh, "build", "digest") ||
+           FAIL(failure, "it was measured by another build of cacheduel");
+}
+
+bool results_can_continue(const json_t *old, const json_t *fresh, struct failure *failure) {
+    if (!results_share_origin(old, fresh, failure)) {
+        return false;
     }
-    if (!agree_on(old, fresh, "plan", "digest") ||
+    if (!agree_on(old, fresh, "plan", "command") || !agree_on(old, fresh, "plan", "digest") ||
         (double)json_array_size(json_object_get(old, "duels")) >
             number_at(json_object_get(fresh, "plan"), "duels")) {
-        describe_failure(failure, "it holds another selection or trace: cacheduel run");
+        describe_failure(failure, "it holds another selection or trace: cacheduel %s",
+                         text_at(json_object_get(old, "plan"), "command"));
         const json_t *arguments = json_object_get(json_object_get(old, "plan"), "arguments");
         for (size_t i = 0; i < json_array_size(arguments); i++) {
             const char *argument = json_string_value(json_array_get(arguments, i));

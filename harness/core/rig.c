@@ -22,7 +22,8 @@ static bool choose_isa(struct rig *rig, const char *name, struct failure *failur
 }
 
 bool rig_set_up(struct rig *rig, const struct rig_choices *choices, struct failure *failure) {
-    *rig = (struct rig){.identity = cpu_identify(), .memory = available_memory() / 10 * 8};
+    *rig = (struct rig){
+        .choices = *choices, .identity = cpu_identify(), .memory = available_memory() / 10 * 8};
     double cpu = ANY_CPU;
     if (choices->cpu && (!parse_count(choices->cpu, &cpu) || cpu > INT_MAX)) {
         return FAIL(failure, "--cpu takes the number of one CPU, not '%.80s'", choices->cpu);
@@ -38,7 +39,6 @@ bool rig_set_up(struct rig *rig, const struct rig_choices *choices, struct failu
         return false;
     }
     rig->host = host_describe(rig->topology.cpu);
-    rig->caches_by_hand = choices->caches != NULL;
     return !choices->caches || apply_cache_spec(&rig->topology, choices->caches, failure);
 }
 

@@ -8,13 +8,13 @@
 
 /* As the user typed them; NULL where they did not. */
 struct rig_choices {
-    const char *preset, *cpu, *topology, *caches, *isa, *frame_limit;
+    const char *preset, *cpu, *topology, *caches, *tlb, *isa, *frame_limit;
 };
 
 struct rig {
+    struct rig_choices choices;
     const struct preset *preset;
     struct topology topology;
-    bool caches_by_hand;
     struct cpu_identity identity;
     struct host host;
     uint32_t cpu_features; /* that variants may use */

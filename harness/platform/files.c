@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -142,6 +143,13 @@ bool newest_file(const char *pattern, char *path, size_t size) {
 
 int duplicate_standard_output(void) {
     return fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
+}
+
+bool replace_standard_input(const char *text, struct failure *failure) {
+    int descriptor = memfd_create("input", 0);
+    return (descriptor >= 0 && write_all(descriptor, text, strlen(text)) &&
+            lseek(descriptor, 0, SEEK_SET) == 0 && dup2(descriptor, STDIN_FILENO) >= 0) ||
+           FAIL(failure, "cannot pass the results on: %s", strerror(errno));
 }
 
 bool is_terminal(int descriptor) {

@@ -26,6 +26,9 @@ bool newest_file(const char *pattern, char *path, size_t size);
 /* A second descriptor for standard output, which survives in a child process. -1 on failure. */
 int duplicate_standard_output(void);
 
+/* For a program that this process is about to become. */
+bool replace_standard_input(const char *text, struct failure *failure);
+
 bool is_terminal(int descriptor);
 
 #endif

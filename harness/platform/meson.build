@@ -1,5 +1,8 @@
 hwloc = dependency('hwloc', version: '>=2.4', include_type: 'system')
 
+libdw = dependency('libdw', required: false, include_type: 'system')
+platform_needs = [common, dependency('dl'), hwloc, libdw, openmp]
+
 platform_library = static_library(
   'platform',
   files(
@@ -12,16 +15,18 @@ platform_library = static_library(
     'crew_counters.c',
     'files.c',
     'host.c',
+    'module.c',
     'pages.c',
     'perf_group.c',
     'python.c',
+    libdw.found() ? 'source_lines.c' : 'source_lines_absent.c',
     'system_file.c',
     'topology.c',
   ),
-  dependencies: [common, hwloc, openmp],
+  dependencies: platform_needs,
 )
 platform = declare_dependency(
   link_with: platform_library,
   include_directories: '.',
-  dependencies: [common, hwloc, openmp],
+  dependencies: platform_needs,
 )

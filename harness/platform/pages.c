@@ -7,11 +7,20 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <unistd.h>
+
+size_t page_size(void) {
+    return (size_t)sysconf(_SC_PAGESIZE);
+}
 
 void *pages_map(size_t bytes, bool resident) {
     int flags = MAP_PRIVATE | MAP_ANONYMOUS | (resident ? MAP_POPULATE : 0);
     void *pages = mmap(NULL, size_max(bytes, 1), PROT_READ | PROT_WRITE, flags, -1, 0);
-    return pages == MAP_FAILED ? NULL : pages;
+    if (pages == MAP_FAILED) {
+        return NULL;
+    }
+    announce_allocation(pages, bytes);
+    return pages;
 }
 
 void *pages_map_shared(size_t bytes) {

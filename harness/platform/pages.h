@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+size_t page_size(void);
+
 /* Zeroed pages, or NULL. If `resident`, no later access faults. */
 void *pages_map(size_t bytes, bool resident);
 /* Zeroed pages that child processes write to as well. */

@@ -151,6 +151,7 @@ static size_t prepare(void *opaque, size_t wanted) {
 /* Repeats the frame if its pairs did not fit, which warming up leaves no cause for. */
 static bool find_pairs(struct run *run, const struct cd_point *points, size_t count) {
     for (;;) {
+        begin_phase(run->stage, "find_pairs");
         run->pairs.count = 0;
         if (!run->variant.find_pairs(run->state, points, count, &run->pairs)) {
             return false;

@@ -103,14 +103,18 @@ static bool play(void *opaque, size_t frames) {
     while (frames-- > 0) {
         const struct frame *frame = tape_advance(&run->tape);
         if (frame->passes & THINK) {
+            begin_phase(run->stage, "think");
             run->variant.think(run->state, frame->dt);
         }
         if (frame->passes & MOVE) {
+            begin_phase(run->stage, "move");
             run->variant.move(run->state, frame->dt);
         }
         if (frame->passes & DRAW) {
+            begin_phase(run->stage, "draw");
             run->variant.draw(run->state, frame->dt, frame->camera);
         }
+        begin_phase(run->stage, "look_up");
         run->answered = 0;
         for (size_t first = 0; first < frame->lookups; first += LOOKUP_BATCH) {
             run->answered = size_min(LOOKUP_BATCH, frame->lookups - first);

@@ -145,14 +145,20 @@ static bool play_alone(struct run *run, const struct frame *frame) {
     const struct cd_history_operations *variant = &run->variant;
     const struct answers *answers = &run->answers;
     const struct frame_counts counts = run->answered = frame->counts;
+    begin_phase(run->stage, "record");
     if (!variant->record(run->state, frame->batches, counts.batches, frame->records)) {
         return false;
     }
+    begin_phase(run->stage, "last_records");
     variant->last_records(run->state, frame->lasts, counts.lasts, answers->last_records,
                           answers->last_counts);
+    begin_phase(run->stage, "newest_keyframes");
     variant->newest_keyframes(run->state, frame->keyframes, counts.keyframes, answers->keyframes);
+    begin_phase(run->stage, "positions_at");
     variant->positions_at(run->state, frame->positions, counts.positions, answers->fixes);
+    begin_phase(run->stage, "validate_hits");
     variant->validate_hits(run->state, frame->attacks, counts.attacks, answers->rulings);
+    begin_phase(run->stage, "updates_for");
     variant->updates_for(run->state, &frame->bands, frame->watchers, counts.watchers,
                          answers->updates, answers->update_counts);
     return true;
@@ -161,6 +167,7 @@ static bool play_alone(struct run *run, const struct frame *frame) {
 /* Thread 0 writes and the others read, with nothing to keep them in step. */
 static bool play_contended(struct run *run, size_t frames) {
     size_t threads = (size_t)run->stage->trial->values[THREADS];
+    begin_phase(run->stage, "record");
     int failures = 0;
 #pragma omp parallel num_threads((int)threads) reduction(+ : failures)
     {

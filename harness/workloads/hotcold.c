@@ -100,6 +100,7 @@ static bool play(void *opaque, size_t frames) {
     struct run *run = opaque;
     while (frames-- > 0) {
         const struct cd_hotcold_frame *frame = tape_advance(&run->tape);
+        begin_phase(run->stage, "update");
         run->deaths = run->variant.update(run->state, *frame, run->drops);
     }
     return true;

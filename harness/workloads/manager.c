@@ -300,18 +300,24 @@ static bool play(void *opaque, size_t frames) {
         uint64_t *keys = (uint64_t *)(frame + run->layout.keys_at);
         struct cd_object *objects = (struct cd_object *)(frame + run->layout.objects_at);
         if (run->names) {
+            begin_phase(run->stage, "hash_names");
+            note_touch(run->stage, keys, run->layout.bytes - run->layout.keys_at);
             hash_names(shape, (const struct name *)(frame + run->layout.names_at), keys, objects);
         }
         if (shape.iterates) {
+            begin_phase(run->stage, "iterate");
             run->variant.iterate(run->state);
         }
         if (shape.finds > 0) {
+            begin_phase(run->stage, "find");
             (shape.dependent ? run->variant.find_dependent
                              : run->variant.find)(run->state, keys, shape.finds, run->tags);
         }
         if (shape.erases > 0) {
+            begin_phase(run->stage, "erase");
             run->variant.erase(run->state, keys + shape.finds, shape.erases);
         }
+        begin_phase(run->stage, "insert");
         if (shape.inserts > 0 && !insert(run, objects, shape.inserts)) {
             return false;
         }

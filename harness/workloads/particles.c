@@ -180,8 +180,10 @@ static bool play(void *opaque, size_t frames) {
     struct run *run = opaque;
     while (frames-- > 0) {
         const struct frame *frame = tape_advance(&run->tape);
+        begin_phase(run->stage, "switch");
         run->variant.switch_off(run->state, frame->ids, frame->off_count);
         run->variant.switch_on(run->state, frame->ids + frame->off_count, frame->on_count);
+        begin_phase(run->stage, "advance");
         run->variant.advance(run->state, frame->step);
     }
     return true;

@@ -236,12 +236,15 @@ static bool play(void *opaque, size_t frames) {
     struct run *run = opaque;
     while (frames-- > 0) {
         const struct frame *frame = tape_advance(&run->tape);
+        begin_phase(run->stage, "kill");
         run->variant.kill(run->state, victims_of(frame), frame->kills);
+        begin_phase(run->stage, "spawn");
         if (!run->variant.spawn(run->state, sparks_of(frame), frame->spawns,
                                 run->handles + frame->first_handle, &run->refused)) {
             return false;
         }
         if (frame->dt > 0) {
+            begin_phase(run->stage, "animate");
             run->variant.animate(run->state, frame->dt);
         }
     }

@@ -261,8 +261,11 @@ static bool play(void *opaque, size_t frames) {
     struct run *run = opaque;
     while (frames-- > 0) {
         const struct frame *frame = tape_advance(&run->tape);
+        begin_phase(run->stage, "set_locals");
         run->variant.set_locals(run->state, ids_of(frame), locals_of(frame), frame->moves);
+        begin_phase(run->stage, "reparent");
         run->variant.reparent(run->state, adoptions_of(frame), frame->adoptions);
+        begin_phase(run->stage, "draw");
         run->drawn = run->variant.draw(run->state, frame->view, run->draws);
     }
     return true;

@@ -211,17 +211,21 @@ static bool play(void *opaque, size_t frames) {
     struct run *run = opaque;
     while (frames-- > 0) {
         const struct frame *frame = tape_advance(&run->tape);
+        begin_phase(run->stage, "recruit");
         if (frame->recruits && !run->variant.recruit(run->state, &frame->input)) {
             return false;
         }
         run->work = (struct cd_formation_work){0};
         run->formed = frame->forms;
         if (frame->forms) {
+            begin_phase(run->stage, "form");
             run->variant.form(run->state, &frame->input, &run->work);
         }
         if (frame->walks) {
+            begin_phase(run->stage, "walk");
             run->variant.walk(run->state, &frame->input);
         }
+        begin_phase(run->stage, "end_frame");
         if (frame->recruits && !run->variant.end_frame(run->state, &frame->input)) {
             return false;
         }

@@ -50,7 +50,8 @@ struct block {
 static struct block sought;
 static bool covered;
 
-static void look_for_block(const void *start, size_t bytes) {
+static void look_for_block(void *context, const void *start, size_t bytes) {
+    (void)context;
     covered |= (uintptr_t)start <= (uintptr_t)sought.start &&
                (uintptr_t)sought.start + sought.bytes <= (uintptr_t)start + bytes;
 }
@@ -79,7 +80,7 @@ static void churn(enum heap_mode mode) {
         assert_int_equal(heap_usage(heap)->bytes, held);
         sought = *block;
         covered = false;
-        heap_visit(heap, look_for_block);
+        heap_visit(heap, look_for_block, NULL);
         assert_true(covered);
     }
     heap_destroy(heap);

@@ -1,0 +1,105 @@
+/* Linked into a traced module, and not traced itself. The compiler calls the first group before
+ * each load and store, and the linker sends library calls to the second. */
+#include "tap.h"
+#include "traced.h"
+
+#define CALLER __builtin_return_address(0)
+
+/* Hidden, so that a sanitizer's runtime in the same process cannot take their place. */
+#define HOOK(declaration, symbol)                                                                  \
+    __attribute__((visibility("hidden"))) declaration __asm__(symbol);                             \
+    declaration
+
+static void discard(void *context);
+static void ignore(void *context, const char *what);
+
+__attribute__((visibility("protected"))) struct tap cacheduel_tap = {.drain = discard,
+                                                                     .miss_out = ignore};
+
+static void discard(void *context) {
+    (void)context;
+    cacheduel_tap.count = 0;
+}
+
+static void ignore(void *context, const char *what) {
+    (void)context;
+    (void)what;
+}
+
+/* Loads and stores are not told apart, since GCC reports only the first of the two in `x += 1`. */
+#define SIZED_HOOKS(kind)                                                                          \
+    SIZED_HOOK(kind, 1)                                                                            \
+    SIZED_HOOK(kind, 2)                                                                            \
+    SIZED_HOOK(kind, 4)                                                                            \
+    SIZED_HOOK(kind, 8)                                                                            \
+    SIZED_HOOK(kind, 16)                                                                           \
+    HOOK(void kind##_any(const void *address, size_t bytes), "__asan_" #kind "N_noabort") {        \
+        tap_record_range(&cacheduel_tap, address, bytes, CALLER);                                  \
+    }
+#define SIZED_HOOK(kind, bytes)                                                                    \
+    HOOK(void kind##_##bytes(const void *address), "__asan_" #kind #bytes "_noabort") {            \
+        tap_record(&cacheduel_tap, address, bytes, CALLER);                                        \
+    }
+
+SIZED_HOOKS(load)
+SIZED_HOOKS(store)
+
+HOOK(void before_no_return(void), "__asan_handle_no_return") {
+}
+
+__attribute__((visibility("hidden"))) void cacheduel_prefetch(const volatile void *address, ...) {
+    tap_record(&cacheduel_tap, (const void *)address, TAP_PREFETCH, CALLER);
+}
+
+void *real_memmove(void *to, const void *from, size_t bytes) __asm__("__real_memmove");
+void *real_memset(void *to, int value, size_t bytes) __asm__("__real_memset");
+void real_qsort(void *items, size_t count, size_t size,
+                int (*compare)(const void *, const void *)) __asm__("__real_qsort");
+
+/* Piece by piece and in the library's direction, so that an overlap is found in the cache. */
+static void *copy(char *to, const char *from, size_t bytes, const void *code) {
+    int backwards = (uintptr_t)to - (uintptr_t)from < bytes;
+    for (size_t done = 0; done < bytes; done += TAP_LONGEST) {
+        size_t piece = bytes - done < TAP_LONGEST ? bytes - done : TAP_LONGEST;
+        size_t at = backwards ? bytes - done - piece : done;
+        tap_record(&cacheduel_tap, from + at, piece, code);
+        tap_record(&cacheduel_tap, to + at, piece, code);
+    }
+    return real_memmove(to, from, bytes);
+}
+
+HOOK(void *traced_memcpy(void *to, const void *from, size_t bytes), "__wrap_memcpy") {
+    return copy(to, from, bytes, CALLER);
+}
+
+HOOK(void *traced_memmove(void *to, const void *from, size_t bytes), "__wrap_memmove") {
+    return copy(to, from, bytes, CALLER);
+}
+
+HOOK(void *traced_memset(void *to, int value, size_t bytes), "__wrap_memset") {
+    tap_record_range(&cacheduel_tap, to, bytes, CALLER);
+    return real_memset(to, value, bytes);
+}
+
+HOOK(void traced_qsort(void *items, size_t count, size_t size,
+                       int (*compare)(const void *, const void *)),
+     "__wrap_qsort") {
+    cacheduel_tap.miss_out(cacheduel_tap.context, "the moves that qsort makes");
+    real_qsort(items, count, size, compare);
+}
+
+/* An uncontended lock uses the counters at its start. */
+enum { LOCK_BYTES_USED = 32 };
+
+#define LOCK_HOOK(name)                                                                            \
+    int real_##name(void *lock) __asm__("__real_" #name);                                          \
+    HOOK(int traced_##name(void *lock), "__wrap_" #name) {                                         \
+        tap_record(&cacheduel_tap, lock, LOCK_BYTES_USED, CALLER);                                 \
+        return real_##name(lock);                                                                  \
+    }
+
+LOCK_HOOK(pthread_rwlock_rdlock)
+LOCK_HOOK(pthread_rwlock_wrlock)
+LOCK_HOOK(pthread_rwlock_unlock)
+LOCK_HOOK(pthread_mutex_lock)
+LOCK_HOOK(pthread_mutex_unlock)

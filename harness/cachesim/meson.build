@@ -1,0 +1,59 @@
+cachesim_library = static_library(
+  'cachesim',
+  files(
+    'address_map.c',
+    'curve.c',
+    'model.c',
+    'picture.c',
+    'prefetcher.c',
+    'reuse.c',
+    'snapshot.c',
+    'sparse_table.c',
+  ),
+  dependencies: [common],
+)
+cachesim = declare_dependency(
+  link_with: cachesim_library,
+  include_directories: '.',
+  dependencies: [common],
+)
+
+# How variants are compiled a second time. The kernel's address sanitizer calls a hook before each
+# access, and needs no runtime.
+asan_settings = ['asan-instrumentation-with-call-threshold=0', 'asan-stack=0', 'asan-globals=0']
+tracing_flags = ['-fno-sanitize=all', '-fsanitize=kernel-address']
+foreach setting : asan_settings + (cc.get_id() == 'clang' ? ['asan-opt=0'] : [])
+  tracing_flags += cc.get_id() == 'clang' ? ['-mllvm=-' + setting] : ['--param=' + setting]
+endforeach
+
+# Library calls must stay calls, by their plain names, and return to the line that made them.
+wrapped_builtins = ['memcpy', 'memmove', 'memset']
+foreach name : wrapped_builtins
+  tracing_flags += '-fno-builtin-' + name
+endforeach
+tracing_flags += ['-U_FORTIFY_SOURCE', '-fno-optimize-sibling-calls', '-g1']
+tracing_flags += '-include' + meson.current_source_dir() / 'traced.h'
+
+tracing_link_flags = ['-Wl,-Bsymbolic']
+foreach name : wrapped_builtins + [
+  'qsort',
+  'pthread_mutex_lock',
+  'pthread_mutex_unlock',
+  'pthread_rwlock_rdlock',
+  'pthread_rwlock_unlock',
+  'pthread_rwlock_wrlock',
+]
+  tracing_link_flags += '-Wl,--wrap=' + name
+endforeach
+
+traced_variants = [static_library('hooks', 'hooks.c', c_args: '-fno-sanitize=all')]
+foreach isa, build : variant_builds
+  traced_variants += static_library(
+    'traced_' + isa,
+    build['sources'],
+    c_args: build['flags'] + tracing_flags,
+    dependencies: [contract, openmp],
+  )
+endforeach
+
+traced_module = {'name_prefix': '', 'link_args': tracing_link_flags, 'dependencies': openmp}

@@ -1,0 +1,323 @@
+#include "model.h"
+
+#include "lru.h"
+
+#include <stdlib.h>
+
+/* A fully associative cache above this size is not searched: its hits follow from the distance. */
+enum { MOST_WAYS_SEARCHED = 256, SITE_PROBES = 64, LOOKAHEAD = 12 };
+
+#define NO_LINE UINT32_MAX
+
+/* A cell of the innermost level's table. */
+struct line_state {
+    uint32_t stamp;
+    uint32_t frame;  /* of its latest visit */
+    uint64_t used[]; /* in that visit, a bit for each byte */
+};
+
+struct level {
+    struct lru lru; /* without tags if it is not searched */
+    size_t capacity;
+    unsigned shift;
+    struct reuse *reuse; /* NULL if its lines are as long as those of the level inside it */
+};
+
+struct model {
+    struct level levels[LEVEL_LIMIT];
+    size_t level_count;
+    struct lru tlb;
+    unsigned page_shift;
+    size_t mask_words;
+    struct prefetcher prefetcher;
+
+    uint32_t frame, first_counted_frame;
+    uint32_t last_line;
+    struct line_state *last_state;
+
+    struct profile *profile;
+    struct phase_tally *phase;
+    uint64_t phase_began, picture_began; /* in accesses */
+    bool picturing;
+};
+
+/* What stays the same as a miss goes outwards. */
+struct miss {
+    enum miss_pattern pattern;
+    struct site_tally *site;
+};
+
+static unsigned shift_of(size_t power_of_two) {
+    return (unsigned)__builtin_ctzll(power_of_two);
+}
+
+struct model *model_create(const struct geometry *geometry, struct profile *profile) {
+    struct model *model = must_allocate(1, sizeof *model);
+    model->level_count = geometry->level_count;
+    model->tlb = lru_make(&geometry->tlb);
+    model->page_shift = shift_of(geometry->tlb.line_bytes);
+    model->mask_words = divide_up(geometry->levels[0].line_bytes, 64);
+    for (size_t i = 0; i < geometry->level_count; i++) {
+        const struct cache_shape *shape = &geometry->levels[i];
+        struct level *level = &model->levels[i];
+        level->capacity = shape_lines(shape);
+        level->shift = shift_of(shape->line_bytes);
+        if (shape->sets > 1 || shape->ways <= MOST_WAYS_SEARCHED) {
+            level->lru = lru_make(shape);
+        }
+        if (i == 0 || level->shift != level[-1].shift) {
+            level->reuse = must_allocate(1, sizeof *level->reuse);
+            reuse_start(level->reuse,
+                        i ? sizeof(uint32_t)
+                          : sizeof(struct line_state) + model->mask_words * sizeof(uint64_t));
+        }
+    }
+    prefetcher_start(&model->prefetcher, model->levels[0].shift);
+    model->profile = profile;
+    model_start_counting(model);
+    return model;
+}
+
+static inline bool holds(const struct level *level, uint32_t line, uint32_t distance) {
+    return level->lru.tags ? lru_touch(&level->lru, line) : distance < level->capacity;
+}
+
+/* The last slot tried takes those that find none of their own. */
+static struct site_tally *tally_of_site(struct profile *profile, int32_t site) {
+    uint32_t slot = (uint32_t)site * UINT32_C(0x9e3779b1) >> 16;
+    struct site_tally *tally = &profile->sites[slot % SITE_SLOTS];
+    for (size_t i = 0; i < SITE_PROBES && tally->site != site && tally->misses[0] > 0; i++) {
+        tally = &profile->sites[++slot % SITE_SLOTS];
+    }
+    tally->site = tally->misses[0] > 0 ? tally->site : site;
+    return tally;
+}
+
+static void fetch(struct model *model, size_t index, uint32_t line, uint32_t distance,
+                  struct miss miss) {
+    const struct level *level = &model->levels[index];
+    struct level_tally *tally = &model->profile->levels[index];
+    enum miss_cause cause = distance >= level->capacity ? CAPACITY : CONFLICT;
+    tally->misses++;
+    tally->by_pattern[miss.pattern]++;
+    tally->by_cause[distance == FIRST_USE ? COMPULSORY : cause]++;
+    model->phase->misses[index]++;
+    miss.site->misses[index]++;
+    if (index + 1 == model->level_count) {
+        return;
+    }
+    const struct level *outer = level + 1;
+    uint32_t first = (uint32_t)((uint64_t)line << level->shift >> outer->shift);
+    uint32_t last = (uint32_t)(((((uint64_t)line + 1) << level->shift) - 1) >> outer->shift);
+    for (uint32_t part = first; part <= last; part++) {
+        if (outer->reuse) {
+            distance = reuse_touch(outer->reuse, sparse_at(&outer->reuse->lines, part));
+        }
+        if (!holds(outer, part, distance)) {
+            fetch(model, index + 1, part, distance, miss);
+        }
+    }
+}
+
+static void end_visit(void *context, void *cell) {
+    struct model *model = context;
+    struct line_state *state = cell;
+    for (size_t i = 0; i < model->mask_words; i++) {
+        if (state->frame >= model->first_counted_frame) {
+            model->profile->used_bytes += count_bits(state->used[i]);
+        }
+        state->used[i] = 0;
+    }
+}
+
+static void begin_visit(struct model *model, uint32_t line, struct line_state *state) {
+    struct profile *profile = model->profile;
+    end_visit(model, state);
+    profile->visits++;
+    profile->touched_lines += state->frame != model->frame;
+    state->frame = model->frame;
+    if (model->picturing) {
+        picture_note(&profile->picture, profile->accesses - model->picture_began,
+                     (uint64_t)line << model->levels[0].shift);
+    }
+}
+
+static inline void move_to(struct model *model, uint32_t line, int32_t site) {
+    const struct level *inner = &model->levels[0];
+    struct line_state *state = sparse_at(&inner->reuse->lines, line);
+    uint32_t distance = reuse_touch(inner->reuse, &state->stamp);
+    if (distance != 0) {
+        curve_add(&model->profile->curve, distance);
+    }
+    model->profile->tlb_misses +=
+        !lru_touch(&model->tlb, (uint32_t)((uint64_t)line << inner->shift >> model->page_shift));
+    bool hit = holds(inner, line, distance);
+    if (!hit) {
+        fetch(model, 0, line, distance,
+              (struct miss){prefetcher_judge(&model->prefetcher, line),
+                            tally_of_site(model->profile, site)});
+    }
+    if (!hit || state->frame != model->frame) {
+        begin_visit(model, line, state);
+    }
+    model->last_line = line;
+    model->last_state = state;
+}
+
+/* The model's own tables are as scattered as the variant's memory, so it prefetches them. */
+static inline void look_ahead(const struct model *model, uint64_t address) {
+    const struct level *inner = &model->levels[0];
+    __builtin_prefetch(sparse_find(&inner->reuse->lines, address >> inner->shift), 1);
+}
+
+void model_feed(struct model *model, const struct tapped_access *accesses, size_t count) {
+    const unsigned shift = model->levels[0].shift;
+    const uint64_t line_bytes = UINT64_C(1) << shift;
+    const uint64_t word_bytes = line_bytes < 64 ? line_bytes : 64;
+    for (size_t i = 0; i < count; i++) {
+        if (i + LOOKAHEAD < count) {
+            look_ahead(model, accesses[i + LOOKAHEAD].address);
+        }
+        uint64_t at = accesses[i].address;
+        if (accesses[i].bytes == TAP_PREFETCH) {
+            prefetcher_request(&model->prefetcher, (uint32_t)(at >> shift));
+            continue;
+        }
+        for (const uint64_t end = at + accesses[i].bytes; at < end;) {
+            if (at >> shift != model->last_line) {
+                move_to(model, (uint32_t)(at >> shift), accesses[i].site);
+            }
+            uint64_t offset = at & (word_bytes - 1);
+            uint64_t bytes = size_min(end - at, word_bytes - offset);
+            model->last_state->used[(at & (line_bytes - 1)) / 64] |= UINT64_MAX >> (64 - bytes)
+                                                                                       << offset;
+            model->profile->accesses++;
+            at += bytes;
+        }
+    }
+}
+
+static void end_phase(struct model *model) {
+    uint64_t now = model->profile->accesses;
+    model->phase->accesses += now - model->phase_began;
+    if (model->picturing && now > model->phase_began) {
+        if (model->phase->pictured_until == 0) {
+            model->phase->pictured_from = model->phase_began - model->picture_began;
+        }
+        model->phase->pictured_until = now - model->picture_began;
+    }
+    model->phase_began = now;
+}
+
+void model_begin_phase(struct model *model, const char *name) {
+    struct profile *profile = model->profile;
+    end_phase(model);
+    size_t index = 0;
+    while (index < profile->phase_count && index + 1 < PHASE_LIMIT &&
+           strcmp(profile->phases[index].name, name) != 0) {
+        index++;
+    }
+    if (index == profile->phase_count) {
+        profile->phases[profile->phase_count++].name = name;
+    }
+    model->phase = &profile->phases[index];
+}
+
+void model_begin_frame(struct model *model) {
+    model->frame++;
+    model->profile->frames++;
+    model->last_line = NO_LINE;
+    model_begin_phase(model, "frame");
+}
+
+void model_start_counting(struct model *model) {
+    memset(model->profile, 0, sizeof *model->profile);
+    model->phase = model->profile->phases;
+    model->phase_began = 0;
+    model->first_counted_frame = model->frame + 1;
+}
+
+void model_start_picture(struct model *model) {
+    end_phase(model);
+    model->picturing = true;
+    model->picture_began = model->profile->accesses;
+}
+
+/* Only the end of a long range stays in a cache. */
+static void fill(const struct lru *lru, uint64_t first, uint64_t end) {
+    for (uint64_t line = end - size_min(end - first, (size_t)lru->sets * lru->ways); line < end;
+         line++) {
+        lru_touch(lru, (uint32_t)line);
+    }
+}
+
+static void place_in_level(const struct level *level, uint64_t first, uint64_t end,
+                           enum placing placing) {
+    if (level->lru.tags && placing != PLACE_FLUSHED) {
+        fill(&level->lru, first, end);
+    }
+    for (uint64_t line = first; line < end; line++) {
+        if (level->lru.tags && placing == PLACE_FLUSHED) {
+            lru_remove(&level->lru, (uint32_t)line);
+        }
+        if (level->reuse && placing == PLACE_KNOWN) {
+            reuse_touch(level->reuse, sparse_at(&level->reuse->lines, line));
+        } else if (level->reuse && sparse_find(&level->reuse->lines, line)) {
+            reuse_forget(level->reuse, sparse_at(&level->reuse->lines, line));
+        }
+    }
+}
+
+void model_place(struct model *model, uint64_t start, uint64_t bytes, enum placing placing) {
+    if (bytes == 0) {
+        return;
+    }
+    uint64_t last = start + bytes - 1;
+    for (const struct level *level = model->levels; level < model->levels + model->level_count;
+         level++) {
+        place_in_level(level, start >> level->shift, (last >> level->shift) + 1, placing);
+    }
+    if (placing != PLACE_FLUSHED) {
+        fill(&model->tlb, start >> model->page_shift, (last >> model->page_shift) + 1);
+    }
+}
+
+/* NULL unless the last frame touched it. */
+static const struct line_state *touched_line(const struct model *model, uint64_t line) {
+    const struct line_state *state = sparse_find(&model->levels[0].reuse->lines, line);
+    return state && state->frame == model->frame ? state : NULL;
+}
+
+static void take_close_up(const struct model *model, struct picture *picture) {
+    unsigned shift = model->levels[0].shift;
+    uint64_t first = picture_typical_address(picture) >> shift;
+    for (uint64_t left = picture->bytes >> shift; left > 0 && !touched_line(model, first); left--) {
+        first++;
+    }
+    for (size_t i = 0; i < CLOSE_UP_LINES; i++) {
+        const struct line_state *state = touched_line(model, first + i);
+        if (state) {
+            memcpy(picture->close_up[i], state->used, model->mask_words * sizeof *state->used);
+        }
+    }
+}
+
+void model_finish(struct model *model) {
+    struct profile *profile = model->profile;
+    end_phase(model);
+    if (model->picturing) {
+        picture_note(&profile->picture, profile->accesses - model->picture_began, UINT64_MAX);
+        take_close_up(model, &profile->picture);
+    }
+    sparse_visit(&model->levels[0].reuse->lines, end_visit, model);
+    for (struct level *level = model->levels; level < model->levels + model->level_count; level++) {
+        if (level->reuse) {
+            reuse_free(level->reuse);
+        }
+        free(level->reuse);
+        free(level->lru.tags);
+    }
+    free(model->tlb.tags);
+    prefetcher_free(&model->prefetcher);
+    free(model);
+}

@@ -1,0 +1,46 @@
+/* The meeting point of traced code and the harness. A traced module exports one tap, into which its
+ * hooks write every access. */
+#ifndef HARNESS_TAP_H
+#define HARNESS_TAP_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define TAP_SYMBOL "cacheduel_tap"
+
+enum { TAP_CAPACITY = 512, TAP_PREFETCH = 0, TAP_LONGEST = 256 };
+
+struct tapped_access {
+    uintptr_t address;
+    int32_t site;   /* the code that made it, as a distance from the tap */
+    uint32_t bytes; /* up to TAP_LONGEST, or TAP_PREFETCH */
+};
+
+struct tap {
+    size_t count;
+    struct tapped_access accesses[TAP_CAPACITY];
+    /* Takes the accesses, and sets the count to 0. */
+    void (*drain)(void *context);
+    /* Library code is about to make accesses that no hook sees. */
+    void (*miss_out)(void *context, const char *what);
+    void *context;
+};
+
+static inline void tap_record(struct tap *tap, const void *address, size_t bytes,
+                              const void *code) {
+    tap->accesses[tap->count++] = (struct tapped_access){
+        (uintptr_t)address, (int32_t)((uintptr_t)code - (uintptr_t)tap), (uint32_t)bytes};
+    if (tap->count == TAP_CAPACITY) {
+        tap->drain(tap->context);
+    }
+}
+
+static inline void tap_record_range(struct tap *tap, const void *address, size_t bytes,
+                                    const void *code) {
+    for (size_t done = 0; done < bytes; done += TAP_LONGEST) {
+        tap_record(tap, (const char *)address + done,
+                   bytes - done < TAP_LONGEST ? bytes - done : TAP_LONGEST, code);
+    }
+}
+
+#endif

@@ -1,0 +1,158 @@
+/* cacheduel analyze: simulates the caches under each variant, prints tables and writes results. */
+#include "analysis_json.h"
+#include "duel_json.h"
+#include "geometry_choice.h"
+#include "journal.h"
+#include "limit.h"
+#include "merge.h"
+#include "progress.h"
+#include "referee.h"
+#include "table.h"
+
+#include <stdlib.h>
+
+struct inquiry {
+    struct session session;
+    struct journal journal;
+    struct analyst analyst;
+    struct referee referee;
+    struct progress progress;
+    size_t failed; /* entries */
+};
+
+/* NULL if it was cut short. */
+static json_t *simulate(struct inquiry *inquiry, struct duel *duel, struct failure *failure) {
+    struct analysis *analyses = analyze_duel(&inquiry->analyst, duel, failure);
+    progress_clear(&inquiry->progress);
+    json_t *analyzed = analyses ? analyzed_duel_to_json(duel, analyses, &inquiry->analyst) : NULL;
+    analyses_free(analyses, duel);
+    return analyzed;
+}
+
+static bool verify_and_append(struct inquiry *inquiry, struct duel *duel, struct failure *failure) {
+    json_t *analyzed =
+        referee_verify(&inquiry->referee, duel, failure) ? simulate(inquiry, duel, failure) : NULL;
+    if (!analyzed) {
+        return false;
+    }
+    bool saved =
+        journal_append(&inquiry->journal, json_incref(analyzed), &inquiry->session.plan, failure);
+    print_causes(analyzed);
+    json_decref(analyzed);
+    return saved;
+}
+
+/* The file's duel of this trial, or NULL. Leaves in `duel` only the entries that still need an
+ * analysis: those that passed verification there, and have none by this model. */
+static json_t *match_with_file(const struct inquiry *inquiry, struct duel *duel) {
+    json_t *wanted = duel_to_json(duel, &inquiry->session.rig, inquiry->journal.command);
+    const json_t *duels = json_object_get(inquiry->journal.results, "duels");
+    json_t *held = NULL;
+    for (size_t i = 0; !held && i < json_array_size(duels); i++) {
+        held = is_same_trial(json_array_get(duels, i), wanted) ? json_array_get(duels, i) : NULL;
+    }
+    for (size_t i = 0; i < duel->count; i++) {
+        const json_t *entry =
+            counterpart_in(held, json_array_get(json_object_get(wanted, "entries"), i));
+        if (!entry_is_ok(entry) || entry_was_analyzed(entry)) {
+            entry_drop(&duel->entries[i], STATUS_SKIPPED, "not needed");
+        }
+    }
+    json_decref(wanted);
+    return held;
+}
+
+static bool add_to_held(struct inquiry *inquiry, struct duel *duel, struct failure *failure) {
+    json_t *held = match_with_file(inquiry, duel);
+    if (duel_count_with(duel, STATUS_OK) == 0) {
+        return true;
+    }
+    json_t *analyzed = simulate(inquiry, duel, failure);
+    if (!analyzed) {
+        return false;
+    }
+    inquiry->failed += duel_count_with(duel, STATUS_FAILED);
+    adopt_analysis(held, analyzed);
+    json_decref(analyzed);
+    add_limits(inquiry->journal.results);
+    bool saved = results_save(inquiry->journal.results, inquiry->journal.path, failure);
+    print_causes(held);
+    return saved;
+}
+
+static struct duel *duel_at(const struct inquiry *inquiry, size_t index) {
+    const struct fixture *fixture = plan_at(&inquiry->session.plan, index);
+    return duel_create(&inquiry->session.rig, &fixture->trial, &fixture->variants, NO_ENTRY);
+}
+
+/* That the file has some of the selected duels, and none that was analysed by another model. */
+static bool check_held_duels(const struct inquiry *inquiry, struct failure *failure) {
+    json_t *model = geometry_to_json(&inquiry->analyst.geometry);
+    bool any = false;
+    bool same_model = true;
+    for (size_t i = 0; i < inquiry->session.plan.count; i++) {
+        struct duel *duel = duel_at(inquiry, i);
+        const json_t *held = match_with_file(inquiry, duel);
+        any |= held != NULL;
+        same_model &=
+            !duel_was_analyzed(held) || json_equal(model, json_object_get(held, "cache_model"));
+        free(duel);
+    }
+    json_decref(model);
+    return (any && same_model) ||
+           FAIL(failure, "%s holds %s; write a file of its own with -o", inquiry->journal.path,
+                any ? "an analysis with another TLB" : "none of these duels");
+}
+
+static enum exit_status analyze_plan(struct inquiry *inquiry, const struct options *options,
+                                     struct failure *failure) {
+    struct journal *journal = &inquiry->journal;
+    const struct plan *plan = &inquiry->session.plan;
+    if (!analyst_start(&inquiry->analyst, failure) ||
+        !results_save(journal->results, journal->path, failure)) {
+        return EXIT_FAULT;
+    }
+    size_t first = journal->adding ? 0 : journal_duels(journal);
+    inquiry->progress = progress_start(plan, first);
+    for (size_t i = first; i < plan->count; i++) {
+        struct duel *duel = duel_at(inquiry, i);
+        progress_show(&inquiry->progress, i);
+        bool going = (journal->adding ? add_to_held : verify_and_append)(inquiry, duel, failure);
+        progress_clear(&inquiry->progress);
+        free(duel);
+        if (!going) {
+            return journal_break_off(journal, options, plan, failure);
+        }
+    }
+    if (!journal->adding) {
+        inquiry->failed = count_failed_entries(json_object_get(journal->results, "duels"));
+    }
+    return journal_conclude(journal, inquiry->failed, failure);
+}
+
+static enum exit_status analyze(struct options *options, struct failure *failure) {
+    struct inquiry inquiry = {.journal = {"analyze"}};
+    struct session *session = &inquiry.session;
+    inquiry.analyst.rig = inquiry.referee.rig = &session->rig;
+    enum exit_status status = EXIT_USAGE;
+    if (journal_load(&inquiry.journal, options, failure) &&
+        journal_recall(&inquiry.journal, options, SELECTORS, failure) &&
+        session_open(session, options, FOR_TIMING, failure) &&
+        choose_geometry(&inquiry.analyst.geometry, &session->rig.topology, session->rig.choices.tlb,
+                        failure) &&
+        journal_begin(&inquiry.journal, options, &session->rig, &session->plan, failure) &&
+        (!inquiry.journal.adding || check_held_duels(&inquiry, failure))) {
+        catch_interrupts();
+        status = analyze_plan(&inquiry, options, failure);
+    }
+    analyst_free(&inquiry.analyst);
+    referee_free(&inquiry.referee);
+    json_decref(inquiry.journal.results);
+    session_close(session);
+    return status;
+}
+
+const struct command analyze_command = {
+    "analyze", "[PATTERN...] [OPTION...]",
+    "Simulate the caches under each variant, to say why it wins or loses",
+    SELECTORS | ONLY(OPTION_OUTPUT) | ONLY(OPTION_RESUME) | ONLY(OPTION_INTO), analyze};

@@ -1,0 +1,165 @@
+#include "analysis.h"
+
+#include "pages.h"
+
+/* Counts of accesses decide how many frames are played, and never the clock, so that a second run
+ * plays the same ones. */
+enum { ACCESSES_WANTED = 1000000, MOST_WARM_UP_FRAMES = 4, MOST_FRAMES = 64 };
+
+/* A first frame may set up what the others only keep in order. */
+enum { FIRST_FRAME_ALLOWANCE = 4 };
+
+enum { PAGE = 4096, TRACING_SLOWDOWN = 100 };
+
+struct job {
+    const struct analyst *analyst;
+    const struct trial *trial;
+    const struct cd_variant *variant; /* the traced build */
+    struct findings *findings;
+};
+
+bool analyst_start(struct analyst *analyst, struct failure *failure) {
+    if (!module_load_companion(&analyst->module, "-traced.so", failure)) {
+        return FAIL(failure, "cannot load the traced variants: %s", failure->message);
+    }
+    analyst->tap = module_symbol(&analyst->module, TAP_SYMBOL);
+    analyst->lines = source_lines_open(&analyst->module, &analyst->no_lines);
+    return analyst->tap || FAIL(failure, "%s is not a traced module", analyst->module.path);
+}
+
+void analyst_free(struct analyst *analyst) {
+    source_lines_close(analyst->lines);
+    module_unload(&analyst->module);
+}
+
+static void prepare(struct player *player, size_t wanted) {
+    const struct arena *arena = player->setup.arena;
+    player_announce(player, PLAYING, TRACING_SLOWDOWN * rig_hang_limit(arena->rig, arena->trial),
+                    false);
+    player_prepare(player, wanted);
+}
+
+/* Finds how long a frame is, and how much memory to lay out as a timed run would. */
+static uint64_t scout(struct tracer *tracer, struct player *player, struct player_setup *setup) {
+    const struct rig *rig = setup->arena->rig;
+    uint64_t most = rig->default_sizes
+                        ? rig->preset->most_accesses / trial_cycle(setup->arena->trial)
+                        : UINT64_MAX / FIRST_FRAME_ALLOWANCE;
+    player_open(player, setup);
+    prepare(player, 1);
+    tracer_count_frame(tracer, FIRST_FRAME_ALLOWANCE * most);
+    prepare(player, 1);
+    uint64_t accesses = tracer_count_frame(tracer, most);
+    setup->expected = heap_usage(player->heap)->demand;
+    player_close(player);
+    return accesses;
+}
+
+/* In the order of a timed sample: input, preload, warm-up, and the frames that count. */
+static void play_sample(struct tracer *tracer, struct player *player, uint64_t accesses) {
+    const struct trial *trial = player->stage.trial;
+    size_t affordable = size_max(1, ACCESSES_WANTED / size_max(accesses, 1));
+    size_t warm_up = size_min(affordable, MOST_WARM_UP_FRAMES);
+    size_t total = warm_up + round_up(size_min(affordable, MOST_FRAMES), trial_cycle(trial));
+    for (size_t frame = 0; frame < total; frame++) {
+        bool needs_input = player->ready == 0;
+        prepare(player, total - frame);
+        if (needs_input) {
+            tracer_place_input(tracer);
+        }
+        if (frame == 0) {
+            tracer_place_heap(tracer, PLACE_KNOWN);
+        }
+        if (frame == warm_up) {
+            tracer_start_counting(tracer);
+        }
+        if (frame >= warm_up && trial_is_cold(trial)) {
+            tracer_place_heap(tracer, PLACE_FLUSHED);
+        }
+        tracer_simulate_frame(tracer, frame + 1 == total);
+    }
+}
+
+__attribute__((noinline)) static void analyze(struct watch *watch, const struct job *job) {
+    const struct analyst *analyst = job->analyst;
+    struct player *player = must_allocate(1, sizeof *player);
+    struct tracer *tracer = tracer_start(&analyst->module, analyst->tap, player, job->findings);
+    struct arena arena = {analyst->rig, job->trial, job->trial->workload->make_world(job->trial)};
+    struct player_buffers buffers = {0};
+    struct player_setup setup = {&arena,
+                                 job->variant,
+                                 watch,
+                                 .buffers = &buffers,
+                                 .heap_seed = job->trial->seed,
+                                 .allocator = tracer_allocator(tracer),
+                                 .onlooker = tracer_onlooker(tracer)};
+    uint64_t accesses = scout(tracer, player, &setup);
+
+    player_open(player, &setup);
+    prepare(player, 1);
+    player_play(player, 1);
+    tracer_start_model(tracer, &analyst->geometry);
+    play_sample(tracer, player, accesses);
+    watch_abandon(watch, STATUS_OK, "done");
+}
+
+/* The kernel starts each process's stack at another offset in its page, and so in other sets. */
+static void analyze_on_aligned_stack(struct watch *watch, void *job) {
+    volatile char padding[1 + (uintptr_t)__builtin_frame_address(0) % PAGE];
+    padding[0] = 0;
+    analyze(watch, job);
+    (void)padding[0];
+}
+
+static const struct cd_variant *traced_build_of(const struct analyst *analyst,
+                                                const struct cd_variant *variant) {
+    char symbol[256] = "";
+    text_append(symbol, sizeof symbol, "cd_variant_%s_%s", variant->pattern, variant->name);
+    if (variant != builds_of(variant).variants[0]) {
+        text_append(symbol, sizeof symbol, "_%s", isa_name(variant->cpu_features));
+    }
+    return module_symbol(&analyst->module, symbol);
+}
+
+struct batch {
+    const struct analyst *analyst;
+    const struct duel *duel;
+    struct analysis *analyses;
+};
+
+static void analyze_entry(void *context, size_t index) {
+    const struct batch *batch = context;
+    const struct entry *entry = &batch->duel->entries[index];
+    struct analysis *analysis = &batch->analyses[index];
+    struct job job = {batch->analyst, &batch->duel->trial,
+                      traced_build_of(batch->analyst, entry->variant), &analysis->findings};
+    analysis->outcome = (struct outcome){.status = STATUS_SKIPPED};
+    if (entry->status != STATUS_OK) {
+        return;
+    }
+    if (trial_threads(job.trial) > 1) {
+        describe_failure(&analysis->outcome.reason, "the model has one core, and this has threads");
+    } else if (!job.variant) {
+        describe_failure(&analysis->outcome.reason, "it has no traced build");
+    } else {
+        analysis->outcome = watch_run(analyze_on_aligned_stack, &job);
+    }
+}
+
+struct analysis *analyze_duel(const struct analyst *analyst, const struct duel *duel,
+                              struct failure *failure) {
+    struct batch batch = {analyst, duel, pages_map_shared(duel->count * sizeof *batch.analyses)};
+    for (size_t i = 0; i < duel->count; i++) {
+        analyze_entry(&batch, i);
+        if (batch.analyses[i].outcome.aborted) {
+            *failure = batch.analyses[i].outcome.reason;
+            analyses_free(batch.analyses, duel);
+            return NULL;
+        }
+    }
+    return batch.analyses;
+}
+
+void analyses_free(struct analysis *analyses, const struct duel *duel) {
+    pages_unmap(analyses, duel->count * sizeof *analyses);
+}

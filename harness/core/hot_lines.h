@@ -1,0 +1,18 @@
+/* The source lines that miss most. */
+#ifndef HARNESS_HOT_LINES_H
+#define HARNESS_HOT_LINES_H
+
+#include "analysis.h"
+
+enum { HOT_LINE_LIMIT = 5 };
+
+struct hot_line {
+    struct source_place place;
+    uint64_t misses[LEVEL_LIMIT];
+};
+
+/* Most first, by their misses at all levels together. The analyst must have source lines. */
+size_t find_hot_lines(const struct profile *profile, const struct analyst *analyst,
+                      struct hot_line hot[HOT_LINE_LIMIT]);
+
+#endif
