@@ -13,6 +13,7 @@ dependencies:
   - libhwloc
   - libxml2-devel # hwloc's pkg-config file asks for it
   - jansson
+  - elfutils
   - cmocka
   - python >=3.10
   - matplotlib-base >=3.6

@@ -282,24 +282,10 @@ void model_place(struct model *model, uint64_t start, uint64_t bytes, enum placi
     }
 }
 
-/* NULL unless the last frame touched it. */
-static const struct line_state *touched_line(const struct model *model, uint64_t line) {
+static const uint64_t *used_in_last_frame(const void *context, uint64_t line) {
+    const struct model *model = context;
     const struct line_state *state = sparse_find(&model->levels[0].reuse->lines, line);
-    return state && state->frame == model->frame ? state : NULL;
-}
-
-static void take_close_up(const struct model *model, struct picture *picture) {
-    unsigned shift = model->levels[0].shift;
-    uint64_t first = picture_typical_address(picture) >> shift;
-    for (uint64_t left = picture->bytes >> shift; left > 0 && !touched_line(model, first); left--) {
-        first++;
-    }
-    for (size_t i = 0; i < CLOSE_UP_LINES; i++) {
-        const struct line_state *state = touched_line(model, first + i);
-        if (state) {
-            memcpy(picture->close_up[i], state->used, model->mask_words * sizeof *state->used);
-        }
-    }
+    return state && state->frame == model->frame ? state->used : NULL;
 }
 
 void model_finish(struct model *model) {
@@ -307,7 +293,8 @@ void model_finish(struct model *model) {
     end_phase(model);
     if (model->picturing) {
         picture_note(&profile->picture, profile->accesses - model->picture_began, UINT64_MAX);
-        take_close_up(model, &profile->picture);
+        picture_take_close_up(&profile->picture, (size_t)1 << model->levels[0].shift,
+                              used_in_last_frame, model);
     }
     sparse_visit(&model->levels[0].reuse->lines, end_visit, model);
     for (struct level *level = model->levels; level < model->levels + model->level_count; level++) {

@@ -1,9 +1,11 @@
 #include "picture.h"
 
+#include "reuse.h"
 #include "storage.h"
 
 #include <stdlib.h>
-#include <string.h>
+
+enum { PLACES_TRIED = 63, LINE_BITS = 32 };
 
 void picture_add_span(struct picture *picture, uint64_t start, uint64_t bytes) {
     if (bytes == 0 || picture->span_count == PICTURE_SPANS) {
@@ -40,31 +42,51 @@ void picture_note(struct picture *picture, uint64_t time, uint64_t address) {
     }
 }
 
-/* Half of all fetches fall in busier bands than this one. */
-static size_t typical_band(const struct picture *picture) {
-    uint64_t ranked[PICTURE_BANDS]; /* the fetches, with the band in the low bits */
-    uint64_t total = 0;
-    for (size_t band = 0; band < PICTURE_BANDS; band++) {
-        uint64_t fetches = 0;
-        for (size_t slice = 0; slice < PICTURE_SLICES; slice++) {
-            fetches += picture->fetches[band][slice];
+struct usage {
+    size_t line_bytes;
+    used_bytes_of *used;
+    const void *context;
+};
+
+/* Returns how many bytes of it were used. */
+static uint64_t copy_close_up(struct picture *picture, struct usage usage, uint64_t first) {
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < CLOSE_UP_LINES; i++) {
+        const uint64_t *mask = usage.used(usage.context, first + i);
+        for (size_t word = 0; word < divide_up(usage.line_bytes, 64); word++) {
+            picture->close_up[i][word] = mask ? mask[word] : 0;
+            bytes += count_bits(picture->close_up[i][word]);
         }
-        ranked[band] = fetches * PICTURE_BANDS + band;
-        total += fetches;
     }
-    qsort(ranked, PICTURE_BANDS, sizeof *ranked, compare_u64);
-    size_t rank = 0;
-    for (uint64_t passed = ranked[0] / PICTURE_BANDS; 2 * passed < total;) {
-        passed += ranked[++rank] / PICTURE_BANDS;
-    }
-    return ranked[rank] % PICTURE_BANDS;
+    return bytes;
 }
 
-uint64_t picture_typical_address(const struct picture *picture) {
-    uint64_t place = divide_up(typical_band(picture) * picture->bytes, PICTURE_BANDS);
-    size_t span = 0;
-    while (span + 1 < picture->span_count && picture->spans[span + 1].place <= place) {
-        span++;
+/* Lists every `step`th touched line, and returns how many were touched. */
+static size_t list_touched(const struct picture *picture, struct usage usage, size_t step,
+                           uint64_t lines[PLACES_TRIED]) {
+    size_t touched = 0;
+    for (size_t i = 0; i < picture->span_count; i++) {
+        uint64_t end =
+            divide_up(picture->spans[i].start + picture->spans[i].bytes, usage.line_bytes);
+        for (uint64_t line = picture->spans[i].start / usage.line_bytes; line < end; line++) {
+            if (usage.used(usage.context, line) && touched++ % step == 0) {
+                lines[(touched - 1) / step] = line;
+            }
+        }
     }
-    return picture->spans[span].start + place - picture->spans[span].place;
+    return touched;
+}
+
+void picture_take_close_up(struct picture *picture, size_t line_bytes, used_bytes_of *used,
+                           const void *context) {
+    struct usage usage = {line_bytes, used, context};
+    uint64_t places[PLACES_TRIED] = {0};
+    size_t touched = list_touched(picture, usage, SIZE_MAX, places);
+    size_t step = touched / PLACES_TRIED + 1;
+    size_t count = divide_up(list_touched(picture, usage, step, places), step);
+    for (size_t i = 0; i < count; i++) {
+        places[i] |= copy_close_up(picture, usage, places[i]) << LINE_BITS;
+    }
+    qsort(places, count, sizeof *places, compare_u64);
+    copy_close_up(picture, usage, (uint32_t)places[count / 2]);
 }

@@ -41,7 +41,11 @@ static inline size_t picture_slices(const struct picture *picture) {
     return (size_t)(picture->duration >> picture->slice_shift) + 1;
 }
 
-/* An address at the start of a band whose traffic is that of the typical fetch. */
-uint64_t picture_typical_address(const struct picture *picture);
+/* The line's bits of used bytes, or NULL if the frame did not touch it. */
+typedef const uint64_t *used_bytes_of(const void *context, uint64_t line);
+
+/* Tries places spread over the lines that were touched, and takes that of median use. */
+void picture_take_close_up(struct picture *picture, size_t line_bytes, used_bytes_of *used,
+                           const void *context);
 
 #endif

@@ -10,7 +10,7 @@
 #include <stdint.h>
 
 /* A line with one of this many newest stamps keeps it. That spares most touches all work, and puts
- * a distance out by at most as many lines. */
+ * a distance out by at most twice as many lines. */
 enum { REUSE_SLACK = 16, REUSE_TREE_LIMIT = 7 };
 
 #define FIRST_USE UINT32_MAX

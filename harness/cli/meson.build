@@ -27,5 +27,6 @@ cli_library = static_library(
 )
 cli = declare_dependency(
   link_with: cli_library,
+  include_directories: '.',
   dependencies: [core],
 )

@@ -1,5 +1,6 @@
 #include "analysis.h"
 
+#include "host.h"
 #include "pages.h"
 
 /* Counts of accesses decide how many frames are played, and never the clock, so that a second run
@@ -9,12 +10,12 @@ enum { ACCESSES_WANTED = 1000000, MOST_WARM_UP_FRAMES = 4, MOST_FRAMES = 64 };
 /* A first frame may set up what the others only keep in order. */
 enum { FIRST_FRAME_ALLOWANCE = 4 };
 
-enum { PAGE = 4096, TRACING_SLOWDOWN = 100 };
+enum { PAGE = 4096, TRACING_SLOWDOWN = 100, HEAP_AND_MODEL_FACTOR = 8 };
 
 struct job {
     const struct analyst *analyst;
     const struct trial *trial;
-    const struct cd_variant *variant; /* the traced build */
+    const struct cd_variant *timed, *traced;
     struct findings *findings;
 };
 
@@ -39,20 +40,19 @@ static void prepare(struct player *player, size_t wanted) {
     player_prepare(player, wanted);
 }
 
-/* Finds how long a frame is, and how much memory to lay out as a timed run would. */
-static uint64_t scout(struct tracer *tracer, struct player *player, struct player_setup *setup) {
-    const struct rig *rig = setup->arena->rig;
+/* Plays the first frame, and returns how many accesses a later one makes, roughly. */
+static uint64_t size_up(struct tracer *tracer, struct player *player) {
+    const struct rig *rig = player->setup.arena->rig;
     uint64_t most = rig->default_sizes
-                        ? rig->preset->most_accesses / trial_cycle(setup->arena->trial)
+                        ? rig->preset->most_accesses / trial_cycle(player->stage.trial)
                         : UINT64_MAX / FIRST_FRAME_ALLOWANCE;
-    player_open(player, setup);
     prepare(player, 1);
-    tracer_count_frame(tracer, FIRST_FRAME_ALLOWANCE * most);
+    uint64_t accesses = tracer_count_frame(tracer, FIRST_FRAME_ALLOWANCE * most);
+    if (accesses > (uint64_t)FIRST_FRAME_ALLOWANCE * ACCESSES_WANTED && accesses <= most) {
+        return accesses; /* another look would decide nothing */
+    }
     prepare(player, 1);
-    uint64_t accesses = tracer_count_frame(tracer, most);
-    setup->expected = heap_usage(player->heap)->demand;
-    player_close(player);
-    return accesses;
+    return tracer_count_frame(tracer, most);
 }
 
 /* In the order of a timed sample: input, preload, warm-up, and the frames that count. */
@@ -86,20 +86,18 @@ __attribute__((noinline)) static void analyze(struct watch *watch, const struct 
     struct tracer *tracer = tracer_start(&analyst->module, analyst->tap, player, job->findings);
     struct arena arena = {analyst->rig, job->trial, job->trial->workload->make_world(job->trial)};
     struct player_buffers buffers = {0};
-    struct player_setup setup = {&arena,
-                                 job->variant,
-                                 watch,
-                                 .buffers = &buffers,
-                                 .heap_seed = job->trial->seed,
-                                 .allocator = tracer_allocator(tracer),
-                                 .onlooker = tracer_onlooker(tracer)};
-    uint64_t accesses = scout(tracer, player, &setup);
-
+    struct player_setup setup = {&arena, job->timed, watch, .buffers = &buffers,
+                                 .heap_seed = job->trial->seed};
+    setup.expected = player_rehearse(&setup);
+    setup.variant = job->traced;
+    setup.allocator = tracer_allocator(tracer);
+    setup.onlooker = tracer_onlooker(tracer);
     player_open(player, &setup);
-    prepare(player, 1);
-    player_play(player, 1);
+    uint64_t accesses = size_up(tracer, player);
+    size_t unsimulated = player->frame;
     tracer_start_model(tracer, &analyst->geometry);
     play_sample(tracer, player, accesses);
+    job->findings->warm_up_frames += unsimulated;
     watch_abandon(watch, STATUS_OK, "done");
 }
 
@@ -131,28 +129,40 @@ static void analyze_entry(void *context, size_t index) {
     const struct batch *batch = context;
     const struct entry *entry = &batch->duel->entries[index];
     struct analysis *analysis = &batch->analyses[index];
-    struct job job = {batch->analyst, &batch->duel->trial,
+    struct job job = {batch->analyst, &batch->duel->trial, entry->variant,
                       traced_build_of(batch->analyst, entry->variant), &analysis->findings};
-    analysis->outcome = (struct outcome){.status = STATUS_SKIPPED};
-    if (entry->status != STATUS_OK) {
-        return;
-    }
+    struct outcome outcome = {.status = STATUS_SKIPPED};
     if (trial_threads(job.trial) > 1) {
-        describe_failure(&analysis->outcome.reason, "the model has one core, and this has threads");
-    } else if (!job.variant) {
-        describe_failure(&analysis->outcome.reason, "it has no traced build");
-    } else {
-        analysis->outcome = watch_run(analyze_on_aligned_stack, &job);
+        describe_failure(&outcome.reason, "the model has one core, and this duel has threads");
+    } else if (!job.traced) {
+        describe_failure(&outcome.reason, "it has no traced build");
+    } else if (entry->status == STATUS_OK) {
+        outcome = watch_run(analyze_on_aligned_stack, &job);
     }
+    analysis->outcome = outcome;
+}
+
+/* Nothing is timed, so entries run side by side, as far as CPUs and memory go. */
+static size_t helpers_for(const struct rig *rig, const struct trial *trial) {
+    size_t bytes = trial->n * (HEAP_AND_MODEL_FACTOR * trial_item_bytes(trial) +
+                               trial->workload->harness_bytes);
+    return size_max(1, size_min(usable_cpu_count(), rig->memory / size_max(bytes, 1)));
 }
 
 struct analysis *analyze_duel(const struct analyst *analyst, const struct duel *duel,
                               struct failure *failure) {
     struct batch batch = {analyst, duel, pages_map_shared(duel->count * sizeof *batch.analyses)};
     for (size_t i = 0; i < duel->count; i++) {
-        analyze_entry(&batch, i);
-        if (batch.analyses[i].outcome.aborted) {
-            *failure = batch.analyses[i].outcome.reason;
+        batch.analyses[i].outcome = (struct outcome){
+            .aborted = true, .reason = {"a process was lost, perhaps for want of memory"}};
+    }
+    children_share_out(analyze_entry, &batch, duel->count,
+                       size_min(duel->count, helpers_for(analyst->rig, &duel->trial)));
+    for (size_t i = 0; i < duel->count; i++) {
+        if (interrupted() || batch.analyses[i].outcome.aborted) {
+            describe_failure(failure, "%s",
+                             interrupted() ? "interrupted"
+                                           : batch.analyses[i].outcome.reason.message);
             analyses_free(batch.analyses, duel);
             return NULL;
         }

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { SMALLEST_CURVE_BYTES = 2048, POINTS_PER_DOUBLING = 4 };
+enum { SMALLEST_CURVE_BYTES = 4096, POINTS_PER_DOUBLING = 4 };
 
 static json_t *level_name(const struct cache_shape *shape) {
     return json_sprintf("L%u", shape->level);
@@ -61,7 +61,7 @@ static json_t *levels_to_json(const struct profile *profile, const struct geomet
 static json_t *curve_to_json(const struct profile *profile, size_t line_bytes) {
     json_t *sizes = json_array();
     json_t *misses = json_array();
-    size_t lines = size_max(SMALLEST_CURVE_BYTES / line_bytes, (size_t)2 * REUSE_SLACK);
+    size_t lines = size_max(SMALLEST_CURVE_BYTES / line_bytes, (size_t)4 * REUSE_SLACK);
     uint64_t kept = UINT64_MAX;
     for (uint64_t here = curve_misses_at(&profile->curve, lines);;) {
         size_t octave = (size_t)1 << (63 - __builtin_clzll(lines));

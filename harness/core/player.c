@@ -104,3 +104,16 @@ void player_close(struct player *player) {
     }
     heap_destroy(player->heap);
 }
+
+struct heap_demand player_rehearse(const struct player_setup *setup) {
+    struct player player;
+    player_open(&player, setup);
+    while (player.frame < 2) {
+        player_announce(&player, PLAYING, hang_limit(&player), false);
+        player_prepare(&player, 1);
+        player_play(&player, 1);
+    }
+    struct heap_demand demand = heap_usage(player.heap)->demand;
+    player_close(&player);
+    return demand;
+}

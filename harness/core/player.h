@@ -65,6 +65,9 @@ void player_observe(struct player *player, struct observer *observer);
 /* A leak is a failure. */
 void player_close(struct player *player);
 
+/* Plays two frames, to find what to tell a later heap to expect. */
+struct heap_demand player_rehearse(const struct player_setup *setup);
+
 /* Up to this size, no algorithm is slow enough to be taken for a hang. */
 enum { LARGEST_TRIVIAL_SIZE = 1000 };
 

@@ -11,7 +11,7 @@
 #include <math.h>
 
 enum {
-    SMALLEST_SET = 4096,
+    SMALLEST_SET = 8192,
     RUNG_LIMIT = 48,
     ROUNDS = 5,
     LOADS_PER_SAMPLE = 100000,

@@ -1,6 +1,7 @@
 #include "child.h"
 
 #include "clock.h"
+#include "pages.h"
 #include "storage.h"
 
 #include <errno.h>
@@ -9,6 +10,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -116,6 +118,14 @@ static enum child_end supervise(pid_t child, int lifeline, struct beacon *beacon
     return CHILD_INTERRUPTED;
 }
 
+static int end_child(pid_t child) {
+    kill(child, SIGKILL);
+    int status = 0;
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+    }
+    return status;
+}
+
 struct child_report child_run(void (*work)(void *context), void *context, struct beacon *beacon) {
     if (stop_requested) {
         return (struct child_report){CHILD_INTERRUPTED, 0};
@@ -139,10 +149,7 @@ struct child_report child_run(void (*work)(void *context), void *context, struct
     close(lifeline[1]);
     if (child > 0) {
         report = (struct child_report){supervise(child, lifeline[0], beacon), 0};
-        kill(child, SIGKILL);
-        int status = 0;
-        while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-        }
+        int status = end_child(child);
         if (report.end == CHILD_FINISHED && !atomic_load(&beacon->finished)) {
             report = WIFSIGNALED(status) ? (struct child_report){CHILD_SIGNALLED, WTERMSIG(status)}
                                          : (struct child_report){CHILD_EXITED, WEXITSTATUS(status)};
@@ -150,4 +157,38 @@ struct child_report child_run(void (*work)(void *context), void *context, struct
     }
     close(lifeline[0]);
     return report;
+}
+
+void children_share_out(void (*work)(void *context, size_t index), void *context, size_t count,
+                        size_t helpers) {
+    signal(SIGCHLD, SIG_DFL);
+    int lifeline[2];
+    if (pipe2(lifeline, O_CLOEXEC) != 0) {
+        return;
+    }
+    atomic_size_t *next = pages_map_shared(sizeof *next);
+    pid_t *children = must_allocate(helpers, sizeof *children);
+    pid_t parent = getpid();
+    fflush(NULL);
+    for (size_t i = 0; i < helpers; i++) {
+        children[i] = fork();
+        if (children[i] == 0) {
+            become_child(parent);
+            for (size_t index; (index = atomic_fetch_add(next, 1)) < count;) {
+                work(context, index);
+            }
+            _exit(0);
+        }
+    }
+    close(lifeline[1]);
+    while (!stop_requested && poll(&(struct pollfd){.fd = lifeline[0]}, 1, POLL_MS) <= 0) {
+    }
+    for (size_t i = 0; i < helpers; i++) {
+        if (children[i] > 0) {
+            end_child(children[i]);
+        }
+    }
+    close(lifeline[0]);
+    free(children);
+    pages_unmap(next, sizeof *next);
 }

@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 /* The child's signs of life. It must be in shared pages. */
 struct beacon {
@@ -37,6 +38,12 @@ struct child_report {
 /* Returns once the child is gone. The child also dies with this process, however that ends, and
  * what it prints goes to standard error. */
 struct child_report child_run(void (*work)(void *context), void *context, struct beacon *beacon);
+
+/* Calls `work` for each index, spread over up to `helpers` child processes, which may have children
+ * of their own. Some calls are left out or cut short if the user interrupts or a process is lost.
+ */
+void children_share_out(void (*work)(void *context, size_t index), void *context, size_t count,
+                        size_t helpers);
 
 /* In the child: ends it as if its work had returned. */
 _Noreturn void child_finish(struct beacon *beacon);

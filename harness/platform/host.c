@@ -3,6 +3,7 @@
 #include "digest.h"
 #include "text.h"
 
+#include <sched.h>
 #include <stdio.h>
 #include <sys/utsname.h>
 
@@ -38,6 +39,11 @@ struct host host_describe(int cpu) {
                     chosen + 1);
     }
     return host;
+}
+
+size_t usable_cpu_count(void) {
+    cpu_set_t mask;
+    return sched_getaffinity(0, sizeof mask, &mask) == 0 ? (size_t)CPU_COUNT(&mask) : 1;
 }
 
 uint64_t executable_digest(void) {

@@ -4,6 +4,7 @@
 
 #include "system_file.h"
 
+#include <stddef.h>
 #include <stdint.h>
 
 enum switch_state { SWITCH_UNKNOWN, SWITCH_OFF, SWITCH_ON };
@@ -19,6 +20,9 @@ struct host {
 };
 
 struct host host_describe(int cpu);
+
+/* On this machine, whichever topology is loaded. */
+size_t usable_cpu_count(void);
 
 /* Tells one build of this program from another. 0 if its file cannot be read. */
 uint64_t executable_digest(void);

@@ -26,7 +26,8 @@ static const struct scenario scenarios[] = {
 };
 
 static const struct sweep sweeps[] = {
-    {"scattered", "active=0.01,0.1,0.5,0.9,1", .quick = false},
+    {"scattered", "active=0.1", .quick = true},
+    {"scattered", "active=0.01,0.9,1", .quick = false},
     {"scattered", "churn=0,0.01,0.05,0.2,0.5", .quick = false},
 };
 

@@ -1,20 +1,20 @@
-"""What `cacheduel report` runs, with the folder and then the results files as arguments."""
+"""What `cacheduel report` runs, with the folder as its argument and the results as its input."""
 
 import sys
 from pathlib import Path
 
 from .outline import outline
-from .page import write_report
-from .results import InputError, load
+from .page import InputError, write_report
+from .results import load
 
 EXIT_FAULT = 1
 EXIT_USAGE = 2
 EXIT_INTERRUPTED = 130
 
 
-def main(folder: str, *files: str) -> int:
+def main(folder: str) -> int:
     try:
-        index = write_report(outline([load(Path(file)) for file in files]), Path(folder))
+        index = write_report(outline(load(sys.stdin.buffer.read())), Path(folder))
     except InputError as error:
         print(f"cacheduel: {error}", file=sys.stderr)
         return EXIT_USAGE

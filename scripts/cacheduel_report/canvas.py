@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import matplotlib as mpl
+from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import FixedLocator, FuncFormatter, NullLocator
 
 from . import wording
@@ -65,6 +67,10 @@ def start_figure(subject: Subject, topic: str, height: float, note: str = "") ->
     remarks = [f"{wording.settings(subject.series.fixed)}; {results.cpu}, {results.compiler}", note]
     if not results.fit_for_timing:
         remarks.append("From a debug or sanitizer build: these figures say nothing about speed.")
+    return headed_figure(title, remarks, height)
+
+
+def headed_figure(title: str, remarks: list[str], height: float) -> Figure:
     titles = textwrap.wrap(title, 80)
     lines = [line for remark in remarks for line in textwrap.wrap(remark, 125)]
     title_height = 0.14 + 1.25 * TITLE_LINE * len(titles)
@@ -87,6 +93,41 @@ def label_log_axis(axis: Axis, low: float, high: float, most: int, suffix: str =
     axis.set_major_locator(FixedLocator(ticks[:: 1 + (len(ticks) - 1) // most or 1]))
     axis.set_minor_locator(NullLocator())
     axis.set_major_formatter(FuncFormatter(lambda value, _: wording.tick(value) + suffix))
+
+
+def label_byte_axis(axes: Axes, low: float, high: float) -> None:
+    axes.set_xscale("log")
+    axes.set_xlim(low, high)
+    axes.xaxis.set_major_locator(FixedLocator([4**e for e in range(20) if low <= 4**e <= high]))
+    axes.xaxis.set_minor_locator(NullLocator())
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: wording.size(value)))
+
+
+def mark_x(axes: Axes, x: float, text: str) -> None:
+    """A dotted line, named above the axes."""
+    axes.axvline(x, color=GREY, linestyle=":", linewidth=1)
+    axes.annotate(
+        text,
+        (x, 1),
+        xycoords=("data", "axes fraction"),
+        xytext=(0, 2),
+        textcoords="offset points",
+        ha="center",
+        va="bottom",
+        size=8,
+        color=GREY,
+    )
+
+
+def add_variant_legend(axes: Axes, subject: Subject, labels: list[str]) -> None:
+    styles = [subject.styles[label] for label in labels]
+    handles = [Line2D([], [], color=style.colour, marker=style.marker) for style in styles]
+    legend = axes.legend(
+        handles, ["-"] * len(handles), loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False
+    )
+    # Set afterwards, since a legend drops a label that starts with an underscore.
+    for text, label in zip(legend.get_texts(), labels, strict=True):
+        text.set_text(label)
 
 
 def save(figure: Figure, stem: Path) -> None:

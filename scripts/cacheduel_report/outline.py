@@ -4,15 +4,21 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from matplotlib.figure import Figure
 
 from . import wording
 from .canvas import Style, Subject, assign_styles
+from .cause_chart import draw_cause
+from .ladder_chart import draw_ladder
+from .memory_chart import draw_memory
 from .quantity_chart import counters_to_chart, draw_counters, draw_time
 from .results import Duel, Results, Setting
-from .series import find_series
+from .series import Series, find_series
 from .speedup_chart import draw_speedup
+
+MOST_EXPLAINED = 6
 
 
 @dataclass(frozen=True)
@@ -20,8 +26,7 @@ class Chart:
     name: str
     """Of its files, without a suffix."""
     description: str
-    draw: Callable[[Subject], Figure]
-    subject: Subject
+    draw: Callable[[], Figure]
 
 
 @dataclass(frozen=True)
@@ -52,6 +57,7 @@ class Pattern:
 class Run:
     results: Results
     patterns: list[Pattern]
+    charts: list[Chart]
 
 
 class Namer:
@@ -70,6 +76,21 @@ class Namer:
         return name
 
 
+def _duels_to_explain(results: Results, duels: list[Duel]) -> list[Duel]:
+    """Those of one size: the one that is swept, or else the largest within the caches."""
+    by_size: dict[float, list[Duel]] = defaultdict(list)
+    for duel in duels:
+        if duel.analyzed():
+            by_size[duel.n].append(duel)
+    last_cache = results.caches[-1].bytes if results.caches else 0
+
+    def merit(group: list[Duel]) -> tuple[int, bool, float]:
+        duel = group[0]
+        return len(group), duel.n * (duel.nominal_item_bytes or 0) <= last_cache, duel.n
+
+    return max(by_size.values(), key=merit, default=[])[:MOST_EXPLAINED]
+
+
 def _charts(
     results: Results, duels: list[Duel], styles: dict[str, Style], namer: Namer
 ) -> list[Chart]:
@@ -84,7 +105,14 @@ def _charts(
             name = namer.name(duel.pattern, duel.scenario, topic, series.varied or "")
             fixed = wording.settings(series.fixed)
             description = f"{duel.pattern}, {duel.scenario}: {topic}{along}, at {fixed}"
-            charts.append(Chart(name, description, draw, subject))
+            charts.append(Chart(name, description, partial(draw, subject)))
+    for duel in _duels_to_explain(results, duels):
+        subject = Subject(results, Series(None, [duel]), styles)
+        for topic, draw in {"cause": draw_cause, "memory": draw_memory}.items():
+            name = namer.name(duel.pattern, duel.scenario, topic)
+            where = wording.settings(duel.settings)
+            description = f"{duel.pattern}, {duel.scenario}: simulated {topic}, at {where}"
+            charts.append(Chart(name, description, partial(draw, subject)))
     return charts
 
 
@@ -104,5 +132,7 @@ def outline(files: list[Results]) -> list[Run]:
             styles = assign_styles(labels[name])
             scenarios = [Scenario(g, _charts(results, g, styles, namer)) for g in groups.values()]
             patterns.append(Pattern(namer.name(name), scenarios))
-        runs.append(Run(results, patterns))
+        description = "Measured latency and bandwidth by working-set size"
+        ladder = Chart(namer.name("ladder"), description, partial(draw_ladder, results))
+        runs.append(Run(results, patterns, [ladder] if results.ladder else []))
     return runs

@@ -9,11 +9,16 @@ from pathlib import Path
 import jinja2
 
 from . import canvas, wording
+from .cause_chart import counted_misses
 from .outline import Chart, Run
-from .results import Duel, InputError
+from .results import Duel
 
 SIGNATURE = '<meta name="generator" content="cacheduel">'
 MOST_WORKERS = 8
+
+
+class InputError(Exception):
+    """The user's input is at fault, and the message says how."""
 
 
 def _counter_names(duel: Duel) -> list[str]:
@@ -43,6 +48,7 @@ def _render(runs: list[Run]) -> str:
         counter_names=_counter_names,
         work_names=_work_names,
         variants=_variants,
+        counted=counted_misses,
     )
 
 
@@ -51,7 +57,7 @@ def _start_worker() -> None:
 
 
 def _draw(folder: Path, chart: Chart) -> None:
-    canvas.save(chart.draw(chart.subject), folder / chart.name)
+    canvas.save(chart.draw(), folder / chart.name)
 
 
 def _draw_all(charts: list[Chart], folder: Path) -> None:
@@ -78,7 +84,8 @@ def write_report(runs: list[Run], folder: Path) -> Path:
     index = folder / "index.html"
     _claim(folder, index)
     scenarios = [scenario for run in runs for p in run.patterns for scenario in p.scenarios]
-    _draw_all([chart for scenario in scenarios for chart in scenario.charts], folder / "charts")
+    charts = [chart for scenario in scenarios for chart in scenario.charts]
+    _draw_all(charts + [chart for run in runs for chart in run.charts], folder / "charts")
     draft = folder / f".index.html.{os.getpid()}"
     try:
         draft.write_text(_render(runs), encoding="utf-8")

@@ -5,10 +5,9 @@ from collections.abc import Callable
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
 from . import wording
-from .canvas import GREY, Subject, label_log_axis, start_figure
+from .canvas import Subject, add_variant_legend, label_log_axis, mark_x, start_figure
 from .results import Duel, Entry
 
 Quantity = Callable[[Duel, Entry], float | None]
@@ -28,18 +27,7 @@ def _mark_caches(axes: Axes, subject: Subject, low: float, high: float) -> None:
     item_bytes = subject.series.duels[0].nominal_item_bytes
     for cache in subject.results.caches:
         if item_bytes and low < cache.bytes / item_bytes < high:
-            axes.axvline(cache.bytes / item_bytes, color=GREY, linestyle=":", linewidth=1)
-            axes.annotate(
-                f"{cache.name}\n{wording.size(cache.bytes)}",
-                (cache.bytes / item_bytes, 1),
-                xycoords=("data", "axes fraction"),
-                xytext=(0, 2),
-                textcoords="offset points",
-                ha="center",
-                va="bottom",
-                size=8,
-                color=GREY,
-            )
+            mark_x(axes, cache.bytes / item_bytes, f"{cache.name}\n{wording.size(cache.bytes)}")
 
 
 def _set_up_x(axes: Axes, subject: Subject) -> list[float]:
@@ -126,14 +114,7 @@ def _draw(subject: Subject, topic: str, quantities: dict[str, Quantity]) -> Figu
         axes = figure.add_subplot(rows, columns, index + 1)
         (_draw_lines if series.varied else _draw_bars)(axes, subject, quantity, unit)
     if series.varied:
-        styles = [subject.styles[label] for label in series.labels]
-        handles = [Line2D([], [], color=style.colour, marker=style.marker) for style in styles]
-        legend = figure.axes[columns - 1].legend(
-            handles, ["-"] * len(handles), loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False
-        )
-        # Set afterwards, since a legend drops a label that starts with an underscore.
-        for text, label in zip(legend.get_texts(), series.labels, strict=True):
-            text.set_text(label)
+        add_variant_legend(figure.axes[columns - 1], subject, series.labels)
     return figure
 
 

@@ -1,20 +1,13 @@
-"""Reads a results file into typed records, or says why it cannot."""
+"""Results as typed records."""
 
 import json
-import math
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
-FORMAT = "cacheduel-results"
-NEWEST_VERSION = 1
+from . import fields
+from .analysis import Analysis, Limit, Rung, read_analysis, read_ladder, read_limit
+from .fields import Json
 
 Setting = float | str
-Json = dict[str, Any]
-
-
-class InputError(Exception):
-    """The user's input is at fault, and the message says how."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +40,9 @@ class Entry:
     """For each frame; only those that were measured."""
     work: dict[str, float]
     """The variant's own counts, likewise."""
+    analysis: Analysis | None
+    why_no_analysis: str
+    limit: Limit | None
 
 
 @dataclass(frozen=True)
@@ -71,6 +67,10 @@ class Duel:
     command: str
     warnings: list[str]
     entries: list[Entry]
+    was_timed: bool
+
+    def analyzed(self) -> list[tuple[Entry, Analysis]]:
+        return [(entry, entry.analysis) for entry in self.entries if entry.analysis]
 
     def ranked(self) -> list[tuple[Entry, Timing]]:
         timed = [(entry, entry.timing) for entry in self.entries if entry.timing]
@@ -97,159 +97,101 @@ class Results:
     fit_for_timing: bool
     warnings: list[str]
     duels: list[Duel]
-
-
-def _printable(value: object) -> str:
-    # JSON can spell half a surrogate pair, which no file can hold.
-    return value.encode(errors="replace").decode() if isinstance(value, str) else ""
-
-
-def _text(owner: Json, key: str) -> str:
-    return _printable(owner.get(key))
-
-
-def _number(owner: Json, key: str) -> float | None:
-    value = owner.get(key)
-    if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) < 1e30:
-        return None
-    return float(value)
-
-
-def _positive(owner: Json, key: str) -> float | None:
-    value = _number(owner, key)
-    return value if value is not None and value > 1e-30 else None
-
-
-def _object(owner: Json, key: str) -> Json:
-    value = owner.get(key)
-    return value if isinstance(value, dict) else {}
-
-
-def _objects(owner: Json, key: str) -> list[Json]:
-    value = owner.get(key)
-    if not isinstance(value, list) or not all(isinstance(item, dict) for item in value):
-        raise InputError(f"it has no valid list of {key}")
-    return value
-
-
-def _texts(owner: Json, key: str) -> list[str]:
-    value = owner.get(key)
-    return [_printable(item) for item in value] if isinstance(value, list) else []
-
-
-def _numbers(owner: Json, key: str) -> dict[str, float]:
-    values = _object(owner, key)
-    return {
-        _printable(name): number for name in values if (number := _number(values, name)) is not None
-    }
+    ladder: list[Rung]
 
 
 def _interval(owner: Json, key: str) -> Interval | None:
-    estimate, low, high = (_positive(_object(owner, key), k) for k in ("estimate", "low", "high"))
+    estimate, low, high = (
+        fields.positive(fields.record(owner, key), k) for k in ("estimate", "low", "high")
+    )
     return Interval(estimate, low, high) if estimate and low and high else None
 
 
 def _entry(raw: Json, items_per_frame: float) -> Entry:
-    label = _text(raw, "label") or _text(raw, "variant")
-    if not label or not _text(raw, "status"):
-        raise InputError("an entry has no variant or status")
+    label = fields.text(raw, "label") or fields.text(raw, "variant")
     timing = None
-    if raw["status"] == "ok":
-        ns_per_frame = _positive(raw, "ns_per_frame")
-        if not ns_per_frame:
-            raise InputError(f"{label} is ok but has no time")
+    if raw["status"] == "ok" and (ns_per_frame := fields.positive(raw, "ns_per_frame")):
         timing = Timing(
             ns_per_frame=ns_per_frame,
-            ns_per_item=_positive(raw, "ns_per_item") or ns_per_frame / items_per_frame,
+            ns_per_item=fields.positive(raw, "ns_per_item") or ns_per_frame / items_per_frame,
             speedup=_interval(raw, "speedup"),
             behind_best=_interval(raw, "behind_best"),
         )
     return Entry(
         label=label,
-        kind=_text(raw, "kind"),
-        summary=_text(raw, "summary"),
-        status=_text(raw, "status"),
-        reason=_text(raw, "reason"),
+        kind=fields.text(raw, "kind"),
+        summary=fields.text(raw, "summary"),
+        status=fields.text(raw, "status"),
+        reason=fields.text(raw, "reason"),
         timing=timing,
         is_baseline=raw.get("is_baseline") is True,
         contends=raw.get("contender") is True,
-        bytes=_number(raw, "bytes"),
-        counters=_numbers(raw, "counters"),
-        work=_numbers(raw, "work"),
+        bytes=fields.number(raw, "bytes"),
+        counters=fields.numbers(raw, "counters"),
+        work=fields.numbers(raw, "work"),
+        analysis=read_analysis(fields.record(raw, "cache"), items_per_frame),
+        why_no_analysis=fields.text(raw, "reason")
+        or fields.text(fields.record(raw, "unmeasured"), "cache"),
+        limit=read_limit(fields.record(raw, "limit")),
     )
 
 
 def _setting(params: Json, key: str) -> Setting:
-    number = _number(params, key)
-    return _text(params, key) if number is None else number
+    number = fields.number(params, key)
+    return fields.text(params, key) if number is None else number
 
 
 def _duel(raw: Json) -> Duel:
-    params, about = _object(raw, "params"), _object(raw, "about")
-    n = _positive(params, "n")
-    if not (_text(raw, "pattern") and _text(raw, "scenario") and n):
-        raise InputError("a duel has no pattern, scenario or size")
-    items_per_frame = _positive(raw, "items_per_frame") or n
+    params, about = fields.record(raw, "params"), fields.record(raw, "about")
+    n = fields.positive(params, "n") or 1
+    items_per_frame = fields.positive(raw, "items_per_frame") or n
     return Duel(
-        pattern=_text(raw, "pattern"),
-        scenario=_text(raw, "scenario"),
-        trace=_text(_object(raw, "trace"), "name"),
-        seed=_number(raw, "seed"),
+        pattern=fields.text(raw, "pattern"),
+        scenario=fields.text(raw, "scenario"),
+        trace=fields.text(fields.record(raw, "trace"), "name"),
+        seed=fields.number(raw, "seed"),
         n=n,
-        settings={_printable(key): _setting(params, key) for key in params},
-        choices={key: _texts(_object(about, "choices"), key) for key in params},
-        pattern_summary=_text(about, "pattern"),
-        scenario_summary=_text(about, "scenario"),
-        item=_text(about, "item") or "item",
-        items=_text(about, "items") or "items",
+        settings={fields.printable(key): _setting(params, key) for key in params},
+        choices={key: fields.texts(fields.record(about, "choices"), key) for key in params},
+        pattern_summary=fields.text(about, "pattern"),
+        scenario_summary=fields.text(about, "scenario"),
+        item=fields.text(about, "item") or "item",
+        items=fields.text(about, "items") or "items",
         items_per_frame=items_per_frame,
-        nominal_item_bytes=_positive(raw, "nominal_item_bytes"),
-        baseline=_text(raw, "baseline"),
-        winner=_text(raw, "winner"),
-        command=_text(raw, "command"),
-        warnings=_texts(raw, "warnings"),
-        entries=[_entry(entry, items_per_frame) for entry in _objects(raw, "entries")],
+        nominal_item_bytes=fields.positive(raw, "nominal_item_bytes"),
+        baseline=fields.text(raw, "baseline"),
+        winner=fields.text(raw, "winner"),
+        command=fields.text(raw, "command"),
+        warnings=fields.texts(raw, "warnings"),
+        entries=[_entry(entry, items_per_frame) for entry in fields.records(raw, "entries")],
+        was_timed=raw.get("clock", "cpu") is not None,
     )
 
 
 def _results(name: str, raw: Json) -> Results:
-    machine, build = _object(raw, "machine"), _object(raw, "build")
-    caches = _objects(machine, "caches") if machine.get("caches") else []
+    machine, build = fields.record(raw, "machine"), fields.record(raw, "build")
+    caches = fields.records(machine, "caches")
     return Results(
-        name=_printable(name),
+        name=fields.printable(name),
         complete=raw.get("complete") is True,
-        started=_text(raw, "started"),
-        cpu=_text(machine, "cpu") or "an unknown processor",
-        pinned_cpu=_number(machine, "pinned_cpu"),
-        caches=[Cache(_text(c, "name"), size) for c in caches if (size := _positive(c, "bytes"))],
-        compiler=_text(build, "compiler"),
-        flags=_text(build, "flags"),
-        commit=_text(build, "commit"),
+        started=fields.text(raw, "started"),
+        cpu=fields.text(machine, "cpu") or "an unknown processor",
+        pinned_cpu=fields.number(machine, "pinned_cpu"),
+        caches=[
+            Cache(fields.text(c, "name"), size)
+            for c in caches
+            if (size := fields.positive(c, "bytes"))
+        ],
+        compiler=fields.text(build, "compiler"),
+        flags=fields.text(build, "flags"),
+        commit=fields.text(build, "commit"),
         fit_for_timing=build.get("fit_for_timing") is not False,
-        warnings=_texts(raw, "warnings"),
-        duels=[_duel(duel) for duel in _objects(raw, "duels")],
+        warnings=fields.texts(raw, "warnings"),
+        duels=[_duel(duel) for duel in fields.records(raw, "duels")],
+        ladder=read_ladder(fields.record(raw, "probe")),
     )
 
 
-def load(path: Path) -> Results:
-    try:
-        raw = json.loads(path.read_bytes())
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
-    except (ValueError, RecursionError) as error:
-        message = f"{path} is not a cacheduel results file, or is cut short: {error}"
-        raise InputError(message) from error
-    if not isinstance(raw, dict) or raw.get("format") != FORMAT:
-        raise InputError(f"{path} is not a cacheduel results file")
-    version = _positive(raw, "version") or math.nan
-    if version > NEWEST_VERSION:
-        raise InputError(
-            f"{path} has format version {version:g}, and this cacheduel reads up to "
-            f"{NEWEST_VERSION}; use a newer one"
-        )
-    try:
-        if version != NEWEST_VERSION:
-            raise InputError("it has no valid version")
-        return _results(path.name, raw)
-    except InputError as error:
-        raise InputError(f"{path} is damaged: {error}") from error
+def load(merged: bytes) -> list[Results]:
+    """Takes what the C program has checked and merged: a list of names and results."""
+    return [_results(", ".join(group["names"]), group["results"]) for group in json.loads(merged)]

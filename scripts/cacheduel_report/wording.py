@@ -17,6 +17,11 @@ def figure(value: float) -> str:
     return f"{value:.{decimals}f}"
 
 
+def brief(value: float) -> str:
+    """As figure, where there is no room for a long fraction."""
+    return "<0.001" if 0 < value < 0.001 else figure(value)
+
+
 def duration(ns: float) -> str:
     scale, unit = next((pair for pair in TIME_UNITS if ns >= pair[0]), (1, "ns"))
     return f"{figure(ns / scale)} {unit}"
@@ -25,6 +30,10 @@ def duration(ns: float) -> str:
 def size(count: float) -> str:
     scale, unit = next((pair for pair in BYTE_UNITS if count >= pair[0]), (1, "B"))
     return f"{float(f'{count / scale:.3g}'):g} {unit}"
+
+
+def percent(part: float | None, whole: float = 1) -> str:
+    return "–" if part is None or whole <= 0 else f"{part / whole:.0%}"
 
 
 def tick(value: float) -> str:
@@ -51,7 +60,7 @@ def settings(values: Mapping[str, Setting]) -> str:
 def conclusion(duel: Duel) -> str:
     ranked = duel.ranked()
     if not ranked:
-        return "Nothing was timed."
+        return "Nothing was timed." if duel.was_timed else "Simulated, not timed."
     fastest = ranked[0][0].label
     if len(ranked) == 1:
         return f"No winner: {fastest} had no rival."

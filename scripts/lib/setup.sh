@@ -16,6 +16,7 @@ has_program pkg-config|pkg-config|pkg-config
 pkg-config --exists benchmark|libbenchmark-dev|Google Benchmark
 pkg-config --exists hwloc|libhwloc-dev|hwloc
 pkg-config --exists jansson|libjansson-dev|Jansson
+pkg-config --exists libdw|libdw-dev|libdw, from elfutils
 has_modules matplotlib|python3-matplotlib|matplotlib
 has_modules matplotlib jinja2|python3-jinja2|Jinja2"
 
@@ -27,9 +28,12 @@ has_modules matplotlib hypothesis|python3-hypothesis|Hypothesis
 has_modules matplotlib jsonschema|python3-jsonschema|jsonschema
 has_modules matplotlib scipy|python3-scipy|SciPy"
 
+valgrind="has_program valgrind|valgrind|Valgrind"
+
 # The tests that use these are skipped without them.
 # shellcheck disable=SC2034
 wanted_to_test="\
+$valgrind
 has_program strace|strace|strace
 has_program localedef|libc-bin|localedef
 test -e /usr/share/i18n/locales/de_DE|locales|locale sources

@@ -1,7 +1,7 @@
 # Variants that are wrong, slow or ill-behaved on purpose. Only cacheduel-planted has them.
 planted_table = {
   'entities': ['skips_last', 'contiguous_twice'],
-  'particles': ['toggles'],
+  'particles': ['toggles', 'sorts_aside'],
   'manager': ['keeps_duplicates', 'reserves_zero'],
   'collision': [
     'includes_radius',
@@ -36,12 +36,20 @@ planted_library = static_library(
   'hotcold_faults.c',
   'manager_faults.c',
   'particles_faults.c',
+  'particles_tracing.c',
   'pool_faults.c',
   'scenegraph_faults.c',
   'squads_faults.c',
   c_args: variant_flags,
   dependencies: [contract, openmp, posix],
   build_by_default: false,
+)
+
+planted_traced_library = static_library(
+  'planted_traced',
+  'particles_tracing.c',
+  c_args: variant_flags + tracing_flags,
+  dependencies: contract,
 )
 
 planted_catalog = catalog

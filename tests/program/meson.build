@@ -20,6 +20,8 @@ endif
 statistics_probe = executable('statistics_probe', 'statistics_probe.c', dependencies: core)
 
 program_tests = [
+  'analyze',
+  'causes',
   'check',
   'counters',
   'export',
@@ -44,7 +46,7 @@ foreach name : program_tests
       'CACHEDUEL_BUILD': meson.project_build_root(),
       'CACHEDUEL_PYTHON': python.full_path(),
     },
-    depends: [cacheduel, cacheduel_planted, statistics_probe],
+    depends: [cacheduel, cacheduel_planted, statistics_probe, callgrind_player],
     suite: 'program',
     timeout: 600,
     priority: name == 'check' ? 1 : 0, # the longest goes first

@@ -11,7 +11,7 @@ from driver import BUILD, ROOT, patterns
 def test_core_and_what_it_stands_on_name_no_pattern():
     names = "|".join(patterns())
     mention = re.compile(rf'"({names})[/"]|\b(cd|workload)_({names})')
-    for layer in ("cli", "common", "core", "input", "platform", "shim"):
+    for layer in ("cachesim", "cli", "common", "core", "input", "platform", "shim"):
         for path in (ROOT / "harness" / layer).iterdir():
             assert not mention.search(path.read_text()), path
 

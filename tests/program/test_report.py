@@ -75,7 +75,8 @@ def test_unfinished_empty_and_debug_runs_are_called_so():
     results = read(SAMPLE)
     results["complete"] = results["build"]["fit_for_timing"] = False
     page = report(
-        write({**results, "duels": []}, "a.json"), write({**results, "duels": results["duels"][:1]})
+        write({**results, "duels": [], "build": {}}, "a.json"),
+        write({**results, "duels": results["duels"][:1]}),
     )
     assert "unfinished" in page
     assert "holds no duels" in page

@@ -50,6 +50,7 @@ def test_elsewhere_what_is_missing_is_named(stubs):
 def test_bench_passes_selectors_on_and_ends_with_a_report(stubs):
     done = call(*TINY, "-o", "my run.json", program=ROOT / "scripts/bench", env=stubs)
     assert read("my run.json")["duels"][0]["params"]["n"] == 100
+    assert read("my run.json")["duels"][0]["entries"][0]["limit"]["share"] > 0
     assert done.stdout.endswith("Report: my run-report/index.html\n")
     assert Path("my run-report/index.html").exists()
     call("nonsense", "-o", "other.json", program=ROOT / "scripts/bench", env=stubs, status=2)

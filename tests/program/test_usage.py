@@ -103,7 +103,7 @@ def test_bad_usage(command, advice):
 
 
 @pytest.mark.parametrize(
-    "command", ["list", "check", "run", "replay", "doctor", "report", "export"]
+    "command", ["list", "check", "run", "analyze", "probe", "replay", "doctor", "report", "export"]
 )
 def test_help(command):
     assert f"  {command} " in call("--help").stdout

@@ -25,6 +25,7 @@ unit_tests = {
   'history': {'link_args': ['-Wl,--wrap=pthread_rwlock_wrlock']},
   'hotcold': {},
   'manager': {},
+  'model': {},
   'packed_simd': {},
   'particles': {},
   'pool': {},

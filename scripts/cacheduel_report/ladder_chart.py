@@ -1,0 +1,37 @@
+"""What the probe measured: latency and bandwidth by working-set size."""
+
+from matplotlib.figure import Figure
+
+from .canvas import COLOURS, headed_figure, label_byte_axis, label_log_axis, mark_x
+from .results import Results
+
+NOTE = "Measured on one core. Each load of the latency walk waits for the last, at a random place."
+
+
+def draw_ladder(results: Results) -> Figure:
+    rungs = results.ladder
+    sizes = [rung.bytes for rung in rungs]
+    figure = headed_figure(f"Latency and bandwidth of {results.cpu}", [NOTE], 5.2)
+    latency, bandwidth = figure.add_subplot(2, 1, 1), figure.add_subplot(2, 1, 2)
+    for axes in latency, bandwidth:
+        label_byte_axis(axes, min(sizes) / 1.3, max(sizes) * 1.3)
+        for cache in results.caches:
+            mark_x(axes, cache.bytes, cache.name)
+
+    times = [rung.latency_ns for rung in rungs]
+    low, high = min(times) / 1.3, max(times) * 1.3
+    latency.plot(sizes, times, color="black", marker="o", markersize=3.5)
+    latency.set_yscale("log")
+    latency.set_ylim(low, high)
+    label_log_axis(latency.yaxis, low, high, 8)
+    latency.set_ylabel("latency, ns per load")
+
+    reads = [rung.read_gb_per_s for rung in rungs]
+    writes = [rung.read_write_gb_per_s for rung in rungs]
+    bandwidth.plot(sizes, reads, color=COLOURS[0], marker="o", markersize=3.5, label="read")
+    bandwidth.plot(sizes, writes, color=COLOURS[1], marker="s", markersize=3.5, label="read-write")
+    bandwidth.set_ylim(bottom=0)
+    bandwidth.set_ylabel("bandwidth, GB/s")
+    bandwidth.set_xlabel("working set")
+    bandwidth.legend(loc="upper right")
+    return figure
