@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* A fully associative cache above this size is not searched: its hits follow from the distance. */
-enum { MOST_WAYS_SEARCHED = 256, SITE_PROBES = 64, LOOKAHEAD = 12 };
+enum { MOST_WAYS_SEARCHED = 256, SITE_PROBES = 64, BATCH = 64 };
 
 #define NO_LINE UINT32_MAX
 
@@ -165,9 +165,23 @@ static inline void move_to(struct model *model, uint32_t line, int32_t site) {
 }
 
 /* The model's own tables are as scattered as the variant's memory, so it prefetches them. */
-static inline void look_ahead(const struct model *model, uint64_t address) {
+static void look_ahead(const struct model *model, const struct tapped_access *accesses, size_t count) {
     const struct level *inner = &model->levels[0];
-    __builtin_prefetch(sparse_find(&inner->reuse->lines, address >> inner->shift), 1);
+    const struct level *outer = &model->levels[model->level_count - 1];
+    uint32_t lines[BATCH + 1] = {NO_LINE};
+    size_t distinct = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t line = (uint32_t)(accesses[i].address >> inner->shift);
+        distinct += line != lines[distinct];
+        lines[distinct] = line;
+    }
+    for (; distinct > 0; distinct--) {
+        __builtin_prefetch(sparse_find(&inner->reuse->lines, lines[distinct]), 1);
+        if (outer->lru.tags) {
+            __builtin_prefetch(lru_set_of(&outer->lru, (uint32_t)((uint64_t)lines[distinct] << inner->shift >> outer->shift)), 1);
+        }
+    }
+    __asm__ volatile(""); /* GCC drops calls to a function that does nothing but prefetch */
 }
 
 void model_feed(struct model *model, const struct tapped_access *accesses, size_t count) {
@@ -175,9 +189,9 @@ void model_feed(struct model *model, const struct tapped_access *accesses, size_
     const uint64_t line_bytes = UINT64_C(1) << shift;
     const uint64_t word_bytes = line_bytes < 64 ? line_bytes : 64;
     for (size_t i = 0; i < count; i++) {
-        if (i + LOOKAHEAD < count) {
-            look_ahead(model, accesses[i + LOOKAHEAD].address);
-        }
+        if (i % BATCH == 0) {
+look_ahead(model, accesses + i, size_min(count - i, BATCH));
+}
         uint64_t at = accesses[i].address;
         if (accesses[i].bytes == TAP_PREFETCH) {
             prefetcher_request(&model->prefetcher, (uint32_t)(at >> shift));
