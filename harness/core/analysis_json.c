@@ -8,6 +8,10 @@
 
 enum { SMALLEST_CURVE_BYTES = 4096, POINTS_PER_DOUBLING = 4 };
 
+/* In a frame that touches less, the few lines that are not traced can move L1 misses by over 10%.
+ */
+enum { SMALL_FRAME_IN_CACHES = 4 };
+
 static json_t *level_name(const struct cache_shape *shape) {
     return json_sprintf("L%u", shape->level);
 }
@@ -123,17 +127,29 @@ static json_t *lines_to_json(const struct profile *profile, const struct analyst
     return lines;
 }
 
+static json_t *unseen_to_json(const struct findings *findings, const struct geometry *geometry) {
+    json_t *unseen = json_array();
+    for (size_t i = 0; i < findings->unseen_count; i++) {
+        json_array_append_new(unseen, text_or_null(findings->unseen[i]));
+    }
+    const struct profile *profile = &findings->profile;
+    if (profile->touched_lines <
+        SMALL_FRAME_IN_CACHES * shape_lines(&geometry->levels[0]) * profile->frames) {
+        json_array_append_new(
+            unseen,
+            json_string("the stack and the harness's data, which crowd L1 in so small a frame"));
+    }
+    return unseen;
+}
+
 static json_t *findings_to_json(const struct findings *findings, const struct analyst *analyst,
                                 double items_per_frame) {
     const struct profile *profile = &findings->profile;
     const struct geometry *geometry = &analyst->geometry;
     size_t line_bytes = geometry->levels[0].line_bytes;
-    json_t *unseen = json_array();
-    for (size_t i = 0; i < findings->unseen_count; i++) {
-        json_array_append_new(unseen, text_or_null(findings->unseen[i]));
-    }
+    json_t *unseen = unseen_to_json(findings, geometry);
     json_t *cache =
-        json_pack("{sbsbsosb}", "simulated", true, "partial", findings->unseen_count > 0, "unseen",
+        json_pack("{sbsbsosb}", "simulated", true, "partial", json_array_size(unseen) > 0, "unseen",
                   unseen, "repeatable", !findings->touched_strays);
     put(cache, "frames", count_or_null(profile->frames));
     put(cache, "warm_up_frames", count_or_null(findings->warm_up_frames));

@@ -9,8 +9,6 @@ from pathlib import Path
 from typing import Any
 
 TOLERANCE = 0.1
-# The tracing does not see the stack frames and tables of the harness, which compete for a few lines.
-HARNESS_LINES = 16
 # Callgrind takes only a power of two of sets, so the comparison has caches of its own.
 CACHES = "L1=32K/8/64,L2=512K/8/64,L3=8M/16/64"
 CALLGRIND = (
@@ -42,8 +40,6 @@ def read_dumps(folder: Path) -> dict[str, int]:
 def judge(cache: dict[str, Any], simulated: float, counted: float) -> str:
     if abs(simulated - counted) <= TOLERANCE * counted:
         return "agrees"
-    if abs(simulated - counted) <= HARNESS_LINES:
-        return f"within {HARNESS_LINES} misses"
     return "partial" if cache["partial"] else "DIFFERS"
 
 
