@@ -1,5 +1,6 @@
 # A line for each variant, with the instruction sets that it is built for besides the portable one.
 # A pattern's first variant is the reference that the others must equal.
+simd = ['avx2', 'neon']
 variant_table = {
   'entities': {
     'pointer': [],
@@ -7,13 +8,13 @@ variant_table = {
     'inline': [],
     'contiguous': [],
     'soa': [],
-    'soa_simd': ['avx2'],
+    'soa_simd': simd,
   },
   'particles': {
     'flag_skip': [],
     'bitset': [],
     'sorted_active': [],
-    'soa_simd': ['avx2'],
+    'soa_simd': simd,
   },
   'manager': {
     'vector': [],
@@ -22,7 +23,7 @@ variant_table = {
     'hash': [],
     'vector_hash': [],
     'packed_map': [],
-    'packed_simd': ['avx2'],
+    'packed_simd': simd,
     'slot_map': [],
   },
   'collision': {
@@ -32,48 +33,50 @@ variant_table = {
     'hash_grid': [],
     'sweep': [],
     'quadtree': [],
-    'grid_simd': ['avx2'],
+    'grid_simd': simd,
   },
   'hotcold': {
     'fat': [],
     'split_pointer': [],
     'split_parallel': [],
-    'soa_simd': ['avx2'],
+    'soa_simd': simd,
   },
   'scenegraph': {
     'recompute': [],
     'dirty_flag': [],
     'flat_dirty': [],
-    'flat_ranges': ['avx2'],
+    'flat_ranges': simd,
   },
   'pool': {
     'malloc': [],
     'linear_scan': [],
     'free_list': [],
     'dense': [],
-    'index_stack': ['avx2'],
+    'index_stack': simd,
   },
   'history': {
     'list': [],
     'ring': [],
     'ring_seqlock': [],
-    'ring_soa': ['avx2'],
+    'ring_soa': simd,
   },
   'squads': {
     'objects': [],
     'sparse_set': [],
     'archetype': [],
     'archetype_filtered': [],
-    'archetype_parallel': ['avx2'],
+    'archetype_parallel': simd,
   },
 }
 
 # What several variants share, and which is too large for a header.
 shared_sources = ['squads/army.c', 'squads/ecs.c', 'squads/ecs_commands.c']
 
-isa_flags = {'portable': []}
+isa_flags = {'portable': ['-DCD_PORTABLE']}
 if host_machine.cpu_family() == 'x86_64'
   isa_flags += {'avx2': ['-mavx2', '-mbmi', '-mbmi2', '-mpopcnt']}
+elif host_machine.cpu_family() == 'aarch64'
+  isa_flags += {'neon': []}
 endif
 
 # These come last on the command line, so CFLAGS cannot undo them.
@@ -82,29 +85,48 @@ variant_flags = (variants_optimized ? ['-O3'] : []) + ['-fno-fast-math'] + share
 
 contract = declare_dependency(include_directories: '.')
 
+own_table = variant_table
+subdir('peers') # adds to variant_table
+
+# The contracts are C, whose compound literals C++ takes only as an extension.
+peer_options = ['cpp_std=c++20', 'warning_level=2']
+
 variant_symbols = []
 variant_libraries = []
-variant_builds = {} # by instruction set: sources and flags, for compiling them again with tracing
+variant_builds = {} # by library: how to compile it again with tracing
 foreach isa, flags : isa_flags
-  sources = isa == 'portable' ? files(shared_sources) : []
+  own = isa == 'portable' ? files(shared_sources) : []
+  peers = isa == 'portable' ? [absent_source] : []
   renames = []
   foreach pattern, members : variant_table
     foreach name, isas : members
-      if isa == 'portable' or isa in isas
-        sources += files(pattern / name + '.c')
+      if (isa == 'portable' or isa in isas) and name in own_table[pattern]
+        own += files(pattern / name + '.c')
+      elif isa == 'portable' or isa in isas
+        peers += peer_sources.get(f'@pattern@_@name@', [])
       endif
       if isa in isas
         renames += f'-Dcd_variant_@pattern@_@name@=cd_variant_@pattern@_@name@_@isa@'
       endif
     endforeach
   endforeach
-  variant_builds += {isa: {'sources': sources, 'flags': variant_flags + flags + renames}}
-  variant_libraries += static_library(
-    'variants_' + isa,
-    sources,
-    c_args: variant_builds[isa]['flags'],
-    dependencies: [contract, openmp],
-  )
+  builds = {f'variants_@isa@': [own, [], []]}
+  if peers.length() > 0
+    builds += {f'peers_@isa@': [peers, peer_flags + '-Wno-missing-field-initializers', peer_options]}
+  endif
+  foreach library, build : builds
+    arguments = variant_flags + flags + renames + build[1]
+    settings = {
+      'sources': build[0],
+      'override_options': build[2],
+      'dependencies': [contract, openmp, peer_links],
+    }
+    variant_libraries += static_library(library, c_args: arguments, cpp_args: arguments, kwargs: settings)
+    # Peers take long to compile, and touch the same memory in every instruction set.
+    if library.startswith('variants') or isa == 'portable'
+      variant_builds += {library: {'arguments': arguments, 'settings': settings}}
+    endif
+  endforeach
 endforeach
 
 foreach pattern, members : variant_table
@@ -118,4 +140,4 @@ foreach pattern, members : variant_table
   endforeach
 endforeach
 
-variants = declare_dependency(link_whole: variant_libraries, dependencies: openmp)
+variants = declare_dependency(link_whole: variant_libraries, dependencies: [openmp, peer_links])

@@ -87,11 +87,21 @@ enum cd_kind {
 
 enum cd_cpu_feature {
     CD_CPU_AVX2 = 1, /* with POPCNT, BMI1 and BMI2 */
+    CD_CPU_NEON = 2,
 };
 
+/* Which path a tuned variant takes. Define CD_PORTABLE to force the one without intrinsics. */
+#if defined(__AVX2__) && !defined(CD_PORTABLE)
+#define CD_AVX2
+#elif defined(__aarch64__) && defined(__ARM_NEON) && !defined(CD_PORTABLE)
+#define CD_NEON
+#endif
+
 /* A file needs what it was compiled for, since the compiler may use that anywhere in it. */
-#ifdef __AVX2__
+#if defined(__AVX2__)
 #define CD_CPU_FEATURES CD_CPU_AVX2
+#elif defined(CD_NEON)
+#define CD_CPU_FEATURES CD_CPU_NEON
 #else
 #define CD_CPU_FEATURES 0
 #endif
@@ -106,7 +116,16 @@ struct cd_variant {
     uint32_t cpu_features; /* a set of cd_cpu_feature */
     enum cd_kind kind;
     const char *summary;
+    const char *library;  /* that it wraps, with its version */
+    const char *untraced; /* the accesses that happen in code which came compiled */
+    /* Some of its memory is not from the given allocator, so `heap` does not place that. */
+    bool allocates_elsewhere;
+    const char *missing; /* if it was not built: what to do about that */
 };
+
+/* A macro's value as a string, for versions. */
+#define CD_TEXT(macro) CD_TEXT_OF(macro)
+#define CD_TEXT_OF(value) #value
 
 #ifdef __cplusplus
 #define CD_EXTERN extern "C"

@@ -47,13 +47,17 @@ foreach name : wrapped_builtins + [
 endforeach
 
 traced_variants = [static_library('hooks', 'hooks.c', c_args: '-fno-sanitize=all')]
-foreach isa, build : variant_builds
+foreach library, build : variant_builds
   traced_variants += static_library(
-    'traced_' + isa,
-    build['sources'],
-    c_args: build['flags'] + tracing_flags,
-    dependencies: [contract, openmp],
+    'traced_' + library,
+    c_args: build['arguments'] + tracing_flags,
+    cpp_args: build['arguments'] + tracing_flags,
+    kwargs: build['settings'],
   )
 endforeach
 
-traced_module = {'name_prefix': '', 'link_args': tracing_link_flags, 'dependencies': openmp}
+traced_module = {
+  'name_prefix': '',
+  'link_args': tracing_link_flags,
+  'dependencies': [openmp, peer_links],
+}

@@ -16,9 +16,10 @@ static json_t *variant_to_json(const struct workload *workload, const struct cd_
             json_array_append_new(scenarios, json_string(s->name));
         }
     }
-    return json_pack("{sosssososo}", "name", text_or_null(variant->name), "kind",
+    return json_pack("{sosssososososo}", "name", text_or_null(variant->name), "kind",
                      kind_name(variant->kind), "summary", text_or_null(variant->summary), "isas",
-                     builds, "scenarios", scenarios);
+                     builds, "scenarios", scenarios, "library", text_or_null(variant->library),
+                     "missing", text_or_null(variant->missing));
 }
 
 static json_t *describe_parameter(const struct parameter *parameter) {
@@ -85,8 +86,9 @@ static void print_pattern(const json_t *pattern) {
         for (size_t i = 0; i < json_array_size(items); i++) {
             const json_t *item = json_array_get(items, i);
             const char *kind = text_at(item, "kind");
-            printf("    %-18s %s%s%s\n", text_at(item, "name"), kind, *kind ? ": " : "",
-                   text_at(item, "summary"));
+            const char *remark = text_at(item, *text_at(item, "missing") ? "missing" : "library");
+            printf("    %-18s %s%s%s%s%s\n", text_at(item, "name"), kind, *kind ? ": " : "",
+                   text_at(item, "summary"), *remark ? "; " : "", remark);
             if (json_object_get(item, "default")) {
                 print_range(item);
             }

@@ -21,7 +21,7 @@ static const struct {
     [OPTION_PRESET] = {"--preset", SINGLE, "quick|full", "sizes and time to spend (default quick)"},
     [OPTION_FRAME_LIMIT] = {"--frame-limit", SINGLE, "TIME",
                             "skip variants whose frame takes longer, as in 5s"},
-    [OPTION_ISA] = {"--isa", SINGLE, "portable|avx2", "the instruction set of tuned variants"},
+    [OPTION_ISA] = {"--isa", SINGLE, "NAME", "the path of tuned variants: portable, avx2 or neon"},
     [OPTION_CPU] = {"--cpu", SINGLE, "N", "the CPU to pin to"},
     [OPTION_TOPOLOGY] = {"--topology", PATH, "FILE.xml",
                          "take cores and caches from an lstopo file"},

@@ -113,10 +113,10 @@ static const struct cd_variant *traced_build_of(const struct analyst *analyst,
                                                 const struct cd_variant *variant) {
     char symbol[256] = "";
     text_append(symbol, sizeof symbol, "cd_variant_%s_%s", variant->pattern, variant->name);
-    if (variant != builds_of(variant).variants[0]) {
-        text_append(symbol, sizeof symbol, "_%s", isa_name(variant->cpu_features));
-    }
-    return module_symbol(&analyst->module, symbol);
+    const struct cd_variant *portable = module_symbol(&analyst->module, symbol);
+    text_append(symbol, sizeof symbol, "_%s", isa_name(variant->cpu_features));
+    const struct cd_variant *same = module_symbol(&analyst->module, symbol);
+    return same ? same : portable;
 }
 
 struct batch {
@@ -134,6 +134,9 @@ static void analyze_entry(void *context, size_t index) {
     struct outcome outcome = {.status = STATUS_SKIPPED};
     if (trial_threads(job.trial) > 1) {
         describe_failure(&outcome.reason, "the model has one core, and this duel has threads");
+    } else if (entry->variant->allocates_elsewhere && trial_is_cold(job.trial)) {
+        describe_failure(&outcome.reason,
+                         "the model cannot flush memory that it allocates elsewhere");
     } else if (!job.traced) {
         describe_failure(&outcome.reason, "it has no traced build");
     } else if (entry->status == STATUS_OK) {

@@ -127,8 +127,12 @@ static json_t *lines_to_json(const struct profile *profile, const struct analyst
     return lines;
 }
 
-static json_t *unseen_to_json(const struct findings *findings, const struct geometry *geometry) {
+static json_t *unseen_to_json(const struct cd_variant *variant, const struct findings *findings,
+                              const struct geometry *geometry) {
     json_t *unseen = json_array();
+    if (variant->untraced) {
+        json_array_append_new(unseen, text_or_null(variant->untraced));
+    }
     for (size_t i = 0; i < findings->unseen_count; i++) {
         json_array_append_new(unseen, text_or_null(findings->unseen[i]));
     }
@@ -142,15 +146,15 @@ static json_t *unseen_to_json(const struct findings *findings, const struct geom
     return unseen;
 }
 
-static json_t *findings_to_json(const struct findings *findings, const struct analyst *analyst,
-                                double items_per_frame) {
+static json_t *findings_to_json(const struct cd_variant *variant, const struct findings *findings,
+                                const struct analyst *analyst, double items_per_frame) {
     const struct profile *profile = &findings->profile;
     const struct geometry *geometry = &analyst->geometry;
     size_t line_bytes = geometry->levels[0].line_bytes;
-    json_t *unseen = unseen_to_json(findings, geometry);
+    json_t *unseen = unseen_to_json(variant, findings, geometry);
     json_t *cache =
         json_pack("{sbsbsosb}", "simulated", true, "partial", json_array_size(unseen) > 0, "unseen",
-                  unseen, "repeatable", !findings->touched_strays);
+                  unseen, "repeatable", !findings->touched_strays && !variant->allocates_elsewhere);
     put(cache, "frames", count_or_null(profile->frames));
     put(cache, "warm_up_frames", count_or_null(findings->warm_up_frames));
     put(cache, "accesses_per_frame", per_frame(profile, profile->accesses));
@@ -200,7 +204,7 @@ json_t *analyzed_duel_to_json(struct duel *duel, const struct analysis *analyses
         json_t *entry = json_array_get(json_object_get(object, "entries"), i);
         if (duel->entries[i].status == STATUS_OK) {
             put(entry, "cache",
-                findings_to_json(&analyses[i].findings, analyst,
+                findings_to_json(duel->entries[i].variant, &analyses[i].findings, analyst,
                                  trial_items_per_frame(&duel->trial)));
             json_object_del(json_object_get(entry, "unmeasured"), "cache");
         }

@@ -22,8 +22,7 @@ void preload(const struct heap *heap, size_t last_cache_bytes) {
     }
 }
 
-/* Erratic, since replacement policies resist being swept; so only where nothing better exists. */
-static void sweep_buffer(size_t last_cache_bytes) {
+void sweep_caches(size_t last_cache_bytes) {
     static struct buffer buffer;
     size_t bytes = 3 * or_assumed(last_cache_bytes);
     volatile unsigned char *lines = buffer_reserve(&buffer, bytes, 1);
@@ -41,7 +40,7 @@ void evict(const struct heap *heap, size_t last_cache_bytes) {
     if (cpu_flush_instruction()) {
         heap_visit(heap, flush_lines, NULL);
     } else {
-        sweep_buffer(last_cache_bytes);
+        sweep_caches(last_cache_bytes);
     }
 }
 

@@ -11,6 +11,10 @@ void preload(const struct heap *heap, size_t last_cache_bytes);
 
 void evict(const struct heap *heap, size_t last_cache_bytes);
 
+/* Evicts all memory. Erratic, since replacement policies resist being swept; so only where nothing
+ * better exists. */
+void sweep_caches(size_t last_cache_bytes);
+
 /* The instruction that it uses, or "buffer sweep". */
 const char *eviction_method(void);
 

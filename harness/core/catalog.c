@@ -3,7 +3,7 @@
 static const struct {
     const char *name;
     uint32_t features;
-} instruction_sets[] = {{"portable", 0}, {"avx2", CD_CPU_AVX2}};
+} instruction_sets[] = {{"portable", 0}, {"avx2", CD_CPU_AVX2}, {"neon", CD_CPU_NEON}};
 
 bool find_workload(const char *name, const struct workload **workload, struct failure *failure) {
     struct choices choices = {0};
@@ -46,7 +46,7 @@ struct variant_list builds_of(const struct cd_variant *variant) {
 
 const char *barred_from(const struct workload *workload, const struct scenario *scenario,
                         const struct cd_variant *variant) {
-    return workload->bars ? workload->bars(variant, scenario) : NULL;
+    return workload->bars && !variant->missing ? workload->bars(variant, scenario) : NULL;
 }
 
 const char *kind_name(enum cd_kind kind) {

@@ -30,7 +30,7 @@ const char *barred_from(const struct workload *workload, const struct scenario *
 
 const char *kind_name(enum cd_kind kind);
 
-/* "portable" or "avx2" */
+/* "portable", "avx2" or "neon" */
 const char *isa_name(uint32_t features);
 bool parse_isa(const char *name, uint32_t *features, struct failure *failure);
 

@@ -27,7 +27,9 @@ struct duel *duel_create(const struct rig *rig, const struct trial *trial,
         }
 
         const char *bar = barred_from(trial->workload, trial->scenario, entry->variant);
-        if (bar) {
+        if (entry->variant->missing) {
+            entry_drop(entry, STATUS_SKIPPED, "not built: %s", entry->variant->missing);
+        } else if (bar) {
             entry_drop(entry, STATUS_SKIPPED, "%s", bar);
         } else if (trial_threads(trial) > rig->topology.usable_cpus) {
             entry_drop(entry, STATUS_SKIPPED,

@@ -78,6 +78,7 @@ static json_t *entry_to_json(const struct duel *duel, const struct entry *entry,
     put(object, "label", text_or_null(entry->label.text));
     put(object, "kind", json_string(kind_name(entry->variant->kind)));
     put(object, "summary", text_or_null(entry->variant->summary));
+    put(object, "library", text_or_null(entry->variant->library));
     put(object, "isa", json_string(isa_name(entry->variant->cpu_features)));
     put(object, "status", json_string(status_name(entry->status)));
     put(object, "reason", text_or_null(entry->reason.message));
@@ -89,7 +90,9 @@ static json_t *entry_to_json(const struct duel *duel, const struct entry *entry,
     put(object, "behind_best", timed ? interval_to_json(entry->behind_best) : json_null());
     put(object, "contender", json_boolean(entry->contends));
     put(object, "bytes", count_or_null(ok ? entry->appetite.bytes : 0));
-    put(object, "peak_bytes", count_or_null(ok ? entry->appetite.heap.peak_bytes : 0));
+    put(object, "peak_bytes",
+        count_or_null(ok && !entry->variant->allocates_elsewhere ? entry->appetite.heap.peak_bytes
+                                                                 : 0));
     put(object, "frames_per_sample", count_or_null(ok ? entry->schedule.frames : 0));
     put(object, "warm_up_frames", count_or_null(ok ? entry->schedule.warm_up_frames : 0));
     put(object, "samples", samples_to_json(duel, entry));
@@ -115,7 +118,12 @@ static json_t *entry_to_json(const struct duel *duel, const struct entry *entry,
         put(unmeasured, "limit", json_string("it takes a timing, a cache analysis and a probe"));
     }
     if (ok && entry->appetite.bytes == 0) {
-        put(unmeasured, "bytes", json_string("it does not use the allocator that it is given"));
+        put(unmeasured, "bytes",
+            json_string("its memory is from neither the given allocator nor malloc"));
+    }
+    if (ok && entry->variant->allocates_elsewhere) {
+        put(unmeasured, "peak_bytes",
+            json_string("some of its memory is not from the given allocator"));
     }
     put(object, "unmeasured", unmeasured);
     return object;

@@ -69,6 +69,12 @@ __attribute__((noinline)) static void run_heat(struct watch *watch, const struct
     struct player *players = must_allocate(heat->count, sizeof *players);
     struct elapsed empty_lap = measure_empty_lap();
 
+    /* If one entry needs it, all get it, since it takes their input and code out too. */
+    bool sweeps = false;
+    for (size_t i = 0; i < heat->count; i++) {
+        sweeps |= heat->duel->entries[heat->runners[i]].variant->allocates_elsewhere;
+    }
+
     /* Pages that are touched first are placed differently, so each entry takes its turn. */
     size_t order[ENTRY_LIMIT];
     balanced_order(digest_text(heat->seed, "pages"), heat->duel->processes, heat->count, order);
@@ -78,7 +84,7 @@ __attribute__((noinline)) static void run_heat(struct watch *watch, const struct
         uint64_t heap_seed = digest_word(digest_word(heat->seed, heat->duel->processes), runner);
         player_open(&players[runner],
                     &(struct player_setup){heat->arena, entry->variant, watch, runner, &buffers,
-                                           heap_seed, entry->appetite.heap.demand, &crew});
+                                           heap_seed, entry->appetite.heap.demand, &crew, sweeps});
         if (heat->findings[runner].schedule.frames == 0) {
             heat->findings[runner].schedule =
                 choose_schedule(&players[runner], &entry->appetite, empty_lap);

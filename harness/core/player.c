@@ -89,7 +89,7 @@ void player_observe(struct player *player, struct observer *observer) {
     player->stage.trial->workload->observe(player->run, observer);
 }
 
-void player_close(struct player *player) {
+void player_close_run(struct player *player) {
     player_announce(player, DESTROYING, hang_limit(player), false);
     player->stage.trial->workload->close(player->run);
     const struct heap_usage *usage = heap_usage(player->heap);
@@ -102,6 +102,10 @@ void player_close(struct player *player) {
         watch_abandon(player->setup.watch, STATUS_FAILED,
                       "it released a block with another size than it was allocated with");
     }
+}
+
+void player_close(struct player *player) {
+    player_close_run(player);
     heap_destroy(player->heap);
 }
 

@@ -31,7 +31,8 @@ struct player_setup {
     uint64_t heap_seed;
     struct heap_demand expected;
     const struct crew *crew; /* for sampling */
-    /* For tracing. The allocator stands in front of the heap's own. */
+    bool sweeps;             /* a cold frame needs more evicted than the heap */
+                             /* For tracing. The allocator stands in front of the heap's own. */
     const struct cd_allocator *allocator;
     const struct onlooker *onlooker;
 };
@@ -64,6 +65,8 @@ void player_observe(struct player *player, struct observer *observer);
 
 /* A leak is a failure. */
 void player_close(struct player *player);
+/* The same, but leaves the heap to be destroyed. */
+void player_close_run(struct player *player);
 
 /* Plays two frames, to find what to tell a later heap to expect. */
 struct heap_demand player_rehearse(const struct player_setup *setup);

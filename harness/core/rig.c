@@ -12,7 +12,7 @@
 enum { HANG_SECONDS = 5, LARGE_ITEM_BYTES = 128 };
 
 static bool choose_isa(struct rig *rig, const char *name, struct failure *failure) {
-    uint32_t available = rig->identity.has_avx2 ? CD_CPU_AVX2 : 0;
+    uint32_t available = rig->identity.features;
     rig->cpu_features = available;
     rig->isa_chosen = name != NULL;
     if (name && !parse_isa(name, &rig->cpu_features, failure)) {

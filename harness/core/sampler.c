@@ -45,7 +45,11 @@ struct elapsed measure_empty_lap(void) {
 static size_t get_ready(struct player *player, size_t remaining) {
     player_prepare(player, remaining);
     if (trial_is_cold(player->stage.trial)) {
-        evict(player->heap, rig_last_cache(player->setup.arena->rig));
+        size_t last_cache_bytes = rig_last_cache(player->setup.arena->rig);
+        if (player->setup.sweeps) {
+            sweep_caches(last_cache_bytes);
+        }
+        evict(player->heap, last_cache_bytes);
         return 1;
     }
     return size_min(player->ready, remaining);

@@ -1,10 +1,16 @@
 #include "transcript.h"
 
+#include "catalog.h"
 #include "clock.h"
 #include "digest.h"
 #include "pages.h"
 
-enum { FEWEST_FRAMES = 3, MOST_FRAMES = 48, ITEMS_WORTH_VERIFYING = 200000 };
+enum {
+    FEWEST_FRAMES = 3,
+    MOST_FRAMES = 48,
+    ITEMS_WORTH_VERIFYING = 200000,
+    MALLOC_NOISE_BYTES = 2048
+};
 
 struct recording {
     const struct arena *arena;
@@ -48,6 +54,26 @@ static void average_gauges(struct gauges *means, const struct gauges *latest, do
     }
 }
 
+static size_t bytes_freed_by_closing(struct player *player) {
+    size_t before = malloc_bytes_in_use();
+    player_close_run(player);
+    size_t freed = before - size_min(before, malloc_bytes_in_use());
+    heap_destroy(player->heap);
+    return freed;
+}
+
+/* Closes the player. What that gives back to malloc is the variant's, less what it gives back for
+ * the pattern's reference, which is the workload's own. */
+static void add_malloc_bytes(struct appetite *appetite, struct player *player) {
+    struct player_setup setup = player->setup;
+    size_t freed = bytes_freed_by_closing(player);
+    setup.variant = variants_of(setup.arena->trial->workload, 0).variants[0];
+    player_open(player, &setup);
+    size_t own = freed - size_min(freed, bytes_freed_by_closing(player));
+    appetite->bytes = own > MALLOC_NOISE_BYTES ? appetite->bytes + own : 0;
+    appetite->heap.footprint += own;
+}
+
 static void record(struct watch *watch, void *context) {
     const struct recording *recording = context;
     const struct arena *arena = recording->arena;
@@ -89,7 +115,11 @@ static void record(struct watch *watch, void *context) {
         transcript->tallied = observer.tallied ? observer.tallied : transcript->tallied;
     }
     appetite->heap = *heap_usage(player.heap);
-    player_close(&player);
+    if (recording->variant->allocates_elsewhere) {
+        add_malloc_bytes(appetite, &player);
+    } else {
+        player_close(&player);
+    }
 }
 
 struct transcript *transcript_record(const struct arena *arena, const struct cd_variant *variant) {

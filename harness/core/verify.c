@@ -88,7 +88,7 @@ static const struct witness *establish_truth(struct hearing *hearing, struct due
     const struct witness *truth = find_consensus(hearing);
     for (size_t i = all.count; !truth && i-- > 0;) {
         const struct cd_variant *variant = all.variants[i];
-        if (variant->kind != CD_USER && !(variant->cpu_features & ~features) &&
+        if (variant->kind != CD_USER && !variant->missing && !(variant->cpu_features & ~features) &&
             !barred_from(trial->workload, trial->scenario, variant)) {
             call(hearing, variant);
             truth = find_consensus(hearing);

@@ -1,5 +1,7 @@
 #include "cpu.h"
 
+#include "variant.h"
+
 #include <stdint.h>
 
 #if defined(__x86_64__)
@@ -23,10 +25,11 @@ struct cpu_identity cpu_identify(void) {
     unsigned signature = query(0).b;
     struct registers version = query(1);
     unsigned family = version.a >> 8 & 0xf;
+    bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("popcnt") &&
+                    __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
     struct cpu_identity identity = {
         .family = family == 0xf ? family + (version.a >> 20 & 0xff) : family,
-        .has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("popcnt") &&
-                    __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2"),
+        .features = has_avx2 ? CD_CPU_AVX2 : 0,
         .virtualized = version.c >> 31,
     };
     if (signature == signature_INTEL_ebx) {
@@ -67,7 +70,7 @@ __attribute__((target("clflushopt"))) void cpu_flush(const void *start, size_t b
 #elif defined(__aarch64__)
 
 struct cpu_identity cpu_identify(void) {
-    return (struct cpu_identity){.vendor = VENDOR_ARM};
+    return (struct cpu_identity){.vendor = VENDOR_ARM, .features = CD_CPU_NEON};
 }
 
 const char *cpu_flush_instruction(void) {

@@ -9,9 +9,9 @@ enum cpu_vendor { VENDOR_OTHER, VENDOR_INTEL, VENDOR_AMD, VENDOR_ARM };
 
 struct cpu_identity {
     enum cpu_vendor vendor;
-    unsigned family;  /* on x86 */
-    bool has_avx2;    /* with POPCNT, BMI1 and BMI2, and enabled by the kernel */
-    bool virtualized; /* known on x86 only */
+    unsigned family;   /* on x86 */
+    unsigned features; /* a set of cd_cpu_feature, enabled by the kernel too */
+    bool virtualized;  /* known on x86 only */
 };
 
 struct cpu_identity cpu_identify(void);

@@ -3,6 +3,7 @@
 #include "storage.h"
 #include "system_file.h"
 
+#include <malloc.h>
 #include <math.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -36,6 +37,15 @@ void pages_unmap(void *pages, size_t bytes) {
     if (pages) {
         munmap(pages, size_max(bytes, 1));
     }
+}
+
+size_t malloc_bytes_in_use(void) {
+#if defined(__GLIBC__) && (__GLIBC__ > 2 || __GLIBC_MINOR__ >= 33)
+    struct mallinfo2 usage = mallinfo2();
+    return usage.uordblks + usage.hblkhd;
+#else
+    return 0;
+#endif
 }
 
 /* The tightest limit of this process's cgroup and those above it. What they use is not taken off,

@@ -63,21 +63,14 @@ struct run {
     size_t drawn;
 };
 
-/* From a unit quaternion, so that no chain of them grows or shrinks. */
+/* Quarter turns and mirrors. With offsets and a view in quarters, no product or sum is ever
+ * rounded, so a maths library gets the same bits in whatever order it takes them. */
 static struct cd_transform random_rotation(struct random *random) {
-    double q[4];
-    double norm = 0;
-    for (size_t i = 0; i < 4; i++) {
-        q[i] = random_between(random, -1, 1);
-        norm += q[i] * q[i];
-    }
+    uint32_t axes[3];
+    random_permutation(random, axes, 3);
     struct cd_transform rotation = {0};
     for (size_t i = 0; i < 3; i++) {
-        size_t j = (i + 1) % 3;
-        size_t k = (i + 2) % 3;
-        rotation.rows[i].at[i] = (float)(1 - 2 * (q[j] * q[j] + q[k] * q[k]) / norm);
-        rotation.rows[i].at[j] = (float)(2 * (q[i] * q[j] - q[k] * q[3]) / norm);
-        rotation.rows[i].at[k] = (float)(2 * (q[i] * q[k] + q[j] * q[3]) / norm);
+        rotation.rows[i].at[axes[i]] = random_chance(random, 0.5) ? 1 : -1;
     }
     return rotation;
 }
@@ -87,7 +80,7 @@ static struct cd_transform random_local(const struct world *world, struct random
     struct cd_transform local = world->rotations[bits % ROTATIONS];
     for (size_t axis = 0; axis < 3; axis++) {
         bits >>= 16;
-        local.rows[axis].at[3] = (float)(bits & 0xffff) / 8192 - 4;
+        local.rows[axis].at[3] = (float)(bits & 31) / 4 - 4;
     }
     return local;
 }
@@ -216,7 +209,7 @@ static void write_frame(struct run *run, struct frame *frame) {
     struct random *random = &run->random;
     bool edge_cases = trial->scenario->edge_cases;
     for (size_t i = 0; i < 4; i++) {
-        frame->view.at[i] = random_between(random, -1, 1);
+        frame->view.at[i] = (float)(1 + random_below(random, 8)) / 4;
     }
     frame->moves = (uint32_t)take_owed(&run->moves_owed, trial->values[MOVING] * (double)trial->n);
     frame->adoptions =
@@ -280,7 +273,11 @@ static const struct record_kind draw_record = {"the mesh of node", "world transf
 static void observe_run(void *opaque, struct observer *observer) {
     const struct run *run = opaque;
     for (size_t i = 0; i < size_min(run->drawn, run->stage->trial->n); i++) {
-        observe(observer, &draw_record, run->draws[i].node, &run->draws[i]);
+        struct cd_draw draw = run->draws[i];
+        for (size_t k = 0; k < 4; k++) {
+            draw.depth.at[k] += 0.0f; /* the sign of a zero does depend on the order */
+        }
+        observe(observer, &draw_record, draw.node, &draw);
     }
 }
 

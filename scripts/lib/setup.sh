@@ -40,12 +40,30 @@ test -e /usr/share/i18n/locales/de_DE|locales|locale sources
 test -e /usr/include/perfmon/pfmlib.h|libpfm4-dev|libpfm4
 test -e /usr/share/benchmark/compare.py|libbenchmark-tools|Google Benchmark's compare.py"
 
+# shellcheck disable=SC2034
+peers_from_debian="\
+pkg-config --exists absl_flat_hash_map|libabsl-dev|Abseil
+has_header htslib/khash.h|libhts-dev|khash
+has_header nanoflann.hpp|libnanoflann-dev|nanoflann
+pkg-config --exists box2d|libbox2d-dev|Box2D 2.4
+has_header chipmunk/chipmunk.h|chipmunk-dev|Chipmunk2D
+has_header cglm/mat4.h|libcglm-dev|cglm
+has_header mimalloc.h|libmimalloc-dev|mimalloc"
+
+# Headers only. Debian 12 has no EnTT, and its Boost 1.81 conflicts with its SciPy.
+peers_from_conda=(entt libboost-headers)
+peer_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/cacheduel/peers
+
 say() {
     printf '%s\n' "$*" >&2
 }
 
 has_program() {
     command -v "$1"
+}
+
+has_header() {
+    "${CXX:-c++}" -E -x c++ -include "$1" /dev/null
 }
 
 # The first python3 on PATH is often not the one that has the distribution's packages.
@@ -98,7 +116,7 @@ provide() {
         return
     fi
     if [[ $urgency == wanted ]]; then
-        say "Some tests will be skipped, for want of:"
+        say "What needs these will be skipped:"
         printf '  %s\n' "${descriptions[@]}" >&2
         return
     fi
@@ -126,4 +144,24 @@ configure() {
         say "$log"
         return 1
     fi
+}
+
+# Installs the libraries that can race, as far as it can, and has Meson look for them again.
+provide_peers() {
+    local conda
+    provide wanted "$peers_from_debian"
+    if [[ ! -d $peer_prefix/include/entt || ! -d $peer_prefix/include/boost ]]; then
+        conda=$(type -p micromamba mamba conda | head -n 1) || true
+        say "Installing from conda-forge into $peer_prefix: ${peers_from_conda[*]}"
+        if [[ -z $conda ]] || ! "$conda" create -y -q -p "$peer_prefix" --override-channels \
+            -c conda-forge --no-deps "${peers_from_conda[@]}" >&2; then
+            say "That needs micromamba, mamba or conda, and the network. Those peers will be skipped."
+        fi
+    fi
+    forget_checks
+    configure -Dpeers=true -Dpeer_headers="$peer_prefix/include" "$@"
+}
+
+forget_checks() {
+    [[ ! -e $build/build.ninja ]] || meson configure --clearcache "$build" >/dev/null
 }

@@ -42,9 +42,10 @@ const struct workload *workload_named(const char *pattern) {
 
 struct variant_list runnable_builds(const char *pattern) {
     struct variant_list list = {0};
-    bool has_avx2 = cpu_identify().has_avx2;
+    unsigned features = cpu_identify().features;
     for (const struct cd_variant *const *build = catalog_variants; *build; build++) {
-        if (text_equal((*build)->pattern, pattern) && (has_avx2 || !(*build)->cpu_features)) {
+        if (text_equal((*build)->pattern, pattern) && !((*build)->cpu_features & ~features) &&
+            !(*build)->missing) {
             list.variants[list.count++] = *build;
         }
     }

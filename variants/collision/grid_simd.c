@@ -9,7 +9,7 @@
  * random read for each unit. It loses only with a handful of units, where any index is a waste. */
 #include "cells.h"
 
-#ifdef __AVX2__
+#ifdef CD_AVX2
 #include <immintrin.h>
 #endif
 
@@ -49,7 +49,7 @@ static struct ring ring_for(size_t count, float radius) {
                          .scale = cells_per_unit(radius)};
 }
 
-#ifdef __AVX2__
+#ifdef CD_AVX2
 /* unbounded_cell of four coordinates. */
 static __m128i cells_of(const float *coordinates, double scale) {
     __m256d cell = _mm256_mul_pd(_mm256_cvtps_pd(_mm_load_ps(coordinates)), _mm256_set1_pd(scale));
@@ -128,7 +128,7 @@ static struct cd_point point_at(struct units units, size_t i) {
 
 /* Tests unit `i` against those from `first` up to `end`, writes the pairs at `out` and returns
  * their end. It needs room for every candidate and a vector more. */
-#ifdef __AVX2__
+#ifdef CD_AVX2
 static inline struct cd_pair *pair_with_run(const struct index *index, struct units units,
                                             float radius, size_t i, size_t first, size_t end,
                                             struct cd_pair *out) {

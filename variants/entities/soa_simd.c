@@ -7,7 +7,7 @@
  * four with SSE2 or NEON. Like `soa`, it loses on lookups by id. */
 #include "fields.h"
 
-#ifdef __AVX2__
+#ifdef CD_AVX2
 #define LANES 8
 #else
 #define LANES 4

@@ -7,7 +7,7 @@
  * those misses overlap and never hold up the stream. Its lead shrinks as deaths get common. */
 #include "hotcold.h"
 
-#ifdef __AVX2__
+#ifdef CD_AVX2
 #include <immintrin.h>
 #define LANES 8
 #else
@@ -32,7 +32,7 @@ struct world {
 };
 
 static uint64_t lane_bits(ints mask) {
-#ifdef __AVX2__
+#ifdef CD_AVX2
     return (uint64_t)_mm256_movemask_ps((__m256)mask);
 #else
     ints bits = mask & (ints){1, 2, 4, 8};

@@ -8,7 +8,7 @@
  * two misses in a row, so it loses to a table of inline objects when lookups cannot be batched. */
 #include "manager.h"
 
-#ifdef __AVX2__
+#ifdef CD_AVX2
 #include <immintrin.h>
 #endif
 
@@ -49,7 +49,7 @@ static struct bucket *bucket_at(const struct manager *manager, uint64_t hash, si
 
 /* Bit 2i is set if slot i has this fingerprint. */
 static uint32_t matches(const struct bucket *bucket, uint16_t fingerprint) {
-#ifdef __AVX2__
+#ifdef CD_AVX2
     __m256i equal = _mm256_cmpeq_epi16(_mm256_load_si256((const __m256i *)bucket),
                                        _mm256_set1_epi16((short)fingerprint));
     return (uint32_t)_mm256_movemask_epi8(equal) & 0x55555;

@@ -8,7 +8,7 @@
  * Like `sorted_active`, it loses when many particles are switched every frame. */
 #include "particles.h"
 
-#ifdef __AVX2__
+#ifdef CD_AVX2
 #define LANES 8
 #else
 #define LANES 4

@@ -1,6 +1,7 @@
 /* The contract of `scenegraph`: a forest of nodes with local transforms, and the world transforms
  * of those that have a mesh. A node's id is its index in the array that it was created from. The
- * forest may be of any depth, and parents need not come before their children. */
+ * forest may be of any depth, and parents need not come before their children.
+ * Verification uses transforms whose products are exact, so any order of arithmetic passes. */
 #ifndef CACHEDUEL_SCENEGRAPH_H
 #define CACHEDUEL_SCENEGRAPH_H
 

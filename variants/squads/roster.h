@@ -20,8 +20,9 @@ struct roster {
 
 static inline bool roster_add(struct roster *roster, const struct cd_allocator *allocator,
                               struct roster_entry entry) {
-    struct roster_entry *entries = cd_reserve(allocator, roster->entries, &roster->capacity,
-                                              2 * (roster->count + 1), sizeof entry, sizeof entry);
+    struct roster_entry *entries =
+        (struct roster_entry *)cd_reserve(allocator, roster->entries, &roster->capacity,
+                                          2 * (roster->count + 1), sizeof entry, sizeof entry);
     if (!entries) {
         return false;
     }

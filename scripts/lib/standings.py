@@ -1,0 +1,130 @@
+"""How far each tuned variant is ahead of its strongest rival, or behind it, as a Markdown table."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+Json = dict[str, Any]
+
+MAPS = "std_unordered_map,absl_flat_hash_map,boost_flat_map,boost_packed,khash"
+INDEXES = "nanoflann,box2d,chipmunk"
+POOLS = "mimalloc,boost_pool"
+SCENES = "recompute,dirty_flag,flat_dirty,cglm"
+
+
+@dataclass(frozen=True)
+class Match:
+    pattern: str
+    scenario: str
+    sizes: str
+    tuned: str
+    rivals: str
+    """The fastest of them counts."""
+    aim: float | None = None
+    settings: tuple[str, ...] = ()
+
+
+MATCHES = (
+    Match("collision", "uniform", "100k,1M", "grid_simd", INDEXES, 20),
+    Match("collision", "uniform", "100k,1M", "grid_simd", "grid_list", 5),
+    Match("collision", "clustered", "100k", "grid_simd", "grid_list", 9),
+    Match("manager", "mixed", "1k,64k", "packed_simd", MAPS, 1),
+    Match("manager", "mixed", "1M", "packed_simd", MAPS, 1.5),
+    *(
+        Match("manager", scenario, "1k,64k,1M", "packed_simd", MAPS)
+        for scenario in ("find", "find_dependent", "insert", "erase", "churn")
+    ),
+    Match("manager", "handles", "64k,1M", "slot_map", "entt", 2),
+    Match("entities", "update", "64k,1M", "soa_simd", "entt", 2.5),
+    Match("entities", "random_access", "64k", "soa_simd", "entt"),
+    Match("particles", "scattered", "100k", "soa_simd", "sorted_active", 2, ("churn=0",)),
+    Match("pool", "burst", "64k,1M", "index_stack", POOLS, 3),
+    Match("pool", "frame", "64k", "index_stack", POOLS),
+    Match("pool", "frame", "64k", "index_stack", "dense"),
+    Match("scenegraph", "forest", "64k", "flat_ranges", "dirty_flag", 7, ("moving=0.01",)),
+    Match("scenegraph", "forest", "64k", "flat_ranges", SCENES, 1, ("moving=1",)),
+    Match("scenegraph", "forest", "64k", "flat_ranges", SCENES, None, ("reparent=0.001",)),
+    Match("squads", "battle", "100k", "archetype_parallel", "entt", 2, ("threads=1",)),
+    Match("squads", "battle", "100k", "archetype_parallel", "entt", 3.2, ("threads=2",)),
+    Match("squads", "formation", "100k", "archetype_parallel", "entt,sparse_set,objects"),
+    Match("history", "tick", "64k", "ring_soa", "ring", 2),
+)
+
+# Well past the last cache of most machines.
+STREAMING = ("entities", "--n", "3M", "--variant", "soa_simd")
+
+
+def cacheduel(build: str, *arguments: str | Path) -> None:
+    done = subprocess.run(
+        [Path(build, "cacheduel"), *arguments], capture_output=True, text=True, check=False
+    )
+    if done.returncode != 0:
+        sys.exit(done.stdout + done.stderr)
+
+
+def race(build: str, results: Path, match: Match) -> list[Json]:
+    selectors = [match.pattern, "--scenario", match.scenario, "--n", match.sizes]
+    selectors += ["--variant", f"{match.tuned},{match.rivals}", "--frame-limit", "5s"]
+    selectors += [word for setting in match.settings for word in ("--set", setting)]
+    cacheduel(build, "run", *selectors, "-o", results)
+    duels: list[Json] = json.loads(results.read_text())["duels"]
+    return duels
+
+
+def describe(match: Match, duel: Json) -> list[str]:
+    tuned, *rivals = duel["entries"]
+    name = ", ".join([f"`{match.pattern}` `{match.scenario}`", *match.settings])
+    cells = [name, f"{duel['params']['n']:,}"]
+    timed = [rival for rival in rivals if rival["status"] == "ok"]
+    if tuned["status"] != "ok" or not timed:
+        return [*cells, "", (rivals[0] if tuned["status"] == "ok" else tuned)["reason"], "", "", ""]
+    rival = max(timed, key=lambda entry: entry["speedup"]["estimate"])
+    lead, low, high = (1 / rival["speedup"][key] for key in ("estimate", "high", "low"))
+    aim = f"{match.aim:g}×{'' if lead >= match.aim else ', missed'}" if match.aim else ""
+    memory = f"{tuned['bytes'] / rival['bytes']:.2f}×" if rival["bytes"] else "unknown"
+    ratio = f"{lead:.2f}× [{low:.2f}, {high:.2f}]{', behind' if high < 1 else ''}"
+    return [*cells, f"{tuned['ns_per_item']:.3g}", f"`{rival['variant']}`", ratio, aim, memory]
+
+
+def streaming(build: str, results: Path) -> str:
+    cacheduel(build, "run", *STREAMING, "-o", results)
+    cacheduel(build, "probe", "--into", results)
+    cacheduel(build, "analyze", "--into", results)
+    limit = json.loads(results.read_text())["duels"][0]["entries"][0]["limit"]
+    return (
+        f"`{' '.join(STREAMING)}` moves {limit['gb_per_s']:.1f} GB/s from {limit['level']}, by "
+        f"simulated bytes, which is {limit['share']:.0%} of the probed bandwidth."
+    )
+
+
+def lines(build: str, results: Path, patterns: tuple[str, ...]) -> Iterator[str]:
+    libraries = set()
+    yield "| Duel | n | ns per item | Fastest rival | Lead [95%] | Aim | Bytes against it |"
+    yield "|---|--:|--:|---|---|---|--:|"
+    for match in MATCHES:
+        for duel in race(build, results, match) if match.pattern in patterns else []:
+            libraries |= {entry["library"] for entry in duel["entries"] if entry["library"]}
+            yield f"| {' | '.join(describe(match, duel))} |"
+    if STREAMING[0] in patterns:
+        yield f"\n{streaming(build, results)}"
+    yield f"\nPeers: {', '.join(sorted(libraries, key=str.lower)) or 'none'}."
+
+
+def main(build: str, *patterns: str) -> int:
+    known = tuple(dict.fromkeys(match.pattern for match in MATCHES))
+    for pattern in set(patterns) - set(known):
+        print(f"no match has '{pattern}'. Choose from: {', '.join(known)}", file=sys.stderr)
+        return 2
+    with tempfile.TemporaryDirectory() as folder:
+        for line in lines(build, Path(folder, "results.json"), patterns or known):
+            print(line, flush=True)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
