@@ -119,7 +119,8 @@ static json_t *entry_to_json(const struct duel *duel, const struct entry *entry,
     }
     if (ok && entry->appetite.bytes == 0) {
         put(unmeasured, "bytes",
-            json_string("its memory is from neither the given allocator nor malloc"));
+            json_string(
+                "its memory is not from the given allocator, and malloc shows too little of it"));
     }
     if (ok && entry->variant->allocates_elsewhere) {
         put(unmeasured, "peak_bytes",

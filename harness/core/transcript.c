@@ -9,7 +9,7 @@ enum {
     FEWEST_FRAMES = 3,
     MOST_FRAMES = 48,
     ITEMS_WORTH_VERIFYING = 200000,
-    MALLOC_NOISE_BYTES = 2048
+    MALLOC_NOISE_BYTES = 16384
 };
 
 struct recording {

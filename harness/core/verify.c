@@ -84,11 +84,11 @@ static const struct witness *establish_truth(struct hearing *hearing, struct due
         duel->reference = reference->variant;
         return reference;
     }
-    /* Variants that were not entered break a tie. The later ones tend to be the faster. */
+    /* Our own variants that were not entered break a tie. The later ones tend to be the faster. */
     const struct witness *truth = find_consensus(hearing);
     for (size_t i = all.count; !truth && i-- > 0;) {
         const struct cd_variant *variant = all.variants[i];
-        if (variant->kind != CD_USER && !variant->missing && !(variant->cpu_features & ~features) &&
+        if (variant->kind <= CD_TUNED && !(variant->cpu_features & ~features) &&
             !barred_from(trial->workload, trial->scenario, variant)) {
             call(hearing, variant);
             truth = find_consensus(hearing);

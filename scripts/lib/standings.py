@@ -69,7 +69,7 @@ def cacheduel(build: str, *arguments: str | Path) -> None:
 
 def race(build: str, results: Path, match: Match) -> list[Json]:
     selectors = [match.pattern, "--scenario", match.scenario, "--n", match.sizes]
-    selectors += ["--variant", f"{match.tuned},{match.rivals}", "--frame-limit", "5s"]
+    selectors += ["--variant", f"{match.tuned},{match.rivals}"]
     selectors += [word for setting in match.settings for word in ("--set", setting)]
     cacheduel(build, "run", *selectors, "-o", results)
     duels: list[Json] = json.loads(results.read_text())["duels"]

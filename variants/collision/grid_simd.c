@@ -4,19 +4,16 @@
  *   starts: [0][2][2][3] ...     where each bucket begins in
  *   x: [f][f][f] ...   y: [f][f][f] ...   id: [i][i][i] ...
  *
- * Cells of a row stay adjacent, so a unit's candidates are two short runs, each tested and written
- * out with no branch on the outcome. The sort starts from last frame's order, which leaves one
- * random read for each unit. It loses only with a handful of units, where any index is a waste. */
-#include "cells.h"
+ * Cells of a row stay adjacent, so a unit's candidates are two short runs. One loop tests them, and
+ * a second writes out the pairs; neither branches on the outcome. The sort starts
+ * from last frame's order, which leaves one random read for each unit. It loses only with a handful
+ * of units, where any index is a waste. */
+#include "lanes.h"
 
-#ifdef CD_AVX2
-#include <immintrin.h>
-#endif
-
-enum { LANES = 8 };
+enum { BLOCK = 256 };
 
 /* Arrays with an element for each unit. The staged ones are in last frame's order. */
-enum { STAGED_X, STAGED_Y, STAGED_ID, STAGED_BUCKET, X, Y, ID, BUCKET, ARRAY_COUNT };
+enum { STAGED_X, STAGED_Y, STAGED_ID, STAGED_BUCKET, RANK, X, Y, ID, ARRAY_COUNT };
 
 struct ring {
     uint32_t mask;   /* buckets - 1 */
@@ -26,18 +23,26 @@ struct ring {
 
 struct units {
     float *x, *y;
-    uint32_t *id, *bucket;
+    uint32_t *id;
 };
 
 struct index {
     const struct cd_allocator *allocator;
     struct units staged, sorted;
-    uint32_t *starts; /* one more than there are buckets */
+    uint32_t *buckets, *ranks; /* of the staged units: their bucket, and their place within it */
+    uint32_t *starts;          /* one more than there are buckets */
     size_t count, capacity;
     size_t array_bytes;
     float radius;
-    /* For each set of lanes, the permutation that moves them to the front. */
-    uint8_t packings[1 << LANES][LANES];
+    _Alignas(CD_CACHE_LINE) packing_table packings;
+};
+
+/* Some units in a row. Each has two runs of candidates: the rest of its cell with the next one, and
+ * the three cells below. */
+struct block {
+    size_t first, size;
+    uint32_t buckets[BLOCK];
+    uint32_t near_beside[BLOCK], near_below[BLOCK]; /* among the first eight of each run */
 };
 
 /* A stride at the golden section lays rows evenly over the ring, whatever the world's shape. It is
@@ -49,32 +54,23 @@ static struct ring ring_for(size_t count, float radius) {
                          .scale = cells_per_unit(radius)};
 }
 
-#ifdef CD_AVX2
-/* unbounded_cell of four coordinates. */
-static __m128i cells_of(const float *coordinates, double scale) {
-    __m256d cell = _mm256_mul_pd(_mm256_cvtps_pd(_mm_load_ps(coordinates)), _mm256_set1_pd(scale));
-    cell = _mm256_max_pd(_mm256_add_pd(cell, _mm256_set1_pd(CELL_OF_ORIGIN)), _mm256_setzero_pd());
-    return _mm256_cvttpd_epi32(_mm256_min_pd(cell, _mm256_set1_pd(2 * CELL_OF_ORIGIN)));
+static size_t block_size(size_t remaining) {
+    return remaining < BLOCK ? remaining : BLOCK;
 }
 
-static void assign_buckets(struct units units, size_t count, struct ring ring) {
-    for (size_t i = 0; i < count; i += 4) {
-        __m128i row =
-            _mm_mullo_epi32(cells_of(&units.y[i], ring.scale), _mm_set1_epi32((int)ring.stride));
-        __m128i cell = _mm_add_epi32(row, cells_of(&units.x[i], ring.scale));
-        _mm_store_si128((__m128i *)&units.bucket[i],
-                        _mm_and_si128(cell, _mm_set1_epi32((int)ring.mask)));
+/* Rounds the count up to whole vectors. */
+static inline void find_buckets(struct units units, size_t first, size_t count, struct ring ring,
+                                uint32_t *restrict buckets) {
+    typedef uint32_t words
+        __attribute__((vector_size(LANES * sizeof(uint32_t)), aligned(4), may_alias));
+    for (size_t i = 0; i < count; i += LANES) {
+        words columns;
+        words rows;
+        cells_of(&units.x[first + i], ring.scale, (uint32_t *)&columns);
+        cells_of(&units.y[first + i], ring.scale, (uint32_t *)&rows);
+        *(words *)&buckets[i] = (rows * ring.stride + columns) & ring.mask;
     }
 }
-#else
-static void assign_buckets(struct units units, size_t count, struct ring ring) {
-    for (size_t i = 0; i < count; i++) {
-        uint32_t column = unbounded_cell(units.x[i], ring.scale);
-        uint32_t row = unbounded_cell(units.y[i], ring.scale);
-        units.bucket[i] = (row * ring.stride + column) & ring.mask;
-    }
-}
-#endif
 
 /* Drops the units that left from last frame's order, and appends those that came. */
 static void change_count(struct index *index, size_t count) {
@@ -93,87 +89,58 @@ static void change_count(struct index *index, size_t count) {
     index->count = count;
 }
 
+/* Block by block, so that the next block's random reads arrive while this one is counted. */
+static void stage(const struct index *index, const struct cd_point *points, struct ring ring) {
+    const struct units staged = index->staged;
+    uint32_t *sizes = memset(index->starts, 0, ((size_t)ring.mask + 2) * sizeof *sizes);
+    uint32_t *buckets = index->buckets;
+    uint32_t *ranks = index->ranks;
+    for (size_t first = 0, count = index->count; first < count; first += BLOCK) {
+        size_t end = first + block_size(count - first);
+        for (size_t i = first; i < end; i++) {
+            struct cd_point point = points[staged.id[i]];
+            staged.x[i] = point.x;
+            staged.y[i] = point.y;
+        }
+        find_buckets(staged, first, end - first, ring, buckets + first);
+        for (size_t i = first; i < end; i++) {
+            __builtin_prefetch(&points[staged.id[i + BLOCK]]);
+            ranks[i] = sizes[buckets[i] + 1]++;
+        }
+    }
+}
+
 static void sort_by_bucket(struct index *index, const struct cd_point *points, struct ring ring) {
-    size_t count = index->count;
-    uint32_t *starts = index->starts;
     uint32_t *spare_ids = index->staged.id;
     index->staged.id = index->sorted.id;
     index->sorted.id = spare_ids;
+    stage(index, points, ring);
+    accumulate_sizes(index->starts, (size_t)ring.mask + 2);
+
     const struct units staged = index->staged;
     const struct units sorted = index->sorted;
-
-    for (size_t i = 0; i < count; i++) {
-        struct cd_point point = points[staged.id[i]];
-        staged.x[i] = point.x;
-        staged.y[i] = point.y;
-    }
-    assign_buckets(staged, count, ring);
-    memset(starts, 0, ((size_t)ring.mask + 2) * sizeof *starts);
-    for (size_t i = 0; i < count; i++) {
-        starts[staged.bucket[i]]++;
-    }
-    accumulate_sizes(starts, (size_t)ring.mask + 2);
-    for (size_t i = count; i-- > 0;) {
-        uint32_t place = --starts[staged.bucket[i]];
+    const uint32_t *starts = index->starts;
+    const uint32_t *buckets = index->buckets;
+    const uint32_t *ranks = index->ranks;
+    for (size_t i = 0, count = index->count; i < count; i++) {
+        uint32_t place = starts[buckets[i]] + ranks[i];
         sorted.x[place] = staged.x[i];
         sorted.y[place] = staged.y[i];
         sorted.id[place] = staged.id[i];
     }
-    assign_buckets(sorted, count, ring);
 }
 
 static struct cd_point point_at(struct units units, size_t i) {
     return (struct cd_point){units.x[i], units.y[i]};
 }
 
-/* Tests unit `i` against those from `first` up to `end`, writes the pairs at `out` and returns
- * their end. It needs room for every candidate and a vector more. */
-#ifdef CD_AVX2
-static inline struct cd_pair *pair_with_run(const struct index *index, struct units units,
-                                            float radius, size_t i, size_t first, size_t end,
-                                            struct cd_pair *out) {
-    const __m256 x = _mm256_broadcast_ss(&units.x[i]);
-    const __m256 y = _mm256_broadcast_ss(&units.y[i]);
-    const __m256i id = _mm256_set1_epi32((int)units.id[i]);
-    do {
-        __m256 dx = _mm256_sub_ps(x, _mm256_loadu_ps(&units.x[first]));
-        __m256 dy = _mm256_sub_ps(y, _mm256_loadu_ps(&units.y[first]));
-        __m256 squared = _mm256_add_ps(_mm256_mul_ps(dx, dx), _mm256_mul_ps(dy, dy));
-        __m256 near = _mm256_cmp_ps(squared, _mm256_set1_ps(radius * radius), _CMP_LT_OQ);
-        size_t valid = end - first < LANES ? end - first : LANES;
-        uint32_t lanes = _bzhi_u32((uint32_t)_mm256_movemask_ps(near), (uint32_t)valid);
-
-        __m128i packing = _mm_loadl_epi64((const __m128i *)index->packings[lanes]);
-        __m256i others = _mm256_permutevar8x32_epi32(
-            _mm256_loadu_si256((const __m256i *)&units.id[first]), _mm256_cvtepu8_epi32(packing));
-        _mm256_storeu_si256((__m256i *)out, _mm256_unpacklo_epi32(id, others));
-        _mm256_storeu_si256((__m256i *)(out + LANES / 2), _mm256_unpackhi_epi32(id, others));
-        out += _mm_popcnt_u32(lanes);
-        first += LANES;
-    } while (first < end);
-    return out;
-}
-#else
-static inline struct cd_pair *pair_with_run(const struct index *index, struct units units,
-                                            float radius, size_t i, size_t first, size_t end,
-                                            struct cd_pair *out) {
-    (void)index;
-    const struct cd_unit unit = {point_at(units, i), units.id[i]};
-    for (size_t other = first; other < end; other++) {
-        *out = (struct cd_pair){unit.id, units.id[other]};
-        out += cd_are_near(unit.point, point_at(units, other), radius);
-    }
-    return out;
-}
-#endif
-
-/* For a unit whose runs cross the end of the ring, or whose pairs may not fit. */
+/* For a block whose runs cross the end of the ring, or whose pairs may not fit. */
 static void pair_bucket_by_bucket(const struct index *index, struct ring ring, size_t i,
-                                  struct cd_pairs *pairs) {
+                                  uint32_t here, struct cd_pairs *pairs) {
     const struct units units = index->sorted;
     const uint32_t offsets[] = {0, 1, ring.stride - 1, ring.stride, ring.stride + 1};
     for (size_t k = 0; k < sizeof offsets / sizeof *offsets; k++) {
-        const uint32_t *bucket = &index->starts[(units.bucket[i] + offsets[k]) & ring.mask];
+        const uint32_t *bucket = &index->starts[(here + offsets[k]) & ring.mask];
         for (size_t other = k == 0 ? i + 1 : bucket[0]; other < bucket[1]; other++) {
             if (cd_are_near(point_at(units, i), point_at(units, other), index->radius)) {
                 cd_add_pair(pairs, units.id[i], units.id[other]);
@@ -182,45 +149,78 @@ static void pair_bucket_by_bucket(const struct index *index, struct ring ring, s
     }
 }
 
-/* Pairs units from `i` on, and returns the first that needs the careful path, or the count. */
-static size_t pair_by_runs(const struct index *index, struct ring ring, size_t i,
-                           struct cd_pairs *pairs) {
-    if (pairs->count + LANES > pairs->capacity) {
-        return i;
-    }
+/* Apart from the writing, whose addresses would otherwise wait for this long chain of arithmetic.
+ */
+__attribute__((noinline)) static void test_block(const struct index *index, struct ring ring,
+                                                 struct block *restrict block) {
     const struct units units = index->sorted;
     const uint32_t *starts = index->starts;
     const float radius = index->radius;
+    for (size_t i = 0, unit = block->first; i < block->size; i++, unit++) {
+        size_t below = starts[(block->buckets[i] + ring.stride - 1) & ring.mask];
+        struct cd_point point = point_at(units, unit);
+        block->near_beside[i] = near_lanes(point, &units.x[unit + 1], &units.y[unit + 1], radius);
+        block->near_below[i] = near_lanes(point, &units.x[below], &units.y[below], radius);
+    }
+}
+
+/* `lanes` is the outcome for the first eight. It needs room for every candidate and a vector more.
+ */
+static inline struct cd_pair *write_run(const struct index *index, struct units units, float radius,
+                                        size_t unit, size_t first, size_t count, uint32_t lanes,
+                                        struct cd_pair *out) {
+    uint32_t id = units.id[unit];
+    const struct cd_point point = point_at(units, unit);
+    for (; __builtin_expect(count > LANES, 0); count -= LANES) {
+        out = write_pairs(out, id, &units.id[first], lanes, index->packings[lanes]);
+        first += LANES;
+        lanes = near_lanes(point, &units.x[first], &units.y[first], radius);
+    }
+    lanes &= (1U << count) - 1;
+    return write_pairs(out, id, &units.id[first], lanes, index->packings[lanes]);
+}
+
+/* Writes the pairs of the block's units from `i` on. Returns the first that needs the careful path,
+ * or the block's size. */
+__attribute__((noinline)) static size_t write_block(const struct index *index, struct ring ring,
+                                                    const struct block *restrict block, size_t i,
+                                                    struct cd_pairs *pairs) {
+    if (i == block->size || pairs->count + LANES > pairs->capacity) {
+        return i;
+    }
+    /* Buckets only rise, so until either run reaches the end of the ring they stay this far apart.
+     */
+    ptrdiff_t here = block->buckets[i];
+    ptrdiff_t down = ((here + ring.stride - 1) & ring.mask) - here;
+    ptrdiff_t last = down > 0 ? ring.mask - 2 - down : ring.mask - 1;
+    const uint32_t *starts = index->starts;
+    const struct units units = index->sorted;
+    const float radius = index->radius;
     struct cd_pair *out = pairs->items + pairs->count;
     const struct cd_pair *limit = pairs->items + pairs->capacity - LANES;
-    for (const size_t count = index->count; i < count; i++) {
-        uint32_t here = units.bucket[i];
-        uint32_t below = (here + ring.stride - 1) & ring.mask;
-        if (here + 1 > ring.mask || below + 2 > ring.mask) {
+    for (size_t unit = block->first + i; i < block->size && (here = block->buckets[i]) <= last;
+         i++, unit++) {
+        size_t beside = starts[here + 2] - unit - 1;
+        size_t first_below = starts[here + down];
+        size_t below = starts[here + down + 3] - first_below;
+        if (beside + below > (size_t)(limit - out)) {
             break;
         }
-        size_t here_end = starts[here + 2];
-        size_t below_first = starts[below];
-        size_t below_end = starts[below + 3];
-        if (here_end - i + below_end - below_first > (size_t)(limit - out)) {
-            break;
-        }
-        out = pair_with_run(index, units, radius, i, i + 1, here_end, out);
-        out = pair_with_run(index, units, radius, i, below_first, below_end, out);
+        out = write_run(index, units, radius, unit, unit + 1, beside, block->near_beside[i], out);
+        out = write_run(index, units, radius, unit, first_below, below, block->near_below[i], out);
     }
     pairs->count = (size_t)(out - pairs->items);
     return i;
 }
 
-static void fill_packings(uint8_t packings[][LANES]) {
-    /* AVX2 interleaves within each half of a register, so the middle quarters trade places. */
-    static const uint8_t order[LANES] = {0, 1, 4, 5, 2, 3, 6, 7};
-    for (unsigned lanes = 0; lanes < 1 << LANES; lanes++) {
-        size_t packed = 0;
-        for (unsigned lane = 0; lane < LANES; lane++) {
-            if (lanes >> lane & 1) {
-                packings[lanes][order[packed++]] = (uint8_t)lane;
-            }
+static void search_all(const struct index *index, struct ring ring, struct cd_pairs *pairs) {
+    struct block block;
+    for (block.first = 0; block.first < index->count; block.first += BLOCK) {
+        block.size = block_size(index->count - block.first);
+        find_buckets(index->sorted, block.first, block.size, ring, block.buckets);
+        test_block(index, ring, &block);
+        for (size_t i = 0; (i = write_block(index, ring, &block, i, pairs)) < block.size; i++) {
+            pair_bucket_by_bucket(index, ring, block.first + i, block.buckets[i], pairs);
         }
     }
 }
@@ -228,11 +228,11 @@ static void fill_packings(uint8_t packings[][LANES]) {
 static void destroy(void *state);
 
 static void *create(const struct cd_allocator *allocator, const struct cd_collision_setup *setup) {
-    struct index *index = cd_allocate(allocator, 1, sizeof *index);
+    struct index *index = cd_allocate_aligned(allocator, 1, sizeof *index, CD_CACHE_LINE);
     if (!index) {
         return NULL;
     }
-    size_t bytes = cd_staggered_stride((setup->capacity + LANES) * sizeof(float));
+    size_t bytes = cd_staggered_stride((setup->capacity + BLOCK) * sizeof(float));
     *index = (struct index){.allocator = allocator,
                             .capacity = setup->capacity,
                             .array_bytes = bytes,
@@ -245,13 +245,14 @@ static void *create(const struct cd_allocator *allocator, const struct cd_collis
         destroy(index);
         return NULL;
     }
-    float *floats = memset(block, 0, ARRAY_COUNT * bytes); /* vectors read past the last unit */
+    float *floats = memset(block, 0, ARRAY_COUNT * bytes); /* it reads past the last unit */
     uint32_t *words = block;
     size_t step = bytes / sizeof(float);
     index->staged = (struct units){floats + STAGED_X * step, floats + STAGED_Y * step,
-                                   words + STAGED_ID * step, words + STAGED_BUCKET * step};
-    index->sorted = (struct units){floats + X * step, floats + Y * step, words + ID * step,
-                                   words + BUCKET * step};
+                                   words + STAGED_ID * step};
+    index->sorted = (struct units){floats + X * step, floats + Y * step, words + ID * step};
+    index->buckets = words + STAGED_BUCKET * step;
+    index->ranks = words + RANK * step;
     fill_packings(index->packings);
     return index;
 }
@@ -262,10 +263,7 @@ static bool find_pairs(void *state, const struct cd_point *points, size_t count,
     struct ring ring = ring_for(count, index->radius);
     change_count(index, count);
     sort_by_bucket(index, points, ring);
-    for (size_t i = pair_by_runs(index, ring, 0, pairs); i < count;
-         i = pair_by_runs(index, ring, i + 1, pairs)) {
-        pair_bucket_by_bucket(index, ring, i, pairs);
-    }
+    search_all(index, ring, pairs);
     return true;
 }
 

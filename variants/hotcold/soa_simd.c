@@ -7,9 +7,12 @@
  * those misses overlap and never hold up the stream. Its lead shrinks as deaths get common. */
 #include "hotcold.h"
 
-#ifdef CD_AVX2
+#if defined(CD_AVX2)
 #include <immintrin.h>
 #define LANES 8
+#elif defined(CD_NEON)
+#include <arm_neon.h>
+#define LANES 4
 #else
 #define LANES 4
 #endif
@@ -32,8 +35,10 @@ struct world {
 };
 
 static uint64_t lane_bits(ints mask) {
-#ifdef CD_AVX2
+#if defined(CD_AVX2)
     return (uint64_t)_mm256_movemask_ps((__m256)mask);
+#elif defined(CD_NEON)
+    return vaddvq_u32((uint32x4_t)(mask & (ints){1, 2, 4, 8}));
 #else
     ints bits = mask & (ints){1, 2, 4, 8};
     return (uint64_t)(bits[0] | bits[1] | bits[2] | bits[3]);

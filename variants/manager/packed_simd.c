@@ -1,6 +1,7 @@
 /* Objects packed in one array, found through an open-addressed index of cache-line buckets.
  *
  *   objects: [object][object][object] ...               a line each; erasing moves the last one in
+ *   entries: [u32][u32][u32] ...                        which slot of which bucket leads to each
  *   buckets: [10 fingerprints|passed|10 indices] ...    a line each
  *
  * One comparison tests a whole bucket. A full bucket counts the ids that passed it, so erasing
@@ -8,8 +9,10 @@
  * two misses in a row, so it loses to a table of inline objects when lookups cannot be batched. */
 #include "manager.h"
 
-#ifdef CD_AVX2
+#if defined(CD_AVX2)
 #include <immintrin.h>
+#elif defined(CD_NEON)
+#include <arm_neon.h>
 #endif
 
 enum {
@@ -28,7 +31,8 @@ struct bucket {
 struct manager {
     const struct cd_allocator *allocator;
     struct cd_object *objects;
-    size_t count, capacity;
+    uint32_t *entries;
+    size_t count, capacity, entry_capacity;
     struct bucket *buckets;
     size_t bucket_count; /* a power of two */
 };
@@ -36,6 +40,7 @@ struct manager {
 struct place {
     struct bucket *bucket; /* NULL if the id is absent */
     unsigned slot;
+    struct cd_object *object;
 };
 
 static uint16_t fingerprint_of(uint64_t hash) {
@@ -49,10 +54,16 @@ static struct bucket *bucket_at(const struct manager *manager, uint64_t hash, si
 
 /* Bit 2i is set if slot i has this fingerprint. */
 static uint32_t matches(const struct bucket *bucket, uint16_t fingerprint) {
-#ifdef CD_AVX2
+#if defined(CD_AVX2)
     __m256i equal = _mm256_cmpeq_epi16(_mm256_load_si256((const __m256i *)bucket),
                                        _mm256_set1_epi16((short)fingerprint));
     return (uint32_t)_mm256_movemask_epi8(equal) & 0x55555;
+#elif defined(CD_NEON)
+    uint16x8_t wanted = vdupq_n_u16(fingerprint);
+    uint16x8_t first = vceqq_u16(vld1q_u16(bucket->fingerprints), wanted);
+    uint16x8_t last = vceqq_u16(vld1q_u16(bucket->fingerprints + 2), wanted);
+    return vaddvq_u16(first & (uint16x8_t){1, 4, 16, 64, 256, 1024, 4096, 16384}) |
+           (uint32_t)vaddvq_u16(last & (uint16x8_t){0, 0, 0, 0, 0, 0, 1, 4}) << 16;
 #else
     /* Four fingerprints to a word. The product gathers each lane's verdict into the top byte. */
     const uint64_t low_bits = UINT64_C(0x7fff7fff7fff7fff);
@@ -68,18 +79,34 @@ static uint32_t matches(const struct bucket *bucket, uint16_t fingerprint) {
 #endif
 }
 
-/* The last slot if nothing matched. */
 static unsigned first_slot(uint32_t found) {
-    return (unsigned)__builtin_ctz(found | 1U << 2 * (SLOTS - 1)) / 2;
+    return (unsigned)__builtin_ctz(found) / 2;
+}
+
+/* indices[first_slot(found)], one step sooner. */
+static uint32_t first_index(const struct bucket *bucket, uint32_t found) {
+    return *(const uint32_t *)((const char *)bucket->indices +
+                               (size_t)2 * (unsigned)__builtin_ctz(found));
+}
+
+/* The object that the fingerprint most likely leads to, or else any. */
+static const struct cd_object *bet_on(const struct manager *manager, const struct bucket *bucket,
+                                      uint32_t found) {
+    return &manager->objects[first_index(bucket, found | 1U << 2 * (SLOTS - 1))];
+}
+
+/* An entry counts words from the first bucket. */
+static uint32_t *index_at(const struct manager *manager, uint32_t entry) {
+    return (uint32_t *)manager->buckets + entry;
 }
 
 static inline struct place seek(const struct manager *manager, uint64_t id, uint64_t hash) {
     for (size_t step = 0; step < manager->bucket_count; step++) {
         struct bucket *bucket = bucket_at(manager, hash, step);
         for (uint32_t found = matches(bucket, fingerprint_of(hash)); found; found &= found - 1) {
-            unsigned slot = first_slot(found);
-            if (manager->objects[bucket->indices[slot]].id == id) {
-                return (struct place){bucket, slot};
+            struct cd_object *object = &manager->objects[first_index(bucket, found)];
+            if (__builtin_expect(object->id == id, 1)) {
+                return (struct place){bucket, first_slot(found), object};
             }
         }
         if (!bucket->passed) {
@@ -90,8 +117,7 @@ static inline struct place seek(const struct manager *manager, uint64_t id, uint
 }
 
 static inline uint64_t tag_under(const struct manager *manager, uint64_t id) {
-    struct place place = seek(manager, id, cd_hash_id(id));
-    return place.bucket ? manager->objects[place.bucket->indices[place.slot]].tag : CD_NOT_FOUND;
+    return cd_tag_of(seek(manager, id, cd_hash_id(id)).object);
 }
 
 static inline void add_to_index(const struct manager *manager, uint64_t hash, size_t index) {
@@ -102,13 +128,15 @@ static inline void add_to_index(const struct manager *manager, uint64_t hash, si
             unsigned slot = first_slot(empty);
             bucket->fingerprints[slot] = fingerprint_of(hash);
             bucket->indices[slot] = (uint32_t)index;
+            manager->entries[index] = (uint32_t)(&bucket->indices[slot] - index_at(manager, 0));
             return;
         }
         bucket->passed++;
     }
 }
 
-static void remove_from_index(const struct manager *manager, uint64_t hash, struct place place) {
+static inline void remove_from_index(const struct manager *manager, uint64_t hash,
+                                     struct place place) {
     for (size_t step = 0; bucket_at(manager, hash, step) != place.bucket; step++) {
         bucket_at(manager, hash, step)->passed--;
     }
@@ -156,6 +184,12 @@ static bool reserve(struct manager *manager, size_t needed) {
         return false;
     }
     manager->objects = objects;
+    uint32_t *entries = cd_reserve(manager->allocator, manager->entries, &manager->entry_capacity,
+                                   needed, sizeof *entries, sizeof *entries);
+    if (!entries) {
+        return false;
+    }
+    manager->entries = entries;
     return (manager->buckets && needed <= manager->bucket_count * MOST_PER_BUCKET) ||
            rebuild_index(manager, needed);
 }
@@ -202,7 +236,7 @@ static void find(const void *state, const uint64_t *keys, size_t count, uint64_t
         for (size_t i = 0; i < size; i++) {
             const struct bucket *home = bucket_at(&manager, hashes[i], 0);
             uint32_t found = matches(home, fingerprint_of(hashes[i]));
-            bets[i] = &manager.objects[home->indices[first_slot(found)]];
+            bets[i] = bet_on(&manager, home, found);
             doubts[i] = found | home->passed;
             __builtin_prefetch(bets[i]);
         }
@@ -225,59 +259,60 @@ static void find_dependent(const void *state, const uint64_t *links, size_t coun
 }
 
 static bool insert(void *state, const struct cd_object *objects, size_t count) {
-    struct manager *manager = state;
-    if (!reserve(manager, manager->count + count)) {
+    if (!reserve(state, ((struct manager *)state)->count + count)) {
         return false;
     }
+    struct manager manager = *(struct manager *)state; /* a copy, which no store can alias */
     for (size_t first = 0; first < count; first += BATCH) {
         size_t size = batch_size(count - first);
         uint64_t hashes[BATCH];
         for (size_t i = 0; i < size; i++) {
-            hashes[i] = fetch_home(manager, objects[first + i].id);
+            hashes[i] = fetch_home(&manager, objects[first + i].id);
         }
         for (size_t i = 0; i < size; i++) {
-            if (!seek(manager, objects[first + i].id, hashes[i]).bucket) {
-                manager->objects[manager->count] = objects[first + i];
-                add_to_index(manager, hashes[i], manager->count++);
+            if (!seek(&manager, objects[first + i].id, hashes[i]).bucket) {
+                manager.objects[manager.count] = objects[first + i];
+                add_to_index(&manager, hashes[i], manager.count++);
             }
         }
     }
+    ((struct manager *)state)->count = manager.count;
     return true;
 }
 
-static void erase_one(struct manager *manager, uint64_t id, uint64_t hash) {
+static inline void erase_one(struct manager *manager, uint64_t id, uint64_t hash) {
     struct place place = seek(manager, id, hash);
-    if (!place.bucket) {
-        return;
+    if (place.bucket) {
+        uint32_t hole = place.bucket->indices[place.slot];
+        uint32_t entry = manager->entries[--manager->count];
+        *place.object = manager->objects[manager->count];
+        manager->entries[hole] = entry;
+        *index_at(manager, entry) = hole;
+        remove_from_index(manager, hash, place);
     }
-    uint32_t hole = place.bucket->indices[place.slot];
-    const struct cd_object *last = &manager->objects[--manager->count];
-    struct place last_place = seek(manager, last->id, cd_hash_id(last->id));
-    if (last_place.bucket) {
-        last_place.bucket->indices[last_place.slot] = hole;
-    }
-    manager->objects[hole] = *last;
-    remove_from_index(manager, hash, place);
 }
 
 static void erase(void *state, const uint64_t *keys, size_t count) {
-    struct manager *manager = state;
+    struct manager manager = *(struct manager *)state;
     for (size_t first = 0; first < count; first += BATCH) {
         size_t size = batch_size(count - first);
         uint64_t hashes[BATCH];
         for (size_t i = 0; i < size; i++) {
-            hashes[i] = fetch_home(manager, keys[first + i]);
+            hashes[i] = fetch_home(&manager, keys[first + i]);
         }
-        for (size_t i = 0; i < size && i < manager->count; i++) {
-            const struct bucket *home = bucket_at(manager, hashes[i], 0);
-            unsigned slot = first_slot(matches(home, fingerprint_of(hashes[i])));
-            __builtin_prefetch(&manager->objects[home->indices[slot]], 1);
-            fetch_home(manager, manager->objects[manager->count - 1 - i].id);
+        for (size_t i = 0; i < size && i < manager.count; i++) {
+            const struct bucket *home = bucket_at(&manager, hashes[i], 0);
+            const struct cd_object *bet =
+                bet_on(&manager, home, matches(home, fingerprint_of(hashes[i])));
+            __builtin_prefetch(bet, 1);
+            __builtin_prefetch(&manager.entries[bet - manager.objects], 1);
+            __builtin_prefetch(index_at(&manager, manager.entries[manager.count - 1 - i]), 1);
         }
         for (size_t i = 0; i < size; i++) {
-            erase_one(manager, keys[first + i], hashes[i]);
+            erase_one(&manager, keys[first + i], hashes[i]);
         }
     }
+    ((struct manager *)state)->count = manager.count;
 }
 
 static size_t export_all(const void *state, struct cd_object *objects) {
@@ -290,6 +325,7 @@ static void destroy(void *state) {
     struct manager *manager = state;
     const struct cd_allocator *allocator = manager->allocator;
     cd_release(allocator, manager->objects, manager->capacity, sizeof *manager->objects);
+    cd_release(allocator, manager->entries, manager->entry_capacity, sizeof *manager->entries);
     cd_release(allocator, manager->buckets, manager->bucket_count, sizeof *manager->buckets);
     cd_release(allocator, manager, 1, sizeof *manager);
 }

@@ -12,7 +12,8 @@ struct flat {
     const struct cd_allocator *allocator;
     size_t places; /* one more than there are nodes */
     struct cd_transform *locals, *worlds;
-    bool *has_mesh; /* by id */
+    size_t local_bytes; /* from one to the next. `worlds` has as much room, and is packed. */
+    bool *has_mesh;     /* by id */
     size_t mesh_count;
     uint32_t *lists; /* each has a number for each place */
     size_t list_count, list_bytes;
@@ -23,27 +24,34 @@ static inline uint32_t *list_of(const struct flat *flat, size_t list) {
     return flat->lists + list * (flat->list_bytes / sizeof *flat->lists);
 }
 
+static inline struct cd_transform *spaced(const struct flat *flat, struct cd_transform *transforms,
+                                          size_t place) {
+    return (struct cd_transform *)((char *)transforms + place * flat->local_bytes);
+}
+
 static inline uint32_t place_of(const struct flat *flat, uint32_t id) {
     return id == CD_NO_PARENT ? 0 : list_of(flat, PLACE_OF)[id];
 }
 
 /* Leaves the nodes in the order of their ids, and not `in_order`. Call flat_release either way. */
 static inline bool flat_fill(struct flat *flat, const struct cd_allocator *allocator,
-                             const struct cd_node *nodes, size_t count, size_t list_count) {
+                             const struct cd_node *nodes, size_t count, size_t list_count,
+                             size_t local_bytes) {
     size_t places = count + 1;
     *flat = (struct flat){.allocator = allocator,
                           .places = places,
+                          .local_bytes = local_bytes,
                           .list_count = list_count,
                           .list_bytes = cd_staggered_stride(places * sizeof(uint32_t))};
-    flat->locals = cd_allocate(allocator, places, sizeof *flat->locals);
-    flat->worlds = cd_allocate(allocator, places, sizeof *flat->worlds);
+    flat->locals = cd_allocate_aligned(allocator, places, local_bytes, CD_CACHE_LINE);
+    flat->worlds = cd_allocate_aligned(allocator, places, local_bytes, CD_CACHE_LINE);
     flat->has_mesh = cd_allocate(allocator, places, sizeof *flat->has_mesh);
     flat->lists = cd_allocate_zeroed(allocator, list_count, flat->list_bytes);
     if (!flat->locals || !flat->worlds || !flat->has_mesh || !flat->lists) {
         return false;
     }
     for (uint32_t id = 0; id < count; id++) {
-        flat->locals[id + 1] = nodes[id].local;
+        *spaced(flat, flat->locals, id + 1) = nodes[id].local;
         flat->has_mesh[id] = nodes[id].has_mesh;
         flat->mesh_count += nodes[id].has_mesh;
         list_of(flat, PARENT_AT)[id + 1] =
@@ -55,8 +63,8 @@ static inline bool flat_fill(struct flat *flat, const struct cd_allocator *alloc
 }
 
 static inline void flat_release(const struct flat *flat) {
-    cd_release(flat->allocator, flat->locals, flat->places, sizeof *flat->locals);
-    cd_release(flat->allocator, flat->worlds, flat->places, sizeof *flat->worlds);
+    cd_release(flat->allocator, flat->locals, flat->places, flat->local_bytes);
+    cd_release(flat->allocator, flat->worlds, flat->places, flat->local_bytes);
     cd_release(flat->allocator, flat->has_mesh, flat->places, sizeof *flat->has_mesh);
     cd_release(flat->allocator, flat->lists, flat->list_count, flat->list_bytes);
 }
@@ -81,7 +89,7 @@ static inline void flat_reorder(struct flat *flat) {
     uint32_t *parents = list_of(flat, NEXT_SIBLING);
     for (uint32_t place = 1; place < flat->places; place++) {
         uint32_t old = old_place_at[place];
-        flat->worlds[place] = flat->locals[old];
+        *spaced(flat, flat->worlds, place) = *spaced(flat, flat->locals, old);
         ids[place] = id_at[old];
         list_of(flat, PLACE_OF)[id_at[old]] = place;
         parents[place] = parent_at[old] ? place_of(flat, id_at[parent_at[old]]) : 0;

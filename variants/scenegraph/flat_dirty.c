@@ -42,7 +42,9 @@ static void *create(const struct cd_allocator *allocator, const struct cd_node *
         return NULL;
     }
     scene->dirty = cd_allocate_zeroed(allocator, count + 1, sizeof *scene->dirty);
-    if (!flat_fill(&scene->flat, allocator, nodes, count, LIST_COUNT) || !scene->dirty) {
+    if (!flat_fill(&scene->flat, allocator, nodes, count, LIST_COUNT,
+                   sizeof(struct cd_transform)) ||
+        !scene->dirty) {
         destroy(scene);
         return NULL;
     }

@@ -1,6 +1,6 @@
 /* Arrays in depth-first order, so that every subtree is one range of places.
  *
- *   changed: [64 bits][64 bits] ...    end: where each node's range ends
+ *   changed: [64 bits][64 bits] ...    nodes: [local, its world, its parent's, end of range] ...
  *   worlds:  [identity][those with a mesh ...][the others ...]
  *
  * It jumps from one changed node to the next and recomputes that range, touching nothing else.
@@ -8,14 +8,29 @@
  * a sort of the whole scene, so it loses where that happens in most frames. */
 #include "flat.h"
 
-enum { END_AT = OWN_LISTS, WORLD_AT, PARENT_WORLD_AT, MESH_IDS, LIST_COUNT };
-enum { WORD_BITS = 64, LOOKAHEAD = 16 };
+#ifdef CD_AVX2
+#include <immintrin.h>
+#endif
+
+enum { MESH_IDS = OWN_LISTS, LIST_COUNT };
+enum { WORD_BITS = 64, LOOKAHEAD = 32 };
+
+/* A cache line, in the place of a local transform. */
+struct node {
+    _Alignas(CD_CACHE_LINE) struct cd_transform local;
+    uint32_t world, parent_world;
+    uint32_t end; /* of its range */
+};
 
 struct scene {
     struct flat flat;
     uint64_t *changed;
     size_t words;
 };
+
+static struct node *nodes_of(const struct flat *flat) {
+    return (struct node *)flat->locals;
+}
 
 static void order_depth_first(const struct flat *flat) {
     const uint32_t *first_child = list_of(flat, FIRST_CHILD);
@@ -41,30 +56,51 @@ static void sort_depth_first(struct scene *scene) {
     flat_reorder(flat);
 
     const uint32_t *parent_at = list_of(flat, PARENT_AT);
-    uint32_t *end_at = list_of(flat, END_AT);
-    uint32_t *world_at = list_of(flat, WORLD_AT);
+    struct node *nodes = nodes_of(flat);
+    nodes[0] = (struct node){0};
     uint32_t meshes = 0;
     for (uint32_t place = 1; place < flat->places; place++) {
         uint32_t id = list_of(flat, ID_AT)[place];
         bool has_mesh = flat->has_mesh[id];
         list_of(flat, MESH_IDS)[meshes] = id;
         meshes += has_mesh;
-        world_at[place] = has_mesh ? meshes : (uint32_t)flat->mesh_count + place - meshes;
-        list_of(flat, PARENT_WORLD_AT)[place] = world_at[parent_at[place]];
-        end_at[place] = place + 1;
+        nodes[place].world = has_mesh ? meshes : (uint32_t)flat->mesh_count + place - meshes;
+        nodes[place].parent_world = nodes[parent_at[place]].world;
+        nodes[place].end = place + 1;
     }
     for (size_t place = flat->places - 1; place > 0; place--) {
-        uint32_t *end = &end_at[parent_at[place]];
-        *end = *end > end_at[place] ? *end : end_at[place];
+        uint32_t *end = &nodes[parent_at[place]].end;
+        *end = *end > nodes[place].end ? *end : nodes[place].end;
     }
 }
 
+#ifdef CD_AVX2
+/* cd_compose, with the first two rows in one register. */
+static inline void compose(struct cd_transform *world, const struct cd_transform *parent,
+                           const struct cd_transform *local) {
+    __m256 factors = _mm256_loadu_ps((const float *)parent);
+    __m256 x =
+        _mm256_permute_ps(factors, 0x00) * _mm256_broadcast_ps((const __m128 *)&local->rows[0]);
+    __m256 y =
+        _mm256_permute_ps(factors, 0x55) * _mm256_broadcast_ps((const __m128 *)&local->rows[1]);
+    __m256 z =
+        _mm256_permute_ps(factors, 0xaa) * _mm256_broadcast_ps((const __m128 *)&local->rows[2]);
+    __m256 offset = _mm256_blend_ps(_mm256_setzero_ps(), factors, 0x88);
+    world->rows[2] = cd_row_times(&parent->rows[2], local);
+    _mm256_storeu_ps((float *)world, (x + y) + (z + offset));
+}
+#else
+static inline void compose(struct cd_transform *world, const struct cd_transform *parent,
+                           const struct cd_transform *local) {
+    *world = cd_compose(parent, local);
+}
+#endif
+
 static inline void recompute(const struct flat *flat, size_t first, size_t end) {
-    const uint32_t *world_at = list_of(flat, WORLD_AT);
-    const uint32_t *parent_world_at = list_of(flat, PARENT_WORLD_AT);
-    for (size_t place = first; place < end; place++) {
-        flat->worlds[world_at[place]] =
-            cd_compose(&flat->worlds[parent_world_at[place]], &flat->locals[place]);
+    struct cd_transform *worlds = flat->worlds;
+    const struct node *nodes = nodes_of(flat);
+    for (const struct node *node = nodes + first; node < nodes + end; node++) {
+        compose(&worlds[node->world], &worlds[node->parent_world], &node->local);
     }
 }
 
@@ -79,7 +115,7 @@ static void recompute_changed(const struct scene *scene) {
                 break;
             }
             size_t first = base + (size_t)__builtin_ctzll(bits);
-            done = list_of(&flat, END_AT)[first];
+            done = nodes_of(&flat)[first].end;
             recompute(&flat, first, done);
         }
     }
@@ -95,7 +131,8 @@ static void *create(const struct cd_allocator *allocator, const struct cd_node *
     }
     scene->words = count / WORD_BITS + 1;
     scene->changed = cd_allocate_zeroed(allocator, scene->words, sizeof *scene->changed);
-    if (!flat_fill(&scene->flat, allocator, nodes, count, LIST_COUNT) || !scene->changed) {
+    if (!flat_fill(&scene->flat, allocator, nodes, count, LIST_COUNT, sizeof(struct node)) ||
+        !scene->changed) {
         destroy(scene);
         return NULL;
     }
@@ -109,12 +146,10 @@ static void set_locals(void *state, const uint32_t *ids, const struct cd_transfo
     for (size_t i = 0; i < count; i++) {
         if (i + LOOKAHEAD < count) {
             __builtin_prefetch(&places[ids[i + LOOKAHEAD]]);
-            const struct cd_transform *soon = &scene.flat.locals[places[ids[i + LOOKAHEAD / 2]]];
-            __builtin_prefetch(&soon->rows[0], 1);
-            __builtin_prefetch(&soon->rows[2], 1);
+            __builtin_prefetch(&nodes_of(&scene.flat)[places[ids[i + LOOKAHEAD / 2]]], 1);
         }
         uint32_t place = places[ids[i]];
-        scene.flat.locals[place] = locals[i];
+        nodes_of(&scene.flat)[place].local = locals[i];
         scene.changed[place / WORD_BITS] |= UINT64_C(1) << place % WORD_BITS;
     }
 }

@@ -1,4 +1,4 @@
-/* The filtered archetype ECS, with a second filter for each squad, lookups in prefetched stages,
+/* The filtered archetype ECS, with a second filter within each squad, lookups in prefetched stages,
  * vector loops, and chunks spread over threads with OpenMP.
  *
  * A soldier is in one squad and one chunk, so no two threads write the same value, and the result
@@ -23,15 +23,19 @@ static bool recruit(void *state, const struct cd_squads_frame *frame) {
            army_recruit_with_dying(army, frame);
 }
 
-static void form_squad(const struct ecs *ecs, const struct ecs_buffer *links,
+/* The soldiers from place `from` on. */
+static void form_squad(const struct ecs *ecs, const struct ecs_buffer *links, uint32_t from,
                        struct cd_vector position, uint32_t files, float spacing) {
     const struct ecs_entity *soldiers = ecs_elements(links);
     const struct ecs_location *locations = ecs->locations;
-    uint32_t file = 0;
-    uint32_t rank = 0;
-    for (size_t first = 0; first < links->length; first += BATCH) {
+    uint32_t file = from % files;
+    uint32_t rank = from / files;
+    for (size_t first = from; first < links->length; first += BATCH) {
         size_t count = links->length - first < BATCH ? links->length - first : BATCH;
         struct cd_vector *destinations[BATCH];
+        for (size_t i = 0; i < count; i++) {
+            __builtin_prefetch(&locations[soldiers[first + i].index]);
+        }
         for (size_t i = 0; i < count; i++) {
             struct ecs_location at = locations[soldiers[first + i].index];
             destinations[i] =
@@ -53,17 +57,18 @@ static void form_squad(const struct ecs *ecs, const struct ecs_buffer *links,
 static size_t form_changed_squads(const struct army *army, struct ecs_chunk *chunk, float spacing) {
     const struct cd_vector *positions = ecs_read_column(chunk, POSITION);
     const struct shape *shapes = ecs_read_column(chunk, SHAPE);
-    struct formed *formed = ecs_write_column(&army->ecs, chunk, FORMED);
+    struct cd_vector *formed = ecs_write_column(&army->ecs, chunk, FORMED);
     bool links_changed = ecs_changed_since(chunk, LINKS, army->formed_version);
     size_t count = 0;
     for (size_t row = 0; row < chunk->count; row++) {
-        const struct ecs_buffer *links = army_links_at(chunk, row);
-        bool moved = positions[row].x != formed[row].position.x ||
-                     positions[row].y != formed[row].position.y;
-        if (moved || (links_changed && links->edits != formed[row].link_edits) ||
-            spacing != army->spacing) {
-            form_squad(&army->ecs, links, positions[row], shapes[row].files, spacing);
-            formed[row] = (struct formed){positions[row], links->edits};
+        struct ecs_buffer *links = (struct ecs_buffer *)army_links_at(chunk, row);
+        bool moved = positions[row].x != formed[row].x || positions[row].y != formed[row].y ||
+                     spacing != army->spacing;
+        if (moved || (links_changed && links->settled < links->length)) {
+            form_squad(&army->ecs, links, moved ? 0 : links->settled, positions[row],
+                       shapes[row].files, spacing);
+            formed[row] = positions[row];
+            links->settled = links->length;
             count++;
         }
     }
@@ -135,12 +140,34 @@ static void walk(void *state, const struct cd_squads_frame *frame) {
     }
 }
 
+/* Fetches the scattered rows of all who are about to go or to move, so that those misses overlap.
+ */
+static bool end_frame(void *state, const struct cd_squads_frame *frame) {
+    const struct army *army = state;
+    const struct ecs *ecs = &army->ecs;
+    for (size_t i = 0; i < army->dying.count; i++) {
+        ecs_prefetch_row(ecs, army->dying.entries[i].index);
+    }
+    for (size_t i = 0; i < army->disbanding.count; i++) {
+        const struct ecs_buffer *links =
+            ecs_read(ecs, (struct ecs_entity){army->disbanding.entries[i].index}, LINKS);
+        const struct ecs_entity *soldiers = ecs_elements(links);
+        for (size_t k = 0; k < links->length; k++) {
+            __builtin_prefetch(&ecs->locations[soldiers[k].index], 1);
+        }
+        for (size_t k = 0; k < links->length; k++) {
+            ecs_prefetch_row(ecs, soldiers[k].index);
+        }
+    }
+    return army_end_frame(state, frame);
+}
+
 static const struct cd_squads_operations operations = {
     .create = army_create,
     .recruit = recruit,
     .form = form,
     .walk = walk,
-    .end_frame = army_end_frame,
+    .end_frame = end_frame,
     .visit = army_visit,
     .destroy = army_destroy,
     .has_chunks = true,

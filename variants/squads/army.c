@@ -7,7 +7,7 @@ static const struct ecs_type types[COMPONENT_COUNT] = {
     [IN_SQUAD] = {sizeof(struct ecs_entity)},
     [SHAPE] = {sizeof(struct shape)},
     [LINKS] = {LINKS_BYTES, sizeof(struct ecs_entity)},
-    [FORMED] = {sizeof(struct formed)},
+    [FORMED] = {sizeof(struct cd_vector)},
 };
 
 enum { SOLDIER_COMPONENTS = ECS_BIT(ID) | ECS_BIT(SOLDIER) | WALKER_COMPONENTS };
@@ -88,12 +88,13 @@ static bool list_by_id(const struct ecs *ecs, ecs_mask all, ecs_mask none, struc
     roster->count = 0;
     for (struct ecs_query q = ecs_query(ecs, all, none); ecs_next_chunk(&q);) {
         const uint32_t *ids = ecs_read_column(q.chunk, ID);
-        for (size_t row = 0; row < q.chunk->count; row++) {
-            if (!roster_add(
-                    roster, ecs->allocator,
-                    (struct roster_entry){ids[row], .index = ecs_entities(q.chunk)[row].index})) {
-                return false;
-            }
+        struct roster_entry *entries = roster_extend(roster, ecs->allocator, q.chunk->count);
+        if (!entries) {
+            return false;
+        }
+        for (size_t row = 0, count = q.chunk->count; row < count; row++) {
+            entries[row].id = ids[row];
+            entries[row].index = ecs_entities(q.chunk)[row].index;
         }
     }
     roster_sort(roster);

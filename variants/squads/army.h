@@ -16,18 +16,12 @@ enum component {
     SHAPE,               /* struct shape */
     LINKS,               /* a buffer of the soldiers' ecs_entity */
     REQUIRES_SOLDIERS,   /* a tag */
-    FORMED,              /* struct formed */
+    FORMED, /* cd_vector: where a squad was last formed, for a variant that keeps track */
     COMPONENT_COUNT
 };
 
 struct shape {
     uint32_t files, ranks;
-};
-
-/* How a squad stood when it was last formed, for a variant that keeps track. */
-struct formed {
-    struct cd_vector position;
-    uint64_t link_edits;
 };
 
 enum {

@@ -78,18 +78,21 @@ static struct ecs_chunk *add_chunk(const struct ecs *ecs, struct ecs_archetype *
 
 /* Gives a row to an entity. Each value comes from `source` if that has it, and is zero otherwise.
  */
-static void fill_row(const struct ecs *ecs, struct ecs_location at, struct ecs_entity entity,
-                     struct ecs_location source, ecs_mask copied) {
+static inline void fill_row(const struct ecs *ecs, struct ecs_location at, struct ecs_entity entity,
+                            struct ecs_location source, ecs_mask copied) {
+    const uint32_t version = ecs->version;
     for (ecs_mask left = at.chunk->archetype->sized; left;) {
         unsigned component = take_component(&left);
         size_t size = ecs->types[component].size;
         void *value = value_at(ecs, at, component);
-        if (!(copied & ECS_BIT(component))) {
-            memset(value, 0, size);
-        } else {
+        if (copied & ECS_BIT(component)) {
             ecs_copy_value(value, value_at(ecs, source, component), size);
+        } else if (size == sizeof(uint64_t)) {
+            memset(value, 0, sizeof(uint64_t)); /* with no call */
+        } else {
+            memset(value, 0, size);
         }
-        atomic_store_explicit(&at.chunk->versions[component], ecs->version, memory_order_relaxed);
+        atomic_store_explicit(&at.chunk->versions[component], version, memory_order_relaxed);
     }
     ecs_entities(at.chunk)[at.row] = entity;
     ecs->locations[entity.index] = (struct ecs_location){at.chunk, at.row, entity.generation};
@@ -224,6 +227,10 @@ void ecs_destroy(struct ecs *ecs, struct ecs_entity entity) {
     }
 }
 
+static void unsettle(struct ecs_buffer *buffer, size_t index) {
+    buffer->settled = index < buffer->settled ? (uint32_t)index : buffer->settled;
+}
+
 bool ecs_append(const struct ecs *ecs, struct ecs_entity entity, unsigned component,
                 const void *element) {
     struct ecs_buffer *buffer = ecs_write(ecs, entity, component);
@@ -241,8 +248,8 @@ bool ecs_append(const struct ecs *ecs, struct ecs_entity entity, unsigned compon
         buffer->spilled = spilled;
         buffer->spilled_capacity = (uint32_t)larger;
     }
+    unsettle(buffer, buffer->length);
     ecs_copy_value((char *)ecs_elements(buffer) + buffer->length++ * size, element, size);
-    buffer->edits++;
     return true;
 }
 
@@ -252,5 +259,5 @@ void ecs_remove_at(const struct ecs *ecs, struct ecs_entity entity, unsigned com
     size_t size = ecs->types[component].element_size;
     char *element = (char *)ecs_elements(buffer) + index * size;
     memmove(element, element + size, (--buffer->length - index) * size);
-    buffer->edits++;
+    unsettle(buffer, index);
 }

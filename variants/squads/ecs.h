@@ -34,7 +34,7 @@ struct ecs_type {
 struct ecs_buffer {
     void *spilled;
     uint32_t length, spilled_capacity;
-    uint64_t edits; /* rises with each change */
+    uint32_t settled; /* a change lowers this to its index, and a system may raise it again */
 };
 
 #define ECS_BUFFER_SIZE(element_size, inline_count)                                                \
@@ -138,6 +138,19 @@ static inline void *ecs_write(const struct ecs *ecs, struct ecs_entity entity, u
     struct ecs_location at = ecs->locations[entity.index];
     return (char *)ecs_write_column(ecs, at.chunk, component) +
            (size_t)at.row * ecs->types[component].size;
+}
+
+/* Starts to fetch all that a structural change of this entity will touch. */
+__attribute__((always_inline)) static inline void ecs_prefetch_row(const struct ecs *ecs,
+                                                                   uint32_t index) {
+    struct ecs_location at = ecs->locations[index];
+    __builtin_prefetch(&ecs_entities(at.chunk)[at.row], 1);
+    for (ecs_mask left = at.chunk->archetype->sized; left; left &= left - 1) {
+        unsigned component = (unsigned)__builtin_ctz(left);
+        __builtin_prefetch((const char *)ecs_read_column(at.chunk, component) +
+                               (size_t)at.row * ecs->types[component].size,
+                           1);
+    }
 }
 
 /* Change versions. A system keeps what this returns when it ends, and asks about that next time. */

@@ -104,19 +104,25 @@ static inline bool cd_picks(struct cd_lottery lottery, uint32_t id) {
     return (int32_t)(cd_dice(lottery.seed, id) >> 8) < lottery.odds;
 }
 
+static inline bool cd_picks_any(struct cd_lottery lottery, const uint32_t *ids, size_t count) {
+    uint32_t picked = 0;
+#pragma GCC unroll 1 /* unrolled first, it would not be vectorised */
+    for (size_t i = 0; i < count; i++) {
+        picked += cd_picks(lottery, ids[i]);
+    }
+    return picked > 0;
+}
+
 /* The index of the first picked id from `first` on, or `count`. Few are picked, so it skips whole
  * blocks in a loop that the compiler vectorises. */
 static inline size_t cd_next_picked(struct cd_lottery lottery, const uint32_t *ids, size_t first,
                                     size_t count) {
-    enum { BLOCK = 32 };
-    for (; first + BLOCK <= count; first += BLOCK) {
-        uint32_t picked = 0;
-        for (size_t i = 0; i < BLOCK; i++) {
-            picked += cd_picks(lottery, ids[first + i]);
-        }
-        if (picked) {
-            break;
-        }
+    enum { BLOCK = 32, STEP = 8 };
+    while (first + BLOCK <= count && !cd_picks_any(lottery, ids + first, BLOCK)) {
+        first += BLOCK;
+    }
+    while (first + STEP <= count && !cd_picks_any(lottery, ids + first, STEP)) {
+        first += STEP;
     }
     while (first < count && !cd_picks(lottery, ids[first])) {
         first++;

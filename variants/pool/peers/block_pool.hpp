@@ -13,7 +13,13 @@ struct Block {
     size_t index; /* in `live` */
 };
 
+inline Block *block_of(uint64_t handle) {
+    return reinterpret_cast<Block *>(handle); // NOLINT(performance-no-int-to-ptr)
+}
+
 template <typename Blocks> struct BlockPool {
+    static constexpr size_t lookahead = 8;
+
     BlockPool(const cd_allocator *allocator, size_t capacity)
         : allocator(allocator), capacity(capacity), live(allocator), blocks(capacity) {
         live.reserve(capacity);
@@ -43,8 +49,12 @@ template <typename Blocks> struct BlockPool {
 
     void kill(const uint64_t *handles, size_t count) {
         for (size_t i = 0; i < count; i++) {
-            // NOLINTNEXTLINE(performance-no-int-to-ptr): the handle is the pointer
-            reclaim(reinterpret_cast<Block *>(handles[i]));
+            if (i + 2 * lookahead < count) {
+                __builtin_prefetch(&block_of(handles[i + 2 * lookahead])->index, 1);
+                __builtin_prefetch(&live[block_of(handles[i + lookahead])->index], 1);
+                __builtin_prefetch(live[live.size() - lookahead], 1);
+            }
+            reclaim(block_of(handles[i]));
         }
     }
 
