@@ -15,6 +15,11 @@ dependencies:
   - jansson
   - elfutils
   - cmocka
+  - entt # these five are peers, and optional
+  - libabseil
+  - libboost-headers
+  - mimalloc
+  - nanoflann
   - python >=3.10
   - matplotlib-base >=3.6
   - jinja2

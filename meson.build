@@ -30,6 +30,21 @@ openmp = [dependency('openmp', language: 'c'), dependency('threads')]
 subdir('variants')
 subdir('harness')
 
+bare_check = executable(
+  'bare-check',
+  'tests/bare_check.c',
+  'harness/core/catalog.c',
+  'harness/core/trial.c',
+  'harness/platform/cpu.c',
+  catalog_source,
+  include_directories: ['harness/core', 'harness/platform'],
+  dependencies: [variants, workloads],
+)
+if not get_option('harness')
+  test('bare-check', bare_check, timeout: 600)
+  subdir_done()
+endif
+
 # `analyze` loads this from beside the program. In the program itself, a linker could put a traced
 # function in the place of a timed one.
 cacheduel_traced = shared_module('cacheduel-traced', kwargs: traced_module, link_whole: traced_variants)

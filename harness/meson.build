@@ -6,6 +6,31 @@ posix = declare_dependency(compile_args: '-D_GNU_SOURCE', dependencies: cc.find_
 subdir('common')
 subdir('input')
 subdir('workloads')
+
+catalog_template = files('core/catalog_lists.c.in')
+catalog = {'DECLARATIONS': '', 'WORKLOADS': '', 'VARIANTS': ''}
+foreach pattern, members : variant_table
+  catalog += {
+    'DECLARATIONS': catalog['DECLARATIONS'] + f'extern const struct workload workload_@pattern@;\n',
+    'WORKLOADS': catalog['WORKLOADS'] + f'&workload_@pattern@, ',
+  }
+endforeach
+foreach symbol : variant_symbols
+  catalog += {
+    'DECLARATIONS': catalog['DECLARATIONS'] + f'extern const struct cd_variant @symbol@;\n',
+    'VARIANTS': catalog['VARIANTS'] + f'&@symbol@, ',
+  }
+endforeach
+catalog_source = configure_file(
+  input: catalog_template,
+  output: 'catalog_lists.c',
+  configuration: catalog,
+)
+
+if not get_option('harness')
+  subdir_done()
+endif
+
 subdir('cachesim')
 subdir('platform')
 subdir('shim')

@@ -16,7 +16,8 @@ template <typename T> struct Allocator {
     using value_type = T;
 
     // NOLINTBEGIN(bugprone-sizeof-expression): T may be a pointer
-    Allocator(const cd_allocator *given) : given(given) {
+    /* The default is for containers that stay empty. */
+    Allocator(const cd_allocator *given = nullptr) : given(given) {
     }
 
     template <typename Other> Allocator(const Allocator<Other> &other) : given(other.given) {

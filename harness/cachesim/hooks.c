@@ -44,8 +44,14 @@ static void ignore(void *context, const char *what) {
 SIZED_HOOKS(load)
 SIZED_HOOKS(store)
 
-HOOK(void before_no_return(void), "__asan_handle_no_return") {
-}
+/* The compiler calls the first, and a library that takes the tracing for a sanitizer the others. */
+#define IDLE_HOOK(name)                                                                            \
+    HOOK(void name(void), "__asan_" #name) {                                                       \
+    }
+
+IDLE_HOOK(handle_no_return)
+IDLE_HOOK(poison_memory_region)
+IDLE_HOOK(unpoison_memory_region)
 
 __attribute__((visibility("hidden"))) void cacheduel_prefetch(const volatile void *address, ...) {
     tap_record(&cacheduel_tap, (const void *)address, TAP_PREFETCH, CALLER);

@@ -21,7 +21,7 @@ cachesim = declare_dependency(
 # How variants are compiled a second time. The kernel's address sanitizer calls a hook before each
 # access, and needs no runtime.
 asan_settings = ['asan-instrumentation-with-call-threshold=0', 'asan-stack=0', 'asan-globals=0']
-tracing_flags = ['-fno-sanitize=all', '-fsanitize=kernel-address']
+tracing_flags = ['-fno-sanitize=all', '-fsanitize=kernel-address', '-U__SANITIZE_ADDRESS__']
 foreach setting : asan_settings + (cc.get_id() == 'clang' ? ['asan-opt=0'] : [])
   tracing_flags += cc.get_id() == 'clang' ? ['-mllvm=-' + setting] : ['--param=' + setting]
 endforeach

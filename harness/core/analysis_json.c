@@ -154,7 +154,8 @@ static json_t *findings_to_json(const struct cd_variant *variant, const struct f
     json_t *unseen = unseen_to_json(variant, findings, geometry);
     json_t *cache =
         json_pack("{sbsbsosb}", "simulated", true, "partial", json_array_size(unseen) > 0, "unseen",
-                  unseen, "repeatable", !findings->touched_strays && !variant->allocates_elsewhere);
+                  unseen, "repeatable",
+                  !findings->touched_strays && !variant->allocates_elsewhere && !variant->untraced);
     put(cache, "frames", count_or_null(profile->frames));
     put(cache, "warm_up_frames", count_or_null(findings->warm_up_frames));
     put(cache, "accesses_per_frame", per_frame(profile, profile->accesses));

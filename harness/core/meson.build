@@ -31,26 +31,6 @@ build_commit = vcs_tag(
   output: 'build_commit.h',
 )
 
-catalog_template = files('catalog_lists.c.in')
-catalog = {'DECLARATIONS': '', 'WORKLOADS': '', 'VARIANTS': ''}
-foreach pattern, members : variant_table
-  catalog += {
-    'DECLARATIONS': catalog['DECLARATIONS'] + f'extern const struct workload workload_@pattern@;\n',
-    'WORKLOADS': catalog['WORKLOADS'] + f'&workload_@pattern@, ',
-  }
-endforeach
-foreach symbol : variant_symbols
-  catalog += {
-    'DECLARATIONS': catalog['DECLARATIONS'] + f'extern const struct cd_variant @symbol@;\n',
-    'VARIANTS': catalog['VARIANTS'] + f'&@symbol@, ',
-  }
-endforeach
-catalog_source = configure_file(
-  input: catalog_template,
-  output: 'catalog_lists.c',
-  configuration: catalog,
-)
-
 probe_kernels = []
 foreach isa, flags : isa_flags
   probe_kernels += static_library(

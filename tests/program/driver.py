@@ -63,6 +63,10 @@ def patterns():
     return {p["name"]: p for p in json.loads(call("list", "--json").stdout)["patterns"]}
 
 
+def own_variants(pattern):
+    return [v["name"] for v in patterns()[pattern]["variants"] if v["kind"] != "peer"]
+
+
 def is_sanitized():
     return json.loads(call("doctor", "--json").stdout)["build"]["sanitizer"] is not None
 

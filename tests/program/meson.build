@@ -29,6 +29,7 @@ program_tests = [
   'layout',
   'machine',
   'mishaps',
+  'peers',
   'report',
   'run',
   'scripts',

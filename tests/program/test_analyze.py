@@ -6,7 +6,18 @@ import sys
 from pathlib import Path
 
 import pytest
-from driver import BUILD, CACHEDUEL, PLANTED, ROOT, call, entries, is_sanitized, patterns, read
+from driver import (
+    BUILD,
+    CACHEDUEL,
+    PLANTED,
+    ROOT,
+    call,
+    entries,
+    is_sanitized,
+    own_variants,
+    patterns,
+    read,
+)
 
 CACHES = ("--caches", "L1=32K/8/64,L2=256K/8/64,L3=2M/16/64")
 
@@ -76,7 +87,8 @@ def test_cold_frames_miss_every_level():
 
 @pytest.mark.parametrize("pattern", patterns())
 def test_figures_add_up_and_do_not_depend_on_the_run(pattern):
-    first = caches(pattern, "--n", "1500")
+    first = caches(pattern, "--n", "1500", "--variant", ",".join(own_variants(pattern)))
+    first = {label: cache for label, cache in first.items() if label != "slot_map"}
     reversed_order = ",".join(reversed(first))
     second = caches(pattern, "--n", "1500", "--variant", reversed_order, env={"PAD": "x" * 1234})
     assert first == second

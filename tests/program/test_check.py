@@ -26,7 +26,7 @@ WRONG = [
 def test_every_build_of_every_variant_equals_the_reference(pattern):
     lines = call("check", pattern["name"], "--seed", "2024").stdout.splitlines()[1:]
     assert len(lines) == sum(len(variant["isas"]) for variant in pattern["variants"])
-    assert all(" ok in " in line or "this processor lacks" in line for line in lines)
+    assert all(re.search(" ok in |this processor lacks|not built: ", line) for line in lines)
 
 
 def test_every_pattern_has_a_wrong_variant():

@@ -17,15 +17,17 @@ def test_core_and_what_it_stands_on_name_no_pattern():
 
 
 def test_variants_include_nothing_from_outside_their_folder():
-    for path in (ROOT / "variants").glob("*/*.[ch]"):
+    for path in (ROOT / "variants").glob("*/**/*.[ch]*"):
         for name in re.findall(r'#include "(.*)"', path.read_text()):
-            assert name == "variant.h" or (path.parent / name).exists(), path
+            assert any((folder / name).exists() for folder in (path.parent, ROOT / "variants")), (
+                path
+            )
             assert ".." not in name, path
 
 
 @pytest.mark.skipif(not shutil.which("nm"), reason="no nm")
 def test_variants_neither_allocate_print_nor_tell_the_time_by_themselves():
-    libraries = list((BUILD / "variants").glob("*.a"))
+    libraries = list((BUILD / "variants").glob("libvariants_*.a"))
     assert libraries
     used = set(subprocess.check_output(["nm", "-u", *libraries], text=True).split())
     assert not used & {"malloc", "calloc", "realloc", "free", "printf", "puts", "clock_gettime"}

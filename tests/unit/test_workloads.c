@@ -13,7 +13,8 @@ static void for_each_trial(size_t n, bool all_variants, trial_test *test) {
                 trial_named((*workload)->name, (*workload)->scenarios[s].name, n, "");
             print_message("%s, %s\n", (*workload)->name, trial.scenario->name);
             for (size_t i = builds.count, tested = 0; i-- > 0 && (all_variants || tested == 0);) {
-                if (!barred_from(*workload, trial.scenario, builds.variants[i])) {
+                if (!barred_from(*workload, trial.scenario, builds.variants[i]) &&
+                    (all_variants || builds.variants[i]->kind != CD_PEER)) {
                     test(trial, builds.variants[i]);
                     tested++;
                 }

@@ -69,17 +69,6 @@ static inline void flat_release(const struct flat *flat) {
     cd_release(flat->allocator, flat->lists, flat->list_count, flat->list_bytes);
 }
 
-/* Fills FIRST_CHILD and NEXT_SIBLING, in which 0 means none. */
-static inline void flat_link_children(const struct flat *flat) {
-    const uint32_t *parent_at = list_of(flat, PARENT_AT);
-    uint32_t *first_child = memset(list_of(flat, FIRST_CHILD), 0, flat->places * sizeof(uint32_t));
-    uint32_t *next_sibling = list_of(flat, NEXT_SIBLING);
-    for (size_t place = flat->places - 1; place > 0; place--) {
-        next_sibling[place] = first_child[parent_at[place]];
-        first_child[parent_at[place]] = (uint32_t)place;
-    }
-}
-
 /* Moves the nodes into the order in OLD_PLACE_AT. All world transforms are lost. */
 static inline void flat_reorder(struct flat *flat) {
     const uint32_t *old_place_at = list_of(flat, OLD_PLACE_AT);

@@ -13,9 +13,20 @@ struct scene {
     bool *dirty;
 };
 
+/* Fills FIRST_CHILD and NEXT_SIBLING, in which 0 means none. */
+static void link_children(const struct flat *flat) {
+    const uint32_t *parent_at = list_of(flat, PARENT_AT);
+    uint32_t *first_child = memset(list_of(flat, FIRST_CHILD), 0, flat->places * sizeof(uint32_t));
+    uint32_t *next_sibling = list_of(flat, NEXT_SIBLING);
+    for (size_t place = flat->places - 1; place > 0; place--) {
+        next_sibling[place] = first_child[parent_at[place]];
+        first_child[parent_at[place]] = (uint32_t)place;
+    }
+}
+
 static void sort_breadth_first(struct scene *scene) {
     struct flat *flat = &scene->flat;
-    flat_link_children(flat);
+    link_children(flat);
     uint32_t *queue = list_of(flat, OLD_PLACE_AT);
     for (size_t head = 0, tail = 1; tail < flat->places; head++) {
         for (uint32_t child = list_of(flat, FIRST_CHILD)[queue[head]]; child;

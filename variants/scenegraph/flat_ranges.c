@@ -4,8 +4,9 @@
  *   worlds:  [identity][those with a mesh ...][the others ...]
  *
  * It jumps from one changed node to the next and recomputes that range, touching nothing else.
- * Drawing streams through the meshes' transforms alone. Any reparenting breaks the ranges and costs
- * a sort of the whole scene, so it loses where that happens in most frames. */
+ * Nodes with no mesh below them are in no range. Drawing streams through the meshes' transforms
+ * alone. Any reparenting costs a sort of the whole scene, so it loses where that happens in most
+ * frames. */
 #include "flat.h"
 
 #ifdef CD_AVX2
@@ -14,6 +15,8 @@
 
 enum { MESH_IDS = OWN_LISTS, LIST_COUNT };
 enum { WORD_BITS = 64, LOOKAHEAD = 32 };
+
+#define UNLINKED UINT32_MAX
 
 /* A cache line, in the place of a local transform. */
 struct node {
@@ -26,17 +29,36 @@ struct scene {
     struct flat flat;
     uint64_t *changed;
     size_t words;
+    size_t needed_end; /* no mesh depends on the places from here on */
 };
 
 static struct node *nodes_of(const struct flat *flat) {
     return (struct node *)flat->locals;
 }
 
-static void order_depth_first(const struct flat *flat) {
+/* Links the nodes with a mesh and their ancestors, and returns how many those are. 0 means none. */
+static size_t link_needed(const struct flat *flat) {
+    const uint32_t *parent_at = list_of(flat, PARENT_AT);
+    size_t bytes = flat->places * sizeof(uint32_t);
+    uint32_t *first_child = memset(list_of(flat, FIRST_CHILD), 0, bytes);
+    uint32_t *next_sibling = memset(list_of(flat, NEXT_SIBLING), 0xff, bytes);
+    size_t needed = 0;
+    for (size_t place = flat->places - 1; place > 0; place--) {
+        uint32_t node = flat->has_mesh[list_of(flat, ID_AT)[place]] ? (uint32_t)place : 0;
+        for (; node && next_sibling[node] == UNLINKED; node = parent_at[node], needed++) {
+            next_sibling[node] = first_child[parent_at[node]];
+            first_child[parent_at[node]] = node;
+        }
+    }
+    return needed;
+}
+
+/* The places from `needed_end` on go to the nodes that are not linked. */
+static void order_depth_first(const struct flat *flat, size_t needed_end) {
     const uint32_t *first_child = list_of(flat, FIRST_CHILD);
     const uint32_t *next_sibling = list_of(flat, NEXT_SIBLING);
     uint32_t node = 0;
-    for (size_t place = 1; place < flat->places; place++) {
+    for (size_t place = 1; place < needed_end; place++) {
         if (first_child[node]) {
             node = first_child[node];
         } else {
@@ -47,19 +69,23 @@ static void order_depth_first(const struct flat *flat) {
         }
         list_of(flat, OLD_PLACE_AT)[place] = node;
     }
+    for (size_t old = 1, place = needed_end; place < flat->places; old++) {
+        list_of(flat, OLD_PLACE_AT)[place] = (uint32_t)old;
+        place += next_sibling[old] == UNLINKED;
+    }
 }
 
 static void sort_depth_first(struct scene *scene) {
     struct flat *flat = &scene->flat;
-    flat_link_children(flat);
-    order_depth_first(flat);
+    scene->needed_end = 1 + link_needed(flat);
+    order_depth_first(flat, scene->needed_end);
     flat_reorder(flat);
 
     const uint32_t *parent_at = list_of(flat, PARENT_AT);
     struct node *nodes = nodes_of(flat);
     nodes[0] = (struct node){0};
     uint32_t meshes = 0;
-    for (uint32_t place = 1; place < flat->places; place++) {
+    for (uint32_t place = 1; place < scene->needed_end; place++) {
         uint32_t id = list_of(flat, ID_AT)[place];
         bool has_mesh = flat->has_mesh[id];
         list_of(flat, MESH_IDS)[meshes] = id;
@@ -68,7 +94,7 @@ static void sort_depth_first(struct scene *scene) {
         nodes[place].parent_world = nodes[parent_at[place]].world;
         nodes[place].end = place + 1;
     }
-    for (size_t place = flat->places - 1; place > 0; place--) {
+    for (size_t place = scene->needed_end - 1; place > 0; place--) {
         uint32_t *end = &nodes[parent_at[place]].end;
         *end = *end > nodes[place].end ? *end : nodes[place].end;
     }
@@ -107,14 +133,14 @@ static inline void recompute(const struct flat *flat, size_t first, size_t end) 
 static void recompute_changed(const struct scene *scene) {
     const struct flat flat = scene->flat;
     size_t done = 0; /* the end of the last range; what changed inside it is covered */
-    for (size_t word = 0; word < scene->words; word++) {
+    for (size_t word = 0; word * WORD_BITS < scene->needed_end; word++) {
         size_t base = word * WORD_BITS;
         while (done < base + WORD_BITS) {
             uint64_t bits = scene->changed[word] & UINT64_MAX << (done > base ? done - base : 0);
-            if (!bits) {
+            size_t first = bits ? base + (size_t)__builtin_ctzll(bits) : SIZE_MAX;
+            if (first >= scene->needed_end) {
                 break;
             }
-            size_t first = base + (size_t)__builtin_ctzll(bits);
             done = nodes_of(&flat)[first].end;
             recompute(&flat, first, done);
         }
@@ -169,7 +195,7 @@ static size_t draw(void *state, struct cd_row view, struct cd_draw *draws) {
         recompute_changed(scene);
     } else {
         sort_depth_first(scene);
-        recompute(&scene->flat, 1, scene->flat.places);
+        recompute(&scene->flat, 1, scene->needed_end);
     }
     memset(scene->changed, 0, scene->words * sizeof *scene->changed);
 

@@ -8,7 +8,7 @@
 
 #include <chipmunk/chipmunk.h>
 
-#define CELL_RADII 2.0
+#define CELL_RADII 1.5
 #define BUCKETS_PER_UNIT 4
 
 /* The hash takes cell numbers as int. Clamping brings no two points further apart. */

@@ -11,4 +11,4 @@ using Map =
 CD_VARIANT(manager, absl_flat_hash_map, operations_of<ObjectMap<Map>>, .kind = CD_PEER,
            .summary = "absl::flat_hash_map of objects, with prefetch",
            .library = "Abseil " CD_TEXT(ABSL_LTS_RELEASE_VERSION),
-           .untraced = "what Abseil's compiled library does in a rehash");
+           .untraced = "what Abseil's compiled library does");

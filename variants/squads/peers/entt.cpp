@@ -24,7 +24,7 @@ struct InSquad {
 struct Squad {
     cd_squad state;
     bool dirty;
-    Vector<Entity> links{Allocator<Entity>(nullptr)}; /* EnTT wants a default */
+    Vector<Entity> links;
 };
 
 struct Free {};
