@@ -44,12 +44,15 @@ static void ignore(void *context, const char *what) {
 SIZED_HOOKS(load)
 SIZED_HOOKS(store)
 
-/* The compiler calls the first, and a library that takes the tracing for a sanitizer the others. */
+/* The compiler calls the first three, and a library that takes the tracing for a sanitizer the
+ * others. */
 #define IDLE_HOOK(name)                                                                            \
     HOOK(void name(void), "__asan_" #name) {                                                       \
     }
 
 IDLE_HOOK(handle_no_return)
+IDLE_HOOK(before_dynamic_init)
+IDLE_HOOK(after_dynamic_init)
 IDLE_HOOK(poison_memory_region)
 IDLE_HOOK(unpoison_memory_region)
 

@@ -55,14 +55,16 @@ TEST(extreme_absent_and_duplicate_ids_and_erasing_the_last) {
     for_each_build("manager", play_keyed_cases);
 }
 
+extern const struct cd_variant cd_variant_manager_packed_simd;
+
 /* A wrong link would turn the whole chain into misses, for every variant alike. */
 TEST(lookups_miss_as_often_as_asked) {
     const char *const scenarios[] = {"find", "find_dependent", "mixed", "handles"};
     const char *const settings[] = {"miss=0.25", "miss=0.25 ids=names"};
-    struct variant_list builds = runnable_builds("manager");
+    const struct cd_variant *fast = &cd_variant_manager_packed_simd;
     for (size_t i = 0; i < 2 * COUNT_OF(scenarios); i++) {
         struct rehearsal rehearsal;
-        const struct cd_variant *fast = builds.variants[builds.count - 2];
+
         rehearsal_open(&rehearsal, trial_named("manager", scenarios[i / 2], 20000, settings[i % 2]),
                        fast, 0);
         assert_true(rehearsal_play(&rehearsal, 12, 4));

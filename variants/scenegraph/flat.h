@@ -1,5 +1,5 @@
-/* A scene as arrays in which parents come before their children. A node's index in them is its
- * place. Place 0 is the parent of all roots, and has the identity for its world transform. */
+/* A scene as arrays in which parents are computed before their children. A node's index in them is
+ * its place. Place 0 is the parent of all roots, and has the identity for its world transform. */
 #ifndef CACHEDUEL_SCENEGRAPH_FLAT_H
 #define CACHEDUEL_SCENEGRAPH_FLAT_H
 
@@ -81,6 +81,9 @@ static inline void flat_reorder(struct flat *flat) {
         *spaced(flat, flat->worlds, place) = *spaced(flat, flat->locals, old);
         ids[place] = id_at[old];
         list_of(flat, PLACE_OF)[id_at[old]] = place;
+    }
+    for (size_t place = 1; place < flat->places; place++) {
+        uint32_t old = old_place_at[place];
         parents[place] = parent_at[old] ? place_of(flat, id_at[parent_at[old]]) : 0;
     }
     memcpy(id_at + 1, ids + 1, (flat->places - 1) * sizeof *ids);

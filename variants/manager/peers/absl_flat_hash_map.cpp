@@ -1,6 +1,6 @@
 /* Abseil's open-addressed map, with the objects in its slots and prefetching in every batch.
  * A lookup can fetch its control bytes and its slot at once. It loses in iteration, which steps
- * over the empty slots. */
+ * over the empty slots. It crashes if an allocation fails, which Abseil does not provide for. */
 #include "object_map.hpp"
 
 #include <absl/container/flat_hash_map.h>
