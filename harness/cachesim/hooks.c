@@ -6,9 +6,11 @@
 #define CALLER __builtin_return_address(0)
 
 /* Hidden, so that a sanitizer's runtime in the same process cannot take their place. */
+// NOLINTBEGIN(bugprone-macro-parentheses): it takes a declaration
 #define HOOK(declaration, symbol)                                                                  \
     __attribute__((visibility("hidden"))) declaration __asm__(symbol);                             \
     declaration
+// NOLINTEND(bugprone-macro-parentheses)
 
 static void discard(void *context);
 static void ignore(void *context, const char *what);

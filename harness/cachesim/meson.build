@@ -22,8 +22,9 @@ cachesim = declare_dependency(
 # access, and needs no runtime.
 asan_settings = ['asan-instrumentation-with-call-threshold=0', 'asan-stack=0', 'asan-globals=0']
 tracing_flags = ['-fno-sanitize=all', '-fsanitize=kernel-address', '-U__SANITIZE_ADDRESS__']
+tracing_flags += '-fsanitize-recover=kernel-address' # decides the hooks' names
 foreach setting : asan_settings + (cc.get_id() == 'clang' ? ['asan-opt=0'] : [])
-  tracing_flags += cc.get_id() == 'clang' ? ['-mllvm=-' + setting] : ['--param=' + setting]
+  tracing_flags += cc.get_id() == 'clang' ? ['-mllvm', '-' + setting] : ['--param=' + setting]
 endforeach
 
 # Library calls must stay calls, by their plain names, and return to the line that made them.

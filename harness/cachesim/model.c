@@ -165,7 +165,8 @@ static inline void move_to(struct model *model, uint32_t line, int32_t site) {
 }
 
 /* The model's own tables are as scattered as the variant's memory, so it prefetches them. */
-static void look_ahead(const struct model *model, const struct tapped_access *accesses, size_t count) {
+static void look_ahead(const struct model *model, const struct tapped_access *accesses,
+                       size_t count) {
     const struct level *inner = &model->levels[0];
     const struct level *outer = &model->levels[model->level_count - 1];
     uint32_t lines[BATCH + 1] = {NO_LINE};
@@ -178,7 +179,10 @@ static void look_ahead(const struct model *model, const struct tapped_access *ac
     for (; distinct > 0; distinct--) {
         __builtin_prefetch(sparse_find(&inner->reuse->lines, lines[distinct]), 1);
         if (outer->lru.tags) {
-            __builtin_prefetch(lru_set_of(&outer->lru, (uint32_t)((uint64_t)lines[distinct] << inner->shift >> outer->shift)), 1);
+            __builtin_prefetch(
+                lru_set_of(&outer->lru,
+                           (uint32_t)((uint64_t)lines[distinct] << inner->shift >> outer->shift)),
+                1);
         }
     }
     __asm__ volatile(""); /* GCC drops calls to a function that does nothing but prefetch */
@@ -190,8 +194,8 @@ void model_feed(struct model *model, const struct tapped_access *accesses, size_
     const uint64_t word_bytes = line_bytes < 64 ? line_bytes : 64;
     for (size_t i = 0; i < count; i++) {
         if (i % BATCH == 0) {
-look_ahead(model, accesses + i, size_min(count - i, BATCH));
-}
+            look_ahead(model, accesses + i, size_min(count - i, BATCH));
+        }
         uint64_t at = accesses[i].address;
         if (accesses[i].bytes == TAP_PREFETCH) {
             prefetcher_request(&model->prefetcher, (uint32_t)(at >> shift));

@@ -94,6 +94,10 @@ __attribute__((noinline)) static void analyze(struct watch *watch, const struct 
     setup.onlooker = tracer_onlooker(tracer);
     player_open(player, &setup);
     uint64_t accesses = size_up(tracer, player);
+    if (accesses == 0) {
+        watch_abandon(watch, STATUS_SKIPPED,
+                      "no access was traced; its frames do nothing, or this compiler cannot trace");
+    }
     size_t unsimulated = player->frame;
     tracer_start_model(tracer, &analyst->geometry);
     play_sample(tracer, player, accesses);

@@ -102,7 +102,7 @@ def draw_cause(subject: Subject) -> Figure:
     partial = ", ".join(entry.label for entry, found in duel.analyzed() if found.unseen)
     note = f"Some accesses of {partial} are not simulated." if partial else ""
     figure = start_figure(subject, "time and simulated cause", sum(heights) + 1.3, note)
-    top, middle, bottom = figure.add_gridspec(3, 1, height_ratios=heights).subplots()
+    top, middle, bottom = figure.subplots(3, 1, height_ratios=heights)
 
     # Panels within one axes, so that the legend of the curves does not narrow them one by one.
     width = 1.15 / (len(columns) + duel.was_timed)

@@ -33,7 +33,7 @@ def size(count: float) -> str:
 
 
 def percent(part: float | None, whole: float = 1) -> str:
-    return "–" if part is None or whole <= 0 else f"{part / whole:.0%}"
+    return "-" if part is None or whole <= 0 else f"{part / whole:.0%}"
 
 
 def tick(value: float) -> str:

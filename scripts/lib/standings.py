@@ -12,6 +12,7 @@ from typing import Any
 Json = dict[str, Any]
 
 MAPS = "std_unordered_map,absl_flat_hash_map,boost_flat_map,boost_packed,khash"
+FLAT_MAPS = "absl_flat_hash_map,boost_flat_map,boost_packed"
 INDEXES = "nanoflann,box2d,chipmunk"
 POOLS = "mimalloc,boost_pool"
 SCENES = "recompute,dirty_flag,flat_dirty,cglm"
@@ -36,7 +37,7 @@ MATCHES = (
     Match("manager", "mixed", "1k,64k", "packed_simd", MAPS, 1),
     Match("manager", "mixed", "1M", "packed_simd", MAPS, 1.5),
     *(
-        Match("manager", scenario, "1k,64k,1M", "packed_simd", MAPS)
+        Match("manager", scenario, "1k,64k,1M", "packed_simd", FLAT_MAPS)
         for scenario in ("find", "find_dependent", "insert", "erase", "churn")
     ),
     Match("manager", "handles", "64k,1M", "slot_map", "entt", 2),

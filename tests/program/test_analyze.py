@@ -93,7 +93,8 @@ def test_figures_add_up_and_do_not_depend_on_the_run(pattern):
     second = caches(pattern, "--n", "1500", "--variant", reversed_order, env={"PAD": "x" * 1234})
     assert first == second
     for cache in first.values():
-        assert cache["simulated"] and cache["repeatable"]
+        assert cache["repeatable"]
+        assert cache["accesses_per_frame"] > 100
         assert cache["partial"] == (cache["touched_bytes_per_frame"] < 4 * 32 * 1024)
         for i, level in enumerate(cache["levels"]):
             total = pytest.approx(level["misses_per_frame"], rel=1e-5)
@@ -107,7 +108,7 @@ def test_figures_add_up_and_do_not_depend_on_the_run(pattern):
 def test_what_the_tracing_cannot_follow_is_marked():
     selectors = ("particles", "--n", "5k", "--variant", "sorts_aside")
     cache = caches(*selectors, program=PLANTED)["sorts_aside"]
-    assert cache["partial"] and not cache["repeatable"]
+    assert (cache["partial"], cache["repeatable"]) == (True, False)
     assert "qsort" in cache["unseen"][0]
     assert "partial" in call("export", "analysis.json", "--format", "markdown").stdout
 

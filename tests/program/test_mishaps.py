@@ -41,5 +41,5 @@ def test_a_quadratic_variant_is_skipped_and_not_tried_at_a_larger_size():
 
 
 def test_a_size_that_cannot_fit_is_skipped_with_the_figure():
-    duel = race("manager", "--n", "1000M")[1]["duels"][0]
+    duel = race("history", "--n", "1000M")[1]["duels"][0]
     assert all("too big" in e["reason"] and "GiB" in e["reason"] for e in duel["entries"])

@@ -56,5 +56,5 @@ def test_work_in_a_compiled_library_makes_the_analysis_partial():
     need("collision", "chipmunk")
     call("analyze", "collision", "--n", "10k", "--variant", "chipmunk", "-o", "analysis.json")
     cache = read("analysis.json")["duels"][0]["entries"][0]["cache"]
-    assert cache["partial"] and not cache["repeatable"]
+    assert (cache["partial"], cache["repeatable"]) == (True, False)
     assert "Chipmunk" in cache["unseen"][0]

@@ -8,11 +8,22 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from driver import CACHEDUEL, ROOT, SAMPLE, TINY, call, entries, is_sanitized, race, read
+from driver import (
+    CACHEDUEL,
+    ROOT,
+    SAMPLE,
+    TINY,
+    call,
+    entries,
+    is_sanitized,
+    own_variants,
+    race,
+    read,
+)
 
 
 def test_a_duel_has_all_its_figures():
-    done, results = race("entities", "--n", "1k")
+    done, results = race("entities", "--n", "1k", "--variant", ",".join(own_variants("entities")))
     (duel,) = results["duels"]
     assert results["complete"]
     assert duel["scenario"] == "update"

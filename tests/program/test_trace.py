@@ -10,7 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial import cKDTree
 
-VARIANTS = [variant["name"] for variant in patterns()["collision"]["variants"]]
+VARIANTS = [
+    variant["name"] for variant in patterns()["collision"]["variants"] if not variant["missing"]
+]
 # The ETH walking pedestrians, recorded and annotated by Pellegrini, Ess, Schindler and van Gool.
 PEDESTRIANS = ROOT.parent / "shared" / "traces" / "biwi_eth.txt"
 CLEAN = "frame,id,x,y\n5,30,0,0\n5,4,0.5,0\n5,9,7,7\n8,9,0,0.5\n8,30,0,0\n"

@@ -94,7 +94,7 @@ foreach pattern, members : peer_table
     if found
       peer_sources += {f'@pattern@_@name@': files('..' / pattern / 'peers' / name + '.' + peer[0])}
     else
-      cure = get_option('peers') ? 'install ' : 'build with -Dpeers=true and '
+      cure = get_option('peers') ? 'install ' : 'set -Dpeers=true, and install '
       cure += peer_libraries[peer[1]]['install']
       absent_peers += f'ABSENT(@pattern@, @name@, "@cure@");\n'
     endif
