@@ -77,6 +77,12 @@ def race(build: str, results: Path, match: Match) -> list[Json]:
     return duels
 
 
+def outcome(aim: float, low: float, high: float) -> str:
+    if low >= aim:
+        return "met"
+    return "missed" if high < aim else "within noise"
+
+
 def describe(match: Match, duel: Json) -> list[str]:
     tuned, *rivals = duel["entries"]
     name = ", ".join([f"`{match.pattern}` `{match.scenario}`", *match.settings])
@@ -86,7 +92,7 @@ def describe(match: Match, duel: Json) -> list[str]:
         return [*cells, "", (rivals[0] if tuned["status"] == "ok" else tuned)["reason"], "", "", ""]
     rival = max(timed, key=lambda entry: entry["speedup"]["estimate"])
     lead, low, high = (1 / rival["speedup"][key] for key in ("estimate", "high", "low"))
-    aim = f"{match.aim:g}×{'' if lead >= match.aim else ', missed'}" if match.aim else ""
+    aim = f"{match.aim:g}×, {outcome(match.aim, low, high)}" if match.aim else ""
     memory = f"{tuned['bytes'] / rival['bytes']:.2f}×" if rival["bytes"] else "unknown"
     ratio = f"{lead:.2f}× [{low:.2f}, {high:.2f}]{', behind' if high < 1 else ''}"
     return [*cells, f"{tuned['ns_per_item']:.3g}", f"`{rival['variant']}`", ratio, aim, memory]

@@ -4,10 +4,10 @@
  *   starts: [0][2][2][3] ...     where each bucket begins in
  *   x: [f][f][f] ...   y: [f][f][f] ...   id: [i][i][i] ...
  *
- * Cells of a row stay adjacent, so a unit's candidates are two short runs. One loop tests them, and
- * a second writes out the pairs; neither branches on the outcome. The sort starts
- * from last frame's order, which leaves one random read for each unit. It loses only with a handful
- * of units, where any index is a waste. */
+ * Cells of a row stay adjacent, so a unit's candidates are two short runs. One loop tests them and
+ * a second writes out the pairs, and neither branches on the outcome. The sort starts from last
+ * frame's order, which leaves one random read for each unit. It loses only with a handful of units,
+ * where any index is a waste. */
 #include "lanes.h"
 
 enum { BLOCK = 256 };
@@ -134,7 +134,7 @@ static struct cd_point point_at(struct units units, size_t i) {
     return (struct cd_point){units.x[i], units.y[i]};
 }
 
-/* For a block whose runs cross the end of the ring, or whose pairs may not fit. */
+/* For a unit whose runs cross the end of the ring, or whose pairs may not fit. */
 static void pair_bucket_by_bucket(const struct index *index, struct ring ring, size_t i,
                                   uint32_t here, struct cd_pairs *pairs) {
     const struct units units = index->sorted;
@@ -149,8 +149,7 @@ static void pair_bucket_by_bucket(const struct index *index, struct ring ring, s
     }
 }
 
-/* Apart from the writing, whose addresses would otherwise wait for this long chain of arithmetic.
- */
+/* Apart from the writing, whose addresses would otherwise wait for all this arithmetic. */
 __attribute__((noinline)) static void test_block(const struct index *index, struct ring ring,
                                                  struct block *restrict block) {
     const struct units units = index->sorted;
@@ -164,8 +163,7 @@ __attribute__((noinline)) static void test_block(const struct index *index, stru
     }
 }
 
-/* `lanes` is the outcome for the first eight. It needs room for every candidate and a vector more.
- */
+/* `lanes` is the outcome for the first eight. It needs room for all and a vector more. */
 static inline struct cd_pair *write_run(const struct index *index, struct units units, float radius,
                                         size_t unit, size_t first, size_t count, uint32_t lanes,
                                         struct cd_pair *out) {
@@ -188,8 +186,7 @@ __attribute__((noinline)) static size_t write_block(const struct index *index, s
     if (i == block->size || pairs->count + LANES > pairs->capacity) {
         return i;
     }
-    /* Buckets only rise, so until either run reaches the end of the ring they stay this far apart.
-     */
+    /* Buckets only rise, so the two runs stay this far apart until one reaches the ring's end. */
     ptrdiff_t here = block->buckets[i];
     ptrdiff_t down = ((here + ring.stride - 1) & ring.mask) - here;
     ptrdiff_t last = down > 0 ? ring.mask - 2 - down : ring.mask - 1;
