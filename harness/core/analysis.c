@@ -5,10 +5,10 @@
 
 /* Counts of accesses decide how many frames are played, and never the clock, so that a second run
  * plays the same ones. */
-enum { ACCESSES_WANTED = 1000000, MOST_WARM_UP_FRAMES = 4, MOST_FRAMES = 64 };
+enum { ACCESSES_WANTED = 500000, MOST_WARM_UP_FRAMES = 4, MOST_FRAMES = 64 };
 
 /* A first frame may set up what the others only keep in order. */
-enum { FIRST_FRAME_ALLOWANCE = 4 };
+enum { FIRST_FRAME_ALLOWANCE = 2 };
 
 enum { PAGE = 4096, TRACING_SLOWDOWN = 100, HEAP_AND_MODEL_FACTOR = 8 };
 
