@@ -1,5 +1,5 @@
 # Each layer sees the headers of those that it depends on, and no others:
-#   cli -> core -> cachesim, platform, shim      workloads -> contract <- variants
+#   cli -> core -> shim, cachesim -> platform      workloads -> contract <- variants
 # with input and common below both chains.
 posix = declare_dependency(compile_args: '-D_GNU_SOURCE', dependencies: cc.find_library('m'))
 
@@ -31,8 +31,8 @@ if not get_option('harness')
   subdir_done()
 endif
 
-subdir('cachesim')
 subdir('platform')
+subdir('cachesim')
 subdir('shim')
 subdir('core')
 subdir('cli')

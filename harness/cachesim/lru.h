@@ -3,6 +3,7 @@
 #define HARNESS_LRU_H
 
 #include "geometry.h"
+#include "pages.h"
 #include "storage.h"
 
 #include <string.h>
@@ -13,10 +14,13 @@ struct lru {
     uint64_t reciprocal; /* of the sets, since a division would cost more than all the rest */
 };
 
-/* Free `tags` afterwards. */
 static inline struct lru lru_make(const struct cache_shape *shape) {
-    return (struct lru){must_allocate(shape_lines(shape), sizeof(uint32_t)), (uint32_t)shape->sets,
-                        (uint32_t)shape->ways, UINT64_MAX / shape->sets + 1};
+    return (struct lru){pages_map_table(shape_lines(shape) * sizeof(uint32_t)),
+                        (uint32_t)shape->sets, (uint32_t)shape->ways, UINT64_MAX / shape->sets + 1};
+}
+
+static inline void lru_free(const struct lru *lru) {
+    pages_unmap(lru->tags, (size_t)lru->sets * lru->ways * sizeof *lru->tags);
 }
 
 static inline uint32_t *lru_set_of(const struct lru *lru, uint32_t line) {

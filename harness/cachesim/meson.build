@@ -10,12 +10,12 @@ cachesim_library = static_library(
     'snapshot.c',
     'sparse_table.c',
   ),
-  dependencies: [common],
+  dependencies: [common, platform],
 )
 cachesim = declare_dependency(
   link_with: cachesim_library,
   include_directories: '.',
-  dependencies: [common],
+  dependencies: [common, platform],
 )
 
 # How variants are compiled a second time. The kernel's address sanitizer calls a hook before each

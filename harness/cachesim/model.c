@@ -178,6 +178,9 @@ static void look_ahead(const struct model *model, const struct tapped_access *ac
     }
     for (; distinct > 0; distinct--) {
         __builtin_prefetch(sparse_find(&inner->reuse->lines, lines[distinct]), 1);
+        __builtin_prefetch(sparse_find(&model->prefetcher.pages,
+                                       prefetcher_page_of(&model->prefetcher, lines[distinct])),
+                           1);
         if (outer->lru.tags) {
             __builtin_prefetch(
                 lru_set_of(&outer->lru,
@@ -320,9 +323,9 @@ void model_finish(struct model *model) {
             reuse_free(level->reuse);
         }
         free(level->reuse);
-        free(level->lru.tags);
+        lru_free(&level->lru);
     }
-    free(model->tlb.tags);
+    lru_free(&model->tlb);
     prefetcher_free(&model->prefetcher);
     free(model);
 }

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 enum {
-    PAGE_SHIFT = 12,
+
     RUN_AHEAD_LINES = 4,
     LONGEST_STRIDE_BYTES = 2048,
     MISSES_UNTIL_STALE = 256,
@@ -52,7 +52,7 @@ static bool continues(int32_t before, int32_t step) {
 }
 
 enum miss_pattern prefetcher_judge(struct prefetcher *prefetcher, uint32_t line) {
-    size_t page = (size_t)line << prefetcher->line_shift >> PAGE_SHIFT;
+    size_t page = prefetcher_page_of(prefetcher, line);
     struct stream *own = sparse_at(&prefetcher->pages, page);
     prefetcher->misses++;
     int32_t step = step_from(prefetcher, own, line);

@@ -14,7 +14,7 @@ enum miss_pattern {
     PATTERN_COUNT
 };
 
-enum { REQUEST_SLOTS = 4096 };
+enum { REQUEST_SLOTS = 4096, STREAM_PAGE_SHIFT = 12 };
 
 struct prefetcher {
     struct sparse_table pages;
@@ -25,6 +25,10 @@ struct prefetcher {
 
 void prefetcher_start(struct prefetcher *prefetcher, unsigned line_shift);
 void prefetcher_free(struct prefetcher *prefetcher);
+
+static inline size_t prefetcher_page_of(const struct prefetcher *prefetcher, uint32_t line) {
+    return (size_t)line << prefetcher->line_shift >> STREAM_PAGE_SHIFT;
+}
 
 /* The code prefetches this line. */
 void prefetcher_request(struct prefetcher *prefetcher, uint32_t line);

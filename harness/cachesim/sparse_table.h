@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-enum { CHUNK_CELLS = 64 };
+enum { CHUNK_CELLS = 64, SLAB_LIMIT = 32 };
 
 /* Set `cell_bytes`, and leave the rest zero. */
 struct sparse_table {
@@ -12,6 +12,10 @@ struct sparse_table {
     char **chunks;
     size_t chunk_limit;
     size_t cells; /* that have memory */
+
+    /* Chunks are cut from slabs, each twice the size of the last. */
+    char *slabs[SLAB_LIMIT];
+    size_t slab_count, slab_used;
 };
 
 char *sparse_add_chunk(struct sparse_table *table, size_t chunk);

@@ -24,6 +24,15 @@ void *pages_map(size_t bytes, bool resident) {
     return pages;
 }
 
+void *pages_map_table(size_t bytes) {
+    void *pages = pages_map(bytes, false);
+    if (!pages) {
+        out_of_memory();
+    }
+    madvise(pages, bytes, MADV_HUGEPAGE);
+    return pages;
+}
+
 void *pages_map_shared(size_t bytes) {
     void *pages =
         mmap(NULL, size_max(bytes, 1), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);

@@ -9,6 +9,8 @@ size_t page_size(void);
 
 /* Zeroed pages, or NULL. If `resident`, no later access faults. */
 void *pages_map(size_t bytes, bool resident);
+/* Zeroed pages for a table that is read at random: huge ones, where the kernel gives them. */
+__attribute__((returns_nonnull)) void *pages_map_table(size_t bytes);
 /* Zeroed pages that child processes write to as well. */
 __attribute__((returns_nonnull)) void *pages_map_shared(size_t bytes);
 void pages_unmap(void *pages, size_t bytes);
