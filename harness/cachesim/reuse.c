@@ -80,7 +80,7 @@ static void close_holes(struct reuse *reuse) {
     sparse_visit(&reuse->lines, renumber, &(struct renumbering){reuse, FIRST_STAMP - 1 + held});
     reuse->next = FIRST_STAMP + held;
     free_counters(reuse);
-    make_counters(reuse, reuse->next + 7 * reuse->lines.cells);
+    make_counters(reuse, reuse->next + 2 * reuse->lines.cells);
 }
 
 uint32_t reuse_restamp(struct reuse *reuse, uint32_t *stamp) {
