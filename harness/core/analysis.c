@@ -59,7 +59,8 @@ static uint64_t size_up(struct tracer *tracer, struct player *player) {
 static void play_sample(struct tracer *tracer, struct player *player, uint64_t accesses) {
     const struct trial *trial = player->stage.trial;
     size_t affordable = size_max(1, ACCESSES_WANTED / size_max(accesses, 1));
-    size_t warm_up = size_min(affordable, MOST_WARM_UP_FRAMES);
+    /* A trace is timed over and over, so its rows have been seen before. */
+    size_t warm_up = trial->trace ? trial_cycle(trial) : size_min(affordable, MOST_WARM_UP_FRAMES);
     size_t total = warm_up + round_up(size_min(affordable, MOST_FRAMES), trial_cycle(trial));
     for (size_t frame = 0; frame < total; frame++) {
         bool needs_input = player->ready == 0;
@@ -94,14 +95,14 @@ __attribute__((noinline)) static void analyze(struct watch *watch, const struct 
     setup.onlooker = tracer_onlooker(tracer);
     player_open(player, &setup);
     uint64_t accesses = size_up(tracer, player);
-    if (accesses == 0) {
-        watch_abandon(watch, STATUS_SKIPPED,
-                      "no access was traced; its frames do nothing, or this compiler cannot trace");
-    }
     size_t unsimulated = player->frame;
     tracer_start_model(tracer, &analyst->geometry);
     play_sample(tracer, player, accesses);
     job->findings->warm_up_frames += unsimulated;
+    if (job->findings->profile.accesses == 0) {
+        watch_abandon(watch, STATUS_SKIPPED,
+                      "no access was traced; its frames do nothing, or this compiler cannot trace");
+    }
     watch_abandon(watch, STATUS_OK, "done");
 }
 

@@ -178,9 +178,6 @@ static json_t *findings_to_json(const struct cd_variant *variant, const struct f
     if (!analyst->lines) {
         put(unmeasured, "lines", text_or_null(analyst->no_lines.message));
     }
-    if (profile->visits == 0) {
-        put(unmeasured, "line_utilization", json_string("its frames touch no memory"));
-    }
     if (profile->picture.bytes == 0) {
         put(unmeasured, "picture", json_string("it holds no memory"));
     }

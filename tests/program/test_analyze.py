@@ -105,6 +105,13 @@ def test_figures_add_up_and_do_not_depend_on_the_run(pattern):
         assert curve == sorted(curve, reverse=True)
 
 
+def test_a_trace_is_warm_and_may_start_with_idle_frames():
+    rows = [f"{frame},{unit},{unit},0" for frame in range(99) for unit in range(1 + frame // 9)]
+    Path("trace.csv").write_text("\n".join(rows))
+    cache = caches("collision", "--trace", "trace.csv", "--variant", "naive")["naive"]
+    assert (cache["frames"], cache["levels"][0]["misses_per_frame"]) == (99, 0)
+
+
 def test_what_the_tracing_cannot_follow_is_marked():
     selectors = ("particles", "--n", "5k", "--variant", "sorts_aside")
     cache = caches(*selectors, program=PLANTED)["sorts_aside"]
