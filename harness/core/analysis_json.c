@@ -8,10 +8,6 @@
 
 enum { SMALLEST_CURVE_BYTES = 4096, POINTS_PER_DOUBLING = 4 };
 
-/* In a frame that touches less, the few lines that are not traced can move L1 misses by over 10%.
- */
-enum { SMALL_FRAME_IN_CACHES = 4 };
-
 static json_t *level_name(const struct cache_shape *shape) {
     return json_sprintf("L%u", shape->level);
 }
@@ -127,6 +123,15 @@ static json_t *lines_to_json(const struct profile *profile, const struct analyst
     return lines;
 }
 
+/* Whether the few lines that are not traced could move the misses of the innermost cache by 10%: in
+ * a frame that touches little more than that holds, or where the curve is steep at its size. */
+static bool hangs_on_few_lines(const struct profile *profile, size_t lines) {
+    uint64_t step = curve_misses_at(&profile->curve, lines - lines / 8) -
+                    curve_misses_at(&profile->curve, lines + lines / 8);
+    return profile->touched_lines < 4 * lines * profile->frames ||
+           step > profile->levels[0].misses / 2;
+}
+
 static json_t *unseen_to_json(const struct cd_variant *variant, const struct findings *findings,
                               const struct geometry *geometry) {
     json_t *unseen = json_array();
@@ -136,12 +141,10 @@ static json_t *unseen_to_json(const struct cd_variant *variant, const struct fin
     for (size_t i = 0; i < findings->unseen_count; i++) {
         json_array_append_new(unseen, text_or_null(findings->unseen[i]));
     }
-    const struct profile *profile = &findings->profile;
-    if (profile->touched_lines <
-        SMALL_FRAME_IN_CACHES * shape_lines(&geometry->levels[0]) * profile->frames) {
+    if (hangs_on_few_lines(&findings->profile, shape_lines(&geometry->levels[0]))) {
         json_array_append_new(
             unseen,
-            json_string("the stack and the harness's data, which crowd L1 in so small a frame"));
+            json_string("the stack and the harness's data, which matter this near the size of L1"));
     }
     return unseen;
 }

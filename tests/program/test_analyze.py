@@ -45,6 +45,7 @@ def test_a_fat_struct_wastes_what_a_split_one_uses():
     assert (fat["working_set_bytes"], split["working_set_bytes"]) == near((50e3 * 64, 50e3 * 16))
     assert fat["levels"][0]["streamed"] == near(50e3)
     assert fat["written_share"] == near(1)
+    assert not fat["partial"]
     assert set(fat["picture"]["close_up"]) == {"ffff" + "0" * 12, "0" * 16}
     assert set(split["picture"]["close_up"]) == {"f" * 16}
 
@@ -95,7 +96,7 @@ def test_figures_add_up_and_do_not_depend_on_the_run(pattern):
     for cache in first.values():
         assert cache["repeatable"]
         assert cache["accesses_per_frame"] > 100
-        assert cache["partial"] == (cache["touched_bytes_per_frame"] < 4 * 32 * 1024)
+        assert cache["partial"] or cache["touched_bytes_per_frame"] >= 4 * 32 * 1024
         for i, level in enumerate(cache["levels"]):
             total = pytest.approx(level["misses_per_frame"], rel=1e-5)
             assert level["streamed"] + level["scattered"] == total
@@ -118,6 +119,13 @@ def test_what_the_tracing_cannot_follow_is_marked():
     assert (cache["partial"], cache["repeatable"]) == (True, False)
     assert "qsort" in cache["unseen"][0]
     assert "partial" in call("export", "analysis.json", "--format", "markdown").stdout
+
+
+def test_a_hot_set_that_just_fills_l1_is_partial():
+    selectors = ("collision", "--scenario", "clustered", "--n", "4k", "--variant", "naive")
+    cache = caches(*selectors)["naive"]
+    assert cache["touched_bytes_per_frame"] > 4 * 32 * 1024
+    assert "size of L1" in cache["unseen"][0]
 
 
 def test_a_wrong_variant_is_not_analysed():

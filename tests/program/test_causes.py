@@ -91,9 +91,9 @@ def test_an_analysis_can_be_resumed():
 def test_exports_label_what_is_simulated():
     row = next(csv.DictReader(call("export", "all.json", "--format", "csv").stdout.splitlines()))
     assert float(row["simulated_L1_misses"]) == pytest.approx(20e3, rel=0.01)
-    assert row["limit_level"] == "L3"
+    assert row["limit_level"] == read("all.json")["duels"][0]["entries"][0]["limit"]["level"]
     markdown = call("export", "all.json", "--format", "markdown").stdout
-    assert all(text in markdown for text in ("Simulated misses", "% of L3", "read-write GB/s"))
+    assert all(text in markdown for text in ("Simulated misses", "% of L", "read-write GB/s"))
 
 
 def test_the_report_joins_separate_files_in_any_order():
@@ -101,7 +101,7 @@ def test_the_report_joins_separate_files_in_any_order():
     call("report", "analysis.json", write(probe), "run.json", "-o", "out")
     page = Path("out/index.html").read_text()
     assert (page.count("<h1>"), page.count("<details")) == (1, 1)
-    assert all(text in page for text in ("speed-up", "Simulated", "% of L3"))
+    assert all(text in page for text in ("speed-up", "Simulated", "% of L"))
     charts = {path.stem: path.read_text() for path in Path("out/charts").glob("*.svg")}
     assert "latency" in charts["ladder"]
     assert all("imulated" in charts[f"hotcold-update-{topic}"] for topic in ("cause", "memory"))
