@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { PAGE = 4096, STRAY_BYTES = 2 << 20 };
+enum { STRAY_BYTES = 2 << 20 };
 
 /* The first block that ends after the address. */
 static size_t first_after(const struct address_map *map, uintptr_t address) {
@@ -70,7 +70,8 @@ struct block *address_map_add_stray(struct address_map *map, uintptr_t address) 
 uint64_t address_map_place(struct address_map *map, struct block *block) {
     /* A page apart, so that no stream runs from one block into the next. A stray block holds
      * someone else's allocations, which keep their alignment. */
-    block->place = round_up(map->end, PAGE) + PAGE + (block->stray ? block->start % PAGE : 0);
+    block->place = round_up(map->end, SMALL_PAGE) + SMALL_PAGE +
+                   (block->stray ? block->start % SMALL_PAGE : 0);
     map->end = block->place + block->bytes;
     return block->place;
 }

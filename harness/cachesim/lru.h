@@ -1,4 +1,5 @@
-/* A set-associative cache that evicts the least recently used line of a set. */
+/* A set-associative cache that evicts the least recently used line of a set. Each set is a ring in
+ * order of use, so that a miss moves nothing. */
 #ifndef HARNESS_LRU_H
 #define HARNESS_LRU_H
 
@@ -6,51 +7,90 @@
 #include "pages.h"
 #include "storage.h"
 
-#include <string.h>
+enum { LRU_LANES = 4 };
+
+typedef uint32_t lru_lanes __attribute__((vector_size(LRU_LANES * sizeof(uint32_t)), may_alias));
+typedef uint64_t lru_halves __attribute__((vector_size(sizeof(lru_lanes))));
 
 struct lru {
-    uint32_t *tags; /* set after set, each newest first; a line's number plus 1, or 0 */
+    uint32_t *tags;   /* set after set; a line's number plus 1, or 0 */
+    uint32_t *newest; /* the way of each set; older ones follow it, and wrap around */
     uint32_t sets, ways;
+    uint32_t stride;     /* the ways, padded to whole vectors */
     uint64_t reciprocal; /* of the sets, since a division would cost more than all the rest */
 };
 
+static inline size_t lru_bytes(const struct lru *lru) {
+    return (size_t)lru->sets * (lru->stride + 1) * sizeof(uint32_t);
+}
+
 static inline struct lru lru_make(const struct cache_shape *shape) {
-    return (struct lru){pages_map_table(shape_lines(shape) * sizeof(uint32_t)),
-                        (uint32_t)shape->sets, (uint32_t)shape->ways, UINT64_MAX / shape->sets + 1};
+    struct lru lru = {.sets = (uint32_t)shape->sets,
+                      .ways = (uint32_t)shape->ways,
+                      .stride = (uint32_t)round_up(shape->ways, LRU_LANES),
+                      .reciprocal = UINT64_MAX / shape->sets + 1};
+    lru.tags = pages_map_table(lru_bytes(&lru));
+    lru.newest = lru.tags + (size_t)lru.sets * lru.stride;
+    return lru;
 }
 
 static inline void lru_free(const struct lru *lru) {
-    pages_unmap(lru->tags, (size_t)lru->sets * lru->ways * sizeof *lru->tags);
+    pages_unmap(lru->tags, lru_bytes(lru));
 }
 
-static inline uint32_t *lru_set_of(const struct lru *lru, uint32_t line) {
+static inline size_t lru_index_of(const struct lru *lru, uint32_t line) {
     __extension__ unsigned __int128 scaled =
         (unsigned __int128)(lru->reciprocal * line) * lru->sets;
-    return lru->tags + (size_t)(scaled >> 64) * lru->ways;
+    return (size_t)(scaled >> 64);
+}
+
+static inline uint32_t *lru_set_at(const struct lru *lru, size_t index) {
+    return lru->tags + index * lru->stride;
+}
+
+static inline bool lru_set_holds(const struct lru *lru, const uint32_t *set, uint32_t tag) {
+    lru_lanes equal = {0};
+    for (size_t way = 0; way < lru->stride; way += LRU_LANES) {
+        equal |= (lru_lanes)(*(const lru_lanes *)&set[way] == tag);
+    }
+    return (((lru_halves)equal)[0] | ((lru_halves)equal)[1]) != 0;
+}
+
+static inline uint32_t lru_older(const struct lru *lru, uint32_t way) {
+    return way + 1 == lru->ways ? 0 : way + 1;
 }
 
 /* Whether the line was there. It is now. */
-static inline bool lru_touch(const struct lru *lru, uint32_t line) {
-    uint32_t *set = lru_set_of(lru, line);
-    uint32_t carried = line + 1;
-    for (const uint32_t *end = set + lru->ways; set < end; set++) {
-        uint32_t displaced = *set;
-        *set = carried;
-        if (displaced == line + 1) {
+__attribute__((always_inline)) static inline bool lru_touch(const struct lru *lru, uint32_t line) {
+    size_t index = lru_index_of(lru, line);
+    uint32_t *set = lru_set_at(lru, index);
+    uint32_t way = lru->newest[index];
+    uint32_t tag = line + 1;
+    if (set[way] == tag) {
+        return true;
+    }
+    if (!lru_set_holds(lru, set, tag)) {
+        lru->newest[index] = way = (way ? way : lru->ways) - 1;
+        set[way] = tag;
+        return false;
+    }
+    for (uint32_t carried = tag;; way = lru_older(lru, way)) {
+        uint32_t displaced = set[way];
+        set[way] = carried;
+        if (displaced == tag) {
             return true;
         }
         carried = displaced;
     }
-    return false;
 }
 
+/* Leaves its empty way as the oldest. */
 static inline void lru_remove(const struct lru *lru, uint32_t line) {
-    uint32_t *set = lru_set_of(lru, line);
-    for (size_t way = 0; way < lru->ways; way++) {
-        if (set[way] == line + 1) {
-            memmove(&set[way], &set[way + 1], (lru->ways - way - 1) * sizeof *set);
-            set[lru->ways - 1] = 0;
-        }
+    size_t index = lru_index_of(lru, line);
+    if (lru_set_holds(lru, lru_set_at(lru, index), line + 1)) {
+        lru_touch(lru, line);
+        lru_set_at(lru, index)[lru->newest[index]] = 0;
+        lru->newest[index] = lru_older(lru, lru->newest[index]);
     }
 }
 

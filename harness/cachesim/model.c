@@ -3,6 +3,7 @@
 #include "lru.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* A fully associative cache above this size is not searched: its hits follow from the distance. */
 enum { MOST_WAYS_SEARCHED = 256, SITE_PROBES = 64, BATCH = 64 };
@@ -130,19 +131,22 @@ static void end_visit(void *context, void *cell) {
     }
 }
 
-static void begin_visit(struct model *model, uint32_t line, struct line_state *state) {
+static void begin_visit(struct model *model, uint32_t line, struct line_state *state,
+                        uint64_t now) {
     struct profile *profile = model->profile;
     end_visit(model, state);
     profile->visits++;
     profile->touched_lines += state->frame != model->frame;
     state->frame = model->frame;
     if (model->picturing) {
-        picture_note(&profile->picture, profile->accesses - model->picture_began,
+        picture_note(&profile->picture, now - model->picture_began,
                      (uint64_t)line << model->levels[0].shift);
     }
 }
 
-static inline void move_to(struct model *model, uint32_t line, int32_t site) {
+/* `now` is in accesses. */
+__attribute__((noinline)) static struct line_state *move_to(struct model *model, uint32_t line,
+                                                            int32_t site, uint64_t now) {
     const struct level *inner = &model->levels[0];
     struct line_state *state = sparse_at(&inner->reuse->lines, line);
     uint32_t distance = reuse_touch(inner->reuse, &state->stamp);
@@ -158,10 +162,9 @@ static inline void move_to(struct model *model, uint32_t line, int32_t site) {
                             tally_of_site(model->profile, site)});
     }
     if (!hit || state->frame != model->frame) {
-        begin_visit(model, line, state);
+        begin_visit(model, line, state, now);
     }
-    model->last_line = line;
-    model->last_state = state;
+    return state;
 }
 
 /* The model's own tables are as scattered as the variant's memory, so it prefetches them. */
@@ -182,39 +185,48 @@ static void look_ahead(const struct model *model, const struct tapped_access *ac
                                        prefetcher_page_of(&model->prefetcher, lines[distinct])),
                            1);
         if (outer->lru.tags) {
-            __builtin_prefetch(
-                lru_set_of(&outer->lru,
-                           (uint32_t)((uint64_t)lines[distinct] << inner->shift >> outer->shift)),
-                1);
+            size_t set = lru_index_of(
+                &outer->lru, (uint32_t)((uint64_t)lines[distinct] << inner->shift >> outer->shift));
+            __builtin_prefetch(lru_set_at(&outer->lru, set), 1);
+            __builtin_prefetch(&outer->lru.newest[set], 1);
         }
     }
     __asm__ volatile(""); /* GCC drops calls to a function that does nothing but prefetch */
 }
 
-void model_feed(struct model *model, const struct tapped_access *accesses, size_t count) {
+static void feed_batch(struct model *model, const struct tapped_access *accesses, size_t count) {
     const unsigned shift = model->levels[0].shift;
     const uint64_t line_bytes = UINT64_C(1) << shift;
     const uint64_t word_bytes = line_bytes < 64 ? line_bytes : 64;
-    for (size_t i = 0; i < count; i++) {
-        if (i % BATCH == 0) {
-            look_ahead(model, accesses + i, size_min(count - i, BATCH));
-        }
-        uint64_t at = accesses[i].address;
-        if (accesses[i].bytes == TAP_PREFETCH) {
+    uint64_t now = model->profile->accesses;
+    uint64_t line = model->last_line;
+    struct line_state *state = model->last_state;
+    for (const struct tapped_access *access = accesses; access < accesses + count; access++) {
+        uint64_t at = access->address;
+        if (access->bytes == TAP_PREFETCH) {
             prefetcher_request(&model->prefetcher, (uint32_t)(at >> shift));
             continue;
         }
-        for (const uint64_t end = at + accesses[i].bytes; at < end;) {
-            if (at >> shift != model->last_line) {
-                move_to(model, (uint32_t)(at >> shift), accesses[i].site);
+        for (const uint64_t end = at + access->bytes; at < end; now++) {
+            if (at >> shift != line) {
+                line = at >> shift;
+                state = move_to(model, (uint32_t)line, access->site, now);
             }
             uint64_t offset = at & (word_bytes - 1);
             uint64_t bytes = size_min(end - at, word_bytes - offset);
-            model->last_state->used[(at & (line_bytes - 1)) / 64] |= UINT64_MAX >> (64 - bytes)
-                                                                                       << offset;
-            model->profile->accesses++;
+            state->used[(at & (line_bytes - 1)) / 64] |= UINT64_MAX >> (64 - bytes) << offset;
             at += bytes;
         }
+    }
+    model->profile->accesses = now;
+    model->last_line = (uint32_t)line;
+    model->last_state = state;
+}
+
+void model_feed(struct model *model, const struct tapped_access *accesses, size_t count) {
+    for (size_t done = 0; done < count; done += BATCH) {
+        look_ahead(model, accesses + done, size_min(count - done, BATCH));
+        feed_batch(model, accesses + done, size_min(count - done, BATCH));
     }
 }
 

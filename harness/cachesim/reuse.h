@@ -21,6 +21,14 @@ struct reuse {
     uint64_t *holes;           /* a bit for each stamp */
     uint32_t *tree[REUSE_TREE_LIMIT];
     size_t height;
+
+    /* A pass in the last one's order makes its holes in one word after another, so the tree hears
+     * of them a word at a time. */
+    struct {
+        uint32_t word;
+        uint32_t untold; /* its holes that the tree does not count yet */
+        uint32_t holes_after;
+    } open;
 };
 
 void reuse_start(struct reuse *reuse, size_t cell_bytes);

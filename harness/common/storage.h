@@ -7,6 +7,9 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
+/* The smallest page of any supported system. Layouts go by it, so that they are the same on all. */
+enum { SMALL_PAGE = 4096 };
+
 /* Zeroed, and released with free. */
 __attribute__((returns_nonnull)) void *must_allocate(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *must_copy(const void *array, size_t count, size_t size);

@@ -10,7 +10,7 @@ enum { ACCESSES_WANTED = 500000, MOST_WARM_UP_FRAMES = 4, MOST_FRAMES = 64 };
 /* A first frame may set up what the others only keep in order. */
 enum { FIRST_FRAME_ALLOWANCE = 2 };
 
-enum { PAGE = 4096, TRACING_SLOWDOWN = 100, HEAP_AND_MODEL_FACTOR = 8 };
+enum { TRACING_SLOWDOWN = 100, HEAP_AND_MODEL_FACTOR = 8 };
 
 struct job {
     const struct analyst *analyst;
@@ -87,8 +87,12 @@ __attribute__((noinline)) static void analyze(struct watch *watch, const struct 
     struct tracer *tracer = tracer_start(&analyst->module, analyst->tap, player, job->findings);
     struct arena arena = {analyst->rig, job->trial, job->trial->workload->make_world(job->trial)};
     struct player_buffers buffers = {0};
-    struct player_setup setup = {&arena, job->timed, watch, .buffers = &buffers,
-                                 .heap_seed = job->trial->seed};
+    struct player_setup setup = {&arena,
+                                 job->timed,
+                                 watch,
+                                 .buffers = &buffers,
+                                 .heap_seed = job->trial->seed,
+                                 .purpose = HEAP_SIMULATED};
     setup.expected = player_rehearse(&setup);
     setup.variant = job->traced;
     setup.allocator = tracer_allocator(tracer);
@@ -108,7 +112,7 @@ __attribute__((noinline)) static void analyze(struct watch *watch, const struct 
 
 /* The kernel starts each process's stack at another offset in its page, and so in other sets. */
 static void analyze_on_aligned_stack(struct watch *watch, void *job) {
-    volatile char padding[1 + (uintptr_t)__builtin_frame_address(0) % PAGE];
+    volatile char padding[1 + (uintptr_t)__builtin_frame_address(0) % SMALL_PAGE];
     padding[0] = 0;
     analyze(watch, job);
     (void)padding[0];

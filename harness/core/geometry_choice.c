@@ -7,7 +7,7 @@
 
 _Static_assert((int)CACHE_LEVEL_LIMIT <= (int)LEVEL_LIMIT, "the model must hold every level");
 
-enum { USUAL_LINE = 64, USUAL_PAGE = 4096, INNER_WAYS = 8, OUTER_WAYS = 16, TLB_ENTRIES = 2048 };
+enum { USUAL_LINE = 64, INNER_WAYS = 8, OUTER_WAYS = 16, TLB_ENTRIES = 2048 };
 
 static bool shape_cache(struct cache_shape *shape, const struct cache *cache,
                         struct failure *failure) {
@@ -40,7 +40,7 @@ bool choose_geometry(struct geometry *geometry, const struct topology *topology,
         }
     }
     struct tlb tlb = {TLB_ENTRIES, INNER_WAYS,
-                      topology->is_this_machine ? page_size() : USUAL_PAGE};
+                      topology->is_this_machine ? page_size() : SMALL_PAGE};
     if (tlb_spec && !parse_tlb_spec(&tlb, tlb_spec, failure)) {
         return false;
     }

@@ -17,7 +17,6 @@
 #endif
 
 enum {
-    PAGE = 4096,
     LINEAR = HEAP_SMALL_CLASSES,
     SUPPLY_COUNT = LINEAR + 1,
     STEPS_PER_DOUBLING = 16,
@@ -81,8 +80,9 @@ static bool affords(const struct heap *heap, size_t bytes) {
 
 static struct region *add_region(struct heap *heap, struct supply *supply, size_t bytes,
                                  size_t capacity, bool resident) {
-    size_t skipped = random_below(&heap->layout, MOST_PAGES_SKIPPED) * PAGE;
-    char *pages = pages_map(skipped + bytes, resident);
+    size_t skipped = random_below(&heap->layout, MOST_PAGES_SKIPPED) * SMALL_PAGE;
+    char *pages = heap->settings.purpose == HEAP_TIMED ? pages_map(skipped + bytes, resident)
+                                                       : pages_map_huge(skipped + bytes);
     if (!pages) {
         return NULL;
     }
@@ -98,8 +98,9 @@ static struct region *add_region(struct heap *heap, struct supply *supply, size_
 
 static void *cut_linear(struct heap *heap, size_t bytes, size_t alignment) {
     /* Size classes would start all large arrays in the same cache sets. */
-    size_t gap =
-        bytes >= PAGE ? random_below(&heap->gaps, PAGE / CD_CACHE_LINE) * CD_CACHE_LINE : 0;
+    size_t gap = bytes >= SMALL_PAGE
+                     ? random_below(&heap->gaps, SMALL_PAGE / CD_CACHE_LINE) * CD_CACHE_LINE
+                     : 0;
     struct supply *supply = &heap->supplies[LINEAR];
     struct region *region = supply->current;
     while (region && round_up(region->taken + gap, alignment) + bytes > region->capacity &&
@@ -108,8 +109,9 @@ static void *cut_linear(struct heap *heap, size_t bytes, size_t alignment) {
     }
     if (!region || round_up(region->taken + gap, alignment) + bytes > region->capacity) {
         size_t expected = region ? 0 : heap->settings.expected.linear_bytes;
-        size_t size = size_max(size_max(expected, supply->capacity / 4), bytes + (size_t)2 * PAGE) +
-                      SMALLEST_REGION;
+        size_t size =
+            size_max(size_max(expected, supply->capacity / 4), bytes + (size_t)2 * SMALL_PAGE) +
+            SMALLEST_REGION;
         region = affords(heap, bytes) ? add_region(heap, supply, size, size, expected > 0) : NULL;
         if (!region) {
             return NULL;
@@ -132,7 +134,9 @@ static struct region *add_pool(struct heap *heap, struct size_class class) {
     size_t expected = supply->first ? 0 : heap->settings.expected.small_blocks[class.index];
     size_t count = size_min(LARGEST_POOL, size_max(expected, supply->capacity / 4) + SMALLEST_POOL);
     uint32_t *order = must_allocate(count, sizeof *order);
-    size_t bytes = lay_out_pool(heap->settings.mode, &heap->layout, order, count) * class.bytes;
+    enum heap_mode mode =
+        heap->settings.purpose == HEAP_REHEARSED ? HEAP_FRESH : heap->settings.mode;
+    size_t bytes = lay_out_pool(mode, &heap->layout, order, count) * class.bytes;
     struct region *pool =
         affords(heap, bytes) ? add_region(heap, supply, bytes, count, true) : NULL;
     if (!pool) {

@@ -31,11 +31,19 @@ struct heap_usage {
     struct heap_demand demand;
 };
 
+/* What is not timed may take short cuts. */
+enum heap_purpose {
+    HEAP_TIMED,
+    HEAP_SIMULATED, /* only addresses matter, so it has huge pages */
+    HEAP_REHEARSED, /* only the demand matters, so its pools are in address order too */
+};
+
 struct heap_settings {
     enum heap_mode mode;
     uint64_t seed;
     size_t limit;                /* on the footprint */
     struct heap_demand expected; /* zero if unknown */
+    enum heap_purpose purpose;
 };
 
 struct heap *heap_create(const struct heap_settings *settings);

@@ -47,6 +47,12 @@ size_t lay_out_pool(enum heap_mode mode, struct random *random, uint32_t *order,
     if (mode == HEAP_AGED) {
         return lay_out_aged(random, order, count);
     }
-    random_permutation(random, order, count);
+    if (mode == HEAP_SHUFFLED) {
+        random_permutation(random, order, count);
+        return count;
+    }
+    for (size_t i = 0; i < count; i++) {
+        order[i] = (uint32_t)i;
+    }
     return count;
 }

@@ -37,6 +37,14 @@ size_t player_threads(const struct player *player) {
                : 1;
 }
 
+void player_work(const struct player *player, void (*work)(void *context), void *context) {
+    if (player_threads(player) == 1) {
+        crew_work_alone(player->setup.crew, work, context);
+    } else {
+        work(context);
+    }
+}
+
 void player_announce(const struct player *player, enum activity activity, double cpu_limit,
                      bool may_be_slow) {
     size_t frame = activity == EXPORTING ? player->frame - 1 : player->frame;
@@ -48,8 +56,9 @@ void player_open(struct player *player, const struct player_setup *setup) {
     const struct arena *arena = setup->arena;
     *player = (struct player){.setup = *setup};
     player_announce(player, CREATING, hang_limit(player), arena->trial->n > LARGEST_TRIVIAL_SIZE);
-    player->heap = heap_create(&(struct heap_settings){trial_heap(arena->trial), setup->heap_seed,
-                                                       arena->rig->memory, setup->expected});
+    player->heap =
+        heap_create(&(struct heap_settings){trial_heap(arena->trial), setup->heap_seed,
+                                            arena->rig->memory, setup->expected, setup->purpose});
     player->stage = (struct stage){.trial = arena->trial,
                                    .world = arena->world,
                                    .variant = setup->variant,
@@ -111,7 +120,9 @@ void player_close(struct player *player) {
 
 struct heap_demand player_rehearse(const struct player_setup *setup) {
     struct player player;
-    player_open(&player, setup);
+    struct player_setup rehearsal = *setup;
+    rehearsal.purpose = HEAP_REHEARSED;
+    player_open(&player, &rehearsal);
     while (player.frame < 2) {
         player_announce(&player, PLAYING, hang_limit(&player), false);
         player_prepare(&player, 1);

@@ -32,9 +32,11 @@ struct player_setup {
     struct heap_demand expected;
     const struct crew *crew; /* for sampling */
     bool sweeps;             /* a cold frame needs more evicted than the heap */
-                             /* For tracing. The allocator stands in front of the heap's own. */
+
+    /* For tracing. The allocator stands in front of the heap's own. */
     const struct cd_allocator *allocator;
     const struct onlooker *onlooker;
+    enum heap_purpose purpose;
 };
 
 /* Must not move once it is open. */
@@ -52,6 +54,9 @@ void player_open(struct player *player, const struct player_setup *setup);
 
 /* How many of the crew this variant puts to work. */
 size_t player_threads(const struct player *player);
+
+/* Runs `work`, with the crew asleep if this variant has no use for it. */
+void player_work(const struct player *player, void (*work)(void *context), void *context);
 
 /* Tells the watch that a step of this player begins. */
 void player_announce(const struct player *player, enum activity activity, double cpu_limit,

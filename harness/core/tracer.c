@@ -3,7 +3,7 @@
 #include "address_map.h"
 #include "snapshot.h"
 
-enum { PAGE = 4096, STACK_BYTES = 1 << 20 };
+enum { STACK_BYTES = 1 << 20 };
 
 enum mode { IGNORING, COUNTING, SIMULATING };
 
@@ -150,8 +150,8 @@ struct tracer *tracer_start(const struct module *module, struct tap *tap, struct
     tap->context = tracer;
 
     const char *stack = __builtin_frame_address(0);
-    stack -= (uintptr_t)stack % PAGE;
-    address_map_declare(&tracer->map, stack - STACK_BYTES, STACK_BYTES + (size_t)2 * PAGE);
+    stack -= (uintptr_t)stack % SMALL_PAGE;
+    address_map_declare(&tracer->map, stack - STACK_BYTES, STACK_BYTES + (size_t)2 * SMALL_PAGE);
     address_map_declare(&tracer->map, module->image, module->image_bytes);
     address_map_declare(&tracer->map, &tracer->allocator, sizeof tracer->allocator);
     on_allocation(declare, tracer);

@@ -24,12 +24,19 @@ void *pages_map(size_t bytes, bool resident) {
     return pages;
 }
 
-void *pages_map_table(size_t bytes) {
+void *pages_map_huge(size_t bytes) {
     void *pages = pages_map(bytes, false);
+    if (pages) {
+        madvise(pages, bytes, MADV_HUGEPAGE);
+    }
+    return pages;
+}
+
+void *pages_map_table(size_t bytes) {
+    void *pages = pages_map_huge(bytes);
     if (!pages) {
         out_of_memory();
     }
-    madvise(pages, bytes, MADV_HUGEPAGE);
     return pages;
 }
 

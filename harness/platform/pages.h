@@ -9,7 +9,9 @@ size_t page_size(void);
 
 /* Zeroed pages, or NULL. If `resident`, no later access faults. */
 void *pages_map(size_t bytes, bool resident);
-/* Zeroed pages for a table that is read at random: huge ones, where the kernel gives them. */
+/* Zeroed pages, or NULL: huge ones, where the kernel gives them. */
+void *pages_map_huge(size_t bytes);
+/* The same, for a table that the harness cannot do without. */
 __attribute__((returns_nonnull)) void *pages_map_table(size_t bytes);
 /* Zeroed pages that child processes write to as well. */
 __attribute__((returns_nonnull)) void *pages_map_shared(size_t bytes);

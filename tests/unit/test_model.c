@@ -1,4 +1,5 @@
 /* The cache model against what theory says of simple patterns. */
+#include "lru.h"
 #include "model.h"
 #include "random.h"
 #include "support.h"
@@ -251,6 +252,33 @@ TEST(reuse_distances_equal_those_of_a_plain_stack_within_the_slack) {
     reuse_free(&reuse);
 }
 
+TEST(a_set_of_any_width_acts_as_a_plain_stack_also_with_removals) {
+    struct random random = {5};
+    for (size_t ways = 1; ways <= 13; ways++) {
+        struct lru lru = lru_make(&(struct cache_shape){1, 1, ways, 64});
+        uint32_t stack[14];
+        size_t depth = 0;
+        for (size_t i = 0; i < 5000; i++) {
+            uint32_t line = (uint32_t)random_below(&random, 2 * ways);
+            size_t place = 0;
+            while (place < depth && stack[place] != line) {
+                place++;
+            }
+            if (random_below(&random, 8) == 0) {
+                lru_remove(&lru, line);
+                depth -= place < depth;
+                memmove(stack + place, stack + place + 1, (depth - place) * sizeof *stack);
+                continue;
+            }
+            assert_int_equal(lru_touch(&lru, line), place < depth);
+            memmove(stack + 1, stack, place * sizeof *stack);
+            stack[0] = line;
+            depth += place == depth && depth < ways;
+        }
+        lru_free(&lru);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_first_pass_is_all_compulsory_and_streamed),
@@ -267,6 +295,7 @@ int main(void) {
         cmocka_unit_test(placed_lines_hit_and_flushed_ones_are_compulsory_misses),
         cmocka_unit_test(the_picture_shows_where_and_when_each_phase_fetched),
         cmocka_unit_test(reuse_distances_equal_those_of_a_plain_stack_within_the_slack),
+        cmocka_unit_test(a_set_of_any_width_acts_as_a_plain_stack_also_with_removals),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
