@@ -4,6 +4,7 @@ common_library = static_library(
     'choices.c',
     'failure.c',
     'observer.c',
+    'sort.c',
     'storage.c',
     'text.c',
   ),

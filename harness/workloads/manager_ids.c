@@ -1,5 +1,6 @@
 #include "manager_ids.h"
 
+#include "sort.h"
 #include "storage.h"
 
 #include <stdio.h>
@@ -43,7 +44,7 @@ struct id_set id_set_make(enum id_style style, size_t count, uint64_t seed, bool
         for (size_t i = 0; i < count; i++) {
             set.ids[i] = random_bits(&random); /* which never repeats a value */
         }
-        qsort(set.ids, count, sizeof *set.ids, compare_u64);
+        sort_keys(set.ids, count);
     }
     if (extremes && count >= 2) {
         set.ids[0] = 0;

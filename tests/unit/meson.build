@@ -32,6 +32,7 @@ unit_tests = {
   'sampler': {'link_args': ['-Wl,--wrap=evict', '-Wl,--wrap=preload']},
   'scenegraph': {},
   'slot_map': {},
+  'sort': {},
   'squads': {},
   'text': {},
   'verdict': {},
