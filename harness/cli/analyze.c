@@ -42,28 +42,28 @@ static bool verify_and_append(struct inquiry *inquiry, struct duel *duel, struct
     return saved;
 }
 
-/* The file's duel of this trial, or NULL. Leaves in `duel` only the entries that still need an
- * analysis: those that passed verification there, and have none by this model. */
-static json_t *match_with_file(const struct inquiry *inquiry, struct duel *duel) {
+/* The file's duel of this trial, or NULL. */
+static json_t *held_duel(const struct inquiry *inquiry, const struct duel *duel) {
     json_t *wanted = duel_to_json(duel, &inquiry->session.rig, inquiry->journal.command);
-    const json_t *duels = json_object_get(inquiry->journal.results, "duels");
-    json_t *held = NULL;
-    for (size_t i = 0; !held && i < json_array_size(duels); i++) {
-        held = is_same_trial(json_array_get(duels, i), wanted) ? json_array_get(duels, i) : NULL;
-    }
-    for (size_t i = 0; i < duel->count; i++) {
-        const json_t *entry =
-            counterpart_in(held, json_array_get(json_object_get(wanted, "entries"), i));
-        if (!entry_is_ok(entry) || entry_was_analyzed(entry)) {
-            entry_drop(&duel->entries[i], STATUS_SKIPPED, "not needed");
-        }
-    }
+    json_t *held = same_trial_in(inquiry->journal.results, wanted);
     json_decref(wanted);
     return held;
 }
 
+/* Leaves those that passed verification in the file, and have no analysis there. */
+static void drop_needless_entries(struct duel *duel, const json_t *held) {
+    for (struct entry *entry = duel->entries; entry < duel->entries + duel->count; entry++) {
+        const json_t *timed =
+            entry_built_as(held, entry->variant->name, isa_name(entry->variant->cpu_features));
+        if (!entry_is_ok(timed) || entry_was_analyzed(timed)) {
+            entry_drop(entry, STATUS_SKIPPED, "not needed");
+        }
+    }
+}
+
 static bool add_to_held(struct inquiry *inquiry, struct duel *duel, struct failure *failure) {
-    json_t *held = match_with_file(inquiry, duel);
+    json_t *held = held_duel(inquiry, duel);
+    drop_needless_entries(duel, held);
     if (duel_count_with(duel, STATUS_OK) == 0) {
         return true;
     }
@@ -92,7 +92,7 @@ static bool check_held_duels(const struct inquiry *inquiry, struct failure *fail
     bool same_model = true;
     for (size_t i = 0; i < inquiry->session.plan.count; i++) {
         struct duel *duel = duel_at(inquiry, i);
-        const json_t *held = match_with_file(inquiry, duel);
+        const json_t *held = held_duel(inquiry, duel);
         any |= held != NULL;
         same_model &=
             !duel_was_analyzed(held) || json_equal(model, json_object_get(held, "cache_model"));
@@ -155,4 +155,5 @@ static enum exit_status analyze(struct options *options, struct failure *failure
 const struct command analyze_command = {
     "analyze", "[PATTERN...] [OPTION...]",
     "Simulate the caches under each variant, to say why it wins or loses",
-    SELECTORS | ONLY(OPTION_OUTPUT) | ONLY(OPTION_RESUME) | ONLY(OPTION_INTO), analyze};
+    (SELECTORS & ~TIMING_SELECTORS) | ONLY(OPTION_OUTPUT) | ONLY(OPTION_RESUME) | ONLY(OPTION_INTO),
+    analyze};

@@ -21,7 +21,7 @@ struct command {
 };
 
 extern const struct command list_command, check_command, run_command, analyze_command,
-    probe_command, replay_command, doctor_command, report_command, export_command;
+    probe_command, replay_command, doctor_command, report_command, compare_command, export_command;
 
 #define INPUT_OPTIONS                                                                              \
     (ONLY(OPTION_VARIANT) | ONLY(OPTION_SCENARIO) | ONLY(OPTION_N) | ONLY(OPTION_SET) |            \

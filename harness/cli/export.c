@@ -2,7 +2,7 @@
 #include "export.h"
 
 #include "command.h"
-#include "results.h"
+#include "conclusion_text.h"
 
 static const struct {
     const char *name;
@@ -14,6 +14,14 @@ static enum exit_status export_file(struct options *options, struct failure *fai
     if (options->operands.count != 1 || !format) {
         describe_failure(failure,
                          "export takes one results file and --format csv, markdown or gbench");
+        return EXIT_USAGE;
+    }
+    double budget = 0;
+    if (!parse_budget(option_value(options, OPTION_BUDGET), &budget, failure)) {
+        return EXIT_USAGE;
+    }
+    if (budget > 0 && !text_equal(format, "markdown")) {
+        describe_failure(failure, "--budget goes with --format markdown, which has its tables");
         return EXIT_USAGE;
     }
     struct choices choices = {0};
@@ -30,6 +38,7 @@ static enum exit_status export_file(struct options *options, struct failure *fai
     if (!json_is_true(json_object_get(results, "complete"))) {
         fputs("Warning: this run is unfinished; `cacheduel run --resume` finishes it.\n", stderr);
     }
+    word_conclusions(results, budget);
     formats[index].write(results);
     json_decref(results);
     return EXIT_DONE;
@@ -37,4 +46,4 @@ static enum exit_status export_file(struct options *options, struct failure *fai
 
 const struct command export_command = {"export", "FILE --format csv|markdown|gbench",
                                        "Print a results file in another format",
-                                       ONLY(OPTION_FORMAT), export_file};
+                                       ONLY(OPTION_FORMAT) | ONLY(OPTION_BUDGET), export_file};

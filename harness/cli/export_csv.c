@@ -33,6 +33,9 @@ static const struct column entry_columns[] = {
     {"bytes", "bytes", NULL},
     {"peak_bytes", "peak_bytes", NULL},
     {"digest", "digest", NULL},
+    {"frame_ns_p50", "frame_ns", "p50"},
+    {"frame_ns_p99", "frame_ns", "p99"},
+    {"frame_ns_max", "frame_ns", "max"},
 };
 
 static const struct column cause_columns[] = {

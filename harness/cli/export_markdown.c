@@ -2,6 +2,7 @@
 #include "export.h"
 
 #include "cause_text.h"
+#include "conclusion_text.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -77,6 +78,26 @@ static void print_duel(const json_t *duel) {
     }
 }
 
+static void print_conclusions(const json_t *results) {
+    const json_t *sweeps = json_object_get(results, "sweeps");
+    for (size_t i = 0; i < json_array_size(sweeps); i++) {
+        const json_t *sentences = json_object_get(json_array_get(sweeps, i), "sentences");
+        print_line("### ", text_at(json_array_get(sweeps, i), "title"), "\n\n");
+        for (size_t k = 0; k < json_array_size(sentences); k++) {
+            print_line("- ", json_string_value(json_array_get(sentences, k)), "\n");
+        }
+        putchar('\n');
+    }
+    const json_t *budgets = json_object_get(results, "budgets");
+    for (size_t i = 0; i < json_array_size(budgets); i++) {
+        struct verdict_text text;
+        budget_text_make(&text, json_array_get(budgets, i));
+        print_line("### ", text.title, "\n\n");
+        print_rows(&text);
+        verdict_text_free(&text);
+    }
+}
+
 void export_markdown(const json_t *results) {
     const json_t *build = json_object_get(results, "build");
     const char *cpu = text_at(json_object_get(results, "machine"), "cpu");
@@ -84,6 +105,7 @@ void export_markdown(const json_t *results) {
     print_line("Built by ", text_at(build, "compiler"), " with ");
     print_line("", text_at(build, "flags"), ".\n\n");
     print_warnings(results);
+    print_conclusions(results);
     const json_t *duels = json_object_get(results, "duels");
     for (size_t i = 0; i < json_array_size(duels); i++) {
         print_duel(json_array_get(duels, i));

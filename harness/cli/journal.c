@@ -1,5 +1,6 @@
 #include "journal.h"
 
+#include "conclusions.h"
 #include "files.h"
 
 #include <stdlib.h>
@@ -134,7 +135,9 @@ bool journal_append(struct journal *journal, json_t *duel, const struct plan *pl
                     struct failure *failure) {
     json_t *duels = json_object_get(journal->results, "duels");
     json_array_append_new(duels, duel);
-    put(journal->results, "complete", json_boolean(json_array_size(duels) == plan->count));
+    put(journal->results, "complete",
+        json_boolean(json_array_size(duels) == plan->count && !plan->narrowed));
+    draw_conclusions(journal->results);
     bool saved = results_save(journal->results, journal->path, failure);
     if (!saved) {
         json_array_remove(duels, json_array_size(duels) - 1);
@@ -157,7 +160,9 @@ enum exit_status journal_break_off(const struct journal *journal, const struct o
         return status_when_aborted();
     }
     describe_failure(failure, "%s after %zu of %zu duels. To finish: cacheduel %s",
-                     failure->message, journal_duels(journal), plan->count, journal->command);
+                     failure->message, journal_duels(journal),
+                     size_max(plan->count, journal_duels(journal) + (plan->narrowed != NULL)),
+                     journal->command);
     struct names files = options_spell(options, FILE_SELECTORS, true);
     for (size_t i = options->operands.count; i < files.count; i++) {
         text_append_argument(failure->message, MESSAGE_SIZE, files.items[i]);

@@ -8,9 +8,10 @@
 
 #include <limits.h>
 
+#define TIMING_SELECTORS (ONLY(OPTION_CROSSOVER) | ONLY(OPTION_BUDGET))
 #define SELECTORS                                                                                  \
-    (INPUT_OPTIONS | MACHINE_OPTIONS | ONLY(OPTION_BASELINE) | ONLY(OPTION_FRAME_LIMIT) |          \
-     ONLY(OPTION_TLB))
+    (INPUT_OPTIONS | MACHINE_OPTIONS | TIMING_SELECTORS | ONLY(OPTION_BASELINE) |                  \
+     ONLY(OPTION_FRAME_LIMIT) | ONLY(OPTION_TLB))
 
 /* Set `command`, and leave the rest zero. */
 struct journal {

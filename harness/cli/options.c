@@ -18,6 +18,9 @@ static const struct {
     [OPTION_SEED] = {"--seed", SINGLE, "N", "seed of the generated input (default 1)"},
     [OPTION_TRACE] = {"--trace", PATH, "FILE", "recorded positions: a table of frame, id, x, y"},
     [OPTION_BASELINE] = {"--baseline", SINGLE, "VARIANT", "what speed-ups are relative to"},
+    [OPTION_CROSSOVER] = {"--crossover", SINGLE, "KEY",
+                          "narrow where the winner changes along a parameter, or n"},
+    [OPTION_BUDGET] = {"--budget", SINGLE, "TIME", "say how many items fit in a frame, as in 2ms"},
     [OPTION_PRESET] = {"--preset", SINGLE, "quick|full", "sizes and time to spend (default quick)"},
     [OPTION_FRAME_LIMIT] = {"--frame-limit", SINGLE, "TIME",
                             "skip variants whose frame takes longer, as in 5s"},
@@ -33,6 +36,8 @@ static const struct {
     [OPTION_OUTPUT] = {"--output", PATH, "PATH", "where to write; -o for short"},
     [OPTION_RESUME] = {"--resume", SWITCH, "", "finish the run in the results file"},
     [OPTION_FORMAT] = {"--format", SINGLE, "FORMAT", "csv, markdown or gbench"},
+    [OPTION_FAIL_ON_REGRESSION] = {"--fail-on-regression", SINGLE, "PCT",
+                                   "exit 1 if a variant got slower by more"},
     [OPTION_JSON] = {"--json", SWITCH, "", "print JSON"},
     [OPTION_HELP] = {"--help", SWITCH, "", "print this; -h for short"},
 };
@@ -173,7 +178,8 @@ struct selectors options_selectors(const struct options *options) {
                               .sizes = options->given[OPTION_N],
                               .settings = options->given[OPTION_SET],
                               .seed = option_value(options, OPTION_SEED),
-                              .baseline = option_value(options, OPTION_BASELINE)};
+                              .baseline = option_value(options, OPTION_BASELINE),
+                              .crossover = option_value(options, OPTION_CROSSOVER)};
 }
 
 struct rig_choices options_rig_choices(const struct options *options) {
@@ -183,7 +189,8 @@ struct rig_choices options_rig_choices(const struct options *options) {
                                 .caches = option_value(options, OPTION_CACHES),
                                 .isa = option_value(options, OPTION_ISA),
                                 .tlb = option_value(options, OPTION_TLB),
-                                .frame_limit = option_value(options, OPTION_FRAME_LIMIT)};
+                                .frame_limit = option_value(options, OPTION_FRAME_LIMIT),
+                                .budget = option_value(options, OPTION_BUDGET)};
 }
 
 struct names options_spell(const struct options *options, unsigned wanted, bool with_folders) {

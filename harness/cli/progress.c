@@ -38,6 +38,13 @@ void progress_show(const struct progress *progress, size_t index) {
     fputs(progress->rewrites_line ? "" : "\n", stderr);
 }
 
+void progress_show_further(const struct progress *progress, const struct trial *trial) {
+    progress_clear(progress);
+    fprintf(stderr, "[narrowing %s] %s, %s, n = %s%s", progress->plan->narrowed,
+            trial->workload->name, trial->scenario->name, format_count((double)trial->n).text,
+            progress->rewrites_line ? "" : "\n");
+}
+
 void progress_clear(const struct progress *progress) {
     if (progress->rewrites_line) {
         fputs("\r\033[K", stderr);

@@ -1,6 +1,7 @@
 /* cacheduel report: merges the files of each machine and build, and hands them to the Python
  * package that charts them. */
 #include "command.h"
+#include "conclusion_text.h"
 #include "files.h"
 #include "merge.h"
 #include "python.h"
@@ -37,9 +38,13 @@ static enum exit_status report(struct options *options, struct failure *failure)
         return EXIT_USAGE;
     }
     json_t *groups = json_array();
-    bool loaded = true;
+    double budget = 0;
+    bool loaded = parse_budget(option_value(options, OPTION_BUDGET), &budget, failure);
     for (size_t i = 0; loaded && i < files->count; i++) {
         loaded = add_file(groups, files->items[i], failure);
+    }
+    for (size_t i = 0; i < json_array_size(groups); i++) {
+        word_conclusions(json_object_get(json_array_get(groups, i), "results"), budget);
     }
     char *text = loaded ? json_dumps(groups, JSON_COMPACT) : NULL;
     json_decref(groups);
@@ -53,4 +58,4 @@ static enum exit_status report(struct options *options, struct failure *failure)
 
 const struct command report_command = {
     "report", "FILE... -o DIR", "Chart results files, as DIR/index.html with PNG and SVG charts",
-    ONLY(OPTION_OUTPUT), report};
+    ONLY(OPTION_OUTPUT) | ONLY(OPTION_BUDGET), report};

@@ -1,6 +1,9 @@
 /* cacheduel run: verifies, times, prints tables and writes results. */
+#include "conclusion_text.h"
+#include "conclusions.h"
 #include "duel_json.h"
 #include "journal.h"
+#include "narrowing.h"
 #include "progress.h"
 #include "referee.h"
 #include "table.h"
@@ -8,31 +11,58 @@
 #include <math.h>
 #include <stdlib.h>
 
-static bool race_remaining(const struct session *session, struct journal *journal,
-                           struct failure *failure) {
-    const struct rig *rig = &session->rig;
-    const struct plan *plan = &session->plan;
+struct meeting {
+    const struct session *session;
+    struct journal *journal;
+    struct referee referee;
+    struct progress progress;
+};
+
+static bool race_fixture(struct meeting *meeting, const struct fixture *fixture,
+                         struct failure *failure) {
+    const struct rig *rig = &meeting->session->rig;
+    const struct plan *plan = &meeting->session->plan;
     double seconds =
         fmin(rig->preset->spare_seconds / (double)plan->count, rig->preset->most_duel_seconds);
-    struct referee referee = {.rig = rig};
-    struct progress progress = progress_start(plan, journal_duels(journal));
+    struct duel *duel = duel_create(rig, &fixture->trial, &fixture->variants, fixture->baseline);
+    bool going = referee_race(&meeting->referee, duel, seconds, failure);
+    progress_clear(&meeting->progress);
+    if (going) {
+        json_t *judged = duel_to_json(duel, rig, meeting->journal->command);
+        going = journal_append(meeting->journal, json_incref(judged), plan, failure);
+        print_verdict(judged);
+        json_decref(judged);
+    }
+    free(duel);
+    return going;
+}
+
+static bool narrow_crossovers(struct meeting *meeting, struct failure *failure) {
+    const struct journal *journal = meeting->journal;
+    draw_conclusions(journal->results);
+    for (struct fixture fixture;
+         next_narrowing(journal->results, &meeting->session->plan, &fixture);) {
+        progress_show_further(&meeting->progress, &fixture.trial);
+        if (!race_fixture(meeting, &fixture, failure)) {
+            return false;
+        }
+    }
+    put(journal->results, "complete", json_true());
+    return results_save(journal->results, journal->path, failure);
+}
+
+static bool race_remaining(const struct session *session, struct journal *journal,
+                           struct failure *failure) {
+    const struct plan *plan = &session->plan;
+    struct meeting meeting = {
+        session, journal, {.rig = &session->rig}, progress_start(plan, journal_duels(journal))};
     bool going = true;
     for (size_t i = journal_duels(journal); going && i < plan->count; i++) {
-        const struct fixture *fixture = plan_at(plan, i);
-        struct duel *duel =
-            duel_create(rig, &fixture->trial, &fixture->variants, fixture->baseline);
-        progress_show(&progress, i);
-        going = referee_race(&referee, duel, seconds, failure);
-        progress_clear(&progress);
-        if (going) {
-            json_t *judged = duel_to_json(duel, rig, journal->command);
-            going = journal_append(journal, json_incref(judged), plan, failure);
-            print_verdict(judged);
-            json_decref(judged);
-        }
-        free(duel);
+        progress_show(&meeting.progress, i);
+        going = race_fixture(&meeting, plan_at(plan, i), failure);
     }
-    referee_free(&referee);
+    going = going && (!plan->narrowed || narrow_crossovers(&meeting, failure));
+    referee_free(&meeting.referee);
     return going;
 }
 
@@ -45,6 +75,8 @@ static enum exit_status race(const struct session *session, struct journal *jour
     if (!race_remaining(session, journal, failure)) {
         return journal_break_off(journal, options, &session->plan, failure);
     }
+    word_conclusions(journal->results, 0);
+    print_conclusions(journal->results);
     return journal_conclude(
         journal, count_failed_entries(json_object_get(journal->results, "duels")), failure);
 }

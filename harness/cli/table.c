@@ -2,6 +2,7 @@
 
 #include "build.h"
 #include "cause_text.h"
+#include "conclusion_text.h"
 #include "files.h"
 #include "storage.h"
 
@@ -73,6 +74,26 @@ void print_verdict(const json_t *duel) {
         puts("Warning: these figures come from a debug or sanitizer build.");
     }
     end_table(&text);
+}
+
+void print_conclusions(const json_t *results) {
+    const json_t *sweeps = json_object_get(results, "sweeps");
+    for (size_t i = 0; i < json_array_size(sweeps); i++) {
+        const json_t *sentences = json_object_get(json_array_get(sweeps, i), "sentences");
+        puts(text_at(json_array_get(sweeps, i), "title"));
+        for (size_t k = 0; k < json_array_size(sentences); k++) {
+            printf("  %s\n", json_string_value(json_array_get(sentences, k)));
+        }
+        putchar('\n');
+    }
+    const json_t *budgets = json_object_get(results, "budgets");
+    for (size_t i = 0; i < json_array_size(budgets); i++) {
+        struct verdict_text text;
+        budget_text_make(&text, json_array_get(budgets, i));
+        print_rows(&text);
+        end_table(&text);
+    }
+    fflush(stdout);
 }
 
 void print_causes(const json_t *duel) {

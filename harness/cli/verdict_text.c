@@ -13,10 +13,6 @@ static const struct {
                        {"l1d_misses", "L1d misses"},
                        {"llc_misses", "LLC misses"}};
 
-const char *entry_label(const json_t *entry) {
-    return text_at(entry, *text_at(entry, "label") ? "label" : "variant");
-}
-
 struct word format_setting(const json_t *value) {
     struct word word = {{0}};
     if (json_is_number(value)) {
@@ -132,12 +128,28 @@ static size_t add_column(struct verdict_text *text, const char *quantity, const 
     return text->column_count++;
 }
 
+/* Unless it would be empty. */
+static void add_frame_column(struct verdict_text *text, const char *heading, const char *key,
+                             const json_t *const *ranked, size_t timed, double unit_ns) {
+    bool any = false;
+    for (size_t i = 0; i < timed; i++) {
+        double ns = number_at(json_object_get(ranked[i], "frame_ns"), key);
+        text->rows[i].cells[text->column_count] = figure_or_dash(ns / unit_ns);
+        any |= !isnan(ns);
+    }
+    if (any) {
+        add_column(text, heading, "");
+    }
+}
+
 static void fill_cells(struct verdict_text *text, const json_t *duel, const json_t *const *ranked,
                        size_t timed) {
     const char *item = item_word(duel, "item");
     bool in_ms = timed > 0 && number_at(ranked[0], "ns_per_frame") >= 1e5;
     size_t per_item = add_column(text, "ns", item);
     size_t per_frame = add_column(text, in_ms ? "ms" : "µs", "frame");
+    add_frame_column(text, "p99", "p99", ranked, timed, in_ms ? 1e6 : 1e3);
+    add_frame_column(text, "worst", "max", ranked, timed, in_ms ? 1e6 : 1e3);
     size_t speedup = add_column(text, "speed-up [95%]", "");
     size_t bytes = add_column(text, "bytes", item);
     for (size_t i = 0; i < timed; i++) {

@@ -4,7 +4,7 @@
 
 #include "results.h"
 
-enum { TABLE_COLUMN_LIMIT = 12, SENTENCE_SIZE = 2048, NOTE_SIZE = 512 };
+enum { TABLE_COLUMN_LIMIT = 14, SENTENCE_SIZE = 2048, NOTE_SIZE = 512 };
 
 struct verdict_row {
     const char *label;
@@ -31,8 +31,6 @@ void verdict_text_make(struct verdict_text *text, const json_t *duel);
 void verdict_text_start(struct verdict_text *text, const char *label_heading, size_t rows);
 void verdict_text_free(struct verdict_text *text);
 
-/* The label, or for want of one the variant. */
-const char *entry_label(const json_t *entry);
 /* What the duel calls an "item" or "items". */
 const char *item_word(const json_t *duel, const char *number);
 void write_title(char *title, const json_t *duel);

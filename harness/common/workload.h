@@ -53,11 +53,11 @@ struct scenario {
     double changed_standard;
 };
 
-/* A parameter that the presets vary, at one size. */
+/* A parameter that the presets vary, at one size. If the quick one does, it is a telling one, and
+ * the full preset varies it at a size in every cache level. */
 struct sweep {
-    const char *scenario;
-    const char *setting; /* as given to --set */
-    bool quick;
+    const char *scenario, *parameter;
+    const char *quick, *full; /* values as given to --set, or NULL; the full preset takes both */
 };
 
 /* All that decides the input of a duel. */

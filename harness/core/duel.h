@@ -3,8 +3,10 @@
 #define HARNESS_DUEL_H
 
 #include "catalog.h"
+#include "frame_times.h"
 #include "statistics.h"
 #include "transcript.h"
+#include "yardstick.h"
 
 enum { FEWEST_PROCESSES = 8, MOST_PROCESSES = 20, ROUND_LIMIT = 8 };
 
@@ -36,6 +38,7 @@ struct entry {
     struct schedule schedule;
     struct samples samples[MOST_PROCESSES];
     double counters[COUNTER_COUNT]; /* for each frame; NAN if not counted */
+    struct frame_times frame_times;
 
     double ns_per_frame;
     struct interval speedup;     /* over the baseline */
@@ -56,6 +59,7 @@ struct duel {
 
     bool by_wall_clock;
     size_t processes;
+    double yardstick_ns[MOST_PROCESSES][YARDSTICK_COUNT];
     size_t best, winner;
 };
 

@@ -68,6 +68,22 @@ static void put_counters(json_t *object, json_t *unmeasured, const struct entry 
     put(object, "counters", counters);
 }
 
+static void put_frame_times(json_t *object, json_t *unmeasured, const struct entry *entry,
+                            bool timed) {
+    struct frame_times times = timed ? entry->frame_times : summarize_takes(NULL, 0);
+    put(object, "frame_ns",
+        json_pack("{sosososo}", "p50", figure_or_null(times.p50), "p99", figure_or_null(times.p99),
+                  "max", figure_or_null(times.max), "frames", count_or_null(times.frames)));
+    if (timed && isnan(times.p99)) {
+        put(unmeasured, "frame_ns",
+            json_sprintf("too few frames: p50 and max take %d, and p99 takes %d; a run of fewer "
+                         "duels, or with a --budget that this frame fits, times more",
+                         FRAMES_FOR_A_MEDIAN, FRAMES_FOR_P99));
+    } else if (!timed && entry->status == STATUS_OK) {
+        put(unmeasured, "frame_ns", json_string("frames were not timed one by one"));
+    }
+}
+
 static json_t *entry_to_json(const struct duel *duel, const struct entry *entry,
                              const struct rig *rig) {
     bool ok = entry->status == STATUS_OK;
@@ -96,7 +112,6 @@ static json_t *entry_to_json(const struct duel *duel, const struct entry *entry,
     put(object, "frames_per_sample", count_or_null(ok ? entry->schedule.frames : 0));
     put(object, "warm_up_frames", count_or_null(ok ? entry->schedule.warm_up_frames : 0));
     put(object, "samples", samples_to_json(duel, entry));
-    put(object, "frame_ns", json_pack("{snsnsn}", "p50", "p99", "max"));
     put(object, "cache", json_null());
     put(object, "limit", json_null());
 
@@ -108,12 +123,12 @@ static json_t *entry_to_json(const struct duel *duel, const struct entry *entry,
     put(object, "work", work);
 
     json_t *unmeasured = json_object();
+    put_frame_times(object, unmeasured, entry, timed);
     put_counters(object, unmeasured, entry, timed, rig);
     if (ok && !timed) {
         put(unmeasured, "ns_per_frame", json_string("analyze neither times nor counts events"));
     }
     if (ok) {
-        put(unmeasured, "frame_ns", json_string("frames were not timed one by one"));
         put(unmeasured, "cache", json_string("no cache was simulated"));
         put(unmeasured, "limit", json_string("it takes a timing, a cache analysis and a probe"));
     }
@@ -252,6 +267,19 @@ static void put_trial(json_t *object, const struct trial *trial) {
     put(object, "nominal_item_bytes", json_integer((json_int_t)trial_item_bytes(trial)));
 }
 
+static json_t *yardsticks_to_json(const struct duel *duel) {
+    json_t *yardsticks = json_object();
+    for (size_t i = 0; i < YARDSTICK_COUNT; i++) {
+        double logs = 0;
+        for (size_t process = 0; process < duel->processes; process++) {
+            logs += log(duel->yardstick_ns[process][i]);
+        }
+        double ns = exp(logs / (double)duel->processes);
+        put(yardsticks, yardstick_names[i], figure_or_null(ns > 0 ? ns : NAN));
+    }
+    return yardsticks;
+}
+
 static json_t *name_of(const struct duel *duel, size_t index) {
     return text_or_null(index == NO_ENTRY ? NULL : duel->entries[index].variant->name);
 }
@@ -277,6 +305,8 @@ json_t *duel_to_json(const struct duel *duel, const struct rig *rig, const char 
                   text_or_null(duel->tallied)));
     put(object, "clock", json_string(duel->by_wall_clock ? "wall" : "cpu"));
     put(object, "processes", json_integer((json_int_t)duel->processes));
+    put(object, "yardstick_ns", yardsticks_to_json(duel));
+    put(object, "frame_limit_ns", figure_or_null(rig_frame_limit(rig, &duel->trial) * 1e9));
     put(object, "baseline", name_of(duel, duel->baseline));
     put(object, "winner", name_of(duel, duel->winner));
     put(object, "contenders", contenders);

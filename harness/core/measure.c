@@ -6,8 +6,17 @@
 #include "sampler.h"
 #include "verdict.h"
 
+#include <math.h>
+
 /* An interval from fewer is too unsteady to stop on. */
 enum { PROCESSES_BEFORE_STOPPING_ON_PRECISION = 10 };
+
+/* The first process plays pilots and counts events, so only the others play the same frames. */
+enum { PROCESS_OF_FIRST_TAKE = 1 };
+
+/* Single frames get this share of a duel's time on top of it, and a take at least this long. */
+#define SINGLE_FRAME_SHARE 0.5
+#define LEAST_TAKE_SECONDS 0.012
 
 /* What a process finds out about an entry, in shared pages. */
 struct finding {
@@ -23,6 +32,9 @@ struct heat {
     size_t runners[ENTRY_LIMIT]; /* the entries that are still ok */
     size_t count;
     struct finding *findings; /* by runner */
+    struct takes *takes;      /* by entry */
+    double take_seconds;
+    double *yardstick_ns;
 };
 
 static void count_events(struct player *player, struct finding *finding, struct elapsed empty_lap) {
@@ -58,6 +70,27 @@ static void run_rounds(const struct heat *heat, struct player *players, struct e
                 finding->samples.wall_ns[round] = sample.time.wall_ns;
                 finding->samples.stopwatch_ns = sample.stopwatch_ns;
             }
+        }
+        double ns[YARDSTICK_COUNT];
+        yardsticks_time(ns);
+        for (size_t i = 0; i < YARDSTICK_COUNT; i++) {
+            heat->yardstick_ns[i] = (round ? heat->yardstick_ns[i] : 0) + ns[i] / (double)rounds;
+        }
+    }
+}
+
+static size_t single_frames_of(const struct heat *heat, const struct entry *entry) {
+    return frames_in_a_take(heat->arena, entry->schedule.frame_seconds, heat->take_seconds);
+}
+
+static void run_takes(const struct heat *heat, struct player *players) {
+    size_t take = heat->duel->processes - PROCESS_OF_FIRST_TAKE;
+    for (size_t i = 0; take < TAKES && i < heat->count; i++) {
+        const struct entry *entry = &heat->duel->entries[heat->runners[i]];
+        size_t frames = single_frames_of(heat, entry);
+        if (frames > 0) {
+            time_frames_singly(&players[i], entry->schedule.warm_up_frames, frames,
+                               heat->takes[heat->runners[i]].ns[take]);
         }
     }
 }
@@ -95,8 +128,9 @@ __attribute__((noinline)) static void run_heat(struct watch *watch, const struct
     for (size_t i = 0; heat->duel->processes == 0 && i < heat->count; i++) {
         count_events(&players[i], &heat->findings[i], empty_lap);
     }
-    watch_abandon(watch, STATUS_OK,
-                  "done"); /* the kernel frees the heaps faster than variants would */
+    run_takes(heat, players);
+    /* The kernel frees the heaps faster than variants would. */
+    watch_abandon(watch, STATUS_OK, "done");
 }
 
 static void start_heat(struct watch *watch, void *context) {
@@ -123,6 +157,17 @@ static void line_up(struct heat *heat) {
     }
 }
 
+/* What the process that just ended spent on single frames, roughly. */
+static double seconds_of_take(const struct heat *heat) {
+    double seconds = 0;
+    for (size_t i = 0; heat->duel->processes - PROCESS_OF_FIRST_TAKE < TAKES && i < heat->count;
+         i++) {
+        const struct entry *entry = &heat->duel->entries[heat->runners[i]];
+        seconds += entry->schedule.frame_seconds * (double)single_frames_of(heat, entry);
+    }
+    return seconds;
+}
+
 static void keep_findings(const struct heat *heat, struct duel *duel) {
     for (size_t i = 0; i < heat->count; i++) {
         struct entry *entry = &duel->entries[heat->runners[i]];
@@ -130,6 +175,7 @@ static void keep_findings(const struct heat *heat, struct duel *duel) {
         entry->samples[duel->processes] = heat->findings[i].samples;
         memcpy(entry->counters, heat->findings[i].counters, sizeof entry->counters);
     }
+    memcpy(duel->yardstick_ns[duel->processes], heat->yardstick_ns, sizeof *duel->yardstick_ns);
     duel->processes++;
 }
 
@@ -147,11 +193,17 @@ static bool may_stop(const struct duel *duel, const struct preset *preset, bool 
 bool measure_duel(const struct arena *arena, struct duel *duel, double seconds,
                   struct failure *failure) {
     double deadline = wall_seconds() + seconds;
+    double take_seconds = SINGLE_FRAME_SHARE * seconds /
+                          (double)(TAKES * size_max(duel_count_with(duel, STATUS_OK), 1));
     /* Seeded by the clock: layouts and orders are noise to average over, not input to repeat. */
     struct heat heat = {.arena = arena,
                         .duel = duel,
                         .seed = digest_bytes(0, &deadline, sizeof deadline),
-                        .findings = pages_map_shared(duel->count * sizeof *heat.findings)};
+                        .findings = pages_map_shared(duel->count * sizeof *heat.findings),
+                        .takes = pages_map_shared(duel->count * sizeof *heat.takes),
+                        .take_seconds = fmax(take_seconds, LEAST_TAKE_SECONDS),
+                        .yardstick_ns = pages_map_shared(sizeof *duel->yardstick_ns)};
+    yardsticks_prepare();
     struct outcome outcome = {0};
     for (line_up(&heat);
          heat.count > 0 && !may_stop(duel, arena->rig->preset, wall_seconds() > deadline);
@@ -162,6 +214,7 @@ bool measure_duel(const struct arena *arena, struct duel *duel, double seconds,
             break;
         }
         if (outcome.status == STATUS_OK) {
+            deadline += seconds_of_take(&heat);
             keep_findings(&heat, duel);
         } else if (outcome.status == STATUS_FAILED) {
             entry_fail(blamed, &duel->trial, "run", outcome.reason.message);
@@ -170,6 +223,13 @@ bool measure_duel(const struct arena *arena, struct duel *duel, double seconds,
                        outcome.too_slow ? "too slow to create" : outcome.reason.message);
         }
     }
+    for (size_t i = 0; !outcome.aborted && i < heat.count; i++) {
+        struct entry *entry = &duel->entries[heat.runners[i]];
+        entry->frame_times =
+            summarize_takes(&heat.takes[heat.runners[i]], single_frames_of(&heat, entry));
+    }
+    pages_unmap(heat.yardstick_ns, sizeof *duel->yardstick_ns);
+    pages_unmap(heat.takes, duel->count * sizeof *heat.takes);
     pages_unmap(heat.findings, duel->count * sizeof *heat.findings);
     return !outcome.aborted || FAIL(failure, "%s", outcome.reason.message);
 }

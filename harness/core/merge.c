@@ -4,7 +4,7 @@
 #include "limit.h"
 #include "results.h"
 
-bool is_same_trial(const json_t *a, const json_t *b) {
+static bool is_same_trial(const json_t *a, const json_t *b) {
     static const char *const keys[] = {"pattern", "scenario", "params", "seed", "trace"};
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         if (!json_equal(json_object_get(a, keys[i]), json_object_get(b, keys[i]))) {
@@ -14,16 +14,30 @@ bool is_same_trial(const json_t *a, const json_t *b) {
     return true;
 }
 
-json_t *counterpart_in(const json_t *duel, const json_t *entry) {
-    const json_t *entries = json_object_get(duel, "entries");
-    for (size_t i = 0; i < json_array_size(entries); i++) {
-        json_t *other = json_array_get(entries, i);
-        if (text_equal(text_at(other, "variant"), text_at(entry, "variant")) &&
-            text_equal(text_at(other, "isa"), text_at(entry, "isa"))) {
-            return other;
+json_t *same_trial_in(const json_t *results, const json_t *duel) {
+    const json_t *duels = json_object_get(results, "duels");
+    for (size_t i = 0; i < json_array_size(duels); i++) {
+        if (is_same_trial(json_array_get(duels, i), duel)) {
+            return json_array_get(duels, i);
         }
     }
     return NULL;
+}
+
+json_t *entry_built_as(const json_t *duel, const char *variant, const char *isa) {
+    const json_t *entries = json_object_get(duel, "entries");
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        json_t *entry = json_array_get(entries, i);
+        if (text_equal(text_at(entry, "variant"), variant) &&
+            text_equal(text_at(entry, "isa"), isa)) {
+            return entry;
+        }
+    }
+    return NULL;
+}
+
+static json_t *counterpart_in(const json_t *duel, const json_t *entry) {
+    return entry_built_as(duel, text_at(entry, "variant"), text_at(entry, "isa"));
 }
 
 void adopt_analysis(json_t *duel, const json_t *analyzed) {
@@ -96,6 +110,9 @@ void merge_results(json_t *results, const json_t *other) {
     merge_warnings(json_object_get(results, "warnings"), json_object_get(other, "warnings"));
     if (json_is_object(json_object_get(other, "probe"))) {
         json_object_set(results, "probe", json_object_get(other, "probe"));
+    }
+    if (number_at(other, "budget_ns") > 0) {
+        json_object_set(results, "budget_ns", json_object_get(other, "budget_ns"));
     }
     if (!json_is_true(json_object_get(other, "complete"))) {
         put(results, "complete", json_false());

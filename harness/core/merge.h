@@ -5,11 +5,11 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-/* Whether two duels played the same input. */
-bool is_same_trial(const json_t *a, const json_t *b);
+/* The first duel of `results` that played the same input as `duel`, or NULL. */
+json_t *same_trial_in(const json_t *results, const json_t *duel);
 
-/* The duel's first entry of the same variant and instruction set as `entry`, or NULL. */
-json_t *counterpart_in(const json_t *duel, const json_t *entry);
+/* The duel's first entry of that variant and instruction set, or NULL. */
+json_t *entry_built_as(const json_t *duel, const char *variant, const char *isa);
 
 /* Gives the entries of `duel` what `analyzed` found for their counterparts. */
 void adopt_analysis(json_t *duel, const json_t *analyzed);

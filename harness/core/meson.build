@@ -40,19 +40,31 @@ foreach isa, flags : isa_flags
   )
 endforeach
 
+# Its loops have to be the same code in every kind of build.
+yardstick = static_library(
+  'yardstick',
+  'yardstick.c',
+  c_args: ['-O2', '-fno-sanitize=all'] + shared_flags,
+  dependencies: [common, platform],
+)
+
 core_library = static_library(
   'core',
   files(
     'analysis.c',
     'analysis_json.c',
+    'budget_json.c',
     'build.c',
     'cache_spec.c',
     'cache_state.c',
     'catalog.c',
+    'change.c',
     'concerns.c',
+    'conclusions.c',
     'difference.c',
     'duel.c',
     'duel_json.c',
+    'frame_times.c',
     'geometry_choice.c',
     'heap.c',
     'heap_layout.c',
@@ -63,6 +75,7 @@ core_library = static_library(
     'machine_json.c',
     'measure.c',
     'merge.c',
+    'narrowing.c',
     'picture_json.c',
     'plan.c',
     'player.c',
@@ -73,7 +86,9 @@ core_library = static_library(
     'rig.c',
     'sampler.c',
     'selection.c',
+    'series.c',
     'statistics.c',
+    'sweep_json.c',
     'tracer.c',
     'transcript.c',
     'trial.c',
@@ -82,7 +97,7 @@ core_library = static_library(
     'watch.c',
   ),
   build_commit,
-  link_with: probe_kernels,
+  link_with: probe_kernels + yardstick,
   dependencies: [cachesim, common, input, jansson, platform, shim],
 )
 core = declare_dependency(

@@ -1,6 +1,7 @@
 #include "plan.h"
 
 #include "digest.h"
+#include "statistics.h"
 
 #include <stdlib.h>
 
@@ -139,25 +140,78 @@ static void add_corners(struct planner *planner, struct trial trial) {
 
 static bool add_sweeps(struct planner *planner, struct trial trial, struct failure *failure) {
     const struct workload *workload = trial.workload;
-    const struct rig *rig = planner->rig;
-    trial.n = default_sizes(rig->preset, workload, &rig->topology).in_last_cache;
-    for (size_t s = 0; s < workload->sweep_count; s++) {
-        const struct sweep *sweep = &workload->sweeps[s];
-        if (!text_equal(sweep->scenario, trial.scenario->name) ||
-            !(sweep->quick || rig->preset->thorough)) {
-            continue;
-        }
-        struct value_list lists[PARAMETER_LIMIT] = {0};
-        if (!parse_setting(workload, sweep->setting, lists, failure)) {
+    const struct preset *preset = planner->rig->preset;
+    struct sizes sizes = default_sizes(preset, workload, &planner->rig->topology);
+    for (const struct sweep *sweep = workload->sweeps;
+         sweep < workload->sweeps + workload->sweep_count; sweep++) {
+        struct value_list list = {0};
+        if (text_equal(sweep->scenario, trial.scenario->name) &&
+            !parse_sweep(workload, sweep, preset->thorough, &list, failure)) {
             return false;
         }
-        for (size_t i = 0; i < PARAMETER_LIMIT; i++) {
-            for (size_t k = 0; k < lists[i].count; k++) {
-                add_variation(planner, trial, i, lists[i].values[k]);
+        bool mapped = preset->thorough && sweep->quick;
+        for (size_t level = 0; level < (mapped ? sizes.level_count : 1); level++) {
+            trial.n = mapped ? sizes.by_level[level] : sizes.in_last_cache;
+            bool repeats = level > 0 && trial.n == sizes.by_level[level - 1];
+            for (size_t k = 0; !repeats && k < list.count; k++) {
+                add_variation(planner, trial, parameter_index(workload, sweep->parameter),
+                              list.values[k]);
             }
         }
     }
     return true;
+}
+
+/* The presets' sweep of the parameter in --crossover: the scenario's, or else the first, or NULL.
+ */
+static const struct sweep *sweep_to_narrow(const struct planner *planner, const char *scenario) {
+    const struct sweep *found = NULL;
+    for (size_t i = 0; i < planner->workload->sweep_count; i++) {
+        const struct sweep *sweep = &planner->workload->sweeps[i];
+        if (text_equal(sweep->parameter, planner->plan->narrowed) &&
+            (!found || text_equal(sweep->scenario, scenario))) {
+            found = sweep;
+        }
+    }
+    return found;
+}
+
+/* The coarse sweep that --crossover starts from: the user's values, or else the presets'. */
+static bool add_coarse_sweep(struct planner *planner, const struct trial *trial,
+                             struct value_list *sizes, struct failure *failure) {
+    const struct workload *workload = trial->workload;
+    const char *key = planner->plan->narrowed;
+    size_t index = parameter_index(workload, key);
+    struct value_list lists[PARAMETER_LIMIT];
+    memcpy(lists, planner->lists, sizeof lists);
+    struct value_list *values = index < parameter_count(workload) ? &lists[index] : sizes;
+    if (values != sizes) {
+        const struct sweep *sweep = sweep_to_narrow(planner, trial->scenario->name);
+        if (parameter_at(workload, index)->type == PARAMETER_CHOICE) {
+            return FAIL(failure,
+                        "%s is a choice, with nothing between its values to narrow; "
+                        "sweep it with --set",
+                        key);
+        }
+        if (!trial_uses(trial, index)) {
+            return FAIL(failure, "%s has no effect in scenario %s", key, trial->scenario->name);
+        }
+        if (sweep && values->count == 0 &&
+            !(parse_sweep(workload, sweep, true, values, failure) &&
+              value_list_add(values, trial->values[index], failure))) {
+            return false;
+        }
+        if (!trial->trace && planner->selection->sizes.count == 0) {
+            const struct rig *rig = planner->rig;
+            *sizes = (struct value_list){
+                {(double)default_sizes(rig->preset, workload, &rig->topology).in_last_cache}, 1};
+        }
+    }
+    qsort(values->values, values->count, sizeof *values->values, compare_doubles);
+    add_combinations(planner, *trial, lists, 0, sizes);
+    return values->count > 1 ||
+           FAIL(failure, "--crossover needs a range to search in %s: add --set %s=LOW,HIGH",
+                workload->name, key);
 }
 
 static bool is_selected(const struct planner *planner, const struct scenario *scenario) {
@@ -165,7 +219,11 @@ static bool is_selected(const struct planner *planner, const struct scenario *sc
     if (selection->selectors->scenarios.count > 0) {
         return names_contain(&selection->selectors->scenarios, scenario->name);
     }
-    if (selection->sizes.count > 0) {
+    const struct sweep *narrowed = sweep_to_narrow(planner, NULL);
+    if (narrowed) {
+        return text_equal(narrowed->scenario, scenario->name);
+    }
+    if (selection->sizes.count > 0 || planner->plan->narrowed) {
         return scenario == planner->workload->scenarios;
     }
     return planner->purpose == FOR_CHECKING || !scenario->edge_cases;
@@ -176,6 +234,9 @@ static bool add_scenario(struct planner *planner, const struct scenario *scenari
     const struct selection *selection = planner->selection;
     struct trial trial = trial_make(planner->workload, scenario, selection->seed, selection->trace);
     struct value_list sizes = sizes_for(planner, &trial);
+    if (planner->plan->narrowed) {
+        return add_coarse_sweep(planner, &trial, &sizes, failure);
+    }
     add_combinations(planner, trial, planner->lists, 0, &sizes);
     if (selection->trace || selection->sizes.count > 0 ||
         selection->selectors->settings.count > 0) {
@@ -222,6 +283,12 @@ static bool check_lists_have_effect(const struct planner *planner, size_t first,
 static bool add_workload(struct planner *planner, struct failure *failure) {
     const struct workload *workload = planner->workload;
     const struct selectors *selectors = planner->selection->selectors;
+    const char *narrowed = planner->plan->narrowed;
+    if (narrowed && !text_equal(narrowed, "n") &&
+        parameter_index(workload, narrowed) == parameter_count(workload)) {
+        return selectors->patterns.count == 0 ||
+               FAIL(failure, "%s has no parameter %s", workload->name, narrowed);
+    }
     memset(planner->lists, 0, sizeof planner->lists);
     for (size_t i = 0; i < selectors->settings.count; i++) {
         if (!parse_setting(workload, selectors->settings.items[i], planner->lists, failure)) {
@@ -251,7 +318,10 @@ static bool add_workload(struct planner *planner, struct failure *failure) {
 
 bool plan_make(struct plan *plan, const struct selection *selection, const struct rig *rig,
                enum purpose purpose, struct failure *failure) {
-    *plan = (struct plan){.digest = digest_text(0, rig->preset->name)};
+    *plan = (struct plan){.narrowed = selection->selectors->crossover,
+                          .digest = digest_text(0, rig->preset->name)};
+    plan->digest = digest_text(plan->digest, plan->narrowed ? plan->narrowed : "");
+    plan->digest = digest_bytes(plan->digest, &rig->budget, sizeof rig->budget);
     plan->digest = digest_bytes(plan->digest, &rig->frame_limit, sizeof rig->frame_limit);
     if (rig->choices.tlb) {
         plan->digest = digest_text(plan->digest, rig->choices.tlb);

@@ -15,7 +15,8 @@ struct fixture {
 struct plan {
     struct buffer fixtures;
     size_t count;
-    uint64_t digest; /* equal for plans that mean the same duels */
+    const char *narrowed; /* the parameter whose crossovers get further duels, or NULL */
+    uint64_t digest;      /* equal for plans that mean the same duels */
 };
 
 /* Fails if no duel is left. Call plan_free either way. */

@@ -94,7 +94,8 @@ struct sizes default_sizes(const struct preset *preset, const struct workload *w
     struct sizes sizes = {.in_last_cache = count_for(working_sets[levels - 1], workload),
                           .past_last_cache = count_for(working_sets[levels], workload)};
     for (size_t i = 0; i <= levels; i++) {
-        add_size(&sizes, count_for(working_sets[i], workload));
+        sizes.by_level[sizes.level_count++] = count_for(working_sets[i], workload);
+        add_size(&sizes, sizes.by_level[i]);
         if (preset->thorough) {
             double between =
                 i > 0 ? sqrt(working_sets[i - 1] * working_sets[i]) : working_sets[0] / 8;

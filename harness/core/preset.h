@@ -36,6 +36,7 @@ struct sizes {
     size_t count;
     size_t in_last_cache; /* the one that sweeps use */
     size_t past_last_cache;
+    size_t by_level[CACHE_LEVEL_LIMIT + 1], level_count; /* one in each cache, and one past them */
 };
 
 struct sizes default_sizes(const struct preset *preset, const struct workload *workload,

@@ -1,10 +1,12 @@
 #include "results.h"
 
 #include "concerns.h"
+#include "conclusions.h"
 #include "files.h"
 #include "machine_json.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -34,16 +36,32 @@ json_t *results_start(const struct rig *rig, const struct plan *plan, const char
     json_t *results = json_pack("{sssisbss}", "format", RESULTS_FORMAT, "version", RESULTS_VERSION,
                                 "complete", false, "started", started);
     put(results, "plan",
-        json_pack("{sssssosIss}", "command", command, "preset", rig->preset->name, "arguments",
+        json_pack("{sssssosIssso}", "command", command, "preset", rig->preset->name, "arguments",
                   selectors, "duels", (json_int_t)plan->count, "digest",
-                  format_digest(plan->digest).text));
+                  format_digest(plan->digest).text, "crossover", text_or_null(plan->narrowed)));
     put(results, "machine", machine_to_json(rig));
     put(results, "build", build_to_json());
     /* They are all about timing. */
     put(results, "warnings", text_equal(command, "analyze") ? json_array() : warnings_to_json(rig));
     put(results, "probe", json_null());
+    put(results, "budget_ns", figure_or_null(rig->budget > 0 ? rig->budget * 1e9 : NAN));
     put(results, "duels", json_array());
+    draw_conclusions(results);
     return results;
+}
+
+const char *entry_label(const json_t *entry) {
+    return text_at(entry, *text_at(entry, "label") ? "label" : "variant");
+}
+
+json_t *entry_labelled(const json_t *duel, const char *label) {
+    const json_t *entries = json_object_get(duel, "entries");
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        if (text_equal(entry_label(json_array_get(entries, i)), label)) {
+            return json_array_get(entries, i);
+        }
+    }
+    return NULL;
 }
 
 bool entry_is_ok(const json_t *entry) {
@@ -130,14 +148,21 @@ static bool agree_on(const json_t *a, const json_t *b, const char *section, cons
                       json_object_get(json_object_get(b, section), key));
 }
 
-bool results_share_origin(const json_t *old, const json_t *fresh, struct failure *failure) {
-    static const char *const machine_keys[] = {"cpu",    "architecture",     "logical_cpus",
-                                               "caches", "pinned_core_kind", "kernel"};
-    for (size_t i = 0; i < COUNT_OF(machine_keys); i++) {
-        if (!agree_on(old, fresh, "machine", machine_keys[i])) {
-            return FAIL(failure, "it was measured on another machine: they differ in %s",
-                        machine_keys[i]);
+const char *machine_difference(const json_t *a, const json_t *b) {
+    static const char *const keys[] = {"cpu",    "architecture",     "logical_cpus",
+                                       "caches", "pinned_core_kind", "kernel"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        if (!agree_on(a, b, "machine", keys[i])) {
+            return keys[i];
         }
+    }
+    return NULL;
+}
+
+bool results_share_origin(const json_t *old, const json_t *fresh, struct failure *failure) {
+    const char *difference = machine_difference(old, fresh);
+    if (difference) {
+        return FAIL(failure, "it was measured on another machine: they differ in %s", difference);
     }
     return agree_on(old, fresh, "build", "digest") ||
            FAIL(failure, "it was measured by another build of cacheduel");
@@ -147,9 +172,12 @@ bool results_can_continue(const json_t *old, const json_t *fresh, struct failure
     if (!results_share_origin(old, fresh, failure)) {
         return false;
     }
+    const json_t *plan = json_object_get(fresh, "plan");
+    bool overfull =
+        !*text_at(plan, "crossover") &&
+        (double)json_array_size(json_object_get(old, "duels")) > number_at(plan, "duels");
     if (!agree_on(old, fresh, "plan", "command") || !agree_on(old, fresh, "plan", "digest") ||
-        (double)json_array_size(json_object_get(old, "duels")) >
-            number_at(json_object_get(fresh, "plan"), "duels")) {
+        overfull) {
         describe_failure(failure, "it holds another selection or trace: cacheduel %s",
                          text_at(json_object_get(old, "plan"), "command"));
         const json_t *arguments = json_object_get(json_object_get(old, "plan"), "arguments");

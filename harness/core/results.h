@@ -15,6 +15,9 @@ json_t *results_start(const struct rig *rig, const struct plan *plan, const char
 /* NULL unless it is a results file of a version that this program reads. */
 json_t *results_load(const char *path, struct failure *failure);
 
+/* A field in which their machines differ, or NULL. */
+const char *machine_difference(const json_t *a, const json_t *b);
+
 /* Whether both are of one machine and build; if not, how `old` differs. */
 bool results_share_origin(const json_t *old, const json_t *fresh, struct failure *failure);
 
@@ -23,7 +26,11 @@ bool results_can_continue(const json_t *old, const json_t *fresh, struct failure
 
 bool results_save(const json_t *results, const char *path, struct failure *failure);
 
+/* The label, or for want of one the variant. */
+const char *entry_label(const json_t *entry);
+
 /* These take NULL too. */
+json_t *entry_labelled(const json_t *duel, const char *label);
 bool entry_is_ok(const json_t *entry);
 bool entry_was_timed(const json_t *entry);
 bool entry_was_analyzed(const json_t *entry);

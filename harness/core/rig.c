@@ -21,6 +21,12 @@ static bool choose_isa(struct rig *rig, const char *name, struct failure *failur
     return (rig->cpu_features & ~available) == 0 || FAIL(failure, "this processor lacks %s", name);
 }
 
+bool parse_budget(const char *text, double *seconds, struct failure *failure) {
+    return !text || (parse_duration(text, seconds) && *seconds >= 1e-9 && *seconds <= 3600) ||
+           FAIL(failure, "--budget takes the time of a frame, such as 2ms or 500us, not '%.80s'",
+                text);
+}
+
 bool rig_set_up(struct rig *rig, const struct rig_choices *choices, struct failure *failure) {
     *rig = (struct rig){
         .choices = *choices, .identity = cpu_identify(), .memory = available_memory() / 10 * 8};
@@ -33,7 +39,8 @@ bool rig_set_up(struct rig *rig, const struct rig_choices *choices, struct failu
         return FAIL(failure, "--frame-limit takes a time such as 500ms or 5s, not '%.80s'",
                     choices->frame_limit);
     }
-    if (!find_preset(choices->preset, &rig->preset, failure) ||
+    if (!parse_budget(choices->budget, &rig->budget, failure) ||
+        !find_preset(choices->preset, &rig->preset, failure) ||
         !choose_isa(rig, choices->isa, failure) ||
         !topology_load(&rig->topology, choices->topology, (int)cpu, failure)) {
         return false;

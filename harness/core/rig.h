@@ -8,7 +8,7 @@
 
 /* As the user typed them; NULL where they did not. */
 struct rig_choices {
-    const char *preset, *cpu, *topology, *caches, *tlb, *isa, *frame_limit;
+    const char *preset, *cpu, *topology, *caches, *tlb, *isa, *frame_limit, *budget;
 };
 
 struct rig {
@@ -21,12 +21,16 @@ struct rig {
     bool isa_chosen;
     bool default_sizes;
     double frame_limit; /* seconds; 0 leaves it to the preset */
+    double budget;      /* for a frame, in seconds, or 0 */
     size_t memory;      /* bytes, for one duel */
 
     /* Known after rig_probe. */
     bool pins;
     struct counter_plan counters;
 };
+
+/* Leaves `seconds` alone if `text` is NULL. */
+bool parse_budget(const char *text, double *seconds, struct failure *failure);
 
 /* Call rig_free even if this fails. */
 bool rig_set_up(struct rig *rig, const struct rig_choices *choices, struct failure *failure);

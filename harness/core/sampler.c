@@ -41,8 +41,13 @@ struct elapsed measure_empty_lap(void) {
     return (struct elapsed){median(wall_ns, EMPTY_TRIES), median(cpu_ns, EMPTY_TRIES)};
 }
 
-/* The untimed work before a lap. Returns how many frames the lap has. */
-static size_t get_ready(struct player *player, size_t remaining) {
+void bring_into_cache(const struct player *player) {
+    if (!trial_is_cold(player->stage.trial)) {
+        preload(player->heap, rig_last_cache(player->setup.arena->rig));
+    }
+}
+
+size_t get_ready(struct player *player, size_t remaining) {
     player_prepare(player, remaining);
     if (trial_is_cold(player->stage.trial)) {
         size_t last_cache_bytes = rig_last_cache(player->setup.arena->rig);
@@ -78,8 +83,8 @@ static void run_laps(struct stopwatch *stopwatch, void *context) {
     }
 }
 
-/* The floor keeps a logarithm possible when a frame is lost in the stopwatch's own jitter. */
-static double net_of(double gross, double overhead) {
+/* The floor keeps a logarithm possible when a frame is lost in the clock's own jitter. */
+double net_of(double gross, double overhead) {
     return fmax(gross - overhead, fmax(gross / 100, 1e-3));
 }
 
@@ -95,9 +100,7 @@ static void warm_up_and_time(void *context) {
 
     /* The timed frames' input is made first, so that making it cannot undo the warm-up. */
     player_prepare(player, schedule->warm_up_frames + schedule->frames);
-    if (!trial_is_cold(arena->trial)) {
-        preload(player->heap, rig_last_cache(arena->rig));
-    }
+    bring_into_cache(player);
     for (size_t left = schedule->warm_up_frames; left > 0;) {
         player_prepare(player, left + schedule->frames);
         size_t frames = size_min(player->ready, left);
@@ -121,11 +124,7 @@ static void warm_up_and_time(void *context) {
 struct sample take_sample(struct player *player, const struct schedule *schedule,
                           struct elapsed empty_lap, const struct crew_counters *counters) {
     struct sampling sampling = {player, schedule, empty_lap, counters};
-    if (player_threads(player) == 1) {
-        crew_work_alone(player->setup.crew, warm_up_and_time, &sampling);
-    } else {
-        warm_up_and_time(&sampling);
-    }
+    player_work(player, warm_up_and_time, &sampling);
     return sampling.sample;
 }
 

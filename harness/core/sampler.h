@@ -15,6 +15,14 @@ struct sample {
 /* What the stopwatch reads when it is started and stopped with nothing in between. */
 struct elapsed measure_empty_lap(void);
 
+/* A reading less the clock's own cost. */
+double net_of(double gross, double overhead);
+
+/* Brings back what the player's rivals pushed out, unless the trial is cold. */
+void bring_into_cache(const struct player *player);
+/* The untimed work before a lap of up to `remaining` frames. Returns how many the lap has. */
+size_t get_ready(struct player *player, size_t remaining);
+
 struct schedule choose_schedule(struct player *player, const struct appetite *appetite,
                                 struct elapsed empty_lap);
 

@@ -16,7 +16,7 @@ bool names_contain(const struct names *names, const char *name) {
     return false;
 }
 
-static bool add_value(struct value_list *list, double value, struct failure *failure) {
+bool value_list_add(struct value_list *list, double value, struct failure *failure) {
     for (size_t i = 0; i < list->count; i++) {
         if (list->values[i] == value) {
             return true;
@@ -42,10 +42,18 @@ static bool parse_values(const struct parameter *parameter, const char *text,
     for (char *rest = copy; valid && rest;) {
         double value = 0;
         valid = parameter_parse(parameter, strsep(&rest, ","), &value, failure) &&
-                add_value(list, value, failure);
+                value_list_add(list, value, failure);
     }
     free(copy);
     return valid;
+}
+
+bool parse_sweep(const struct workload *workload, const struct sweep *sweep, bool thorough,
+                 struct value_list *list, struct failure *failure) {
+    const struct parameter *parameter =
+        parameter_at(workload, parameter_index(workload, sweep->parameter));
+    return (!sweep->quick || parse_values(parameter, sweep->quick, list, failure)) &&
+           (!sweep->full || !thorough || parse_values(parameter, sweep->full, list, failure));
 }
 
 bool parse_setting(const struct workload *workload, const char *setting,
@@ -172,7 +180,9 @@ static bool check_names(struct selection *selection, const struct parameter *siz
             return false;
         }
     }
-    return true;
+    choices_add(&known.parameters, size->name);
+    return !selectors->crossover ||
+           choose(&known.parameters, "parameter", selectors->crossover, NULL, failure);
 }
 
 bool selection_make(struct selection *selection, const struct selectors *selectors,

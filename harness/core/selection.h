@@ -17,7 +17,7 @@ bool names_contain(const struct names *names, const char *name);
 struct selectors {
     struct names patterns, variants, scenarios, sizes;
     struct names settings; /* each is key=value[,value...] */
-    const char *seed, *baseline;
+    const char *seed, *baseline, *crossover;
 };
 
 enum { PATTERN_LIMIT = 32, SWEEP_LIMIT = 256 };
@@ -40,6 +40,12 @@ struct selection {
  * applies. Only a selection that is not `timed` may have edge cases or a size of 0. */
 bool selection_make(struct selection *selection, const struct selectors *selectors,
                     const struct trace *trace, bool timed, struct failure *failure);
+
+bool value_list_add(struct value_list *list, double value, struct failure *failure);
+
+/* Adds the values of a preset's sweep. */
+bool parse_sweep(const struct workload *workload, const struct sweep *sweep, bool thorough,
+                 struct value_list *list, struct failure *failure);
 
 /* Adds the values of one key=value[,value...] to those of its parameter, if the workload has it. */
 bool parse_setting(const struct workload *workload, const char *setting,

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-static int compare_doubles(const void *left, const void *right) {
+int compare_doubles(const void *left, const void *right) {
     double a = *(const double *)left;
     double b = *(const double *)right;
     return (a > b) - (a < b);
@@ -42,16 +42,26 @@ double student_t(double confidence, size_t degrees_of_freedom) {
     return sqrt((double)degrees_of_freedom) * tan(high);
 }
 
-struct interval mean_interval(const double *values, size_t count) {
+static double mean_of(const double *values, size_t count) {
     double mean = 0;
     for (size_t i = 0; i < count; i++) {
         mean += values[i] / (double)count;
     }
+    return mean;
+}
+
+double variance_of(const double *values, size_t count) {
+    double mean = mean_of(values, count);
     double variance = 0;
     for (size_t i = 0; i < count; i++) {
         variance += (values[i] - mean) * (values[i] - mean) / (double)(count - 1);
     }
-    double margin = student_t(0.95, count - 1) * sqrt(variance / (double)count);
+    return variance;
+}
+
+struct interval mean_interval(const double *values, size_t count) {
+    double mean = mean_of(values, count);
+    double margin = student_t(0.95, count - 1) * sqrt(variance_of(values, count) / (double)count);
     return (struct interval){mean, mean - margin, mean + margin};
 }
 

@@ -9,11 +9,17 @@ struct interval {
     double estimate, low, high;
 };
 
+/* For qsort. */
+int compare_doubles(const void *left, const void *right);
+
 /* Of at least one value. */
 double median(const double *values, size_t count);
 
 /* The t for which Student's distribution has `confidence` between -t and t. */
 double student_t(double confidence, size_t degrees_of_freedom);
+
+/* Of a sample of at least two values. */
+double variance_of(const double *values, size_t count);
 
 /* The mean of at least two values, with its 95% t-interval. */
 struct interval mean_interval(const double *values, size_t count);

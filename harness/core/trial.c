@@ -91,6 +91,14 @@ struct trial trial_make(const struct workload *workload, const struct scenario *
     return trial;
 }
 
+void trial_set(struct trial *trial, const char *name, double value) {
+    if (text_equal(name, "n")) {
+        trial->n = (size_t)value;
+    } else {
+        trial->values[parameter_index(trial->workload, name)] = value;
+    }
+}
+
 bool trial_uses(const struct trial *trial, size_t parameter) {
     const struct parameter *it = parameter_at(trial->workload, parameter);
     return !(trial->trace && it->shapes_input) &&

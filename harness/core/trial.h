@@ -21,6 +21,9 @@ struct word parameter_format(const struct parameter *parameter, double value);
 struct trial trial_make(const struct workload *workload, const struct scenario *scenario,
                         uint64_t seed, const struct trace *trace);
 
+/* Sets `n`, or a parameter that the workload has. */
+void trial_set(struct trial *trial, const char *name, double value);
+
 bool trial_uses(const struct trial *trial, size_t parameter);
 enum heap_mode trial_heap(const struct trial *trial);
 bool trial_is_cold(const struct trial *trial);

@@ -1,8 +1,12 @@
-/* Clocks for pacing the harness. Samples are timed by the stopwatch. */
+/* Clocks for pacing the harness and for single frames. Samples are timed by the stopwatch. */
 #ifndef HARNESS_CLOCK_H
 #define HARNESS_CLOCK_H
 
+#include <stdint.h>
+
 double wall_seconds(void);
+/* The same clock, with no rounding however long the system has been up. */
+int64_t wall_nanoseconds(void);
 /* Of the calling thread. */
 double cpu_seconds(void);
 

@@ -1,6 +1,7 @@
 /* The workload of `collision`. */
 #include "collision_crowds.h"
 #include "collision_recording.h"
+#include "sort.h"
 #include "tape.h"
 #include "workload.h"
 
@@ -35,8 +36,8 @@ static const struct scenario scenarios[] = {
 };
 
 static const struct sweep sweeps[] = {
-    {"uniform", "neighbors=0.25,1,4,16,64", .quick = false},
-    {"uniform", "moving=0.01,0.1,1", .quick = false},
+    {"uniform", "moving", .quick = "0.01", .full = "0.1"},
+    {"uniform", "neighbors", .full = "0.25,1,16,64"},
 };
 
 enum { CROWD_UNITS = 500, MOST_PAIRS = 100000000, GUARD_PAIRS = 16 };
@@ -252,7 +253,7 @@ static void replay(void *opaque, FILE *stream) {
     for (size_t i = 0; i < run->pairs.count; i++) {
         keys[i] = key_of(run, run->pairs.items[i]);
     }
-    qsort(keys, run->pairs.count, sizeof *keys, compare_u64);
+    sort_keys(keys, run->pairs.count);
     for (size_t i = 0; i < run->pairs.count; i++) {
         fprintf(stream, "%" PRId64 ",%s\n", run->recorded->number, name_pair(run, keys[i]).text);
     }

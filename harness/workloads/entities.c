@@ -16,8 +16,8 @@ static const struct scenario scenarios[] = {
 };
 
 static const struct sweep sweeps[] = {
-    {"update", "heap=fresh,aged,shuffled", .quick = true},
-    {"update", "cache=warm,cold", .quick = false},
+    {"update", "heap", .quick = "fresh,shuffled"},
+    {"update", "cache", .full = "cold"},
 };
 
 /* Each batch of answers overwrites the last, so that they take no room in the cache. Verification

@@ -38,7 +38,7 @@ static const struct scenario scenarios[] = {
 };
 
 static const struct sweep sweeps[] = {
-    {"tick", "depth=8,24,64", .quick = false},
+    {"tick", "depth", .quick = "8", .full = "64"},
 };
 
 struct answers {

@@ -24,8 +24,8 @@ static const struct scenario scenarios[] = {
 };
 
 static const struct sweep sweeps[] = {
-    {"update", "cold_bytes=16,48,112,240", .quick = false},
-    {"update", "cold_rate=0.001,0.01,0.1,0.5", .quick = false},
+    {"update", "cold_bytes", .quick = "16,240", .full = "48"},
+    {"update", "cold_rate", .full = "0.01,0.1,0.5"},
 };
 
 struct run {

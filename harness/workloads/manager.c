@@ -41,9 +41,9 @@ static const struct scenario scenarios[] = {
 };
 
 static const struct sweep sweeps[] = {
-    {"mixed", "ids=sequential,random,strided,names", .quick = false},
-    {"mixed", "heap=fresh,aged,shuffled", .quick = false},
-    {"find", "miss=0,0.1,0.5,1", .quick = false},
+    {"mixed", "heap", .quick = "fresh", .full = "shuffled"},
+    {"mixed", "ids", .full = "sequential,strided,names"},
+    {"find", "miss", .full = "0,0.5,1"},
 };
 
 /* Inserts come in batches this small, so that no variant can size itself for all at once. */

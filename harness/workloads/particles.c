@@ -26,9 +26,8 @@ static const struct scenario scenarios[] = {
 };
 
 static const struct sweep sweeps[] = {
-    {"scattered", "active=0.1", .quick = true},
-    {"scattered", "active=0.01,0.9,1", .quick = false},
-    {"scattered", "churn=0,0.01,0.05,0.2,0.5", .quick = false},
+    {"scattered", "active", .quick = "0.1,0.01,1", .full = "0.9"},
+    {"scattered", "churn", .quick = "0,0.2", .full = "0.05,0.5"},
 };
 
 /* Not a multiple of a word or a vector, which would favour some variants. */

@@ -27,8 +27,8 @@ static const struct scenario scenarios[] = {
 };
 
 static const struct sweep sweeps[] = {
-    {"frame", "occupancy=0.05,0.25,0.5,0.9,0.99", .quick = false},
-    {"burst", "occupancy=0.25,0.5,0.9,0.99", .quick = false},
+    {"frame", "occupancy", .quick = "0.05,0.95", .full = "0.25,0.75,0.99"},
+    {"burst", "occupancy", .full = "0.25,0.9,0.99"},
 };
 
 struct world {

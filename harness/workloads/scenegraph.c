@@ -31,8 +31,8 @@ static const struct scenario scenarios[] = {
 };
 
 static const struct sweep sweeps[] = {
-    {"forest", "moving=0.001,0.01,0.1,0.3,1", .quick = false},
-    {"forest", "reparent=0,0.001", .quick = true},
+    {"forest", "moving", .quick = "0.1,0.3,1", .full = "0.001"},
+    {"forest", "reparent", .quick = "0.001"},
 };
 
 enum { ROTATIONS = 64 };

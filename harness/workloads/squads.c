@@ -29,9 +29,9 @@ static const struct scenario scenarios[] = {
 };
 
 static const struct sweep sweeps[] = {
-    {"battle", "threads=1,2", .quick = true},
-    {"formation", "moving=0.001,0.01,0.05,0.3,1", .quick = false},
-    {"battle", "turnover=0,0.0001,0.001,0.01", .quick = false},
+    {"battle", "threads", .quick = "2"},
+    {"formation", "moving", .quick = "1", .full = "0.001,0.01,0.3"},
+    {"battle", "turnover", .full = "0,0.0001,0.01"},
 };
 
 static const struct cd_squad_settings usual_settings = {

@@ -1,6 +1,7 @@
-"""Two controls for the measuring method: no winner among equals, and twice the work reads 2×."""
+"""Controls for the measuring method, each with a known right answer."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -15,18 +16,27 @@ SELF_RACE_SIZES = ("300", "3k", "20k", "100k", "400k")
 DOUBLE_WORK_RANGE = (1.9, 2.1)
 # Sizes at which twice the data stays in the same cache level, so that twice the time is right.
 DOUBLE_WORK = (("entities", "contiguous", "2k"), ("collision", "naive", "2k"))
+COMPARISONS = 10
+SAME_BUILD = ("particles", "entities", "hotcold", "--n", "3k,200k")
+SLOWED = ("particles", "--n", "100,1k", "--variant", "tunable,steady,bitset,flag_skip")
+
+
+def run(program: Path, results: Path, *selectors: str, slowdown: int = 0) -> str:
+    command = [str(program), "run", *selectors, "-o", str(results)]
+    environment = {**os.environ, "PLANTED_SLOWDOWN": str(slowdown)}
+    done = subprocess.run(command, capture_output=True, text=True, check=False, env=environment)
+    if done.returncode != 0:
+        sys.exit(done.stdout + done.stderr)
+    return done.stdout
 
 
 def race(program: Path, *selectors: str) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder:
         results = Path(folder, "results.json")
-        command = [str(program), "run", *selectors, "-o", str(results)]
-        done = subprocess.run(command, capture_output=True, text=True, check=False)
-        if done.returncode != 0:
-            sys.exit(done.stdout + done.stderr)
+        tables = run(program, results, *selectors)
         duel: dict[str, Any] = json.loads(results.read_text())["duels"][0]
     if any(entry["status"] != "ok" for entry in duel["entries"]):
-        sys.exit(f"not every entry was timed:\n{done.stdout}")
+        sys.exit(f"not every entry was timed:\n{tables}")
     return duel
 
 
@@ -71,7 +81,38 @@ def double_work(build: Path) -> bool:
     return within == len(DOUBLE_WORK)
 
 
-CONTROLS: dict[str, Callable[[Path], bool]] = {"self-race": self_race, "double-work": double_work}
+def failed_gates(program: Path, selectors: tuple[str, ...], slowdown: int) -> int:
+    failed = 0
+    with tempfile.TemporaryDirectory() as folder:
+        old, new = Path(folder, "old.json"), Path(folder, "new.json")
+        for _ in range(COMPARISONS):
+            run(program, old, *selectors)
+            run(program, new, *selectors, slowdown=slowdown)
+            command = [str(program), "compare", str(old), str(new), "--fail-on-regression", "10"]
+            done = subprocess.run(command, capture_output=True, text=True, check=False)
+            failed += done.returncode == 1
+            print(done.stdout.splitlines()[-1], *done.stderr.splitlines(), flush=True)
+    return failed
+
+
+def same_build(build: Path) -> bool:
+    passed = COMPARISONS - failed_gates(build / "cacheduel", SAME_BUILD, 0)
+    print(f"same-build: compare passed {passed} of {COMPARISONS} pairs of runs")
+    return passed >= COMPARISONS - 1
+
+
+def slowdown(build: Path) -> bool:
+    caught = failed_gates(build / "tests" / "cacheduel-planted", SLOWED, 30)
+    print(f"slowdown: compare caught 30% in {caught} of {COMPARISONS} pairs of runs")
+    return caught >= COMPARISONS - 1
+
+
+CONTROLS: dict[str, Callable[[Path], bool]] = {
+    "self-race": self_race,
+    "double-work": double_work,
+    "same-build": same_build,
+    "slowdown": slowdown,
+}
 
 
 def main(build: str, *names: str) -> int:

@@ -1,7 +1,7 @@
 # Variants that are wrong, slow or ill-behaved on purpose. Only cacheduel-planted has them.
 planted_table = {
   'entities': ['skips_last', 'contiguous_twice'],
-  'particles': ['toggles', 'sorts_aside'],
+  'particles': ['toggles', 'sorts_aside', 'steady', 'tunable', 'cheap_when_sparse', 'spikes'],
   'manager': ['keeps_duplicates', 'reserves_zero'],
   'collision': [
     'includes_radius',
@@ -35,6 +35,7 @@ planted_library = static_library(
   'history_race.c',
   'hotcold_faults.c',
   'manager_faults.c',
+  'particles_burdens.c',
   'particles_faults.c',
   'particles_tracing.c',
   'pool_faults.c',

@@ -91,6 +91,16 @@ NAMES = {
         ("doctor x", "only options"),
         ("replay collision", "--trace FILE"),
         ("report x.json", "-o DIR"),
+        ("run particles --crossover activ", "did you mean 'active'?"),
+        ("run particles --crossover heap", "is a choice"),
+        ("run particles pool --crossover active", "pool has no parameter active"),
+        ("run pool --crossover lifetime", "add --set lifetime=LOW,HIGH"),
+        ("run pool --crossover n --n 5", "needs a range"),
+        ("run --budget 2", "such as 2ms"),
+        ("report x.json -o x --budget 0ms", "such as 2ms"),
+        ("compare x.json", "OLD and NEW"),
+        ("compare x.json y.json --fail-on-regression ten", "percentage"),
+        ("export x.json --format csv --budget 2ms", "markdown"),
         ("export x.json", "--format"),
         ("export x.json --format cvs", "Choose from: csv, markdown, gbench"),
     ],
@@ -103,7 +113,8 @@ def test_bad_usage(command, advice):
 
 
 @pytest.mark.parametrize(
-    "command", ["list", "check", "run", "analyze", "probe", "replay", "doctor", "report", "export"]
+    "command",
+    ["list", "check", "run", "analyze", "probe", "replay", "doctor", "report", "compare", "export"],
 )
 def test_help(command):
     assert f"  {command} " in call("--help").stdout
