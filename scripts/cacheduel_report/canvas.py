@@ -1,9 +1,8 @@
-"""What all charts share: styles, titles, axes and saving."""
+"""What all charts share: titles, axes and legends."""
 
 import textwrap
 import warnings
 from dataclasses import dataclass
-from pathlib import Path
 
 import matplotlib as mpl
 from matplotlib.axes import Axes
@@ -15,21 +14,12 @@ from matplotlib.ticker import FixedLocator, FuncFormatter, NullLocator
 from . import wording
 from .results import Results
 from .series import Series
+from .styles import Style
 
-# Okabe and Ito's palette without its yellow, then some of Paul Tol's: both suit colour-blind eyes.
-COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#000000", "#d55e00")
-COLOURS_BEYOND = ("#332288", "#999933", "#882255", "#777777")
-MARKERS = "osD^vPX<>ph*d"
 GREY = "#555555"
 WIDTH = 9.0
 TITLE_LINE = 0.19
 """Inches, as WIDTH is."""
-
-
-@dataclass(frozen=True)
-class Style:
-    colour: str
-    marker: str
 
 
 @dataclass(frozen=True)
@@ -41,14 +31,6 @@ class Subject:
     styles: dict[str, Style]
 
 
-def assign_styles(labels: list[str]) -> dict[str, Style]:
-    colours = COLOURS + COLOURS_BEYOND
-    return {
-        label: Style(colours[i % len(colours)], MARKERS[i % len(MARKERS)])
-        for i, label in enumerate(dict.fromkeys(labels))
-    }
-
-
 def configure() -> None:
     mpl.rcdefaults()
     mpl.rc("text", parse_math=False)  # names are the user's text, dollars and all
@@ -56,23 +38,32 @@ def configure() -> None:
     mpl.rc("axes", grid=True, axisbelow=True)
     mpl.rc("axes.spines", top=False, right=False)
     mpl.rc("grid", color="#e6e6e6")
-    mpl.rc("svg", hashsalt="cacheduel")
+    mpl.rcParams["font.sans-serif"] = ["DejaVu Sans"]
+    mpl.rc("svg", hashsalt="cacheduel", fonttype="none")
     warnings.filterwarnings("ignore", message=".*missing from.*font")
 
 
-def start_figure(subject: Subject, topic: str, height: float, note: str = "") -> Figure:
+def legend_height(labels: list[str]) -> float:
+    """In inches, with room for the axis under it."""
+    return 0.21 * len(labels) + 0.9
+
+
+def start_figure(
+    subject: Subject, topic: str, height: float, note: str = "", unfixed: str = ""
+) -> Figure:
     """A figure with its headings, and `height` inches below them for the axes."""
     results, duel = subject.results, subject.series.duels[0]
     title = f"{duel.pattern}, {duel.scenario}{' ' if duel.trace else ''}{duel.trace}: {topic}"
-    remarks = [f"{wording.settings(subject.series.fixed)}; {results.cpu}, {results.compiler}", note]
+    fixed = {key: value for key, value in subject.series.fixed.items() if key != unfixed}
+    remarks = [f"{wording.settings(fixed)}; {results.cpu}, {results.compiler}", note]
     if not results.fit_for_timing:
         remarks.append("From a debug or sanitizer build: these figures say nothing about speed.")
     return headed_figure(title, remarks, height)
 
 
 def headed_figure(title: str, remarks: list[str], height: float) -> Figure:
-    titles = textwrap.wrap(title, 80)
-    lines = [line for remark in remarks for line in textwrap.wrap(remark, 125)]
+    titles = textwrap.wrap(title, 72)
+    lines = [line for remark in remarks for line in textwrap.wrap(remark, 118)]
     title_height = 0.14 + 1.25 * TITLE_LINE * len(titles)
     total = title_height + TITLE_LINE * len(lines) + height
 
@@ -119,18 +110,19 @@ def mark_x(axes: Axes, x: float, text: str) -> None:
     )
 
 
-def add_variant_legend(axes: Axes, subject: Subject, labels: list[str]) -> None:
-    styles = [subject.styles[label] for label in labels]
-    handles = [Line2D([], [], color=style.colour, marker=style.marker) for style in styles]
+def add_variant_legend(axes: Axes, subject: Subject, labels: list[str], lines: bool = True) -> None:
+    handles = [
+        Line2D([], [], color=it.colour, marker=it.marker, linestyle=it.dashes if lines else "")
+        for it in (subject.styles[label] for label in labels)
+    ]
     legend = axes.legend(
-        handles, ["-"] * len(handles), loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False
+        handles,
+        ["-"] * len(handles),
+        loc="upper left",
+        bbox_to_anchor=(1.01, 1),
+        frameon=False,
+        handlelength=3 if lines else 1,
     )
     # Set afterwards, since a legend drops a label that starts with an underscore.
     for text, label in zip(legend.get_texts(), labels, strict=True):
         text.set_text(label)
-
-
-def save(figure: Figure, stem: Path) -> None:
-    figure.savefig(f"{stem}.svg", metadata={"Date": None, "Creator": None})
-    figure.set_layout_engine("none")  # it is laid out now, and doing that again takes as long
-    figure.savefig(f"{stem}.png", dpi=130)

@@ -82,6 +82,7 @@ def _draw_curves(axes: Axes, subject: Subject) -> None:
             *zip(*curve, (high, curve[-1][1]), strict=True),
             color=style.colour,
             marker=style.marker,
+            linestyle=style.dashes,
             markersize=5,
             markevery=(0.03 * index, 0.25),  # staggered, since curves often coincide
         )

@@ -1,13 +1,15 @@
 """Reads from JSON that tolerate whatever a file holds."""
 
+import re
 from typing import Any
 
 Json = dict[str, Any]
 
+NOT_IN_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
+
 
 def printable(value: object) -> str:
-    # JSON can spell half a surrogate pair, which no file can hold.
-    return value.encode(errors="replace").decode() if isinstance(value, str) else ""
+    return NOT_IN_XML.sub("?", value) if isinstance(value, str) else ""
 
 
 def text(owner: Json, key: str) -> str:

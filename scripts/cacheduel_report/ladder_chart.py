@@ -2,8 +2,9 @@
 
 from matplotlib.figure import Figure
 
-from .canvas import COLOURS, headed_figure, label_byte_axis, label_log_axis, mark_x
+from .canvas import headed_figure, label_byte_axis, label_log_axis, mark_x
 from .results import Results
+from .styles import COLOURS
 
 NOTE = "Measured on one core. Each load of the latency walk waits for the last, at a random place."
 

@@ -1,46 +1,46 @@
-"""Decides what the report holds: its sections, and the charts in each."""
+"""The report's sections: runs, their patterns, and the scenarios of those."""
 
-import re
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
-
-from matplotlib.figure import Figure
 
 from . import wording
-from .canvas import Style, Subject, assign_styles
-from .cause_chart import draw_cause
-from .ladder_chart import draw_ladder
-from .memory_chart import draw_memory
-from .quantity_chart import counters_to_chart, draw_counters, draw_time
+from .conclusions import Budget
+from .gallery import Chart, Gallery, Namer
 from .results import Duel, Results, Setting
-from .series import Series, find_series
-from .speedup_chart import draw_speedup
-
-MOST_EXPLAINED = 6
-
-
-@dataclass(frozen=True)
-class Chart:
-    name: str
-    """Of its files, without a suffix."""
-    description: str
-    draw: Callable[[], Figure]
+from .series import Series, find_grids, find_series
+from .styles import assign_styles
 
 
 @dataclass(frozen=True)
 class Scenario:
     duels: list[Duel]
+    series: list[tuple[Series, list[Chart]]]
+    budgets: list[Budget]
     charts: list[Chart]
 
     def telling_settings(self, duel: Duel) -> dict[str, Setting]:
-        """The size, and whatever else differs among these duels."""
-        return {
-            key: value
-            for key, value in duel.settings.items()
-            if key == "n" or any(other.settings.get(key) != value for other in self.duels)
-        }
+        """The size, and whatever differs from the scenario's first duel."""
+        first = self.duels[0].settings
+        return {k: value for k, value in duel.settings.items() if k == "n" or first.get(k) != value}
+
+    def heading(self, series: Series) -> str:
+        fixed = self.telling_settings(series.duels[0])
+        fixed.pop(series.varied or "", None)
+        along = f"By {'size' if series.varied == 'n' else series.varied}"
+        if not series.varied:
+            return f"At {wording.settings(fixed)}"
+        return f"{along}, at {wording.settings(fixed)}" if fixed else along
+
+    def verdicts(self) -> list[tuple[str, str]]:
+        """A heading and its sentences for each series."""
+        verdicts = []
+        for series, _ in self.series:
+            last = series.duels[-1]
+            sentences = series.sweep.verdict if series.sweep else [wording.conclusion(last)]
+            if series.varied == "n" and last.winner:
+                sentences = [*sentences, f"At the largest, {wording.conclusion(last)}"]
+            verdicts.append((self.heading(series), " ".join(sentences)))
+        return verdicts
 
 
 @dataclass(frozen=True)
@@ -56,83 +56,50 @@ class Pattern:
 @dataclass(frozen=True)
 class Run:
     results: Results
+    anchor: str
     patterns: list[Pattern]
     charts: list[Chart]
 
-
-class Namer:
-    """Makes names that are unique and safe in a path or a URL, whatever the results hold."""
-
-    def __init__(self) -> None:
-        self._taken: set[str] = set()
-
-    def name(self, *parts: str) -> str:
-        stem = "-".join(re.sub(r"[^a-z0-9_]+", "_", part.lower())[:40] for part in parts if part)
-        name, copy = stem, 1
-        while name in self._taken:
-            copy += 1
-            name = f"{stem}-{copy}"
-        self._taken.add(name)
-        return name
+    def all_charts(self) -> list[Chart]:
+        charts = list(self.charts)
+        for scenario in (it for pattern in self.patterns for it in pattern.scenarios):
+            charts += scenario.charts + [chart for _, own in scenario.series for chart in own]
+        return charts
 
 
-def _duels_to_explain(results: Results, duels: list[Duel]) -> list[Duel]:
-    """Those of one size: the one that is swept, or else the largest within the caches."""
-    by_size: dict[float, list[Duel]] = defaultdict(list)
-    for duel in duels:
-        if duel.analyzed():
-            by_size[duel.n].append(duel)
-    last_cache = results.caches[-1].bytes if results.caches else 0
-
-    def merit(group: list[Duel]) -> tuple[int, bool, float]:
-        duel = group[0]
-        return len(group), duel.n * (duel.nominal_item_bytes or 0) <= last_cache, duel.n
-
-    return max(by_size.values(), key=merit, default=[])[:MOST_EXPLAINED]
+def _without_repeats(all_series: list[Series]) -> list[Series]:
+    """A grid's columns are size sweeps of the same duels as its rows. One is enough."""
+    in_rows = {duel for grid in find_grids(all_series) for row in grid for duel in row.duels}
+    return all_series[:1] + [
+        series for series in all_series[1:] if series.varied != "n" or set(series.duels) - in_rows
+    ]
 
 
-def _charts(
-    results: Results, duels: list[Duel], styles: dict[str, Style], namer: Namer
-) -> list[Chart]:
-    charts = []
-    for series in find_series(duels):
-        subject, duel = Subject(results, series, styles), series.duels[0]
-        drawings = {"time": draw_time, "speedup": draw_speedup}
-        if counters_to_chart(subject):
-            drawings["counters"] = draw_counters
-        along = f" by {series.varied}" if series.varied else ""
-        for topic, draw in drawings.items():
-            name = namer.name(duel.pattern, duel.scenario, topic, series.varied or "")
-            fixed = wording.settings(series.fixed)
-            description = f"{duel.pattern}, {duel.scenario}: {topic}{along}, at {fixed}"
-            charts.append(Chart(name, description, partial(draw, subject)))
-    for duel in _duels_to_explain(results, duels):
-        subject = Subject(results, Series(None, [duel]), styles)
-        for topic, draw in {"cause": draw_cause, "memory": draw_memory}.items():
-            name = namer.name(duel.pattern, duel.scenario, topic)
-            where = wording.settings(duel.settings)
-            description = f"{duel.pattern}, {duel.scenario}: simulated {topic}, at {where}"
-            charts.append(Chart(name, description, partial(draw, subject)))
-    return charts
+def _scenario(gallery: Gallery, duels: list[Duel], leads: bool) -> Scenario:
+    results = gallery.results
+    found = _without_repeats(find_series(results, duels))
+    return Scenario(
+        duels,
+        [(series, gallery.of_series(series, leads and series is found[0])) for series in found],
+        [budget for budget in results.budgets if results.duels[budget.duels[0]] in duels],
+        gallery.of_scenario(duels, found, leads),
+    )
+
+
+def _run(gallery: Gallery) -> Run:
+    grouped: dict[str, dict[tuple[str, str], list[Duel]]] = defaultdict(dict)
+    for duel in gallery.results.duels:
+        grouped[duel.pattern].setdefault((duel.scenario, duel.trace), []).append(duel)
+    patterns = [
+        Pattern(
+            gallery.namer.name(name),
+            [_scenario(gallery, duels, i == 0) for i, duels in enumerate(groups.values())],
+        )
+        for name, groups in grouped.items()
+    ]
+    return Run(gallery.results, gallery.namer.name("machine"), patterns, gallery.of_machine())
 
 
 def outline(files: list[Results]) -> list[Run]:
-    labels: dict[str, list[str]] = defaultdict(list)
-    for duel in (duel for results in files for duel in results.duels):
-        labels[duel.pattern] += [entry.label for entry in duel.entries]
-
-    namer = Namer()
-    runs = []
-    for results in files:
-        grouped: dict[str, dict[tuple[str, str], list[Duel]]] = defaultdict(dict)
-        for duel in results.duels:
-            grouped[duel.pattern].setdefault((duel.scenario, duel.trace), []).append(duel)
-        patterns = []
-        for name, groups in grouped.items():
-            styles = assign_styles(labels[name])
-            scenarios = [Scenario(g, _charts(results, g, styles, namer)) for g in groups.values()]
-            patterns.append(Pattern(namer.name(name), scenarios))
-        description = "Measured latency and bandwidth by working-set size"
-        ladder = Chart(namer.name("ladder"), description, partial(draw_ladder, results))
-        runs.append(Run(results, patterns, [ladder] if results.ladder else []))
-    return runs
+    styles, namer = assign_styles([duel for results in files for duel in results.duels]), Namer()
+    return [_run(Gallery(results, styles, namer)) for results in files]

@@ -8,10 +8,13 @@ from pathlib import Path
 
 import jinja2
 
-from . import canvas, wording
+from . import canvas, chart_files, wording
 from .cause_chart import counted_misses
-from .outline import Chart, Run
+from .gallery import Chart
+from .machines import side_by_side
+from .outline import Run
 from .results import Duel
+from .series import timed_labels
 
 SIGNATURE = '<meta name="generator" content="cacheduel">'
 MOST_WORKERS = 8
@@ -33,22 +36,25 @@ def _variants(duels: list[Duel]) -> dict[str, tuple[str, str]]:
     return {entry.label: (entry.kind, entry.summary) for duel in duels for entry in duel.entries}
 
 
-def _render(runs: list[Run]) -> str:
+def _render(runs: list[Run], folder: Path) -> str:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    return environment.get_template("index.html.jinja").render(
-        runs=runs,
-        signature=SIGNATURE,
+    environment.globals.update(
         say=wording,
         counter_names=_counter_names,
         work_names=_work_names,
         variants=_variants,
+        timed_labels=timed_labels,
         counted=counted_misses,
+        data_url=lambda chart: chart_files.data_url(folder / chart.name),
+    )
+    return environment.get_template("index.html.jinja").render(
+        runs=runs, signature=SIGNATURE, side_by_side=side_by_side([run.results for run in runs])
     )
 
 
@@ -57,7 +63,7 @@ def _start_worker() -> None:
 
 
 def _draw(folder: Path, chart: Chart) -> None:
-    canvas.save(chart.draw(), folder / chart.name)
+    chart_files.save(chart.draw(), folder / chart.name)
 
 
 def _draw_all(charts: list[Chart], folder: Path) -> None:
@@ -83,12 +89,10 @@ def _claim(folder: Path, index: Path) -> None:
 def write_report(runs: list[Run], folder: Path) -> Path:
     index = folder / "index.html"
     _claim(folder, index)
-    scenarios = [scenario for run in runs for p in run.patterns for scenario in p.scenarios]
-    charts = [chart for scenario in scenarios for chart in scenario.charts]
-    _draw_all(charts + [chart for run in runs for chart in run.charts], folder / "charts")
+    _draw_all([chart for run in runs for chart in run.all_charts()], folder / "charts")
     draft = folder / f".index.html.{os.getpid()}"
     try:
-        draft.write_text(_render(runs), encoding="utf-8")
+        draft.write_text(_render(runs, folder / "charts"), encoding="utf-8")
         draft.replace(index)
     finally:
         draft.unlink(missing_ok=True)

@@ -7,17 +7,21 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from . import wording
-from .canvas import Subject, add_variant_legend, label_log_axis, mark_x, start_figure
+from .canvas import Subject, add_variant_legend, label_log_axis, legend_height, mark_x, start_figure
 from .results import Duel, Entry
+from .series import Series
 
 Quantity = Callable[[Duel, Entry], float | None]
+
+MOST_TICKS = 9
+SHADE = "#fbf0d0"
 
 
 def _values(subject: Subject, label: str, quantity: Quantity) -> list[float]:
     """NaN, which leaves a gap, where it was not measured."""
     values = []
     for duel in subject.series.duels:
-        entry = next((entry for entry in duel.entries if entry.label == label), None)
+        entry = duel.entry(label)
         value = quantity(duel, entry) if entry else None
         values.append(math.nan if value is None else value)
     return values
@@ -30,15 +34,40 @@ def _mark_caches(axes: Axes, subject: Subject, low: float, high: float) -> None:
             mark_x(axes, cache.bytes / item_bytes, f"{cache.name}\n{wording.size(cache.bytes)}")
 
 
+def _spread(values: list[float]) -> list[float]:
+    """Positions on a linear axis: logarithms if the values span decades, with 0 a decade down."""
+    least = min((value for value in values if value > 0), default=1)
+    if max(values) < 20 * least:
+        return values
+    return [math.log10(max(value, least / 10)) for value in values]
+
+
+def _set_up_parameter(axes: Axes, duels: list[Duel], varied: str) -> list[float]:
+    values = [duel.settings.get(varied, "") for duel in duels]
+    numbers = [value for value in values if not isinstance(value, str)]
+    positions = _spread(numbers) if numbers == values else [float(values.index(v)) for v in values]
+    room = (positions[-1] - positions[0]) / MOST_TICKS
+    ticks = {positions[0]: values[0], positions[-1]: values[-1]}
+    for position, value in zip(positions, values, strict=True):
+        if all(abs(position - tick) >= room for tick in ticks):
+            ticks[position] = value
+    axes.set_xticks(list(ticks), [wording.setting(value) for value in ticks.values()])
+    axes.set_xlabel(varied)
+    return positions
+
+
+def _shade_crossovers(axes: Axes, series: Series, positions: list[float]) -> None:
+    values = (duel.settings.get(series.varied or "") for duel in series.duels)
+    position_of = dict(zip(values, positions, strict=True))
+    for low, high in series.sweep.brackets if series.sweep else []:
+        if low in position_of and high in position_of:
+            axes.axvspan(position_of[low], position_of[high], color=SHADE, linewidth=0, zorder=0)
+
+
 def _set_up_x(axes: Axes, subject: Subject) -> list[float]:
     varied, duels = subject.series.varied or "n", subject.series.duels
     if varied != "n":
-        positions = [float(i) for i in range(len(duels))]
-        names = [wording.setting(duel.settings[varied]) for duel in duels]
-        step = 1 + len(duels) // 12
-        axes.set_xticks(positions[::step], names[::step])
-        axes.set_xlabel(varied)
-        return positions
+        return _set_up_parameter(axes, duels, varied)
     low, high = duels[0].n / 1.6, duels[-1].n * 1.6
     item_bytes = duels[0].nominal_item_bytes or math.inf
     # Reach to the next level, so that even the largest size is seen to lie in one.
@@ -56,10 +85,13 @@ def _set_up_x(axes: Axes, subject: Subject) -> list[float]:
 
 def _draw_lines(axes: Axes, subject: Subject, quantity: Quantity, unit: str) -> None:
     positions = _set_up_x(axes, subject)
+    _shade_crossovers(axes, subject.series, positions)
     drawn: list[float] = []
     for label in subject.series.labels:
         style, values = subject.styles[label], _values(subject, label, quantity)
-        axes.plot(positions, values, color=style.colour, marker=style.marker, linewidth=1.6)
+        axes.plot(
+            positions, values, color=style.colour, marker=style.marker, linestyle=style.dashes
+        )
         drawn += [value for value in values if not math.isnan(value)]
     if min(drawn) > 0:
         low, high = min(drawn) / 1.25, max(drawn) * 1.25
@@ -89,16 +121,20 @@ def _draw_bars(axes: Axes, subject: Subject, quantity: Quantity, unit: str) -> N
 
 
 def _note(subject: Subject) -> str:
-    duel, caches = subject.series.duels[0], subject.results.caches
-    if not duel.nominal_item_bytes or not caches:
-        return ""
-    rate = f"{duel.nominal_item_bytes:g} bytes per {duel.item}"
-    if subject.series.varied == "n":
-        return f"Dotted lines: where {rate} fill each cache. A missing point was skipped or failed."
-    working_set = duel.n * duel.nominal_item_bytes
-    holder = next((cache for cache in caches if working_set <= cache.bytes), None)
-    place = f"within {holder.name}" if holder else f"past {caches[-1].name}"
-    return f"At {rate}, the working set is {wording.size(working_set)}, {place}."
+    series, duel = subject.series, subject.series.duels[0]
+    notes = ["Shaded: the winner changes."] if series.sweep and series.sweep.brackets else []
+    if any(
+        not (it := d.entry(label)) or not it.timing for d in series.duels for label in series.labels
+    ):
+        notes.append("A missing point was skipped or failed.")
+    if duel.nominal_item_bytes and (place := subject.results.place_of(duel)):
+        rate = f"{duel.nominal_item_bytes:g} bytes per {duel.item}"
+        if series.varied == "n":
+            notes.append(f"Dotted lines: where {rate} fill each cache.")
+        elif len({duel.nominal_item_bytes for duel in series.duels}) == 1:
+            working_set = wording.size(duel.n * duel.nominal_item_bytes)
+            notes.append(f"At {rate}, the working set is {working_set}, {place}.")
+    return " ".join(notes)
 
 
 def _draw(subject: Subject, topic: str, quantities: dict[str, Quantity]) -> Figure:
@@ -106,7 +142,7 @@ def _draw(subject: Subject, topic: str, quantities: dict[str, Quantity]) -> Figu
     columns = min(2, len(quantities))
     rows = math.ceil(len(quantities) / columns)
     if series.varied:
-        height = max(4.2 if columns == 1 else 2.9 * rows, 0.25 * len(series.labels) + 0.5)
+        height = rows * max(3.6 if columns == 1 else 2.9, legend_height(series.labels))
     else:
         height = rows * (0.7 + 0.3 * len(series.labels))
     figure = start_figure(subject, topic, height, _note(subject))

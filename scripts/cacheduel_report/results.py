@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from . import fields
 from .analysis import Analysis, Limit, Rung, read_analysis, read_ladder, read_limit
+from .conclusions import Budget, Sweep, read_budget, read_sweep
 from .fields import Json
 
 Setting = float | str
@@ -23,6 +24,8 @@ class Timing:
     ns_per_item: float
     speedup: Interval | None
     behind_best: Interval | None
+    frames: tuple[float | None, ...]
+    """The p50, p99 and worst of those that were timed one by one."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,7 @@ class Entry:
     limit: Limit | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Duel:
     pattern: str
     scenario: str
@@ -76,6 +79,17 @@ class Duel:
         timed = [(entry, entry.timing) for entry in self.entries if entry.timing]
         return sorted(timed, key=lambda pair: pair[1].ns_per_frame)
 
+    def entry(self, label: str) -> Entry | None:
+        return next((entry for entry in self.entries if entry.label == label), None)
+
+    def contenders(self) -> list[str]:
+        """The labels of those not shown to be slower, fastest first."""
+        timed = [entry for entry, _ in self.ranked()]
+        return [entry.label for entry in [entry for entry in timed if entry.contends] or timed]
+
+    def winning_label(self) -> str:
+        return self.contenders()[0] if self.winner and self.ranked() else ""
+
 
 @dataclass(frozen=True)
 class Cache:
@@ -97,7 +111,21 @@ class Results:
     fit_for_timing: bool
     warnings: list[str]
     duels: list[Duel]
+    sweeps: list[Sweep]
+    budgets: list[Budget]
     ladder: list[Rung]
+
+    def cache_holding(self, duel: Duel) -> Cache | None:
+        """The smallest that holds the nominal working set."""
+        working_set = duel.n * (duel.nominal_item_bytes or 0)
+        return next((cache for cache in self.caches if 0 < working_set <= cache.bytes), None)
+
+    def place_of(self, duel: Duel) -> str:
+        """Empty if it is not known."""
+        if not self.caches or not duel.nominal_item_bytes:
+            return ""
+        holder = self.cache_holding(duel)
+        return f"within {holder.name}" if holder else f"past {self.caches[-1].name}"
 
 
 def _interval(owner: Json, key: str) -> Interval | None:
@@ -116,6 +144,10 @@ def _entry(raw: Json, items_per_frame: float) -> Entry:
             ns_per_item=fields.positive(raw, "ns_per_item") or ns_per_frame / items_per_frame,
             speedup=_interval(raw, "speedup"),
             behind_best=_interval(raw, "behind_best"),
+            frames=tuple(
+                fields.positive(fields.record(raw, "frame_ns"), key)
+                for key in ("p50", "p99", "max")
+            ),
         )
     return Entry(
         label=label,
@@ -188,6 +220,8 @@ def _results(name: str, raw: Json) -> Results:
         fit_for_timing=build.get("fit_for_timing") is not False,
         warnings=fields.texts(raw, "warnings"),
         duels=[_duel(duel) for duel in fields.records(raw, "duels")],
+        sweeps=[read_sweep(sweep) for sweep in raw["sweeps"]],
+        budgets=[read_budget(budget) for budget in raw["budgets"]],
         ladder=read_ladder(fields.record(raw, "probe")),
     )
 

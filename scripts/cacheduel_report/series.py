@@ -1,16 +1,28 @@
-"""Groups duels into series, within which one parameter varies."""
+"""Duels within which one parameter varies, and grids of them by size."""
 
 from collections import defaultdict
 from dataclasses import dataclass
 
-from .results import Duel, Setting
+from .conclusions import Sweep
+from .results import Duel, Results, Setting
+
+
+def timed_labels(duels: list[Duel]) -> list[str]:
+    """Of the entries that were timed at least once, in the order of entry."""
+    timed = {entry.label for duel in duels for entry in duel.entries if entry.timing}
+    entered = dict.fromkeys(entry.label for duel in duels for entry in duel.entries)
+    return [label for label in entered if label in timed]
 
 
 @dataclass(frozen=True)
 class Series:
-    varied: str | None
-    """None for a duel that stands alone."""
     duels: list[Duel]
+    sweep: Sweep | None = None
+    """None for a duel that stands alone."""
+
+    @property
+    def varied(self) -> str | None:
+        return self.sweep.parameter if self.sweep else None
 
     @property
     def fixed(self) -> dict[str, Setting]:
@@ -18,34 +30,26 @@ class Series:
 
     @property
     def labels(self) -> list[str]:
-        """Of the entries that were timed at least once, in the order of entry."""
-        timed = {entry.label for duel in self.duels for entry in duel.entries if entry.timing}
-        entered = dict.fromkeys(entry.label for duel in self.duels for entry in duel.entries)
-        return [label for label in entered if label in timed]
+        return timed_labels(self.duels)
 
 
-def _along(duels: list[Duel], key: str) -> list[Series]:
-    groups: dict[object, list[Duel]] = defaultdict(list)
-    for duel in duels:
-        if key in duel.settings:
-            others = frozenset(pair for pair in duel.settings.items() if pair[0] != key)
-            groups[duel.seed, others].append(duel)
-
-    def position(duel: Duel) -> float:
-        value, order = duel.settings[key], duel.choices.get(key, [])
-        return [*order, value].index(value) if isinstance(value, str) else value
-
-    return [
-        Series(key, sorted(group, key=position))
-        for group in groups.values()
-        if len({duel.settings[key] for duel in group}) > 1
-    ]
-
-
-def find_series(duels: list[Duel]) -> list[Series]:
+def find_series(results: Results, duels: list[Duel]) -> list[Series]:
     """Takes the duels of one scenario. Each in which something was timed is in some series."""
-    timed = [duel for duel in duels if duel.ranked()]
-    keys = dict.fromkeys(["n", *(key for duel in timed for key in duel.settings)])
-    found = [series for key in keys for series in _along(timed, key)]
-    covered = {id(duel) for series in found for duel in series.duels}
-    return found + [Series(None, [duel]) for duel in timed if id(duel) not in covered]
+    members = set(duels)
+    found = [
+        Series([results.duels[index] for index in sweep.duels], sweep)
+        for sweep in sorted(results.sweeps, key=lambda sweep: sweep.parameter != "n")
+        if results.duels[sweep.duels[0]] in members
+    ]
+    covered = {duel for series in found for duel in series.duels}
+    return found + [Series([duel]) for duel in duels if duel.ranked() and duel not in covered]
+
+
+def find_grids(all_series: list[Series]) -> list[list[Series]]:
+    """Sweeps of one parameter that differ only in size, smallest first."""
+    grids: dict[object, list[Series]] = defaultdict(list)
+    for series in sorted(all_series, key=lambda series: series.duels[0].n):
+        if series.varied not in (None, "n"):
+            others = frozenset(pair for pair in series.fixed.items() if pair[0] != "n")
+            grids[series.varied, series.duels[0].seed, others].append(series)
+    return [grid for grid in grids.values() if grid[0].duels[0].n != grid[-1].duels[0].n]

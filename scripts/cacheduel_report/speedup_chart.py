@@ -13,7 +13,7 @@ NOTE = "Bars are 95% intervals, often narrower than the marker. A winner is in b
 
 
 def _draw_row(axes: Axes, subject: Subject, duel: Duel, row: int, label: str) -> None:
-    entry = next((entry for entry in duel.entries if entry.label == label), None)
+    entry = duel.entry(label)
     speedup = entry.timing.speedup if entry and entry.timing else None
     if not entry or not speedup:
         status = entry.status if entry else "not entered"
@@ -53,8 +53,8 @@ def _draw_panel(axes: Axes, subject: Subject, duel: Duel, columns: int) -> None:
         _draw_row(axes, subject, duel, row, label)
 
     varied = subject.series.varied
-    where = f"{wording.settings({varied: duel.settings[varied]})}, " if varied else ""
-    axes.set_title(f"{where}over {duel.baseline}", size=9.5, loc="left")
+    title = wording.settings({varied: duel.settings[varied]}) if varied else f"over {duel.baseline}"
+    axes.set_title(title, size=9.5, loc="left")
 
 
 def draw_speedup(subject: Subject) -> Figure:

@@ -1,6 +1,7 @@
 """Numbers and verdicts in words, as the C program prints them."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping
 
 from .results import Duel, Interval, Setting
@@ -71,3 +72,19 @@ def conclusion(duel: Duel) -> str:
         return f"{duel.winner} wins."
     contenders = ", ".join(entry.label for entry, _ in ranked if entry.contends)
     return f"Unresolved: no lead of over 3% is shown among {contenders or 'these'}."
+
+
+def winners(duels: list[Duel]) -> str:
+    """Who won how many of the duels in which something was timed."""
+    timed = [duel for duel in duels if duel.ranked()]
+    tally = Counter(duel.winning_label() for duel in timed)
+    undecided = tally.pop("", 0)
+    if not timed:
+        return conclusion(duels[0])
+    if not tally:
+        return conclusion(timed[0]) if len(timed) == 1 else "No duel has a winner."
+    if len(tally) == 1 and not undecided:
+        return f"{next(iter(tally))} wins{' every duel' if len(timed) > 1 else ''}."
+    parts = [f"{label} wins {count}" for label, count in tally.most_common()]
+    parts += [f"{undecided} {'has' if undecided == 1 else 'have'} no winner"] if undecided else []
+    return f"Of {len(timed)} duels, {', '.join(parts[:-1])} and {parts[-1]}."

@@ -40,6 +40,13 @@ test -e /usr/share/i18n/locales/de_DE|locales|locale sources
 test -e /usr/include/perfmon/pfmlib.h|libpfm4-dev|libpfm4
 test -e /usr/share/benchmark/compare.py|libbenchmark-tools|Google Benchmark's compare.py"
 
+# Apart from those, since not every apt-based system has them as plain packages.
+# shellcheck disable=SC2034
+browser="\
+has_program chromium|chromium|Chromium
+has_program chromedriver|chromium-driver|ChromeDriver
+has_modules matplotlib selenium|python3-selenium|Selenium"
+
 # shellcheck disable=SC2034
 peers_from_debian="\
 pkg-config --exists absl_flat_hash_map|libabsl-dev|Abseil

@@ -21,14 +21,18 @@ statistics_probe = executable('statistics_probe', 'statistics_probe.c', dependen
 
 program_tests = [
   'analyze',
+  'budgets',
   'causes',
   'check',
+  'compare',
   'counters',
+  'crossovers',
   'export',
   'interrupts',
   'layout',
   'machine',
   'mishaps',
+  'page',
   'peers',
   'report',
   'run',

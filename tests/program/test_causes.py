@@ -100,7 +100,7 @@ def test_the_report_joins_separate_files_in_any_order():
     probe = {**read("all.json"), "duels": []}
     call("report", "analysis.json", write(probe), "run.json", "-o", "out")
     page = Path("out/index.html").read_text()
-    assert (page.count("<h1>"), page.count("<details")) == (1, 1)
+    assert (page.count("<h1"), page.count("<details")) == (1, 1)
     assert all(text in page for text in ("speed-up", "Simulated", "% of L"))
     charts = {path.stem: path.read_text() for path in Path("out/charts").glob("*.svg")}
     assert "latency" in charts["ladder"]

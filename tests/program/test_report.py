@@ -1,12 +1,14 @@
-"""`report`, and how both readers of results files take bad ones."""
+"""`report`, and how all readers of results files take bad ones."""
 
 import json
 import re
 from pathlib import Path
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
+import invented
 import pytest
-from driver import SAMPLE, call, read, write
+from driver import ROOT, SAMPLE, call, read, write
 
 
 def report(*files):
@@ -20,12 +22,11 @@ def charts():
 
 def test_the_page_shows_every_chart_and_verdict():
     page = report(SAMPLE)
-    assert charts() == {
-        f"collision-uniform-{topic}-{varied}"
-        for topic in ("time", "speedup")
-        for varied in ("n", "n-2", "heap", "heap-2")
-    }
-    assert set(re.findall(r'<img src="charts/(.*?)\.svg"', page)) == charts()
+    topics = ["time-n", "speedup-n", "winners-heap", "tradeoff"]
+    topics += [f"{topic}-heap{copy}" for topic in ("time", "speedup") for copy in ("", "-2")]
+    assert charts() == {f"collision-uniform-{topic}" for topic in topics}
+    assert set(re.findall(r'<a href="charts/([^"]*)\.svg"', page)) == charts()
+    assert page.count("<img src='data:image/svg+xml,") == len(charts())
     for name in charts():
         assert Path(f"out/charts/{name}.png").read_bytes().startswith(b"\x89PNG")
         assert ElementTree.parse(f"out/charts/{name}.svg").getroot().tag.endswith("svg")
@@ -42,6 +43,63 @@ def test_page_and_terminal_give_the_same_verdicts():
     verdicts = [line for line in markdown.splitlines() if " wins, " in line]
     assert verdicts
     assert all(verdict in page for verdict in verdicts)
+    assert "- grid_simd wins throughout, from n=300 to 30,000." in markdown
+    assert page.index("grid_simd wins throughout, from n=300 to 30,000.") < page.index("<img")
+
+
+def test_a_variant_keeps_its_style_and_shares_it_with_no_rival(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "scripts")
+    from cacheduel_report.styles import assign_styles
+
+    fields = {"x": [f"x{i}" for i in range(13)] + ["both"], "y": ["y0", "both", "y1"]}
+    styles = assign_styles(
+        [
+            SimpleNamespace(pattern=name, entries=[SimpleNamespace(label=it) for it in labels])
+            for name, labels in fields.items()
+        ]
+    )
+    for labels in fields.values():
+        assert len({(styles[it].colour, styles[it].marker) for it in labels}) == len(labels)
+
+
+def test_machines_stand_side_by_side():
+    first, second, tie = {"a": 1, "b": 2}, {"a": 2, "b": 1}, {"a": 1, "b": 1}
+    here = [(100, first), (200, first), (300, first), (400, first), (9_000_000, first)]
+    there = [(100, first), (200, second), (300, tie), (400, {"c": 1, "b": 2}), (7_000_000, second)]
+    page = report(
+        *(
+            write(invented.results(*(invented.duel(it, n=n) for n, it in duels), cpu=cpu), cpu)
+            for cpu, duels in (("Model A", here), ("Model B", there))
+        )
+    )
+    assert dict(re.findall(r"<tr><td>collision, uniform, (.*?)</td><td>(.*?)</td>", page)) == {
+        "n=100": "holds",
+        "n=200": "flips",
+        "n=300": "unresolved",
+        "n=400": "other rivals",
+        "past L3": "flips",
+    }
+    assert "hold on all: 1 of 5. Verdicts that flip: 2." in page
+
+
+def test_files_of_one_machine_and_build_merge_into_one_sweep():
+    small, large = invented.duel({"a": 1, "b": 2}, n=10), invented.duel({"a": 2, "b": 1}, n=20)
+    page = report(write(invented.results(large), "1"), write(invented.results(small), "2"))
+    assert page.count("<h1") == 1
+    assert "The lead passes from a to b between n=10 and 20." in page
+
+
+@pytest.mark.parametrize("damage", [None, "x", -1, [], {"x": None}])
+def test_a_field_of_the_wrong_kind_gives_no_traceback(damage):
+    results = invented.results(*(invented.duel({"a": 1, "b": 2, "c": 3}, n=n) for n in (1, 2, 3)))
+    needed = {"pattern", "scenario", "params", "entries", "variant", "status", "ns_per_frame"}
+    for duel in results["duels"][1:]:
+        for owner in duel, *duel["entries"][:2]:
+            owner.update(dict.fromkeys(owner.keys() - needed - {"label", "isa"}, damage))
+        duel["params"]["moving"] = damage
+    results.update(dict.fromkeys(("sweeps", "budgets", "budget_ns", "plan", "warnings"), damage))
+    report(write(results), SAMPLE if damage is None else "edited.json", "--budget", "1us")
+    call("compare", "edited.json", "edited.json")
 
 
 def test_counters_are_charted_where_they_exist():
@@ -67,7 +125,7 @@ def test_names_stay_text_and_inside_the_folder():
     page = report(write(results))
     assert "<script>" not in page
     assert "&lt;script&gt;" in page
-    assert len(charts()) == 2
+    assert len(charts()) == 3
     assert all("_quiet" in path.read_text() for path in Path("out/charts").glob("*.svg"))
 
 
@@ -83,7 +141,9 @@ def test_unfinished_empty_and_debug_runs_are_called_so():
     assert "sanitizer build" in Path("out/charts/collision-uniform-time.svg").read_text()
 
 
-@pytest.mark.parametrize("command", [("report", "-o", "out"), ("export", "--format", "csv")])
+@pytest.mark.parametrize(
+    "command", [("report", "-o", "out"), ("export", "--format", "csv"), ("compare", SAMPLE)]
+)
 @pytest.mark.parametrize(
     ("content", "complaint"),
     [
