@@ -20,26 +20,30 @@ struct inquiry {
     size_t failed; /* entries */
 };
 
-/* NULL if it was cut short. */
-static json_t *simulate(struct inquiry *inquiry, struct duel *duel, struct failure *failure) {
-    struct analysis *analyses = analyze_duel(&inquiry->analyst, duel, failure);
-    progress_clear(&inquiry->progress);
-    json_t *analyzed = analyses ? analyzed_duel_to_json(duel, analyses, &inquiry->analyst) : NULL;
-    analyses_free(analyses, duel);
-    return analyzed;
+/* With --into, this many duels of a pattern share the CPUs before the file is saved. */
+enum { MOST_AT_ONCE = 32 };
+
+static struct duel *duel_at(const struct inquiry *inquiry, size_t index) {
+    const struct fixture *fixture = plan_at(&inquiry->session.plan, index);
+    return duel_create(&inquiry->session.rig, &fixture->trial, &fixture->variants, NO_ENTRY);
 }
 
-static bool verify_and_append(struct inquiry *inquiry, struct duel *duel, struct failure *failure) {
-    json_t *analyzed =
-        referee_verify(&inquiry->referee, duel, failure) ? simulate(inquiry, duel, failure) : NULL;
-    if (!analyzed) {
-        return false;
+/* Both of these take the plan's duels from `*next` on, and advance it. */
+static bool verify_and_append(struct inquiry *inquiry, size_t *next, struct failure *failure) {
+    struct study study = {duel_at(inquiry, (*next)++)};
+    bool going = referee_verify(&inquiry->referee, study.duel, failure) &&
+                 analyze_duels(&inquiry->analyst, &study, 1, failure);
+    progress_clear(&inquiry->progress);
+    if (going) {
+        json_t *analyzed = analyzed_duel_to_json(study.duel, study.analyses, &inquiry->analyst);
+        going = journal_append(&inquiry->journal, json_incref(analyzed), &inquiry->session.plan,
+                               failure);
+        print_causes(analyzed);
+        json_decref(analyzed);
     }
-    bool saved =
-        journal_append(&inquiry->journal, json_incref(analyzed), &inquiry->session.plan, failure);
-    print_causes(analyzed);
-    json_decref(analyzed);
-    return saved;
+    analyses_free(&study);
+    free(study.duel);
+    return going;
 }
 
 /* The file's duel of this trial, or NULL. */
@@ -61,28 +65,39 @@ static void drop_needless_entries(struct duel *duel, const json_t *held) {
     }
 }
 
-static bool add_to_held(struct inquiry *inquiry, struct duel *duel, struct failure *failure) {
-    json_t *held = held_duel(inquiry, duel);
-    drop_needless_entries(duel, held);
-    if (duel_count_with(duel, STATUS_OK) == 0) {
-        return true;
+static bool add_to_held(struct inquiry *inquiry, size_t *next, struct failure *failure) {
+    const struct plan *plan = &inquiry->session.plan;
+    const struct workload *workload = plan_at(plan, *next)->trial.workload;
+    struct study studies[MOST_AT_ONCE];
+    size_t count = 0;
+    for (; *next < plan->count && count < MOST_AT_ONCE &&
+           plan_at(plan, *next)->trial.workload == workload;
+         ++*next) {
+        struct duel *duel = duel_at(inquiry, *next);
+        drop_needless_entries(duel, held_duel(inquiry, duel));
+        if (duel_count_with(duel, STATUS_OK) > 0) {
+            studies[count++] = (struct study){duel};
+        } else {
+            free(duel);
+        }
     }
-    json_t *analyzed = simulate(inquiry, duel, failure);
-    if (!analyzed) {
-        return false;
+    bool going = analyze_duels(&inquiry->analyst, studies, count, failure);
+    progress_clear(&inquiry->progress);
+    for (const struct study *study = studies; study < studies + count; study++) {
+        if (going) {
+            json_t *held = held_duel(inquiry, study->duel);
+            json_t *analyzed =
+                analyzed_duel_to_json(study->duel, study->analyses, &inquiry->analyst);
+            inquiry->failed += duel_count_with(study->duel, STATUS_FAILED);
+            adopt_analysis(held, analyzed);
+            json_decref(analyzed);
+            add_limits(inquiry->journal.results);
+            print_causes(held);
+        }
+        analyses_free(study);
+        free(study->duel);
     }
-    inquiry->failed += duel_count_with(duel, STATUS_FAILED);
-    adopt_analysis(held, analyzed);
-    json_decref(analyzed);
-    add_limits(inquiry->journal.results);
-    bool saved = results_save(inquiry->journal.results, inquiry->journal.path, failure);
-    print_causes(held);
-    return saved;
-}
-
-static struct duel *duel_at(const struct inquiry *inquiry, size_t index) {
-    const struct fixture *fixture = plan_at(&inquiry->session.plan, index);
-    return duel_create(&inquiry->session.rig, &fixture->trial, &fixture->variants, NO_ENTRY);
+    return going && results_save(inquiry->journal.results, inquiry->journal.path, failure);
 }
 
 /* That the file has some of the selected duels, and none that was analysed by another model. */
@@ -114,13 +129,9 @@ static enum exit_status analyze_plan(struct inquiry *inquiry, const struct optio
     }
     size_t first = journal->adding ? 0 : journal_duels(journal);
     inquiry->progress = progress_start(plan, first);
-    for (size_t i = first; i < plan->count; i++) {
-        struct duel *duel = duel_at(inquiry, i);
-        progress_show(&inquiry->progress, i);
-        bool going = (journal->adding ? add_to_held : verify_and_append)(inquiry, duel, failure);
-        progress_clear(&inquiry->progress);
-        free(duel);
-        if (!going) {
+    for (size_t next = first; next < plan->count;) {
+        progress_show(&inquiry->progress, next);
+        if (!(journal->adding ? add_to_held : verify_and_append)(inquiry, &next, failure)) {
             return journal_break_off(journal, options, plan, failure);
         }
     }

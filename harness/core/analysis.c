@@ -3,6 +3,8 @@
 #include "host.h"
 #include "pages.h"
 
+#include <stdlib.h>
+
 /* Counts of accesses decide how many frames are played, and never the clock, so that a second run
  * plays the same ones. */
 enum { ACCESSES_WANTED = 500000, MOST_WARM_UP_FRAMES = 4, MOST_FRAMES = 64 };
@@ -128,18 +130,18 @@ static const struct cd_variant *traced_build_of(const struct analyst *analyst,
     return same ? same : portable;
 }
 
-struct batch {
+struct task {
     const struct analyst *analyst;
-    const struct duel *duel;
-    struct analysis *analyses;
+    const struct study *study;
+    size_t entry;
 };
 
-static void analyze_entry(void *context, size_t index) {
-    const struct batch *batch = context;
-    const struct entry *entry = &batch->duel->entries[index];
-    struct analysis *analysis = &batch->analyses[index];
-    struct job job = {batch->analyst, &batch->duel->trial, entry->variant,
-                      traced_build_of(batch->analyst, entry->variant), &analysis->findings};
+static void analyze_entry(void *tasks, size_t index) {
+    const struct task *task = (const struct task *)tasks + index;
+    const struct entry *entry = &task->study->duel->entries[task->entry];
+    struct analysis *analysis = &task->study->analyses[task->entry];
+    struct job job = {task->analyst, &task->study->duel->trial, entry->variant,
+                      traced_build_of(task->analyst, entry->variant), &analysis->findings};
     struct outcome outcome = {.status = STATUS_SKIPPED};
     if (trial_threads(job.trial) > 1) {
         describe_failure(&outcome.reason, "the model has one core, and this duel has threads");
@@ -161,27 +163,43 @@ static size_t helpers_for(const struct rig *rig, const struct trial *trial) {
     return size_max(1, size_min(usable_cpu_count(), rig->memory / size_max(bytes, 1)));
 }
 
-struct analysis *analyze_duel(const struct analyst *analyst, const struct duel *duel,
-                              struct failure *failure) {
-    struct batch batch = {analyst, duel, pages_map_shared(duel->count * sizeof *batch.analyses)};
-    for (size_t i = 0; i < duel->count; i++) {
-        batch.analyses[i].outcome = (struct outcome){
-            .aborted = true, .reason = {"a process was lost, perhaps for want of memory"}};
-    }
-    children_share_out(analyze_entry, &batch, duel->count,
-                       size_min(duel->count, helpers_for(analyst->rig, &duel->trial)));
-    for (size_t i = 0; i < duel->count; i++) {
-        if (interrupted() || batch.analyses[i].outcome.aborted) {
-            describe_failure(failure, "%s",
-                             interrupted() ? "interrupted"
-                                           : batch.analyses[i].outcome.reason.message);
-            analyses_free(batch.analyses, duel);
-            return NULL;
-        }
-    }
-    return batch.analyses;
+/* So that no CPU is left waiting for one long task at the end. */
+static int largest_first(const void *left, const void *right) {
+    const struct task *a = left;
+    const struct task *b = right;
+    size_t a_size = a->study->duel->trial.n;
+    size_t b_size = b->study->duel->trial.n;
+    return a_size != b_size ? (a_size < b_size) - (a_size > b_size)
+                            : (a->entry > b->entry) - (a->entry < b->entry);
 }
 
-void analyses_free(struct analysis *analyses, const struct duel *duel) {
-    pages_unmap(analyses, duel->count * sizeof *analyses);
+bool analyze_duels(const struct analyst *analyst, struct study *studies, size_t count,
+                   struct failure *failure) {
+    struct task *tasks = must_allocate(count * ENTRY_LIMIT, sizeof *tasks);
+    size_t task_count = 0;
+    size_t helpers = SIZE_MAX;
+    for (struct study *study = studies; study < studies + count; study++) {
+        study->analyses = pages_map_shared(study->duel->count * sizeof *study->analyses);
+        helpers = size_min(helpers, helpers_for(analyst->rig, &study->duel->trial));
+        for (size_t i = 0; i < study->duel->count; i++) {
+            study->analyses[i].outcome = (struct outcome){
+                .aborted = true, .reason = {"a process was lost, perhaps for want of memory"}};
+            tasks[task_count++] = (struct task){analyst, study, i};
+        }
+    }
+    qsort(tasks, task_count, sizeof *tasks, largest_first);
+    children_share_out(analyze_entry, tasks, task_count, size_min(task_count, helpers));
+    bool complete = !interrupted() || FAIL(failure, "interrupted");
+    for (size_t i = 0; complete && i < task_count; i++) {
+        const struct outcome *outcome = &tasks[i].study->analyses[tasks[i].entry].outcome;
+        complete = !outcome->aborted || FAIL(failure, "%s", outcome->reason.message);
+    }
+    free(tasks);
+    return complete;
+}
+
+void analyses_free(const struct study *study) {
+    if (study->analyses) {
+        pages_unmap(study->analyses, study->duel->count * sizeof *study->analyses);
+    }
 }

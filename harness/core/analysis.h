@@ -24,10 +24,15 @@ struct analysis {
     struct findings findings;
 };
 
-/* One for each entry; those that are not ok are left out. NULL if it was cut short, with the cause.
+struct study {
+    struct duel *duel;
+    struct analysis *analyses; /* one for each entry; those that are not ok are left out */
+};
+
+/* Fills in the analyses. False if it was cut short, with the cause. Call analyses_free either way.
  */
-struct analysis *analyze_duel(const struct analyst *analyst, const struct duel *duel,
-                              struct failure *failure);
-void analyses_free(struct analysis *analyses, const struct duel *duel);
+bool analyze_duels(const struct analyst *analyst, struct study *studies, size_t count,
+                   struct failure *failure);
+void analyses_free(const struct study *study);
 
 #endif

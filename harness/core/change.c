@@ -5,12 +5,10 @@
 
 #include <math.h>
 
-/* A variant can feel a change of the machine more than any yardstick does. */
-#define SENSITIVITY 1.5
 /* What differs between runs even on a quiet machine, and the share of its drift by which one
  * variant can differ from the others. */
 #define LEAST_DOUBT 0.04
-#define DOUBT_PER_DRIFT 0.5
+#define DOUBT_PER_DRIFT 0.75
 
 enum { ENTRIES_FOR_A_MAJORITY = 3 };
 
@@ -26,11 +24,11 @@ struct drift drift_between(const json_t *old_duel, const json_t *new_duel, bool 
     struct drift drift = {0};
     for (size_t i = 0; same_machine && i < YARDSTICK_COUNT; i++) {
         double change = log_change(json_object_get(old_duel, "yardstick_ns"),
-                                   json_object_get(new_duel, "yardstick_ns"), yardstick_names[i]);
+                                   json_object_get(new_duel, "yardstick_ns"), yardsticks[i].name);
         if (isfinite(change)) {
             drift.widest = fmax(drift.widest, fabs(change));
-            drift.low = fmin(drift.low, SENSITIVITY * change);
-            drift.high = fmax(drift.high, SENSITIVITY * change);
+            drift.low = fmin(drift.low, yardsticks[i].weight * change);
+            drift.high = fmax(drift.high, yardsticks[i].weight * change);
         }
     }
     double changes[ENTRY_LIMIT];

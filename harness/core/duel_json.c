@@ -268,16 +268,16 @@ static void put_trial(json_t *object, const struct trial *trial) {
 }
 
 static json_t *yardsticks_to_json(const struct duel *duel) {
-    json_t *yardsticks = json_object();
+    json_t *times = json_object();
     for (size_t i = 0; i < YARDSTICK_COUNT; i++) {
         double logs = 0;
         for (size_t process = 0; process < duel->processes; process++) {
             logs += log(duel->yardstick_ns[process][i]);
         }
         double ns = exp(logs / (double)duel->processes);
-        put(yardsticks, yardstick_names[i], figure_or_null(ns > 0 ? ns : NAN));
+        put(times, yardsticks[i].name, figure_or_null(ns));
     }
-    return yardsticks;
+    return times;
 }
 
 static json_t *name_of(const struct duel *duel, size_t index) {

@@ -71,11 +71,6 @@ static void run_rounds(const struct heat *heat, struct player *players, struct e
                 finding->samples.stopwatch_ns = sample.stopwatch_ns;
             }
         }
-        double ns[YARDSTICK_COUNT];
-        yardsticks_time(ns);
-        for (size_t i = 0; i < YARDSTICK_COUNT; i++) {
-            heat->yardstick_ns[i] = (round ? heat->yardstick_ns[i] : 0) + ns[i] / (double)rounds;
-        }
     }
 }
 
@@ -128,6 +123,7 @@ __attribute__((noinline)) static void run_heat(struct watch *watch, const struct
     for (size_t i = 0; heat->duel->processes == 0 && i < heat->count; i++) {
         count_events(&players[i], &heat->findings[i], empty_lap);
     }
+    yardsticks_time(heat->yardstick_ns);
     run_takes(heat, players);
     /* The kernel frees the heaps faster than variants would. */
     watch_abandon(watch, STATUS_OK, "done");

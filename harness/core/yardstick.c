@@ -5,66 +5,67 @@
 #include "pages.h"
 #include "statistics.h"
 
-enum { STEPS = 20000, MEMORY_STEPS = 200, TRIES = 3, WORDS = 1 << 21 };
+#include <math.h>
 
-const char *const yardstick_names[YARDSTICK_COUNT] = {"clock", "core", "memory"};
+enum { TRIES = 5, LINE = 64, SMALL = 16 << 10, LARGE = 8 << 20 };
+
+typedef float lanes __attribute__((vector_size(16)));
 
 /* So that no compiler folds or vectorises the steps. */
 #define OPAQUE(value) __asm__ volatile("" : "+r"(value))
 
-static uint64_t *words;
+static const char *zeros; /* LARGE of them */
 
 void yardsticks_prepare(void) {
-    if (!words) {
-        words = pages_map(WORDS * sizeof *words, true);
+    if (!zeros) {
+        zeros = pages_map(LARGE, true);
     }
 }
 
 /* Each multiplication waits for the last, which leaves most of the core to a neighbour. */
 static uint64_t multiply_in_a_chain(uint64_t value) {
-    for (size_t i = 0; i < STEPS; i++) {
+    for (size_t i = 0; i < 20000; i++) {
         value *= value;
         OPAQUE(value);
     }
     return value;
 }
 
-/* Independent additions, which take all of the core that they can get. */
-static uint64_t add_side_by_side(uint64_t value) {
-    uint64_t sums[8] = {value};
-    for (size_t i = 0; i < STEPS; i += 4) {
-#pragma GCC unroll 32
-        for (size_t turn = 0; turn < 32; turn++) {
-            sums[turn % 8] += i;
-            OPAQUE(sums[turn % 8]);
+/* Loads, additions and stores in L1, which take all of the core that they can get. */
+static uint64_t update_floats(uint64_t value) {
+    lanes floats[SMALL / sizeof(lanes)] = {{0}};
+    for (size_t pass = 0; pass < 100; pass++) {
+#pragma GCC unroll 8
+        for (size_t i = 0; i < SMALL / sizeof(lanes); i++) {
+            floats[i] = floats[i] * 0.5f + 1;
         }
-    }
-    return sums[0] ^ sums[1] ^ sums[2] ^ sums[3] ^ sums[4] ^ sums[5] ^ sums[6] ^ sums[7];
-}
-
-/* The words are zero, but the processor has to wait for each to know that. */
-static uint64_t load_in_a_chain(uint64_t value) {
-    for (size_t i = 0; i < MEMORY_STEPS; i++) {
-        value = value * UINT64_C(6364136223846793005) + 1 + words[(value >> 32) % WORDS];
+        __asm__ volatile("" : : "r"(floats) : "memory");
     }
     return value;
 }
 
+/* From the last cache, as far as others leave room in it. */
+static uint64_t read_lines(uint64_t value) {
+#pragma GCC unroll 4
+    for (size_t at = 0; at < LARGE; at += LINE) {
+        value += (unsigned char)zeros[at];
+        OPAQUE(value);
+    }
+    return value;
+}
+
+const struct yardstick yardsticks[YARDSTICK_COUNT] = {
+    {"clock", multiply_in_a_chain, 1}, {"core", update_floats, 1.25}, {"cache", read_lines, 0.6}};
+
 void yardsticks_time(double ns[YARDSTICK_COUNT]) {
-    static const struct {
-        uint64_t (*run)(uint64_t value);
-        double steps;
-    } loops[YARDSTICK_COUNT] = {
-        {multiply_in_a_chain, STEPS}, {add_side_by_side, STEPS}, {load_in_a_chain, MEMORY_STEPS}};
-    uint64_t value = (uint64_t)wall_nanoseconds();
     for (size_t loop = 0; loop < YARDSTICK_COUNT; loop++) {
-        double tries[TRIES] = {0};
-        for (size_t i = 0; words && i < TRIES; i++) {
+        double tries[TRIES];
+        for (size_t i = 0; zeros && i < TRIES; i++) {
             int64_t start = wall_nanoseconds();
-            value = loops[loop].run(value + (uint64_t)start);
+            uint64_t value = yardsticks[loop].run((uint64_t)start);
             OPAQUE(value);
-            tries[i] = (double)(wall_nanoseconds() - start) / loops[loop].steps;
+            tries[i] = (double)(wall_nanoseconds() - start);
         }
-        ns[loop] = median(tries, TRIES);
+        ns[loop] = zeros ? median(tries, TRIES) : NAN;
     }
 }

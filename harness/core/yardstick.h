@@ -3,14 +3,22 @@
 #ifndef HARNESS_YARDSTICK_H
 #define HARNESS_YARDSTICK_H
 
-enum yardstick { YARDSTICK_CLOCK, YARDSTICK_CORE, YARDSTICK_MEMORY, YARDSTICK_COUNT };
+#include <stdint.h>
 
-extern const char *const yardstick_names[YARDSTICK_COUNT];
+struct yardstick {
+    const char *name;
+    uint64_t (*run)(uint64_t value);
+    double weight; /* the most that variants follow its change, as seen on shared machines */
+};
+
+enum { YARDSTICK_COUNT = 3 };
+
+extern const struct yardstick yardsticks[YARDSTICK_COUNT];
 
 /* Call it before forking, so that all processes share the memory that is read. */
 void yardsticks_prepare(void);
 
-/* In nanoseconds for each step. */
+/* In nanoseconds for one run of each loop, or NAN. It spoils the caches. */
 void yardsticks_time(double ns[YARDSTICK_COUNT]);
 
 #endif

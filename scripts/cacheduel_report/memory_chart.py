@@ -16,7 +16,7 @@ TRAFFIC = LinearSegmentedColormap.from_list(
     "traffic", [(0, IDLE), (1 / 9, "#b4b4b4"), (1, "black")]
 )
 NOTE = (
-    "Simulated. The processor fetches memory a whole cache line at a time, "
+    "Simulated. The processor fetches a whole cache line at a time, "
     "so touching one byte costs as much as using them all."
 )
 

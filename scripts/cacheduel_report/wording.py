@@ -87,4 +87,4 @@ def winners(duels: list[Duel]) -> str:
         return f"{next(iter(tally))} wins{' every duel' if len(timed) > 1 else ''}."
     parts = [f"{label} wins {count}" for label, count in tally.most_common()]
     parts += [f"{undecided} {'has' if undecided == 1 else 'have'} no winner"] if undecided else []
-    return f"Of {len(timed)} duels, {', '.join(parts[:-1])} and {parts[-1]}."
+    return f"Of {len(timed)} duels, {'; '.join(parts)}."

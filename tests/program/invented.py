@@ -48,7 +48,7 @@ def duel(times, **params):
         "baseline": next(label for label, ns in times.items() if ns),
         "contenders": contenders,
         "winner": contenders[0] if len(contenders) == 1 and has_rivals else None,
-        "yardstick_ns": {"clock": 1.0, "core": 2.0, "memory": 90.0},
+        "yardstick_ns": {"clock": 1.0, "core": 2.0, "cache": 90.0},
         "frame_limit_ns": 5e7,
     }
 

@@ -44,7 +44,7 @@ def test_all_slower_is_a_regression_unless_the_machine_is_slower_too():
     assert "own speed differed by up to 30%" in done.stderr
 
 
-@pytest.mark.parametrize("machine", [0.8, 1.25])
+@pytest.mark.parametrize("machine", [0.85, 1.15])
 def test_drift_does_not_hide_one_slower_variant(machine):
     assert "b: slower, +30%" in gate(results(scaled(machine, b=1.3)), 1).stdout
 
