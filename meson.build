@@ -28,6 +28,7 @@ endif
 openmp = [dependency('openmp', language: 'c'), dependency('threads')]
 
 subdir('variants')
+subdir('kit')
 subdir('harness')
 
 bare_check = executable(
@@ -45,15 +46,23 @@ if not get_option('harness')
   subdir_done()
 endif
 
-# `analyze` loads this from beside the program. In the program itself, a linker could put a traced
-# function in the place of a timed one.
-cacheduel_traced = shared_module('cacheduel-traced', kwargs: traced_module, link_whole: traced_variants)
+# `analyze` loads this. In the program itself, a linker could put a traced function in the place of a
+# timed one.
+cacheduel_traced = shared_module(
+  'cacheduel-traced',
+  kwargs: traced_module,
+  link_whole: traced_variants,
+  install: true,
+  install_dir: kit_folders['libraries'],
+)
 
 cacheduel = executable(
   'cacheduel',
   catalog_source,
   link_depends: cacheduel_traced,
   dependencies: [cli, variants, workloads],
+  install: true,
 )
 
+subdir('kit/install')
 subdir('tests')

@@ -24,6 +24,9 @@ if cc.has_header('valgrind/callgrind.h')
   )
 endif
 
+# scripts/fuzz builds it with libFuzzer. This is for the compiler's warnings and the linter.
+static_library('trace_fuzzer', 'trace_fuzzer.c', dependencies: input)
+
 # Tests run side by side, where a thread that spins holds up the one that it waits for.
 patient_threads = {'OMP_WAIT_POLICY': 'passive'}
 

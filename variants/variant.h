@@ -133,9 +133,16 @@ struct cd_variant {
 #define CD_EXTERN extern
 #endif
 
+/* A library that hides its symbols must still show its descriptors. */
+#ifdef __ELF__
+#define CD_VISIBLE __attribute__((visibility("default")))
+#else
+#define CD_VISIBLE
+#endif
+
 /* Defines the descriptor cd_variant_PATTERN_NAME. The fields from `kind` on follow by name. */
 #define CD_VARIANT(PATTERN, NAME, OPERATIONS, ...)                                                 \
-    CD_EXTERN const struct cd_variant cd_variant_##PATTERN##_##NAME;                               \
+    CD_EXTERN CD_VISIBLE const struct cd_variant cd_variant_##PATTERN##_##NAME;                    \
     const struct cd_variant cd_variant_##PATTERN##_##NAME = {.abi_version = CD_ABI_VERSION,        \
                                                              .size = sizeof(struct cd_variant),    \
                                                              .pattern = #PATTERN,                  \

@@ -33,6 +33,8 @@ foreach name : wrapped_builtins
   tracing_flags += '-fno-builtin-' + name
 endforeach
 tracing_flags += ['-U_FORTIFY_SOURCE', '-fno-optimize-sibling-calls', '-g1']
+pathless_tracing_flags = tracing_flags # for users' variants, which find the header in the kit
+traced_header = files('traced.h')
 tracing_flags += '-include' + meson.current_source_dir() / 'traced.h'
 
 tracing_link_flags = ['-Wl,-Bsymbolic']
@@ -47,7 +49,14 @@ foreach name : wrapped_builtins + [
   tracing_link_flags += '-Wl,--wrap=' + name
 endforeach
 
-traced_variants = [static_library('hooks', 'hooks.c', c_args: '-fno-sanitize=all')]
+hooks = static_library(
+  'hooks',
+  'hooks.c',
+  c_args: '-fno-sanitize=all',
+  install: true,
+  install_dir: kit_folders['libraries'],
+)
+traced_variants = [hooks]
 foreach library, build : variant_builds
   traced_variants += static_library(
     'traced_' + library,

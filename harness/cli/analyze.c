@@ -100,20 +100,40 @@ static bool add_to_held(struct inquiry *inquiry, size_t *next, struct failure *f
     return going && results_save(inquiry->journal.results, inquiry->journal.path, failure);
 }
 
+static bool has_same_code(const struct duel *duel, const json_t *held) {
+    for (const struct entry *entry = duel->entries; entry < duel->entries + duel->count; entry++) {
+        const struct addition *addition = addition_of(entry->variant);
+        const json_t *source = json_object_get(entry_labelled(held, entry->label.text), "source");
+        if (addition && source &&
+            !text_equal(text_at(source, "digest"), format_digest(addition->digest).text)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 /* That the file has some of the selected duels, and none that was analysed by another model. */
 static bool check_held_duels(const struct inquiry *inquiry, struct failure *failure) {
     json_t *model = geometry_to_json(&inquiry->analyst.geometry);
     bool any = false;
     bool same_model = true;
+    bool same_code = true;
     for (size_t i = 0; i < inquiry->session.plan.count; i++) {
         struct duel *duel = duel_at(inquiry, i);
         const json_t *held = held_duel(inquiry, duel);
         any |= held != NULL;
+        same_code &= has_same_code(duel, held);
         same_model &=
             !duel_was_analyzed(held) || json_equal(model, json_object_get(held, "cache_model"));
         free(duel);
     }
     json_decref(model);
+    if (!same_code) {
+        return FAIL(failure,
+                    "an added variant is not what was timed in %s; give the same --add and "
+                    "--cflags, or write a file of its own with -o",
+                    inquiry->journal.path);
+    }
     return (any && same_model) ||
            FAIL(failure, "%s holds %s; write a file of its own with -o", inquiry->journal.path,
                 any ? "an analysis with another TLB" : "none of these duels");
@@ -123,7 +143,7 @@ static enum exit_status analyze_plan(struct inquiry *inquiry, const struct optio
                                      struct failure *failure) {
     struct journal *journal = &inquiry->journal;
     const struct plan *plan = &inquiry->session.plan;
-    if (!analyst_start(&inquiry->analyst, failure) ||
+    if (!traced_code_load(&inquiry->analyst.code, &inquiry->session.recipe, failure) ||
         !results_save(journal->results, journal->path, failure)) {
         return EXIT_FAULT;
     }
@@ -156,7 +176,7 @@ static enum exit_status analyze(struct options *options, struct failure *failure
         catch_interrupts();
         status = analyze_plan(&inquiry, options, failure);
     }
-    analyst_free(&inquiry.analyst);
+    traced_code_free(&inquiry.analyst.code);
     referee_free(&inquiry.referee);
     json_decref(inquiry.journal.results);
     session_close(session);

@@ -20,12 +20,13 @@ struct command {
     enum exit_status (*run)(struct options *options, struct failure *failure);
 };
 
-extern const struct command list_command, check_command, run_command, analyze_command,
+extern const struct command list_command, new_command, check_command, run_command, analyze_command,
     probe_command, replay_command, doctor_command, report_command, compare_command, export_command;
 
 #define INPUT_OPTIONS                                                                              \
     (ONLY(OPTION_VARIANT) | ONLY(OPTION_SCENARIO) | ONLY(OPTION_N) | ONLY(OPTION_SET) |            \
-     ONLY(OPTION_SEED) | ONLY(OPTION_TRACE))
+     ONLY(OPTION_SEED) | ONLY(OPTION_TRACE) | ONLY(OPTION_COLUMNS) | ONLY(OPTION_ADD) |            \
+     ONLY(OPTION_CFLAGS))
 #define MACHINE_OPTIONS                                                                            \
     (ONLY(OPTION_PRESET) | ONLY(OPTION_ISA) | ONLY(OPTION_CPU) | ONLY(OPTION_TOPOLOGY) |           \
      ONLY(OPTION_CACHES))

@@ -5,8 +5,6 @@
 #include "storage.h"
 #include "verdict_text.h"
 
-#include <string.h>
-
 struct column {
     const char *heading;
     const char *key, *inner_key;
@@ -46,23 +44,11 @@ static const struct column cause_columns[] = {
     {"limit_share", "limit", "share"},
 };
 
-static void print_text(const char *text) {
-    /* A spreadsheet would run these as formulas; after an apostrophe they stay text. */
-    const char *start = text + strspn(text, " ");
-    bool formula = *start && strchr("=+-@\t\r", *start);
-    bool quoted = formula || strpbrk(text, ",;\"\r\n\t");
-    printf("%s%s", quoted ? "\"" : "", formula ? "'" : "");
-    for (; *text; text++) {
-        printf("%s%c", *text == '"' ? "\"" : "", *text);
-    }
-    printf("%s", quoted ? "\"" : "");
-}
-
 /* With a heading, prints that in place of the value. */
 static void print_cell(size_t *printed, const char *heading, const json_t *value) {
     printf("%s", (*printed)++ ? "," : "");
     if (heading || json_is_string(value)) {
-        print_text(heading ? heading : json_string_value(value));
+        print_csv_text(heading ? heading : json_string_value(value), stdout);
     } else if (json_is_integer(value)) {
         printf("%" JSON_INTEGER_FORMAT, json_integer_value(value));
     } else if (json_is_boolean(value)) {

@@ -9,11 +9,12 @@
 #define DEFAULT_FOLDER "results/local"
 
 /* A results file keeps no folder, so these have to be given again. */
-#define FILE_SELECTORS (ONLY(OPTION_TRACE) | ONLY(OPTION_TOPOLOGY))
+#define FILE_SELECTORS                                                                             \
+    (ONLY(OPTION_TRACE) | ONLY(OPTION_TOPOLOGY) | ONLY(OPTION_ADD) | ONLY(OPTION_CFLAGS))
 
 static bool has_selectors(const struct options *options) {
-    struct names spelled =
-        options_spell(options, SELECTORS & ~(FILE_SELECTORS | ONLY(OPTION_TLB)), false);
+    struct names spelled = options_spell(
+        options, SELECTORS & ~(FILE_SELECTORS | ONLY(OPTION_COLUMNS) | ONLY(OPTION_TLB)), false);
     free(spelled.items);
     return spelled.count > 0;
 }
@@ -75,8 +76,9 @@ bool journal_recall(const struct journal *journal, struct options *options, unsi
     for (enum option option = 0; complete && option < OPTION_COUNT; option++) {
         const char *name = option_value(&saved, option);
         if (name && (wanted & FILE_SELECTORS & ONLY(option)) && !option_value(options, option)) {
-            complete =
-                FAIL(failure, "give %s again, with the path of %s", option_flag(option), name);
+            complete = FAIL(failure, "give %s again%s%s", option_flag(option),
+                            option == OPTION_CFLAGS ? "" : ", with the path of ",
+                            option == OPTION_CFLAGS ? "" : name);
         }
     }
     options_inherit(options, &saved, wanted, wanted & INPUT_OPTIONS);

@@ -15,6 +15,7 @@ cli_library = static_library(
     'journal.c',
     'list.c',
     'main.c',
+    'new.c',
     'options.c',
     'probe.c',
     'progress.c',
@@ -25,7 +26,6 @@ cli_library = static_library(
     'table.c',
     'verdict_text.c',
   ),
-  c_args: '-DSCRIPTS_FOLDER="@0@"'.format(meson.project_source_root() / 'scripts'),
   dependencies: [core],
 )
 cli = declare_dependency(

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum form { SWITCH, SINGLE, PATH, LIST, REPEATED };
+enum form { SWITCH, SINGLE, PATH, PATHS, LIST, REPEATED };
 
 static const struct {
     const char *flag;
@@ -16,7 +16,14 @@ static const struct {
                   "sizes; without --scenario, only the default one runs"},
     [OPTION_SET] = {"--set", REPEATED, "KEY=V[,V...]", "a parameter; a list sweeps it; repeatable"},
     [OPTION_SEED] = {"--seed", SINGLE, "N", "seed of the generated input (default 1)"},
-    [OPTION_TRACE] = {"--trace", PATH, "FILE", "recorded positions: a table of frame, id, x, y"},
+    [OPTION_TRACE] = {"--trace", PATH, "FILE",
+                      "recorded positions: a table of frame, id, x, y; - for standard input"},
+    [OPTION_COLUMNS] = {"--columns", SINGLE, "x=X,y=Z",
+                        "the trace's columns, by heading or number"},
+    [OPTION_ADD] = {"--add", PATHS, "FILE",
+                    "your own variant: C, C++ or a shared library; repeatable"},
+    [OPTION_CFLAGS] = {"--cflags", REPEATED, "FLAGS",
+                       "include paths, sources and libraries for --add"},
     [OPTION_BASELINE] = {"--baseline", SINGLE, "VARIANT", "what speed-ups are relative to"},
     [OPTION_CROSSOVER] = {"--crossover", SINGLE, "KEY",
                           "narrow where the winner changes along a parameter, or n"},
@@ -201,9 +208,12 @@ struct names options_spell(const struct options *options, unsigned wanted, bool 
     for (enum option option = 0; option < OPTION_COUNT; option++) {
         for (size_t i = 0; wanted & ONLY(option) && i < options->given[option].count; i++) {
             const char *value = options->given[option].items[i];
+            bool is_path = specs[option].form == PATH || specs[option].form == PATHS;
             names_add(&spelled, specs[option].flag);
-            names_add(&spelled,
-                      specs[option].form == PATH && !with_folders ? path_basename(value) : value);
+            names_add(&spelled, with_folders              ? value
+                                : option == OPTION_CFLAGS ? "..."
+                                : is_path                 ? path_basename(value)
+                                                          : value);
         }
     }
     return spelled;

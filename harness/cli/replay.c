@@ -38,12 +38,29 @@ static void print_answers(struct watch *watch, void *context) {
     player_close(&player);
 }
 
+/* The user's own, or the reference, unless the trace is too large for an algorithm that is often
+ * quadratic. */
+static const struct entry *choose_entry(const struct duel *duel) {
+    for (size_t i = 0; i < duel->count; i++) {
+        if (addition_of(duel->entries[i].variant)) {
+            return &duel->entries[i];
+        }
+    }
+    for (size_t i = 0; duel->trial.n > LARGEST_TRIVIAL_SIZE && i < duel->count; i++) {
+        if (duel->entries[i].variant->kind == CD_TUNED && duel->entries[i].status == STATUS_OK) {
+            return &duel->entries[i];
+        }
+    }
+    return duel->entries;
+}
+
 static enum exit_status replay_fixture(const struct rig *rig, const struct fixture *fixture,
-                                       struct failure *failure) {
+                                       bool named, struct failure *failure) {
     const struct trial *trial = &fixture->trial;
     struct duel *duel = duel_create(rig, trial, &fixture->variants, 0);
-    struct outcome outcome = {.status = duel->entries[0].status, .reason = duel->entries[0].reason};
-    const struct cd_variant *variant = duel->entries[0].variant;
+    const struct entry *entry = named ? duel->entries : choose_entry(duel);
+    struct outcome outcome = {.status = entry->status, .reason = entry->reason};
+    const struct cd_variant *variant = entry->variant;
     free(duel);
     if (outcome.status == STATUS_OK) {
         void *world = trial->workload->make_world(trial);
@@ -73,15 +90,16 @@ static enum exit_status replay(struct options *options, struct failure *failure)
         if (session.plan.count > 1 || options->given[OPTION_VARIANT].count > 1) {
             describe_failure(failure, "replay takes one variant, and one value for each parameter");
         } else {
-            status = replay_fixture(&session.rig, plan_at(&session.plan, 0), failure);
+            status = replay_fixture(&session.rig, plan_at(&session.plan, 0),
+                                    option_value(options, OPTION_VARIANT), failure);
         }
     }
     session_close(&session);
     return status;
 }
 
-const struct command replay_command = {"replay", "PATTERN --trace FILE [OPTION...]",
-                                       "Print one variant's answers for a trace, as CSV",
-                                       ONLY(OPTION_TRACE) | ONLY(OPTION_VARIANT) |
-                                           ONLY(OPTION_SET) | ONLY(OPTION_SEED) | ONLY(OPTION_ISA),
-                                       replay};
+const struct command replay_command = {
+    "replay", "PATTERN --trace FILE [OPTION...]", "Print one variant's answers for a trace, as CSV",
+    ONLY(OPTION_TRACE) | ONLY(OPTION_COLUMNS) | ONLY(OPTION_ADD) | ONLY(OPTION_CFLAGS) |
+        ONLY(OPTION_VARIANT) | ONLY(OPTION_SET) | ONLY(OPTION_SEED) | ONLY(OPTION_ISA),
+    replay};

@@ -2,7 +2,7 @@
  * package that charts them. */
 #include "command.h"
 #include "conclusion_text.h"
-#include "files.h"
+#include "kit.h"
 #include "merge.h"
 #include "python.h"
 #include "results.h"
@@ -49,8 +49,8 @@ static enum exit_status report(struct options *options, struct failure *failure)
     char *text = loaded ? json_dumps(groups, JSON_COMPACT) : NULL;
     json_decref(groups);
     if (text && replace_standard_input(text, failure)) {
-        python_take_over("matplotlib, jinja2", SCRIPTS_FOLDER, "cacheduel_report", &folder, 1,
-                         failure);
+        python_take_over("matplotlib, jinja2", kit_path(KIT_PYTHON).text, "cacheduel_report",
+                         &folder, 1, failure);
     }
     free(text);
     return loaded ? EXIT_FAULT : EXIT_USAGE;

@@ -3,11 +3,13 @@
 #define HARNESS_SESSION_H
 
 #include "command.h"
+#include "compiler.h"
 #include "plan.h"
 #include "trace.h"
 
 struct session {
     struct rig rig;
+    struct recipe recipe;
     struct trace trace;
     struct plan plan;
 };

@@ -168,3 +168,15 @@ bool parse_duration(const char *text, double *seconds) {
     }
     return text_equal(unit, "s");
 }
+
+void print_csv_text(const char *text, FILE *stream) {
+    /* A spreadsheet would run these as formulas; after an apostrophe they stay text. */
+    const char *start = text + strspn(text, " ");
+    bool formula = *start && strchr("=+-@\t\r", *start);
+    bool quoted = formula || strpbrk(text, ",;\"\r\n\t");
+    fprintf(stream, "%s%s", quoted ? "\"" : "", formula ? "'" : "");
+    for (; *text; text++) {
+        fprintf(stream, "%s%c", *text == '"' ? "\"" : "", *text);
+    }
+    fprintf(stream, "%s", quoted ? "\"" : "");
+}

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 /* Returned by value, so that several can be passed to one printf. */
 struct word {
@@ -26,6 +27,9 @@ __attribute__((format(printf, 3, 4))) void text_append(char *text, size_t size, 
                                                        ...);
 /* Appends a space and the argument, quoted if a POSIX shell would not take it literally. */
 void text_append_argument(char *text, size_t size, const char *argument);
+
+/* As one cell, quoted if need be. */
+void print_csv_text(const char *text, FILE *stream);
 
 /* Replaces control characters and bytes that are not UTF-8 with '?'. */
 void text_make_printable(char *text);

@@ -24,6 +24,7 @@ struct parameter {
     const char *const *choices; /* ends with NULL */
     double corners[2];          /* awkward values that `check` tries; it tries every choice */
     bool shapes_input;          /* so a trace leaves it no effect */
+    bool needs_trace;
     bool counts_threads;
     size_t adds_item_bytes; /* for each unit above the default */
 };
@@ -125,6 +126,9 @@ struct workload {
 
     /* Why the variant cannot play the scenario, or NULL. May itself be NULL. */
     const char *(*bars)(const struct cd_variant *variant, const struct scenario *scenario);
+
+    /* Whether something in the trace deserves a warning, and what. May be NULL. */
+    bool (*doubt_trace)(const struct trial *trial, struct failure *doubt);
 
     /* Whether the variant puts more than one thread to work. NULL means that all do. */
     bool (*uses_workers)(const struct cd_variant *variant);

@@ -21,20 +21,6 @@ struct job {
     struct findings *findings;
 };
 
-bool analyst_start(struct analyst *analyst, struct failure *failure) {
-    if (!module_load_companion(&analyst->module, "-traced.so", failure)) {
-        return FAIL(failure, "cannot load the traced variants: %s", failure->message);
-    }
-    analyst->tap = module_symbol(&analyst->module, TAP_SYMBOL);
-    analyst->lines = source_lines_open(&analyst->module, &analyst->no_lines);
-    return analyst->tap || FAIL(failure, "%s is not a traced module", analyst->module.path);
-}
-
-void analyst_free(struct analyst *analyst) {
-    source_lines_close(analyst->lines);
-    module_unload(&analyst->module);
-}
-
 static void prepare(struct player *player, size_t wanted) {
     const struct arena *arena = player->setup.arena;
     player_announce(player, PLAYING, TRACING_SLOWDOWN * rig_hang_limit(arena->rig, arena->trial),
@@ -86,7 +72,8 @@ static void play_sample(struct tracer *tracer, struct player *player, uint64_t a
 __attribute__((noinline)) static void analyze(struct watch *watch, const struct job *job) {
     const struct analyst *analyst = job->analyst;
     struct player *player = must_allocate(1, sizeof *player);
-    struct tracer *tracer = tracer_start(&analyst->module, analyst->tap, player, job->findings);
+    const struct traced_library *library = traced_library_of(&analyst->code, job->timed);
+    struct tracer *tracer = tracer_start(&library->module, library->tap, player, job->findings);
     struct arena arena = {analyst->rig, job->trial, job->trial->workload->make_world(job->trial)};
     struct player_buffers buffers = {0};
     struct player_setup setup = {&arena,
@@ -120,16 +107,6 @@ static void analyze_on_aligned_stack(struct watch *watch, void *job) {
     (void)padding[0];
 }
 
-static const struct cd_variant *traced_build_of(const struct analyst *analyst,
-                                                const struct cd_variant *variant) {
-    char symbol[256] = "";
-    text_append(symbol, sizeof symbol, "cd_variant_%s_%s", variant->pattern, variant->name);
-    const struct cd_variant *portable = module_symbol(&analyst->module, symbol);
-    text_append(symbol, sizeof symbol, "_%s", isa_name(variant->cpu_features));
-    const struct cd_variant *same = module_symbol(&analyst->module, symbol);
-    return same ? same : portable;
-}
-
 struct task {
     const struct analyst *analyst;
     const struct study *study;
@@ -141,7 +118,7 @@ static void analyze_entry(void *tasks, size_t index) {
     const struct entry *entry = &task->study->duel->entries[task->entry];
     struct analysis *analysis = &task->study->analyses[task->entry];
     struct job job = {task->analyst, &task->study->duel->trial, entry->variant,
-                      traced_build_of(task->analyst, entry->variant), &analysis->findings};
+                      traced_build_of(&task->analyst->code, entry->variant), &analysis->findings};
     struct outcome outcome = {.status = STATUS_SKIPPED};
     if (trial_threads(job.trial) > 1) {
         describe_failure(&outcome.reason, "the model has one core, and this duel has threads");
@@ -149,7 +126,10 @@ static void analyze_entry(void *tasks, size_t index) {
         describe_failure(&outcome.reason,
                          "the model cannot flush memory that it allocates elsewhere");
     } else if (!job.traced) {
-        describe_failure(&outcome.reason, "it has no traced build");
+        describe_failure(&outcome.reason,
+                         addition_of(entry->variant)
+                             ? "it came built; give --add its source to have it traced"
+                             : "it has no traced build");
     } else if (entry->status == STATUS_OK) {
         outcome = watch_run(analyze_on_aligned_stack, &job);
     }

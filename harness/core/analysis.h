@@ -3,21 +3,14 @@
 #define HARNESS_ANALYSIS_H
 
 #include "duel.h"
-#include "source_lines.h"
+#include "traced_code.h"
 #include "tracer.h"
 
 struct analyst {
     const struct rig *rig;
     struct geometry geometry;
-    struct module module;
-    struct tap *tap;
-    struct source_lines *lines; /* or NULL, for the reason that follows */
-    struct failure no_lines;
+    struct traced_code code;
 };
-
-/* Loads the traced variants. Set the first two fields before, and call analyst_free either way. */
-bool analyst_start(struct analyst *analyst, struct failure *failure);
-void analyst_free(struct analyst *analyst);
 
 struct analysis {
     struct outcome outcome; /* the findings are valid if this is ok */

@@ -103,9 +103,10 @@ static json_t *phases_to_json(const struct profile *profile, size_t levels) {
     return phases;
 }
 
-static json_t *lines_to_json(const struct profile *profile, const struct analyst *analyst) {
+static json_t *lines_to_json(const struct profile *profile, const struct traced_library *library,
+                             size_t level_count) {
     struct hot_line hot[HOT_LINE_LIMIT];
-    size_t count = find_hot_lines(profile, analyst, hot);
+    size_t count = find_hot_lines(profile, library, hot);
     json_t *lines = json_array();
     for (size_t i = 0; i < count; i++) {
         const struct source_place *place = &hot[i].place;
@@ -113,12 +114,11 @@ static json_t *lines_to_json(const struct profile *profile, const struct analyst
                              ? json_pack("{soso}", "file", text_or_null(place->caller_file), "line",
                                          count_or_null((size_t)place->caller_line))
                              : json_null();
-        json_array_append_new(
-            lines,
-            json_pack("{sososososo}", "file", text_or_null(place->file), "line",
-                      count_or_null((size_t)place->line), "function", text_or_null(place->function),
-                      "inlined_at", caller, "misses_per_frame",
-                      by_level(profile, hot[i].misses, analyst->geometry.level_count)));
+        json_array_append_new(lines, json_pack("{sososososo}", "file", text_or_null(place->file),
+                                               "line", count_or_null((size_t)place->line),
+                                               "function", text_or_null(place->function),
+                                               "inlined_at", caller, "misses_per_frame",
+                                               by_level(profile, hot[i].misses, level_count)));
     }
     return lines;
 }
@@ -174,12 +174,14 @@ static json_t *findings_to_json(const struct cd_variant *variant, const struct f
     put(cache, "working_set_bytes", count_or_null(profile_working_set_lines(profile) * line_bytes));
     put(cache, "curve", curve_to_json(profile, line_bytes));
     put(cache, "phases", phases_to_json(profile, geometry->level_count));
-    put(cache, "lines", analyst->lines ? lines_to_json(profile, analyst) : json_null());
+    const struct traced_library *library = traced_library_of(&analyst->code, variant);
+    put(cache, "lines",
+        library->lines ? lines_to_json(profile, library, geometry->level_count) : json_null());
     put(cache, "picture", picture_to_json(profile, line_bytes));
 
     json_t *unmeasured = json_object();
-    if (!analyst->lines) {
-        put(unmeasured, "lines", text_or_null(analyst->no_lines.message));
+    if (!library->lines) {
+        put(unmeasured, "lines", text_or_null(library->no_lines.message));
     }
     if (profile->picture.bytes == 0) {
         put(unmeasured, "picture", json_string("it holds no memory"));

@@ -5,6 +5,26 @@ static const struct {
     uint32_t features;
 } instruction_sets[] = {{"portable", 0}, {"avx2", CD_CPU_AVX2}, {"neon", CD_CPU_NEON}};
 
+static struct addition additions[ADDITION_LIMIT];
+static size_t addition_count;
+
+struct addition *catalog_add(void) {
+    return addition_count < ADDITION_LIMIT ? &additions[addition_count++] : NULL;
+}
+
+const struct addition *catalog_addition(size_t index) {
+    return index < addition_count ? &additions[index] : NULL;
+}
+
+const struct addition *addition_of(const struct cd_variant *variant) {
+    for (size_t i = 0; i < addition_count; i++) {
+        if (variant == &additions[i].variant) {
+            return &additions[i];
+        }
+    }
+    return NULL;
+}
+
 bool find_workload(const char *name, const struct workload **workload, struct failure *failure) {
     struct choices choices = {0};
     for (size_t i = 0; catalog_workloads[i]; i++) {
@@ -30,11 +50,16 @@ struct variant_list variants_of(const struct workload *workload, uint32_t featur
             list.variants[list.count - 1] = *build;
         }
     }
+    for (size_t i = 0; i < addition_count; i++) {
+        if (text_equal(additions[i].variant.pattern, workload->name)) {
+            list.variants[list.count++] = &additions[i].variant;
+        }
+    }
     return list;
 }
 
 struct variant_list builds_of(const struct cd_variant *variant) {
-    struct variant_list list = {0};
+    struct variant_list list = {{variant}, addition_of(variant) != NULL};
     for (const struct cd_variant *const *build = catalog_variants; *build; build++) {
         if (text_equal((*build)->pattern, variant->pattern) &&
             text_equal((*build)->name, variant->name)) {

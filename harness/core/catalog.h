@@ -1,4 +1,5 @@
-/* The patterns and variants in this executable. Meson generates the two lists. */
+/* The patterns and variants in this executable, and those that the user adds. Meson generates the
+ * two lists. */
 #ifndef HARNESS_CATALOG_H
 #define HARNESS_CATALOG_H
 
@@ -16,6 +17,24 @@ struct variant_list {
     const struct cd_variant *variants[ENTRY_LIMIT];
     size_t count;
 };
+
+/* A user's variant. The descriptor is a copy in this version's layout. */
+struct addition {
+    struct cd_variant variant;
+    struct word name;
+    const char *path;      /* as the user gave it */
+    uint64_t digest;       /* of its built code */
+    struct failure defect; /* unless this is empty, it cannot play */
+};
+
+enum { ADDITION_LIMIT = 16 };
+
+/* A zeroed one that now follows the built-in variants, or NULL if there are too many. */
+struct addition *catalog_add(void);
+/* NULL past the last. */
+const struct addition *catalog_addition(size_t index);
+/* NULL for a built-in variant. */
+const struct addition *addition_of(const struct cd_variant *variant);
 
 bool find_workload(const char *name, const struct workload **workload, struct failure *failure);
 

@@ -27,7 +27,10 @@ struct duel *duel_create(const struct rig *rig, const struct trial *trial,
         }
 
         const char *bar = barred_from(trial->workload, trial->scenario, entry->variant);
-        if (entry->variant->missing) {
+        const struct addition *addition = addition_of(entry->variant);
+        if (addition && *addition->defect.message) {
+            entry_drop(entry, STATUS_FAILED, "%s", addition->defect.message);
+        } else if (entry->variant->missing) {
             entry_drop(entry, STATUS_SKIPPED, "not built: %s", entry->variant->missing);
         } else if (bar) {
             entry_drop(entry, STATUS_SKIPPED, "%s", bar);
@@ -59,6 +62,11 @@ void entry_fail(struct entry *entry, const struct trial *trial, const char *comm
     trial_append_selectors(trial, message, MESSAGE_SIZE);
     text_append(message, MESSAGE_SIZE, " --variant");
     text_append_argument(message, MESSAGE_SIZE, entry->variant->name);
+    if (addition_of(entry->variant)) {
+        text_append(message, MESSAGE_SIZE, " --add");
+        text_append_argument(message, MESSAGE_SIZE,
+                             path_basename(addition_of(entry->variant)->path));
+    }
     if (builds_of(entry->variant).count > 1) {
         text_append(message, MESSAGE_SIZE, " --isa %s", isa_name(entry->variant->cpu_features));
     }

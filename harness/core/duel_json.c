@@ -84,6 +84,12 @@ static void put_frame_times(json_t *object, json_t *unmeasured, const struct ent
     }
 }
 
+static json_t *source_to_json(const struct addition *addition) {
+    return addition ? json_pack("{soss}", "name", text_or_null(path_basename(addition->path)),
+                                "digest", format_digest(addition->digest).text)
+                    : json_null();
+}
+
 static json_t *entry_to_json(const struct duel *duel, const struct entry *entry,
                              const struct rig *rig) {
     bool ok = entry->status == STATUS_OK;
@@ -95,6 +101,7 @@ static json_t *entry_to_json(const struct duel *duel, const struct entry *entry,
     put(object, "kind", json_string(kind_name(entry->variant->kind)));
     put(object, "summary", text_or_null(entry->variant->summary));
     put(object, "library", text_or_null(entry->variant->library));
+    put(object, "source", source_to_json(addition_of(entry->variant)));
     put(object, "isa", json_string(isa_name(entry->variant->cpu_features)));
     put(object, "status", json_string(status_name(entry->status)));
     put(object, "reason", text_or_null(entry->reason.message));
@@ -166,6 +173,10 @@ static json_t *cpus_to_json(const struct duel *duel, const struct rig *rig, json
 
 static json_t *warnings_to_json(const struct duel *duel) {
     json_t *warnings = json_array();
+    struct failure doubts[DOUBT_LIMIT];
+    for (size_t i = 0, count = trial_doubts(&duel->trial, doubts); i < count; i++) {
+        json_array_append_new(warnings, text_or_null(doubts[i].message));
+    }
     if (duel->processes == 0) {
         return warnings;
     }
@@ -218,6 +229,15 @@ static json_t *command_to_json(const struct duel *duel, const struct rig *rig, c
                     duel->entries[i].variant->name);
     }
     append_option(command, sizeof command, "--variant", variants);
+    const char *added = NULL; /* those of one file stand together */
+    for (size_t i = 0; catalog_addition(i); i++) {
+        const struct addition *addition = catalog_addition(i);
+        if (addition->path != added &&
+            text_equal(addition->variant.pattern, duel->trial.workload->name)) {
+            added = addition->path;
+            append_option(command, sizeof command, "--add", path_basename(added));
+        }
+    }
     if (duel->baseline != NO_ENTRY && duel->baseline != 0) {
         append_option(command, sizeof command, "--baseline",
                       duel->entries[duel->baseline].variant->name);

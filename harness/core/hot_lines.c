@@ -23,16 +23,16 @@ static int heaviest_first(const void *left, const void *right) {
     return a->place.line - b->place.line;
 }
 
-size_t find_hot_lines(const struct profile *profile, const struct analyst *analyst,
+size_t find_hot_lines(const struct profile *profile, const struct traced_library *library,
                       struct hot_line hot[HOT_LINE_LIMIT]) {
     struct hot_line *lines = must_allocate(SITE_SLOTS, sizeof *lines);
     size_t count = 0;
-    size_t tap_offset = (size_t)((const char *)analyst->tap - analyst->module.image);
+    size_t tap_offset = (size_t)((const char *)library->tap - library->module.image);
     for (const struct site_tally *site = profile->sites; site < profile->sites + SITE_SLOTS;
          site++) {
         /* A site is where a hook returns to, which may be the start of the next line. */
         size_t call = tap_offset + (size_t)site->site - 1;
-        if (site->misses[0] == 0 || !source_lines_find(analyst->lines, call, &lines[count].place)) {
+        if (site->misses[0] == 0 || !source_lines_find(library->lines, call, &lines[count].place)) {
             continue;
         }
         size_t index = 0;

@@ -11,8 +11,8 @@ struct hot_line {
     uint64_t misses[LEVEL_LIMIT];
 };
 
-/* Most first, by their misses at all levels together. The analyst must have source lines. */
-size_t find_hot_lines(const struct profile *profile, const struct analyst *analyst,
+/* Most first, by their misses at all levels together. The library must have source lines. */
+size_t find_hot_lines(const struct profile *profile, const struct traced_library *library,
                       struct hot_line hot[HOT_LINE_LIMIT]);
 
 #endif

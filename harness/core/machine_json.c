@@ -3,6 +3,7 @@
 #include "build.h"
 #include "cache_state.h"
 #include "catalog.h"
+#include "module.h"
 
 static json_t *cache_to_json(const struct cache *cache) {
     size_t ways = cache->ways > 0 ? (size_t)cache->ways : 0;
@@ -61,7 +62,7 @@ json_t *machine_to_json(const struct rig *rig) {
 }
 
 json_t *build_to_json(void) {
-    uint64_t digest = executable_digest();
+    uint64_t digest = file_digest(program_path().text);
     json_t *object = json_object();
     put(object, "version", text_or_null(this_build.version));
     put(object, "commit",

@@ -37,7 +37,8 @@ json_t *entry_built_as(const json_t *duel, const char *variant, const char *isa)
 }
 
 static json_t *counterpart_in(const json_t *duel, const json_t *entry) {
-    return entry_built_as(duel, text_at(entry, "variant"), text_at(entry, "isa"));
+    json_t *other = entry_built_as(duel, text_at(entry, "variant"), text_at(entry, "isa"));
+    return text_equal(code_digest_of(other), code_digest_of(entry)) ? other : NULL;
 }
 
 void adopt_analysis(json_t *duel, const json_t *analyzed) {

@@ -24,6 +24,26 @@ build_config.set10(
 )
 configure_file(output: 'build_config.h', configuration: build_config)
 
+# How users' variants are compiled, and where the kit is: from the installed program, or in this tree.
+kit_config = configuration_data()
+cpp = meson.get_compiler('cpp')
+kit_config.set_quoted('KIT_C_COMPILER', cc.cmd_array()[-1])
+kit_config.set_quoted('KIT_CPP_COMPILER', cpp.cmd_array()[-1])
+kit_config.set_quoted('KIT_FLAGS', ' '.join(variant_flags))
+kit_config.set_quoted('KIT_AVX2_FLAGS', ' '.join(isa_flags.get('avx2', [])))
+kit_config.set_quoted('KIT_TRACING_FLAGS', ' '.join(pathless_tracing_flags + tracing_link_flags))
+to_prefix = '.'
+foreach _ : get_option('bindir').split('/')
+  to_prefix = to_prefix / '..'
+endforeach
+to_prefix = get_option('bindir').startswith('/') ? get_option('prefix') : to_prefix
+foreach name, folder : kit_folders
+  kit_config.set_quoted('KIT_INSTALLED_' + name.to_upper(), to_prefix / folder)
+endforeach
+kit_config.set_quoted('KIT_SOURCE_TREE', meson.project_source_root())
+kit_config.set_quoted('KIT_BUILD_TREE', meson.project_build_root())
+configure_file(output: 'kit_config.h', configuration: kit_config)
+
 build_commit = vcs_tag(
   command: ['git', 'describe', '--always', '--dirty', '--abbrev=12'],
   fallback: 'unknown',
@@ -51,6 +71,7 @@ yardstick = static_library(
 core_library = static_library(
   'core',
   files(
+    'additions.c',
     'analysis.c',
     'analysis_json.c',
     'budget_json.c',
@@ -59,6 +80,7 @@ core_library = static_library(
     'cache_state.c',
     'catalog.c',
     'change.c',
+    'compiler.c',
     'concerns.c',
     'conclusions.c',
     'difference.c',
@@ -70,6 +92,7 @@ core_library = static_library(
     'heap_layout.c',
     'hot_lines.c',
     'json_values.c',
+    'kit.c',
     'ledger.c',
     'limit.c',
     'machine_json.c',
@@ -89,6 +112,7 @@ core_library = static_library(
     'series.c',
     'statistics.c',
     'sweep_json.c',
+    'traced_code.c',
     'tracer.c',
     'transcript.c',
     'trial.c',

@@ -43,6 +43,16 @@ static void choose_variants(struct planner *planner) {
             }
         }
     }
+    /* Whoever adds a file wants it raced, unless they pick among what they add. */
+    bool picks = named->count == 0;
+    for (size_t i = 0; catalog_addition(i); i++) {
+        picks |= names_contain(named, catalog_addition(i)->variant.name);
+    }
+    for (size_t i = 0; !picks && i < all.count; i++) {
+        if (addition_of(all.variants[i])) {
+            enter(planner, all.variants[i]);
+        }
+    }
 }
 
 /* A variant that is barred from the scenario appears, as skipped, only if it was asked for. */
@@ -59,6 +69,8 @@ static void add_fixture(struct planner *planner, const struct trial *trial) {
         if (!bar || selectors->variants.count > 0) {
             fixture.variants.variants[fixture.variants.count++] = variant;
             digest = digest_word(digest_text(digest, variant->name), variant->cpu_features);
+            digest =
+                addition_of(variant) ? digest_word(digest, addition_of(variant)->digest) : digest;
         }
     }
     for (size_t i = fixture.variants.count; i-- > 0;) {
@@ -267,6 +279,9 @@ static bool check_lists_have_effect(const struct planner *planner, size_t first,
             describe_failure(failure, "%s has no effect in scenario %s. It has in:",
                              parameter_at(planner->workload, parameter)->name,
                              plan_at(plan, first)->trial.scenario->name);
+            if (parameter_at(planner->workload, parameter)->needs_trace) {
+                text_append(failure->message, MESSAGE_SIZE, " --trace");
+            }
             for (size_t i = 0; i < planner->workload->scenario_count; i++) {
                 struct trial other =
                     trial_make(planner->workload, &planner->workload->scenarios[i], 0, NULL);

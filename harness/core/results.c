@@ -64,6 +64,10 @@ json_t *entry_labelled(const json_t *duel, const char *label) {
     return NULL;
 }
 
+const char *code_digest_of(const json_t *entry) {
+    return text_at(json_object_get(entry, "source"), "digest");
+}
+
 bool entry_is_ok(const json_t *entry) {
     return text_equal(text_at(entry, "status"), "ok");
 }

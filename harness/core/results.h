@@ -31,6 +31,8 @@ const char *entry_label(const json_t *entry);
 
 /* These take NULL too. */
 json_t *entry_labelled(const json_t *duel, const char *label);
+/* Empty for a built-in variant. */
+const char *code_digest_of(const json_t *entry);
 bool entry_is_ok(const json_t *entry);
 bool entry_was_timed(const json_t *entry);
 bool entry_was_analyzed(const json_t *entry);

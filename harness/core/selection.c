@@ -64,6 +64,15 @@ bool parse_setting(const struct workload *workload, const char *setting,
            parse_values(parameter_at(workload, index), equals + 1, &lists[index], failure);
 }
 
+/* Where the user adds variants and names no pattern, it is theirs that are meant. */
+static bool is_meant(const struct workload *workload) {
+    bool meant = !catalog_addition(0);
+    for (size_t i = 0; catalog_addition(i); i++) {
+        meant |= text_equal(catalog_addition(i)->variant.pattern, workload->name);
+    }
+    return meant;
+}
+
 static bool select_workloads(struct selection *selection, struct failure *failure) {
     const struct names *named = &selection->selectors->patterns;
     for (size_t i = 0; named->count ? i < named->count : catalog_workloads[i] != NULL; i++) {
@@ -82,12 +91,19 @@ static bool select_workloads(struct selection *selection, struct failure *failur
             }
             return false;
         }
-        if (suits_trace &&
+        if (suits_trace && (named->count || is_meant(workload)) &&
             !(named->count && names_contain(&(struct names){named->items, i}, workload->name))) {
             selection->workloads[selection->workload_count++] = workload;
         }
     }
-    return true;
+    bool any_meant = false;
+    for (size_t i = 0; i < selection->workload_count; i++) {
+        any_meant |= is_meant(selection->workloads[i]);
+    }
+    return any_meant ||
+           FAIL(failure, "%s is a variant of %s, which %s", catalog_addition(0)->variant.name,
+                catalog_addition(0)->variant.pattern,
+                named->count ? "is not selected" : "takes no trace");
 }
 
 struct vocabulary {

@@ -18,7 +18,8 @@ static char *signature_of(const json_t *duel, const char *parameter) {
     const json_t *entries = json_object_get(duel, "entries");
     for (size_t i = 0; i < json_array_size(entries); i++) {
         const json_t *entry = json_array_get(entries, i);
-        json_array_append_new(parts, json_pack("[ss]", entry_label(entry), text_at(entry, "isa")));
+        json_array_append_new(parts, json_pack("[sss]", entry_label(entry), text_at(entry, "isa"),
+                                               code_digest_of(entry)));
     }
     char *signature = json_dumps(parts, JSON_COMPACT | JSON_SORT_KEYS);
     json_decref(parts);

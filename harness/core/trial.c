@@ -101,7 +101,7 @@ void trial_set(struct trial *trial, const char *name, double value) {
 
 bool trial_uses(const struct trial *trial, size_t parameter) {
     const struct parameter *it = parameter_at(trial->workload, parameter);
-    return !(trial->trace && it->shapes_input) &&
+    return !(trial->trace ? it->shapes_input : it->needs_trace) &&
            !(it->counts_threads && !trial->scenario->threaded);
 }
 
@@ -140,6 +140,19 @@ double trial_items_per_frame(const struct trial *trial) {
                         : (double)trial->n;
 }
 
+size_t trial_doubts(const struct trial *trial, struct failure doubts[DOUBT_LIMIT]) {
+    size_t count = 0;
+    size_t left_out = trial->trace ? trial->trace->rows_without_position : 0;
+    if (left_out > 0) {
+        describe_failure(&doubts[count++], "left out %s row%s of the trace without a position",
+                         format_count((double)left_out).text, left_out == 1 ? "" : "s");
+    }
+    if (trial->trace && trial->workload->doubt_trace) {
+        count += trial->workload->doubt_trace(trial, &doubts[count]);
+    }
+    return count;
+}
+
 uint64_t trial_family(const struct trial *trial) {
     uint64_t digest =
         digest_text(digest_text(trial->seed, trial->workload->name), trial->scenario->name);
@@ -156,6 +169,10 @@ void trial_append_selectors(const struct trial *trial, char *text, size_t size) 
     if (trial->trace) {
         text_append(text, size, " --trace");
         text_append_argument(text, size, trial->trace->name);
+        if (trial->trace->columns) {
+            text_append(text, size, " --columns");
+            text_append_argument(text, size, trial->trace->columns);
+        }
     } else {
         text_append(text, size, " --scenario %s --n %zu", trial->scenario->name, trial->n);
     }

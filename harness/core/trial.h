@@ -38,6 +38,10 @@ size_t trial_item_bytes(const struct trial *trial);
 size_t trial_cycle(const struct trial *trial);
 double trial_items_per_frame(const struct trial *trial);
 
+enum { DOUBT_LIMIT = 2 };
+/* The warnings that its trace deserves. Returns how many. */
+size_t trial_doubts(const struct trial *trial, struct failure doubts[DOUBT_LIMIT]);
+
 /* Of everything but the size. */
 uint64_t trial_family(const struct trial *trial);
 uint64_t trial_digest(const struct trial *trial);

@@ -58,7 +58,9 @@ static void start_work(void *opaque) {
 
 static struct word describe_step(struct step step) {
     struct word word = {{0}};
-    if (step.activity == CREATING || step.activity == DESTROYING) {
+    if (step.activity == LOADING) {
+        text_append(word.text, sizeof word.text, "as its library was loaded");
+    } else if (step.activity == CREATING || step.activity == DESTROYING) {
         text_append(word.text, sizeof word.text, "in %s",
                     step.activity == CREATING ? "create" : "destroy");
     } else {

@@ -12,7 +12,7 @@ enum status { STATUS_OK, STATUS_SKIPPED, STATUS_FAILED };
 
 const char *status_name(enum status status);
 
-enum activity { CREATING, PLAYING, EXPORTING, DESTROYING };
+enum activity { CREATING, PLAYING, EXPORTING, DESTROYING, LOADING };
 
 struct step {
     size_t entry; /* who is to blame */

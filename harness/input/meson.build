@@ -1,6 +1,11 @@
 input_library = static_library(
   'input',
   files(
+    'cells.c',
+    'columns.c',
+    'layout.c',
+    'roll.c',
+    'text_stream.c',
     'trace.c',
     'trace_table.c',
   ),

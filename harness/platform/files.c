@@ -1,5 +1,7 @@
 #include "files.h"
 
+#include "digest.h"
+#include "storage.h"
 #include "text.h"
 
 #include <errno.h>
@@ -106,6 +108,48 @@ bool file_replace(const char *path, const char *content, size_t size, struct fai
         unlink(draft.path);
     }
     return !error || FAIL(failure, "cannot write %s: %s", path, strerror(error));
+}
+
+char *file_read(const char *path, size_t *size, struct failure *failure) {
+    FILE *stream = fopen(path, "rb");
+    struct buffer content = {0};
+    for (size_t got = BUFSIZ; stream && got == BUFSIZ; content.used -= BUFSIZ - got) {
+        got = fread(buffer_append(&content, BUFSIZ), 1, BUFSIZ, stream);
+    }
+    if (stream && !ferror(stream)) {
+        *size = content.used;
+        *(char *)buffer_append(&content, 1) = '\0';
+    } else {
+        describe_failure(failure, "cannot read %s: %s", path, strerror(errno));
+        buffer_free(&content);
+    }
+    if (stream) {
+        fclose(stream);
+    }
+    return content.data;
+}
+
+uint64_t file_digest(const char *path) {
+    FILE *stream = fopen(path, "rb");
+    if (!stream) {
+        return 0;
+    }
+    uint64_t digest = 0;
+    char block[16384];
+    for (size_t size; (size = fread(block, 1, sizeof block, stream)) > 0;) {
+        digest = digest_bytes(digest, block, size);
+    }
+    fclose(stream);
+    return digest;
+}
+
+bool make_temporary_file(struct path *path, struct failure *failure) {
+    const char *folder = getenv("TMPDIR");
+    folder = folder && *folder ? folder : "/tmp";
+    snprintf(path->text, sizeof path->text, "%s/cacheduel-XXXXXX", folder);
+    int descriptor = mkstemp(path->text);
+    return (descriptor >= 0 && close(descriptor) == 0) ||
+           FAIL(failure, "cannot make a file in %s: %s; set TMPDIR", folder, strerror(errno));
 }
 
 bool make_folders(const char *path, struct failure *failure) {

@@ -4,7 +4,14 @@
 
 #include "failure.h"
 
+#include <limits.h>
 #include <stddef.h>
+#include <stdint.h>
+
+/* Returned by value. */
+struct path {
+    char text[PATH_MAX];
+};
 
 enum file_kind { FILE_ABSENT, FILE_EMPTY, FILE_WITH_CONTENT, FILE_DISCARDS, FILE_SPECIAL };
 
@@ -16,6 +23,16 @@ bool file_can_replace(const char *path, struct failure *failure);
 
 /* After a crash or a failure the file has its old content or the new. Follows a symbolic link. */
 bool file_replace(const char *path, const char *content, size_t size, struct failure *failure);
+
+/* All of it, and a terminator after `size` bytes. NULL on failure; otherwise release it with free.
+ */
+char *file_read(const char *path, size_t *size, struct failure *failure);
+
+/* 0 if it cannot be read. */
+uint64_t file_digest(const char *path);
+
+/* A new empty file, in TMPDIR. */
+bool make_temporary_file(struct path *path, struct failure *failure);
 
 /* Makes a folder and its parents. */
 bool make_folders(const char *path, struct failure *failure);

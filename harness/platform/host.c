@@ -1,10 +1,10 @@
 #include "host.h"
 
-#include "digest.h"
 #include "text.h"
 
 #include <sched.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/utsname.h>
 
 #define CPU_FOLDER "/sys/devices/system/cpu"
@@ -44,18 +44,4 @@ struct host host_describe(int cpu) {
 size_t usable_cpu_count(void) {
     cpu_set_t mask;
     return sched_getaffinity(0, sizeof mask, &mask) == 0 ? (size_t)CPU_COUNT(&mask) : 1;
-}
-
-uint64_t executable_digest(void) {
-    FILE *stream = fopen("/proc/self/exe", "rb");
-    if (!stream) {
-        return 0;
-    }
-    uint64_t digest = 0;
-    char block[16384];
-    for (size_t size; (size = fread(block, 1, sizeof block, stream)) > 0;) {
-        digest = digest_bytes(digest, block, size);
-    }
-    fclose(stream);
-    return digest;
 }

@@ -24,7 +24,4 @@ struct host host_describe(int cpu);
 /* On this machine, whichever topology is loaded. */
 size_t usable_cpu_count(void);
 
-/* Tells one build of this program from another. 0 if its file cannot be read. */
-uint64_t executable_digest(void);
-
 #endif

@@ -8,11 +8,13 @@ platform_library = static_library(
   files(
     'child.c',
     'clock.c',
+    'command_line.c',
     'counter_events.c',
     'counters.c',
     'cpu.c',
     'crew.c',
     'crew_counters.c',
+    'elf_symbols.c',
     'files.c',
     'host.c',
     'module.c',

@@ -4,11 +4,12 @@
 #include "text.h"
 
 #include <dlfcn.h>
-#include <errno.h>
-#include <limits.h>
 #include <link.h>
+#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+#include <sys/auxv.h>
+
+static const char anchor; /* an address in this program */
 
 static int measure_image(struct dl_phdr_info *loaded, size_t size, void *context) {
     (void)size;
@@ -25,13 +26,22 @@ static int measure_image(struct dl_phdr_info *loaded, size_t size, void *context
     return 1;
 }
 
-bool module_load_companion(struct module *module, const char *suffix, struct failure *failure) {
-    char path[PATH_MAX] = "";
-    if (readlink("/proc/self/exe", path, sizeof path - 1) < 0) {
-        return FAIL(failure, "cannot find this program's own file: %s", strerror(errno));
+/* A bundle starts the program through its own loader, and then /proc/self/exe is that loader. */
+struct path program_path(void) {
+    struct path path = {{0}};
+    Dl_info self;
+    bool through_loader = getauxval(AT_BASE) == 0 && dladdr(&anchor, &self) != 0;
+    if (!realpath(through_loader ? self.dli_fname : "/proc/self/exe", path.text)) {
+        *path.text = '\0';
     }
-    text_append(path, sizeof path, "%s", suffix);
-    *module = (struct module){dlopen(path, RTLD_NOW | RTLD_LOCAL)};
+    return path;
+}
+
+bool module_load(struct module *module, const char *path, struct failure *failure) {
+    /* A bare name would be searched for among the system's libraries. */
+    struct path explicit = {{0}};
+    text_append(explicit.text, sizeof explicit.text, "%s%s", strchr(path, '/') ? "" : "./", path);
+    *module = (struct module){dlopen(explicit.text, RTLD_NOW | RTLD_LOCAL)};
     struct link_map *link = NULL;
     if (!module->handle || dlinfo(module->handle, RTLD_DI_LINKMAP, &link) != 0) {
         return FAIL(failure, "%s", dlerror());

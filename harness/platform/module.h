@@ -2,7 +2,7 @@
 #ifndef HARNESS_MODULE_H
 #define HARNESS_MODULE_H
 
-#include "failure.h"
+#include "files.h"
 
 #include <stddef.h>
 
@@ -14,8 +14,10 @@ struct module {
     size_t image_bytes;
 };
 
-/* The library whose path is this program's, with `suffix`. */
-bool module_load_companion(struct module *module, const char *suffix, struct failure *failure);
+/* This program's own file, or empty. */
+struct path program_path(void);
+
+bool module_load(struct module *module, const char *path, struct failure *failure);
 void module_unload(struct module *module);
 
 /* NULL if it has none of that name. */

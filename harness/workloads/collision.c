@@ -2,6 +2,7 @@
 #include "collision_crowds.h"
 #include "collision_recording.h"
 #include "sort.h"
+#include "stays.h"
 #include "tape.h"
 #include "workload.h"
 
@@ -46,6 +47,7 @@ struct world {
     struct cd_collision_setup setup;
     struct crowds crowds;
     struct recording recording;
+    const struct trace_frame *overcrowded; /* one that surely has too many pairs, or NULL */
 };
 
 struct frame {
@@ -61,7 +63,7 @@ struct run {
     struct random random;
     struct tape tape;
     struct walker *walkers;
-    size_t next_recorded;
+    struct playhead head;
     const struct trace_frame *recorded; /* the last one played */
     struct cd_pairs pairs;
     bool overran; /* the variant wrote past the capacity */
@@ -73,6 +75,7 @@ static void *make_world(const struct trial *trial) {
     world->setup.radius = (float)trial->values[RADIUS];
     if (trial->trace) {
         world->recording = recording_make(trial->trace);
+        world->overcrowded = find_overcrowded(trial->trace, world->setup.radius, MOST_PAIRS);
         world->setup.low = world->recording.low;
         world->setup.high = world->recording.high;
         return world;
@@ -108,6 +111,12 @@ static void *open_run(const struct stage *stage) {
     const struct world *world = stage->world;
     const struct trial *trial = stage->trial;
     struct run run = {.stage = stage, .random = random_stream(trial->seed, "frames")};
+    if (world->overcrowded) {
+        describe_failure(stage->refusal,
+                         "frame %" PRId64 " has pairs over the limit of %s; use a smaller radius",
+                         world->overcrowded->number, format_count(MOST_PAIRS).text);
+        return NULL;
+    }
     load_operations(stage->variant, &run.variant, sizeof run.variant);
     run.state = run.variant.create(stage->allocator, &world->setup);
     if (!run.state) {
@@ -195,9 +204,7 @@ static bool play(void *opaque, size_t frames) {
     bool played = true;
     while (played && frames-- > 0) {
         if (trial->trace) {
-            run->recorded = &trial->trace->frames[run->next_recorded++];
-            run->next_recorded =
-                run->next_recorded < trial->trace->frame_count ? run->next_recorded : 0;
+            run->recorded = playhead_advance(&run->head, trial->trace);
             played = find_pairs(run, world->recording.points + run->recorded->first_row,
                                 run->recorded->row_count);
         } else {
@@ -220,15 +227,13 @@ static uint64_t key_of(const struct run *run, struct cd_pair pair) {
     return pair.a < pair.b ? (uint64_t)pair.a << 32 | pair.b : (uint64_t)pair.b << 32 | pair.a;
 }
 
-static uint64_t id_of(const struct run *run, uint32_t unit) {
-    const struct trace *trace = run->stage->trial->trace;
-    return trace && unit < trace->id_count ? trace->ids[unit] : unit;
-}
-
 static struct word name_pair(const void *run, uint64_t key) {
+    const struct trace *trace = ((const struct run *)run)->stage->trial->trace;
+    const struct trace *names = trace ? trace : &(struct trace){0};
     struct word word;
-    snprintf(word.text, sizeof word.text, "%" PRIu64 ",%" PRIu64, id_of(run, (uint32_t)(key >> 32)),
-             id_of(run, (uint32_t)key));
+    snprintf(word.text, sizeof word.text, "%.31s,%.31s",
+             trace_describe_id(names, (uint32_t)(key >> 32)).text,
+             trace_describe_id(names, (uint32_t)key).text);
     return word;
 }
 
@@ -255,7 +260,10 @@ static void replay(void *opaque, FILE *stream) {
     }
     sort_keys(keys, run->pairs.count);
     for (size_t i = 0; i < run->pairs.count; i++) {
-        fprintf(stream, "%" PRId64 ",%s\n", run->recorded->number, name_pair(run, keys[i]).text);
+        fprintf(stream, "%" PRId64, run->recorded->number);
+        trace_print_id(run->stage->trial->trace, (uint32_t)(keys[i] >> 32), stream);
+        trace_print_id(run->stage->trial->trace, (uint32_t)keys[i], stream);
+        putc('\n', stream);
     }
 }
 
@@ -264,6 +272,16 @@ static void close_run(void *opaque) {
     run->variant.destroy(run->state);
     free(run->walkers);
     free(run);
+}
+
+static bool doubt_trace(const struct trial *trial, struct failure *doubt) {
+    size_t coarse = count_coarse_rows(trial->trace, (float)trial->values[RADIUS]);
+    describe_failure(
+        doubt,
+        "rows so far out that float32 is too coarse for the radius: %s. It rounds them "
+        "by over 1%% of that; move the origin nearer",
+        format_count((double)coarse).text);
+    return coarse > 0;
 }
 
 const struct workload workload_collision = {
@@ -281,6 +299,7 @@ const struct workload workload_collision = {
     .harness_bytes = 160,
     .run_bytes = sizeof(struct walker),
     .replay_header = "frame,a,b",
+    .doubt_trace = doubt_trace,
     .make_world = make_world,
     .free_world = free_world,
     .open = open_run,

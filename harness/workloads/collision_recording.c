@@ -1,7 +1,7 @@
 #include "collision_recording.h"
 
 #include "random.h"
-#include "storage.h"
+#include "sort.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -44,8 +44,8 @@ struct recording recording_make(const struct trace *trace) {
     find_extent(trace, false, &recording.low.x, &recording.high.x);
     find_extent(trace, true, &recording.low.y, &recording.high.y);
 
-    size_t *latest_row = must_allocate(trace->id_count, sizeof *latest_row); /* plus one */
-    bool *listed = must_allocate(trace->id_count, sizeof *listed);
+    size_t *latest_row = must_allocate(trace->ids.count, sizeof *latest_row); /* plus one */
+    bool *listed = must_allocate(trace->ids.count, sizeof *listed);
     uint32_t *present = must_allocate(trace->most_units, sizeof *present);
     size_t count = 0;
     for (size_t f = 0; f < trace->frame_count; f++) {
@@ -82,4 +82,40 @@ struct recording recording_make(const struct trace *trace) {
 void recording_free(struct recording *recording) {
     free(recording->points);
     free(recording->units);
+}
+
+/* All that share a cell of this side are pairs. */
+const struct trace_frame *find_overcrowded(const struct trace *trace, float radius,
+                                           double most_pairs) {
+    double side = 0.7 * radius;
+    uint64_t *cells = must_allocate(trace->most_units, sizeof *cells);
+    const struct trace_frame *found = NULL;
+    for (size_t f = 0; !found && f < trace->frame_count; f++) {
+        const struct trace_frame *frame = &trace->frames[f];
+        size_t count = (double)frame->row_count > sqrt(2 * most_pairs) ? frame->row_count : 0;
+        for (size_t i = 0; i < count; i++) {
+            const struct trace_row *row = &trace->rows[frame->first_row + i];
+            double cell[] = {floor(row->x / side), floor(row->y / side)};
+            cells[i] = digest_bytes(0, cell, sizeof cell);
+        }
+        sort_keys(cells, count);
+        double pairs = 0;
+        for (size_t i = 1, first = 0; i < count; i++) {
+            first = cells[i] == cells[first] ? first : i;
+            pairs += (double)(i - first);
+        }
+        found = pairs > most_pairs ? frame : NULL;
+    }
+    free(cells);
+    return found;
+}
+
+size_t count_coarse_rows(const struct trace *trace, float radius) {
+    /* From 2^k on, a float is rounded by up to 2^(k - 24). */
+    float limit = ldexpf(1, ilogbf(radius / 100) + 25);
+    size_t count = 0;
+    for (size_t i = 0; i < trace->row_count; i++) {
+        count += fabsf(trace->rows[i].x) >= limit || fabsf(trace->rows[i].y) >= limit;
+    }
+    return count;
 }

@@ -15,4 +15,11 @@ struct recording {
 struct recording recording_make(const struct trace *trace);
 void recording_free(struct recording *recording);
 
+/* A frame that has over `most_pairs`, if that shows without finding them; otherwise NULL. */
+const struct trace_frame *find_overcrowded(const struct trace *trace, float radius,
+                                           double most_pairs);
+
+/* The rows that rounding to a float may have moved by over a hundredth of the radius. */
+size_t count_coarse_rows(const struct trace *trace, float radius);
+
 #endif

@@ -2,13 +2,14 @@
 #include "history_frame.h"
 #include "history_paths.h"
 #include "history_reader.h"
+#include "history_recording.h"
 #include "tape.h"
 #include "workload.h"
 
 #include <omp.h>
 #include <stdlib.h>
 
-enum { DEPTH, KEYFRAME_MS, EXTRAPOLATE_MS, THREADS };
+enum { DEPTH, KEYFRAME_MS, EXTRAPOLATE_MS, THREADS, FRAME_MS };
 enum { MOST_DEPTH = 1024 };
 
 static const struct parameter parameters[] = {
@@ -21,6 +22,9 @@ static const struct parameter parameters[] = {
                         "how far past its newest record an actor is taken to move on",
                         PARAMETER_INTEGER, .standard = 100, .most = 1e9, .corners = {0, 1e6}},
     [THREADS] = THREADS_PARAMETER,
+    [FRAME_MS] = {"frame_ms", "the time from one frame number of a trace to the next",
+                  PARAMETER_REAL, .standard = TICK_MS, .least = 1, .most = 1e6,
+                  .needs_trace = true},
 };
 
 static const struct scenario scenarios[] = {
@@ -53,13 +57,17 @@ struct run {
     struct cd_history_operations variant;
     void *state;
     struct frame_stream stream;
+    struct recorded_stream recorded;
     struct tape tape;
     struct answers answers;
     struct frame_counts answered;
 };
 
-/* The order in which the actors' packets arrive. */
+/* The order in which the actors' packets arrive, or the cast of a trace. */
 static void *make_world(const struct trial *trial) {
+    if (trial->trace) {
+        return cast_actors(trial->trace);
+    }
     struct random random = random_stream(trial->seed, "arrivals");
     uint32_t *order = must_allocate(trial->n, sizeof *order);
     random_permutation(&random, order, trial->n);
@@ -96,18 +104,21 @@ static void *open_run(const struct stage *stage) {
     const uint64_t epoch_ms = UINT64_C(1700000000000);
     struct run *run = must_allocate(1, sizeof *run);
     run->stage = stage;
-    run->stream = (struct frame_stream){(enum history_scenario)(trial->scenario - scenarios),
-                                        trial->n,
-                                        (size_t)trial->values[DEPTH],
-                                        stage->world,
-                                        random_stream(trial->seed, "frames"),
-                                        trial->scenario->edge_cases ? 0 : epoch_ms};
+    run->stream = (struct frame_stream){
+        trial->trace ? TICK : (enum history_scenario)(trial->scenario - scenarios),
+        trial->n,
+        (size_t)trial->values[DEPTH],
+        stage->world,
+        random_stream(trial->seed, "frames"),
+        trial->scenario->edge_cases ? 0 : epoch_ms};
+    run->recorded = (struct recorded_stream){trial->trace, stage->world, trial->values[FRAME_MS],
+                                             run->stream.random};
     load_operations(stage->variant, &run->variant, sizeof run->variant);
     run->state = run->variant.create(
         stage->allocator, &(struct cd_history_setup){trial->n, (uint32_t)trial->values[DEPTH],
                                                      (uint32_t)trial->values[KEYFRAME_MS],
                                                      (uint32_t)trial->values[EXTRAPOLATE_MS]});
-    if (!run->state || (!trial->scenario->edge_cases && !fill_histories(run))) {
+    if (!run->state || (!trial->scenario->edge_cases && !trial->trace && !fill_histories(run))) {
         close_run(run);
         return NULL;
     }
@@ -132,11 +143,16 @@ static void reserve_answers(struct run *run, struct frame_counts most) {
 
 static size_t prepare(void *opaque, size_t wanted) {
     struct run *run = opaque;
-    struct frame_counts most = largest_frame(&run->stream);
+    struct frame_counts most =
+        run->recorded.trace ? recorded_counts(run->stream.actors) : largest_frame(&run->stream);
     reserve_answers(run, most);
     size_t count = tape_load(&run->tape, run->stage->input, wanted, frame_bytes(most));
     for (size_t i = 0; i < count; i++) {
-        write_frame(&run->stream, tape_frame(&run->tape, i));
+        if (run->recorded.trace) {
+            write_recorded_frame(&run->recorded, tape_frame(&run->tape, i));
+        } else {
+            write_frame(&run->stream, tape_frame(&run->tape, i));
+        }
     }
     return count;
 }
@@ -272,6 +288,13 @@ static void observe_run(void *opaque, struct observer *observer) {
     }
 }
 
+/* Frames are prepared one at a time for this, so the stream is still at the one that was played. */
+static void replay(void *opaque, FILE *stream) {
+    const struct run *run = opaque;
+    print_rewinds(run->recorded.trace, run->recorded.head.frame, tape_frame(&run->tape, 0),
+                  run->answers.fixes, stream);
+}
+
 const struct workload workload_history = {
     .name = "history",
     .summary = "lists against rings of movement records, for lag compensation",
@@ -285,11 +308,13 @@ const struct workload workload_history = {
     .sweep_count = COUNT_OF(sweeps),
     .item_bytes = 832,
     .harness_bytes = 720,
+    .replay_header = "frame,id,time_ms,x,y,z",
     .make_world = make_world,
     .free_world = free,
     .open = open_run,
     .prepare = prepare,
     .play = play,
     .observe = observe_run,
+    .replay = replay,
     .close = close_run,
 };

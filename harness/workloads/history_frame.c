@@ -3,7 +3,7 @@
 #include "history_paths.h"
 #include "storage.h"
 
-enum { MOST_PER_TICK = 2, LEAST_LAG_MS = 20, MOST_LAG_MS = 300, LONGEST_ASKED = 8 };
+enum { MOST_PER_TICK = 2 };
 
 static const struct cd_bands usual_bands = {
     {{30, 0}, {80, 60}, {160, 150}, {320, CD_KEYFRAMES_ONLY}}, 4};
@@ -35,7 +35,7 @@ size_t frame_bytes(struct frame_counts counts) {
            counts.reads * sizeof(uint32_t);
 }
 
-static void lay_out(struct frame *frame, struct frame_counts counts) {
+void lay_out_frame(struct frame *frame, struct frame_counts counts) {
     *frame = (struct frame){
         .counts = counts, .bands = usual_bands, .batches = (struct cd_span *)(frame + 1)};
     frame->lasts = frame->batches + counts.batches;
@@ -147,7 +147,7 @@ static void write_queries(struct frame_stream *stream, struct frame *frame) {
 }
 
 void write_frame(struct frame_stream *stream, struct frame *frame) {
-    lay_out(frame, largest_frame(stream));
+    lay_out_frame(frame, largest_frame(stream));
     (stream->scenario == EDGE_CASES ? write_awkward_uploads : write_uploads)(stream, frame);
     write_queries(stream, frame);
 }

@@ -7,6 +7,8 @@
 
 enum history_scenario { TICK, CONTENDED, EDGE_CASES };
 
+enum { LEAST_LAG_MS = 20, MOST_LAG_MS = 300, LONGEST_ASKED = 8 };
+
 /* How many of each a frame has. */
 struct frame_counts {
     size_t batches, records;
@@ -37,6 +39,8 @@ struct frame_stream {
 /* No frame has more of anything. */
 struct frame_counts largest_frame(const struct frame_stream *stream);
 size_t frame_bytes(struct frame_counts counts);
+/* Sets all but the contents of its arrays. */
+void lay_out_frame(struct frame *frame, struct frame_counts counts);
 
 void write_frame(struct frame_stream *stream, struct frame *frame);
 

@@ -1,6 +1,8 @@
 /* The workload of `manager`: turns the script's frames into keys and objects, and plays them. */
 #include "manager_ids.h"
+#include "manager_recording.h"
 #include "manager_script.h"
+#include "sort.h"
 #include "tape.h"
 #include "workload.h"
 
@@ -16,9 +18,9 @@ static const char *const id_styles[] = {[IDS_SEQUENTIAL] = "sequential",
 
 static const struct parameter parameters[] = {
     [IDS] = {"ids", "what the ids look like; names are strings, and hashing them is timed",
-             PARAMETER_CHOICE, .standard = IDS_RANDOM, .choices = id_styles},
+             PARAMETER_CHOICE, .standard = IDS_RANDOM, .choices = id_styles, .shapes_input = true},
     [MISS] = {"miss", "the fraction of lookups that are for absent ids", PARAMETER_REAL,
-              .standard = 0.1, .most = 1, .corners = {0, 1}},
+              .standard = 0.1, .most = 1, .corners = {0, 1}, .shapes_input = true},
 };
 
 static const struct scenario scenarios[] = {
@@ -55,6 +57,7 @@ struct world {
     struct cd_object *objects; /* those n */
     uint64_t *expected_ids;
     size_t expected_count;
+    struct register_book recorded; /* for a trace, in place of the first three */
 };
 
 /* On the tape, a frame's shape is followed by these arrays. */
@@ -76,6 +79,7 @@ struct run {
     const struct name *names; /* by member; NULL if nothing is hashed */
     uint64_t *tags;
     size_t answered;
+    struct playhead head;
 
     /* For a variant that issues handles: the latest for each member, and those of the prepared
      * frames, which are filed under their members once the timer has stopped. */
@@ -90,7 +94,7 @@ static enum manager_scenario scenario_of(const struct scenario *scenario) {
 }
 
 static bool allows_handles(const struct scenario *scenario) {
-    return scenario_of(scenario) == HANDLES || scenario_of(scenario) == HANDLE_EDGE_CASES;
+    return scenario == &scenarios[HANDLES] || scenario == &scenarios[HANDLE_EDGE_CASES];
 }
 
 static const char *bars(const struct cd_variant *variant, const struct scenario *scenario) {
@@ -101,7 +105,19 @@ static const char *bars(const struct cd_variant *variant, const struct scenario 
                : NULL;
 }
 
+static void *make_recorded_world(const struct trial *trial) {
+    struct world world = {.recorded = register_book_make(trial->trace, trial->seed)};
+    world.expected_count = world.recorded.set.count;
+    world.expected_ids =
+        must_copy(world.recorded.set.ids, world.expected_count, sizeof *world.expected_ids);
+    sort_keys(world.expected_ids, world.expected_count);
+    return must_copy(&world, 1, sizeof world);
+}
+
 static void *make_world(const struct trial *trial) {
+    if (trial->trace) {
+        return make_recorded_world(trial);
+    }
     struct random random = random_stream(trial->seed, "objects");
     size_t members = script_member_count(trial->n);
     bool edge_cases = trial->scenario->edge_cases;
@@ -132,6 +148,7 @@ static void free_world(void *opaque) {
     free(world->order);
     free(world->objects);
     free(world->expected_ids);
+    register_book_free(&world->recorded);
     free(world);
 }
 
@@ -139,7 +156,8 @@ static bool create_state(struct run *run) {
     const struct world *world = run->stage->world;
     size_t n = run->script.n;
     bool starts_empty = run->variant.issue || run->script.scenario == INSERT;
-    struct cd_manager_setup setup = {world->objects, starts_empty ? 0 : n, world->expected_ids,
+    struct cd_manager_setup setup = {world->objects ? world->objects : world->recorded.inserts,
+                                     starts_empty ? 0 : n, world->expected_ids,
                                      world->expected_count};
     run->state = run->variant.create(run->stage->allocator, &setup);
     if (!run->state || !run->variant.issue) {
@@ -178,13 +196,16 @@ static void *open_run(const struct stage *stage) {
     run->stage = stage;
     run->random = random_stream(trial->seed, "newcomers");
     load_operations(stage->variant, &run->variant, sizeof run->variant);
-    run->script = (struct script){.scenario = scenario_of(trial->scenario),
+    /* A trace needs no script, but starts empty as that scenario does. */
+    run->script = (struct script){.scenario = trial->trace ? INSERT : scenario_of(trial->scenario),
                                   .n = trial->n,
                                   .miss = trial->values[MISS],
                                   .counts_up = trial->values[IDS] == IDS_SEQUENTIAL ||
                                                trial->values[IDS] == IDS_STRIDED,
                                   .random = random_stream(trial->seed, "frames")};
-    script_start(&run->script, world->order);
+    if (!trial->trace) {
+        script_start(&run->script, world->order);
+    }
     /* Where callers keep their keys, nobody hashes a name again. */
     run->names = allows_handles(trial->scenario) ? NULL : world->set.names;
     run->layout =
@@ -239,6 +260,10 @@ static void write_frame(struct run *run, char *frame) {
 static size_t prepare(void *opaque, size_t wanted) {
     struct run *run = opaque;
     struct script *script = &run->script;
+    if (run->stage->trial->trace) {
+        run->tags = buffer_reserve(run->stage->output, 2 * script->n, sizeof *run->tags);
+        return wanted;
+    }
     if (script->frame > 0 && (script->scenario == INSERT || script->scenario == ERASE)) {
         run->variant.destroy(run->state);
         if (!create_state(run)) {
@@ -292,8 +317,33 @@ static bool insert(struct run *run, const struct cd_object *objects, size_t coun
     return true;
 }
 
+static bool play_recorded(struct run *run, size_t frames) {
+    const struct register_book *book = &((const struct world *)run->stage->world)->recorded;
+    while (frames-- > 0) {
+        playhead_advance(&run->head, run->stage->trial->trace);
+        const struct register_marks *from = &book->starts[run->head.frame];
+        const struct register_marks *to = from + 1;
+        begin_phase(run->stage, "erase");
+        run->variant.erase(run->state, book->erases + from->erases, to->erases - from->erases);
+        begin_phase(run->stage, "insert");
+        if (!run->variant.insert(run->state, book->inserts + from->inserts,
+                                 to->inserts - from->inserts)) {
+            return false;
+        }
+        begin_phase(run->stage, "iterate");
+        run->variant.iterate(run->state);
+        begin_phase(run->stage, "find");
+        run->answered = to->finds - from->finds;
+        run->variant.find(run->state, book->finds + from->finds, run->answered, run->tags);
+    }
+    return true;
+}
+
 static bool play(void *opaque, size_t frames) {
     struct run *run = opaque;
+    if (run->stage->trial->trace) {
+        return play_recorded(run, frames);
+    }
     while (frames-- > 0) {
         char *frame = tape_advance(&run->tape);
         struct frame_shape shape = *(const struct frame_shape *)frame;
@@ -359,6 +409,12 @@ static void observe_run(void *opaque, struct observer *observer) {
     }
 }
 
+static void replay(void *opaque, FILE *stream) {
+    const struct run *run = opaque;
+    const struct world *world = run->stage->world;
+    print_lookups(&world->recorded, run->stage->trial->trace, run->head.frame, run->tags, stream);
+}
+
 const struct workload workload_manager = {
     .name = "manager",
     .summary = "vector against sorted against hash against packed map",
@@ -373,6 +429,7 @@ const struct workload workload_manager = {
     .item_bytes = 100,
     .harness_bytes = 320,
     .run_bytes = 32,
+    .replay_header = "frame,id,found",
     .bars = bars,
     .make_world = make_world,
     .free_world = free_world,
@@ -380,5 +437,6 @@ const struct workload workload_manager = {
     .prepare = prepare,
     .play = play,
     .observe = observe_run,
+    .replay = replay,
     .close = close_run,
 };

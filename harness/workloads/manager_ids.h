@@ -13,7 +13,7 @@ struct name {
 
 /* A fixed set of ids. A member is an index into it. */
 struct id_set {
-    uint64_t *ids;      /* ascending */
+    uint64_t *ids;      /* ascending, if id_set_make made them */
     struct name *names; /* NULL unless the ids are hashed names */
     size_t count;
 };

@@ -1,6 +1,7 @@
 /* The workload of `pool`. It starts from a pool that was full once and has thinned out at random,
  * which is the state that long use leaves. */
 #include "pool/pool.h"
+#include "pool_recording.h"
 #include "random.h"
 #include "tape.h"
 #include "workload.h"
@@ -12,9 +13,9 @@ enum { OCCUPANCY, LIFETIME };
 
 static const struct parameter parameters[] = {
     [OCCUPANCY] = {"occupancy", "the fraction of slots in use, on average", PARAMETER_REAL,
-                   .standard = 0.5, .most = 1, .corners = {0.02, 1}},
+                   .standard = 0.5, .most = 1, .corners = {0.02, 1}, .shapes_input = true},
     [LIFETIME] = {"lifetime", "the frames that an object lives, on average", PARAMETER_INTEGER,
-                  .standard = 60, .least = 1, .most = 1e6, .corners = {1, 3}},
+                  .standard = 60, .least = 1, .most = 1e6, .corners = {1, 3}, .shapes_input = true},
 };
 
 enum { FRAME, BURST, EDGE_CASES };
@@ -35,6 +36,7 @@ struct world {
     struct cd_spark *sparks; /* n, which fill the pool */
     uint32_t *order;         /* the survivors first */
     size_t survivors;
+    struct spawn_list recorded; /* in place of the others, for a trace */
 };
 
 /* Followed by its sparks, and the handles to kill. */
@@ -53,6 +55,7 @@ struct run {
     uint32_t serial;
     double spawns_owed;
     size_t refused;
+    struct playhead head;
 
     /* Of the live objects, in the scenarios that kill. A handle exists only once its spawn has been
      * played, so bursts are prepared in groups, which kill none that the group itself spawned. */
@@ -76,6 +79,10 @@ static size_t random_lifetime(const struct trial *trial, struct random *random) 
 }
 
 static void *make_world(const struct trial *trial) {
+    if (trial->trace) {
+        return must_copy(&(struct world){.recorded = spawn_list_make(trial->trace)}, 1,
+                         sizeof(struct world));
+    }
     struct random random = random_stream(trial->seed, "sparks");
     struct world world = {.sparks = must_allocate(trial->n, sizeof *world.sparks),
                           .order = must_allocate(trial->n, sizeof *world.order),
@@ -95,6 +102,7 @@ static void free_world(void *opaque) {
     struct world *world = opaque;
     free(world->sparks);
     free(world->order);
+    spawn_list_free(&world->recorded);
     free(world);
 }
 
@@ -123,6 +131,9 @@ static void *open_run(const struct stage *stage) {
     run->live = world->survivors;
     load_operations(stage->variant, &run->variant, sizeof run->variant);
     run->state = run->variant.create(stage->allocator, n);
+    if (run->state && stage->trial->trace) {
+        return run;
+    }
     uint64_t *by_serial = export_space(stage, n, sizeof *by_serial);
     if (!run->state ||
         !run->variant.spawn(run->state, world->sparks, n, by_serial, &run->refused)) {
@@ -206,6 +217,9 @@ static void write_edge_cases(struct run *run, struct frame *frame) {
 static size_t prepare(void *opaque, size_t wanted) {
     struct run *run = opaque;
     const struct trial *trial = run->stage->trial;
+    if (trial->trace) {
+        return wanted;
+    }
     ptrdiff_t scenario = trial->scenario - scenarios;
     double spawn_rate = trial->values[OCCUPANCY] * (double)trial->n / trial->values[LIFETIME];
     size_t most = scenario == FRAME ? (size_t)spawn_rate + 1 : most_spawns(trial);
@@ -232,8 +246,27 @@ static size_t prepare(void *opaque, size_t wanted) {
     return count;
 }
 
+static bool play_recorded(struct run *run, size_t frames) {
+    const struct spawn_list *list = &((const struct world *)run->stage->world)->recorded;
+    while (frames-- > 0) {
+        playhead_advance(&run->head, run->stage->trial->trace);
+        const size_t *starts = &list->starts[run->head.frame];
+        begin_phase(run->stage, "spawn");
+        if (!run->variant.spawn(run->state, list->sparks + starts[0], starts[1] - starts[0],
+                                run->handles, &run->refused)) {
+            return false;
+        }
+        begin_phase(run->stage, "animate");
+        run->variant.animate(run->state, 1);
+    }
+    return true;
+}
+
 static bool play(void *opaque, size_t frames) {
     struct run *run = opaque;
+    if (run->stage->trial->trace) {
+        return play_recorded(run, frames);
+    }
     while (frames-- > 0) {
         const struct frame *frame = tape_advance(&run->tape);
         begin_phase(run->stage, "kill");
@@ -276,6 +309,14 @@ static void observe_run(void *opaque, struct observer *observer) {
     observe(observer, &pool_record, run->stage->trial->n, &(uint64_t){run->refused});
 }
 
+static void replay(void *opaque, FILE *stream) {
+    const struct run *run = opaque;
+    const struct trial *trial = run->stage->trial;
+    struct cd_spark *sparks = export_space(run->stage, trial->n, sizeof *sparks);
+    size_t count = size_min(trial->n, run->variant.export_all(run->state, sparks));
+    print_sparks(trial->trace, run->head.frame, sparks, count, stream);
+}
+
 const struct workload workload_pool = {
     .name = "pool",
     .summary = "the allocator against object pools",
@@ -290,11 +331,13 @@ const struct workload workload_pool = {
     .item_bytes = sizeof(struct cd_spark),
     .harness_bytes = 100,
     .run_bytes = 12,
+    .replay_header = "frame,id,frames_left",
     .make_world = make_world,
     .free_world = free_world,
     .open = open_run,
     .prepare = prepare,
     .play = play,
     .observe = observe_run,
+    .replay = replay,
     .close = close_run,
 };

@@ -20,6 +20,7 @@ endif
 statistics_probe = executable('statistics_probe', 'statistics_probe.c', dependencies: core)
 
 program_tests = [
+  'additions',
   'analyze',
   'budgets',
   'causes',
@@ -28,6 +29,7 @@ program_tests = [
   'counters',
   'crossovers',
   'export',
+  'install',
   'interrupts',
   'layout',
   'machine',
@@ -40,6 +42,7 @@ program_tests = [
   'statistics',
   'threads',
   'trace',
+  'trace_forms',
   'usage',
 ]
 foreach name : program_tests
@@ -49,9 +52,10 @@ foreach name : program_tests
     args: ['-B', '-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider', files(f'test_@name@.py')],
     env: patient_threads + {
       'CACHEDUEL_BUILD': meson.project_build_root(),
+      'CC': cc.cmd_array()[-1],
       'CACHEDUEL_PYTHON': python.full_path(),
     },
-    depends: [cacheduel, cacheduel_planted, statistics_probe, callgrind_player],
+    depends: [cacheduel, cacheduel_planted, statistics_probe, callgrind_player, manual_page],
     suite: 'program',
     timeout: 600,
     priority: name == 'check' ? 1 : 0, # the longest goes first

@@ -1,4 +1,4 @@
-"""Traces and `replay`."""
+"""What traces make the patterns do, and `replay`."""
 
 import itertools
 from pathlib import Path
@@ -33,51 +33,40 @@ def save(text):
     return "moves.txt"
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        CLEAN,
-        CLEAN.replace(",", "\t"),
-        CLEAN.replace(",", "   "),
-        CLEAN.replace(",", " , "),
-        CLEAN.replace("\n", "\r\n"),
-        CLEAN.replace("30,", "30.0,"),
-        CLEAN.upper().rstrip(),
-        "\ufeff# a comment\n\n" + CLEAN,
-        "\n".join(reversed(CLEAN.splitlines()[1:])),
-    ],
-)
-def test_plain_forms(text):
-    assert pairs(save(text)) == [(5, 4, 30), (8, 9, 30)]
+def answers(pattern, path, *options):
+    return call("replay", pattern, "--trace", path, *options).stdout.splitlines()
 
 
-def test_64_bit_ids_are_exact():
-    text = f"-3,{2**64 - 1},0,0\n-3,{2**64 - 2},0,0\n"
-    assert pairs(save(text)) == [(-3, 2**64 - 2, 2**64 - 1)]
+def test_manager_finds_those_who_are_there_and_misses_those_who_have_left():
+    assert answers("manager", save(CLEAN)) == [
+        "frame,id,found",
+        *("5,4,1", "5,9,1", "5,30,1"),
+        *("8,4,0", "8,9,1", "8,30,1"),
+    ]
 
 
-@pytest.mark.parametrize(
-    ("text", "complaint"),
-    [
-        ("", "no rows"),
-        ("frame,id,x,y\n", "no rows"),
-        ("id,frame,x,y\n1,2,3,4\n", "line 1: a header must be"),
-        ("0,1,2\n", "line 1: expected the 4 columns"),
-        ("0 1 2,5 3,5\n", "line 1: expected the 4 columns"),
-        ("0,1,2,3\n0,1.5,2,3\n", "line 2: id '1.5'"),
-        (f"0,{2**64},2,3\n", "line 1: id"),
-        ("0.5,1,2,3\n", "line 1: frame '0.5'"),
-        ("0,1,nan,3\n", "line 1: x 'nan'"),
-        ("0,1,2,1e39\n", "line 1: y '1e39'"),
-        ("0,1,2,3\n1,1,2,3\n0,1,4,5\n", "line 3: id 1 is in frame 0 already, on line 1"),
-        ("0,1\0,2,3\n", "zero byte"),
-        pytest.param("1" * 70000, "longer than", id="long line"),
-    ],
-)
-def test_a_bad_trace_is_refused_with_its_line(text, complaint):
-    done = replay(save(text), status=2)
-    assert complaint in done.stderr
-    assert not done.stdout
+def test_pool_keeps_each_object_for_as_long_as_its_unit_stays():
+    stays = "1,a,0,0\n1,b,0,0\n2,a,0,0\n3,a,0,0\n3,b,0,0\n4,b,0,0\n"
+    assert answers("pool", save(stays)) == ["frame,id,frames_left", "1,a,2", "2,a,1", "3,b,1"]
+
+
+def test_history_rewinds_along_the_recorded_path_across_gaps_and_reused_actors():
+    rows = [f"{frame},{frame // 40},{frame},{-2 * frame},5" for frame in range(0, 80, 2)]
+    header, *seen = answers("history", save("\n".join(rows)), "--set", "frame_ms=10")
+    assert header == "frame,id,time_ms,x,y,z"
+    assert len(seen) == len(rows)
+    for frame, unit, time_ms, *position in (map(float, line.split(",")) for line in seen):
+        assert max(400 * unit, 10 * frame - 300) <= time_ms <= max(400 * unit, 10 * frame - 20)
+        assert position == pytest.approx([time_ms / 10, -time_ms / 5, 5])
+
+
+def test_one_trace_drives_four_patterns_and_all_their_variants_agree():
+    duels = race("--trace", ROOT / "examples/skirmish.csv")[1]["duels"]
+    assert [duel["pattern"] for duel in duels] == ["manager", "collision", "pool", "history"]
+    for duel in duels:
+        assert duel["verification"]["frames"] == 40
+        assert len({entry["digest"] for entry in duel["entries"] if entry["digest"]}) == 1
+        assert sum(entry["status"] == "ok" for entry in duel["entries"]) >= 4
 
 
 coordinates = st.one_of(

@@ -101,6 +101,14 @@ NAMES = {
         ("compare x.json", "OLD and NEW"),
         ("compare x.json y.json --fail-on-regression ten", "percentage"),
         ("export x.json --format csv --budget 2ms", "markdown"),
+        ("new pool", "a pattern and a name"),
+        ("new pool my-pool", "C identifier"),
+        ("new pool dense", "already"),
+        ("run --add absent.c", "no such file"),
+        ("run --cflags -O1", "goes with --add"),
+        ("run --columns x=1", "goes with --trace"),
+        ("run --trace - --columns w=1", "frame, id, x, y or z"),
+        ("run history --set frame_ms=9", "It has in: --trace"),
         ("export x.json", "--format"),
         ("export x.json --format cvs", "Choose from: csv, markdown, gbench"),
     ],
@@ -114,7 +122,19 @@ def test_bad_usage(command, advice):
 
 @pytest.mark.parametrize(
     "command",
-    ["list", "check", "run", "analyze", "probe", "replay", "doctor", "report", "compare", "export"],
+    [
+        "list",
+        "new",
+        "check",
+        "run",
+        "analyze",
+        "probe",
+        "replay",
+        "doctor",
+        "report",
+        "compare",
+        "export",
+    ],
 )
 def test_help(command):
     assert f"  {command} " in call("--help").stdout

@@ -1,0 +1,27 @@
+/* How a table is laid out, as far as its first lines tell. */
+#ifndef HARNESS_LAYOUT_H
+#define HARNESS_LAYOUT_H
+
+#include "columns.h"
+
+struct sampled_line {
+    const char *text;
+    size_t number;
+};
+
+struct layout {
+    char separator, header_separator;
+    size_t columns[ROLE_COUNT];
+    size_t width;       /* in cells */
+    size_t first_row;   /* among the sampled lines */
+    const char *header; /* or NULL */
+};
+
+/* A failure's message starts with the line, if there is one to blame. */
+bool layout_find(struct layout *layout, const struct sampled_line *lines, size_t count,
+                 const struct column_wishes *wishes, struct failure *failure);
+
+/* The text of a comment, or NULL if the line is none. */
+const char *comment_in(const char *line);
+
+#endif

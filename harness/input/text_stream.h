@@ -1,0 +1,34 @@
+/* The text of a stream as UTF-8, a line at a time. */
+#ifndef HARNESS_TEXT_STREAM_H
+#define HARNESS_TEXT_STREAM_H
+
+#include "failure.h"
+#include "storage.h"
+
+#include <iconv.h>
+#include <stdio.h>
+
+enum { LONGEST_LINE = 1 << 20, RAW_BYTES = 1 << 16 };
+
+/* Set `stream`, and leave the rest zero. */
+struct text_stream {
+    FILE *stream;
+    size_t line_number;
+
+    bool started, converts, after_return;
+    iconv_t converter; /* from UTF-16 */
+    char raw[RAW_BYTES];
+    size_t raw_count;
+    char text[2 * RAW_BYTES];
+    size_t at, end;
+};
+
+enum line_result { LINE_READ, LINE_NONE_LEFT, LINE_BAD };
+
+/* Appends the next line to `line`, without its end: LF, CRLF or CR. A terminator follows it, which
+ * is not counted as used. */
+enum line_result text_stream_append_line(struct text_stream *text, struct buffer *line,
+                                         struct failure *failure);
+void text_stream_close(struct text_stream *text);
+
+#endif

@@ -1,0 +1,23 @@
+/* Another program and its arguments, run with no shell in between. */
+#ifndef HARNESS_COMMAND_LINE_H
+#define HARNESS_COMMAND_LINE_H
+
+#include "failure.h"
+#include "storage.h"
+
+/* Zero is valid and empty. */
+struct command_line {
+    struct buffer words;
+};
+
+void command_line_add(struct command_line *line, const char *word);
+
+/* Splits at blanks, heeding quotes and backslashes as a shell does, and expands nothing. False if a
+ * quote is left open. */
+bool command_line_add_words(struct command_line *line, const char *text);
+
+/* True if it exits with 0. All that it prints goes to standard error. */
+bool command_line_run(struct command_line *line, struct failure *failure);
+void command_line_free(struct command_line *line);
+
+#endif

@@ -1,0 +1,32 @@
+/* A trace as the frames of `history`. Every unit uploads its position and is rewound once, and the
+ * other queries come at the rates of `tick`. A unit that leaves gives its actor to a later one. */
+#ifndef HARNESS_HISTORY_RECORDING_H
+#define HARNESS_HISTORY_RECORDING_H
+
+#include "history_frame.h"
+#include "stays.h"
+
+struct casting {
+    uint32_t actor;
+    uint32_t arrival; /* the frame in which this stay began */
+};
+
+/* One for each row of the trace. Release it with free. */
+struct casting *cast_actors(const struct trace *trace);
+
+struct recorded_stream {
+    const struct trace *trace;
+    const struct casting *cast;
+    double frame_ms;
+    struct random random;
+    struct playhead head;
+};
+
+struct frame_counts recorded_counts(size_t units);
+void write_recorded_frame(struct recorded_stream *stream, struct frame *frame);
+
+/* A row for each unit of the trace's frame. */
+void print_rewinds(const struct trace *trace, size_t index, const struct frame *frame,
+                   const struct cd_fix *fixes, FILE *stream);
+
+#endif

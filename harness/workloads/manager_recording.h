@@ -1,0 +1,28 @@
+/* A trace as the frames of `manager`. Each erases the ids that have vanished, inserts those that
+ * appear, iterates, and then looks up all that are there and all that it has just erased. */
+#ifndef HARNESS_MANAGER_RECORDING_H
+#define HARNESS_MANAGER_RECORDING_H
+
+#include "manager_ids.h"
+#include "stays.h"
+
+struct register_marks {
+    size_t erases, inserts, finds;
+};
+
+struct register_book {
+    struct id_set set; /* a member is a unit, and so the ids are in the units' order */
+    uint64_t *erases, *finds;
+    uint32_t *found_units; /* for each of the finds */
+    struct cd_object *inserts;
+    struct register_marks *starts; /* for each frame, and the end */
+};
+
+struct register_book register_book_make(const struct trace *trace, uint64_t seed);
+void register_book_free(struct register_book *book);
+
+/* A row for each of the frame's lookups, by unit. */
+void print_lookups(const struct register_book *book, const struct trace *trace, size_t frame,
+                   const uint64_t *tags, FILE *stream);
+
+#endif

@@ -1,0 +1,22 @@
+#include "stays.h"
+
+struct stay_row *find_stays(const struct trace *trace) {
+    struct stay_row *stays = must_allocate(trace->row_count, sizeof *stays);
+    size_t next_end = trace->row_count;
+    for (size_t f = trace->frame_count; f-- > 0;) {
+        size_t end = trace->frames[f].first_row + trace->frames[f].row_count;
+        size_t next = end;
+        for (size_t row = trace->frames[f].first_row; row < end; row++) {
+            while (next < next_end && trace->rows[next].unit < trace->rows[row].unit) {
+                next++;
+            }
+            stays[row] = (struct stay_row){1, (uint32_t)row, true};
+            if (next < next_end && trace->rows[next].unit == trace->rows[row].unit) {
+                stays[row] = (struct stay_row){stays[next].frames_left + 1, (uint32_t)next, true};
+                stays[next].arrives = false;
+            }
+        }
+        next_end = end;
+    }
+    return stays;
+}

@@ -1,0 +1,13 @@
+# The contracts, for <cacheduel/PATTERN.h>.
+contract_headers = ['variant.h']
+foreach pattern, _ : variant_table
+  contract_headers += pattern / pattern + '.h'
+endforeach
+foreach header : contract_headers
+  configure_file(
+    input: meson.project_source_root() / 'variants' / header,
+    output: '@PLAINNAME@',
+    copy: true,
+    install_dir: kit_folders['headers'] / 'cacheduel',
+  )
+endforeach

@@ -1,0 +1,102 @@
+"""An installed copy, the walk-through against it, and the bundle."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from driver import BUILD, ROOT, TINY, call, entries, is_sanitized, read
+
+BASH = shutil.which("bash")
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    """Installed in one place and moved to another."""
+    staged = tmp_path_factory.mktemp("staged")
+    command = ["meson", "install", "-C", BUILD, "--no-rebuild", "--quiet", "--destdir", staged]
+    subprocess.run(command, check=True)
+    installed = next(staged.glob("**/bin/cacheduel")).parents[1]
+    return installed.rename(tmp_path_factory.mktemp("moved") / "a user's prefix")
+
+
+def shell(prefix, script, under=()):
+    path = {"PATH": f"{prefix / 'bin'}:{os.environ['PATH']}"}
+    return call("-euo", "pipefail", "-c", script, program=BASH, under=under, env=path)
+
+
+def test_the_walk_through_works_as_written(prefix):
+    page = (ROOT / "docs/your-game.md").read_text().split("\n## ")[1]
+    done = shell(prefix, "\n".join(re.findall(r"```sh\n(.*?)```", page, re.S)))
+    assert re.search(r" wins, |Unresolved", done.stdout)
+    mine = entries(read("skirmish.json")["duels"][0])["my_index"]
+    assert mine["ns_per_frame"] > 0
+    assert mine["cache"]["accesses_per_frame"] > 0
+    assert "my_index" in Path("skirmish-report/index.html").read_text()
+
+
+@pytest.mark.skipif(not shutil.which("strace") or is_sanitized(), reason="it takes strace")
+def test_an_installed_copy_opens_nothing_in_the_checkout(prefix):
+    script = (
+        "cacheduel new pool mine; cacheduel analyze --add mine.c --n 9 --variant mine -o a.json"
+    )
+    watching = ("strace", "-f", "-o", "calls.log", "-e", "trace=%file")
+    shell(prefix, script + "; cacheduel report a.json -o out", under=watching)
+    calls = Path("calls.log").read_text()
+    assert "cacheduel_report" in calls
+    assert not any(f'"{folder}/' in calls for folder in (ROOT, BUILD))
+
+
+def test_pkg_config_builds_a_variant(prefix):
+    found = next(prefix.glob("**/cacheduel.pc"))
+    Path("prefix").symlink_to(prefix)
+    flags = "$(pkg-config --define-variable=prefix=prefix --cflags cacheduel)"
+    script = f"export PKG_CONFIG_PATH=prefix/{found.parent.relative_to(prefix)}\n"
+    script += f"cacheduel new pool mine; ${{CC:-cc}} -shared -fPIC {flags} mine.c -o mine.so\n"
+    assert " ok in " in shell(prefix, script + "cacheduel check --add mine.so --n 9").stdout
+
+
+def test_the_manual_page_and_completion_know_the_commands(prefix):
+    manual = (prefix / "share/man/man1/cacheduel.1").read_text()
+    assert all(text in manual for text in (".SS cacheduel compare", r".B \-\-crossover KEY"))
+    shutil.copy(prefix / "share/bash-completion/completions/cacheduel", "completion")
+    for line, expected in {
+        "co": "compare",
+        "run --cr": "--crossover",
+        "run par": "particles",
+    }.items():
+        words = ["cacheduel", *line.split()]
+        script = (
+            f"source ./completion; COMP_WORDS=({' '.join(words)}); COMP_CWORD={len(words) - 1}\n"
+        )
+        script += f'_cacheduel cacheduel {words[-1]} {words[-2]}; echo "${{COMPREPLY[@]}}"'
+        assert shell(prefix, script).stdout.split() == [expected]
+
+
+@pytest.mark.skipif(is_sanitized(), reason="a sanitizer's runtime has to be loaded first")
+def test_the_bundle_runs_on_its_own_libraries():
+    Path("stubs").mkdir()
+    Path("stubs/ninja").symlink_to(shutil.which("true"))  # other tests are running this build
+    stubbed = {
+        "PATH": f"{Path('stubs').resolve()}:{os.environ['PATH']}",
+        "CACHEDUEL_BUILD": str(BUILD),
+    }
+    call("my bundle.tar.gz", program=ROOT / "scripts/bundle", env=stubbed)
+    Path("far away").mkdir()
+    subprocess.run(["tar", "-C", "far away", "-xf", "my bundle.tar.gz"], check=True)
+    bundled = Path("far away/cacheduel-bundle/cacheduel").resolve()
+
+    call("run", *TINY, "-o", "there.json", program=bundled)
+    call("analyze", "--into", "there.json", program=bundled)
+    assert read("there.json")["duels"][0]["entries"][0]["cache"]["accesses_per_frame"] > 0
+
+    Path("moves.txt").write_bytes("0,1,0,0\n0,2,0,0\n".encode("utf-16"))
+    replay = ("replay", "collision", "--trace", "moves.txt")
+    done = call(*replay, program=bundled, env={"LD_DEBUG": "files"})
+    assert done.stdout == "frame,a,b\n0,1,2\n"
+    after_the_script = done.stderr[done.stderr.index("file=libhwloc.so") :]
+    loaded = re.findall(r"calling init: (.+)", after_the_script)
+    assert len(loaded) > 5
+    assert all(path.startswith(str(bundled.parent)) for path in loaded)

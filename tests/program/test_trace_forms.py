@@ -1,0 +1,217 @@
+"""Traces as people really save them."""
+
+import csv
+import io
+import random
+from pathlib import Path
+
+import pytest
+from driver import ROOT, call, race, seeded
+from hypothesis import given
+from hypothesis import strategies as st
+
+SAMPLES = ROOT.parent / "shared" / "traces"
+CLEAN = "frame,id,x,y\n5,30,0,0\n5,4,0.5,0\n5,9,7,7\n8,9,0,0.5\n8,30,0,0\n"
+HEADER, *ROWS = CLEAN.splitlines()
+BARE = "\n".join(ROWS) + "\n"
+ANSWER = ["5,4,30", "8,9,30"]
+
+
+def replay(content, *options, **more):
+    Path("moves.txt").write_bytes(content if isinstance(content, bytes) else content.encode())
+    return call("replay", "collision", "--trace", "moves.txt", *options, **more)
+
+
+def pairs(content, *options):
+    return replay(content, *options).stdout.splitlines()[1:]
+
+
+def rearranged(header, template):
+    return "\n".join([header, *(template.format(*row.split(",")) for row in ROWS)])
+
+
+FORMS = {
+    "clean": CLEAN,
+    "tabs": CLEAN.replace(",", "\t"),
+    "spaces": CLEAN.replace(",", "   "),
+    "padded": CLEAN.replace(",", " , "),
+    "semicolons": CLEAN.replace(",", ";"),
+    "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "bare decimal commas": BARE.replace(",", " ").replace(".", ","),
+    "quoted decimal commas": CLEAN.replace("0.5", '"0,5"'),
+    "bom": "\ufeff" + CLEAN,
+    "utf-16 le": ("\ufeff" + CLEAN.replace("\n", "\r\n")).encode("utf-16-le"),
+    "utf-16 be": ("\ufeff" + BARE).encode("utf-16-be"),
+    "latin-1 title": ("Aréna\n" + CLEAN).encode("latin-1"),
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "no last line end": CLEAN.rstrip(),
+    "quotes": rearranged('"frame","id","x","y"', '"{}","{}","{}","{}"'),
+    "quoted line ends": rearranged("frame,id,note,x,y", '{},{},"a,\n\n""b""",{},{}'),
+    "title": "Match 7, frame by frame,,,\n2026 12 25\n,,,\nsep=,\n" + CLEAN,
+    "title and no header": "Arena capture\n\n" + BARE,
+    "comments": "# frame, id, x and y follow\n" + CLEAN.replace("8,9", '// "half\n#1,2,3,4\n8,9'),
+    "blank rows": CLEAN.replace("\n", "\n\n,,,\n  \n"),
+    "no header": BARE,
+    "no header, with z": BARE.replace("\n", ",1.5\n"),
+    "numpy": rearranged("# id frame x y", "{1}.000e+00 {0}.000000000000000000e+00 {2}e0 {3}"),
+    "capitals": CLEAN.upper(),
+    "usual names": rearranged("pos_y,SteamID,Pos X (m),tick", "{3},{1},{2},{0}"),
+    "extra columns": rearranged(",name,Entity,time,frame,x,y,z", "0,Bo,{1},0.1,{0},{2},{3},9"),
+    "trailing separators": CLEAN.replace("\n", ",\n"),
+    "whole numbers with a point": rearranged(HEADER, "{}.0,{}.00,{},{}"),
+    "any order": "\n".join([HEADER, *reversed(ROWS)]),
+    "joined files": CLEAN.replace("8,9", HEADER + "\n8,9"),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_each_form_gives_the_clean_answer(form):
+    assert pairs(FORMS[form]) == ANSWER
+
+
+@pytest.mark.parametrize(
+    ("content", "columns"),
+    [
+        (rearranged("frame,id,X,Y,Z", "{},{},{},99,{}"), "x=X,y=Z"),
+        (rearranged("when;who;east;north", "{};{};{};{}"), "frame=when,id=WHO,x=east,y=north"),
+        (rearranged("a,b,c,d", "{3},{2},{1},{0}"), "frame=4,id=3,x=2,y=1"),
+        (rearranged("", "7,7,{},{},{},{}"), "frame=3,id=4,x=5,y=6"),
+        (rearranged("tick,frame,id,x,y", "{},1,{},{},{}"), "frame=1"),
+    ],
+)
+def test_columns_can_be_named_or_numbered(content, columns):
+    assert pairs(content, "--columns", columns) == ANSWER
+
+
+def test_standard_input():
+    done = call("replay", "collision", "--trace", "-", input=CLEAN)
+    assert done.stdout.splitlines()[1:] == ANSWER
+
+
+def test_64_bit_ids_are_exact():
+    assert pairs(f"-3,{2**64 - 1},0,0\n-3,{2**64 - 2}.0,0,0\n") == [f"-3,{2**64 - 2},{2**64 - 1}"]
+
+
+@pytest.mark.parametrize(
+    ("given_id", "printed"),
+    [
+        ("007", "007"),
+        ("12e5", "12e5"),
+        ("-4.0", "-4"),
+        (str(2**64), str(2**64)),
+        ("#1", "#1"),
+        ("플레이어", "플레이어"),
+        ('"Ana, ""first"""', '"Ana, ""first"""'),
+        ("=1+1", '"\'=1+1"'),
+    ],
+)
+def test_text_ids_stay_text(given_id, printed):
+    assert pairs(f"id,frame,x,y\n{given_id},1,0,0\n7,1,0,0\n") == [f"1,7,{printed}"]
+
+
+def test_rows_without_a_position_are_counted():
+    done = replay(CLEAN + "9,1,,\n9,2,NaN,1\n9,3,1,NA\n")
+    assert done.stdout.splitlines()[1:] == ANSWER
+    assert "left out 3 rows of the trace without a position" in done.stderr
+    duel = race("collision", "--trace", "moves.txt", "--variant", "naive")[1]["duels"][0]
+    assert any("3 rows" in warning for warning in duel["warnings"])
+
+
+def test_float32_that_is_too_coarse_for_the_radius_gives_a_warning():
+    far = CLEAN + "9,1,3000000,0\n"
+    assert "too coarse for the radius: 1." in replay(far).stderr
+    assert not replay(far, "--set", "radius=100").stderr
+
+
+@pytest.mark.parametrize(
+    ("content", "complaint"),
+    [
+        ("", "no rows"),
+        ("frame,id,x,y\n", "no rows"),
+        ("frame,id,x,y\n1,2,,\n", "no rows with a position"),
+        ("0,1,2\n", "line 1: expected a table"),
+        ("0,1,2\n0,1,2,3\n", "line 1: expected 4 columns, but found 3"),
+        (CLEAN + "9,1,0,5,1,5\n", "line 7: expected 4 columns, but found 6"),
+        ("0,1,0,5,1,5\n", "line 1: 6 columns and no header"),
+        ("0,5,1,0.5,0.5\n1,5,2,0.5,0.5\n", "line 1: with no header, the first column could be"),
+        ("a,b,c,d\n" + BARE, "line 1: no heading is known as frame"),
+        ("frame,who,x,y\n" + BARE, "line 1: no heading is known as id"),
+        ("\nframe,id,x,pos_x,y\n1,2,3,4,5\n", "line 2: x could be column 3, 'x', or column 4"),
+        ("0,1,2,3\n0,1.5,2,3\n", "line 2: id '1.5'"),
+        ("0,7.65E+16,2,3\n", "line 1: id '7.65E+16' has lost digits"),
+        ("0,,2,3\n", "line 1: the id must have"),
+        ("0.5,1,2,3\n", "line 1: frame '0.5'"),
+        ("0,1,inf,3\n", "line 1: x 'inf'"),
+        (CLEAN + "0,1,-Infinity,3\n", "line 7: x '-Infinity'"),
+        ("0,1,2,1e39\n", "line 1: y '1e39'"),
+        ("0;1;1,234;3\n", "line 1: the commas in the coordinates could mark"),
+        ("0;1;1.5;3\n0;2;1,234;3\n", "line 2: x '1,234' has another decimal mark than line 1"),
+        ("frame;id;x;y\n0;1;1.234,5;3\n", "line 2: x '1.234,5'"),
+        ("0,1,2,3\n1,1,2,3\n0,1.0,4,5\n", "line 3: id 1 is in frame 0 already, on line 1"),
+        (CLEAN + '9,"1,0,0\n9,2,0,0\n', "line 7: a quote is never closed"),
+        ("0,1\0,2,3\n", "line 1: a zero byte"),
+        (b"\xff\xfe0\x00\x00\xd8,\x00", "not valid UTF-16"),
+        pytest.param("1" * 1_100_000, "line 1: longer than", id="long line"),
+    ],
+)
+def test_a_bad_or_ambiguous_trace_is_refused_with_its_line(content, complaint):
+    done = replay(content, status=2)
+    assert complaint in done.stderr
+    assert not done.stdout
+
+
+def test_a_frame_with_too_many_pairs_is_refused_before_they_are_sought():
+    pile = "".join(f"4,{unit},1,1\n" for unit in range(15000))
+    assert "frame 4 has pairs over the limit" in replay(pile, status=2).stderr
+
+
+floats = st.floats(allow_nan=False, allow_infinity=False, width=32) | st.integers(-999, 999).map(
+    lambda eighths: eighths / 8
+)
+
+
+@seeded
+@given(
+    table=st.dictionaries(
+        st.tuples(st.integers(-5, 5), st.integers(0, 2**64 - 1)),
+        st.tuples(floats, floats, st.text(st.characters(blacklist_categories=["Cs", "Cc"]))),
+        min_size=1,
+    ),
+    separator=st.sampled_from(",;\t"),
+    mark=st.sampled_from(".,"),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+    order=st.permutations(range(5)),
+)
+def test_any_dialect_gives_back_the_exact_floats(table, separator, mark, encoding, order):
+    rows = [
+        [frame, unit, *(repr(value).replace(".", mark) for value in (x, y)), note]
+        for (frame, unit), (x, y, note) in table.items()
+    ]
+    random.Random(0).shuffle(rows)
+    text = io.StringIO()
+    for row in [["Tick", "entity_id", "pos.x", "pos.y", "note"], *rows]:
+        csv.writer(text, delimiter=separator).writerow([row[column] for column in order])
+    Path("moves.txt").write_bytes(text.getvalue().encode(encoding))
+    # A rewind goes no further back than a unit's arrival, so a newcomer is seen where it is.
+    seen = call("replay", "history", "--trace", "moves.txt").stdout.splitlines()[1:]
+    assert [tuple(map(int, line.split(",")[:2])) for line in seen] == sorted(table)
+    for line, key in zip(seen, sorted(table), strict=True):
+        if sum(unit == key[1] for _, unit in table) == 1:
+            assert line.split(",")[3:5] == [f"{value:.9g}" for value in table[key][:2]]
+
+
+@pytest.mark.skipif(not SAMPLES.exists(), reason="the sample traces are not at hand")
+@pytest.mark.parametrize(
+    ("name", "answer"),
+    [
+        ("edges.csv", "0,1,2 0,3,4 0,7,8 1,2,9 1,5,6"),
+        ("spreadsheet_export.csv", "0,1,2"),
+        (
+            "dataframe_export.csv",
+            "100,76500000000000001,76500000000000002 101,76500000000000001,76500000000000003",
+        ),
+    ],
+)
+def test_exports_of_other_programs(name, answer):
+    assert pairs((SAMPLES / name).read_bytes(), "--set", "radius=5") == answer.split()
