@@ -49,14 +49,15 @@ void cells_split(struct cells *cells, const char *row, char separator) {
     cells->count = cells->filled = 0;
     cells->inside_quote = false;
     for (const char *start = skip_blanks(row, separator); *start || separator != ' ';) {
-        const char *end = *start == '"' ? closing_quote(start + 1) : start;
-        const char *quote = end > start ? end : NULL;
-        cells->inside_quote = quote && !*quote;
+        bool quoted = *start == '"';
+        const char *quote = quoted ? closing_quote(start + 1) : start;
+        const char *end = quote;
+        cells->inside_quote = quoted && !*quote;
         while (*end && !separates(*end, separator)) {
             end++;
         }
         struct cell cell = trimmed(start, end);
-        if (quote && cell.text + cell.length == quote + 1) {
+        if (quoted && cell.text + cell.length == quote + 1) {
             cell = trimmed(start + 1, quote);
         }
         if (cells->count < CELL_LIMIT) {

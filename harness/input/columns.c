@@ -49,9 +49,8 @@ static struct word simplified(struct cell heading) {
 static bool is_listed(const char *list, enum role role, const char *name) {
     while (*list && *++list) {
         struct word listed = {{0}};
-        for (; *list != ' '; list++) {
-            text_append(listed.text, sizeof listed.text, "%s",
-                        *list == '@' ? role_names[role] : (char[]){*list, '\0'});
+        for (char *end = listed.text; *list != ' '; list++) {
+            end = *list == '@' ? stpcpy(end, role_names[role]) : mempcpy(end, list, 1);
         }
         if (text_equal(listed.text, name)) {
             return true;
@@ -75,6 +74,9 @@ static int aptness(struct cell heading, enum role role, const struct column_wish
     if (wish.text && wished_place(wish) == NO_COLUMN) {
         bool exact = heading.length == wish.length && !memcmp(heading.text, wish.text, wish.length);
         return exact ? 2 : *name.text && text_equal(name.text, simplified(wish).text);
+    }
+    if (!isalpha((unsigned char)*name.text)) {
+        return 0;
     }
     return is_listed(headings[role].usual, role, name.text)
                ? 2

@@ -87,7 +87,7 @@ static size_t find_header(struct search *search, struct layout *layout) {
         if (merit > most && (fits || (!comment && merit > (size_t)2 * ROLE_Z))) {
             most = merit;
             found = line;
-            *layout = (struct layout){fits ? of_rows : separator, .width = width,
+            *layout = (struct layout){(char)(fits ? of_rows : separator), .width = width,
                                       .first_row = line + 1, .header = text};
             layout->header_separator = separator;
         }

@@ -62,12 +62,16 @@ static enum line_result append_line(struct reader *reader, size_t *number,
     return LINE_READ;
 }
 
-/* A name such as #12 in the first column starts no comment. */
+/* A row may start with an id such as #12, or with a spreadsheet's #REF! in place of its frame. */
 static bool is_comment(const struct reader *reader) {
     const char *comment = comment_in(reader->row.data);
     const size_t *columns = reader->layout.columns;
-    return comment && (columns[ROLE_FRAME] == 0 || reader->cells.count != reader->layout.width ||
-                       *comment == ' ' || !cell_is_number(reader->cells.at[columns[ROLE_FRAME]]));
+    if (!comment || *comment == ' ' || reader->cells.count != reader->layout.width) {
+        return comment != NULL;
+    }
+    return columns[ROLE_FRAME] == 0 ? !isupper((unsigned char)*comment) ||
+                                          !cell_is_number(reader->cells.at[columns[ROLE_X]])
+                                    : !cell_is_number(reader->cells.at[columns[ROLE_FRAME]]);
 }
 
 /* Into `cells`, with as many lines as its quotes span. */

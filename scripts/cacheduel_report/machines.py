@@ -48,7 +48,7 @@ def _rows(files: list[Results], title: str, duels: list[list[Duel]]) -> list[Row
 
 def side_by_side(files: list[Results]) -> list[Row]:
     """The duels that at least two files have, with those that flip first."""
-    families: dict[tuple[str, frozenset[object]], list[list[Duel]]] = {}
+    families: dict[tuple[str, frozenset[tuple[str, Setting]]], list[list[Duel]]] = {}
     titles = {}
     usual: dict[str, dict[str, Setting]] = {}
     for index, results in enumerate(files):

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import count
+from typing import Literal
 
 from .results import Duel
 
@@ -10,14 +11,15 @@ from .results import Duel
 # does that, so further variants get the same colours with other markers and dashed lines.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#000000", "#d55e00")
 MARKERS = "osD^vPX<>p*hd"
-DASHES = ("solid", "dashed", "dotted")
+Dashes = Literal["solid", "dashed", "dotted"]
+DASHES: tuple[Dashes, ...] = ("solid", "dashed", "dotted")
 
 
 @dataclass(frozen=True)
 class Style:
     colour: str
     marker: str
-    dashes: str
+    dashes: Dashes
 
 
 def _style(index: int) -> Style:

@@ -142,6 +142,7 @@ def test_float32_that_is_too_coarse_for_the_radius_gives_a_warning():
         ("0,7.65E+16,2,3\n", "line 1: id '7.65E+16' has lost digits"),
         ("0,,2,3\n", "line 1: the id must have"),
         ("0.5,1,2,3\n", "line 1: frame '0.5'"),
+        (CLEAN + "#REF!,1,2,3\n", "line 7: frame '#REF!'"),
         ("0,1,inf,3\n", "line 1: x 'inf'"),
         (CLEAN + "0,1,-Infinity,3\n", "line 7: x '-Infinity'"),
         ("0,1,2,1e39\n", "line 1: y '1e39'"),
