@@ -180,6 +180,6 @@ bool analyze_duels(const struct analyst *analyst, struct study *studies, size_t 
 
 void analyses_free(const struct study *study) {
     if (study->analyses) {
-        pages_unmap(study->analyses, study->duel->count * sizeof *study->analyses);
+        pages_unmap_shared(study->analyses, study->duel->count * sizeof *study->analyses);
     }
 }

@@ -224,8 +224,8 @@ bool measure_duel(const struct arena *arena, struct duel *duel, double seconds,
         entry->frame_times =
             summarize_takes(&heat.takes[heat.runners[i]], single_frames_of(&heat, entry));
     }
-    pages_unmap(heat.yardstick_ns, sizeof *duel->yardstick_ns);
-    pages_unmap(heat.takes, duel->count * sizeof *heat.takes);
-    pages_unmap(heat.findings, duel->count * sizeof *heat.findings);
+    pages_unmap_shared(heat.yardstick_ns, sizeof *duel->yardstick_ns);
+    pages_unmap_shared(heat.takes, duel->count * sizeof *heat.takes);
+    pages_unmap_shared(heat.findings, duel->count * sizeof *heat.findings);
     return !outcome.aborted || FAIL(failure, "%s", outcome.reason.message);
 }

@@ -180,6 +180,6 @@ json_t *probe_machine(const struct rig *rig, struct failure *failure) {
     struct outcome outcome = watch_run(climb, ladder);
     json_t *probe = outcome.status == STATUS_OK ? ladder_to_json(ladder) : NULL;
     *failure = outcome.reason;
-    pages_unmap(ladder, sizeof *ladder);
+    pages_unmap_shared(ladder, sizeof *ladder);
     return probe;
 }

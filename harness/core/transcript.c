@@ -136,5 +136,5 @@ struct transcript *transcript_record(const struct arena *arena, const struct cd_
 }
 
 void transcript_free(struct transcript *transcript) {
-    pages_unmap(transcript, size_for(transcript->frames));
+    pages_unmap_shared(transcript, size_for(transcript->frames));
 }

@@ -113,6 +113,6 @@ struct outcome watch_run(void (*work)(struct watch *watch, void *context), void 
     watch->work = work;
     watch->context = context;
     struct outcome outcome = interpret(child_run(start_work, watch, &watch->beacon), watch);
-    pages_unmap(watch, sizeof *watch);
+    pages_unmap_shared(watch, sizeof *watch);
     return outcome;
 }

@@ -190,5 +190,5 @@ void children_share_out(void (*work)(void *context, size_t index), void *context
     }
     close(lifeline[0]);
     free(children);
-    pages_unmap(next, sizeof *next);
+    pages_unmap_shared(next, sizeof *next);
 }

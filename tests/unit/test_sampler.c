@@ -55,7 +55,7 @@ static void assert_steps(const char *cache, size_t batch, const char *expected) 
     most_prepared = batch;
     assert_int_equal(watch_run(sample_once, &trial).status, STATUS_OK);
     assert_string_equal(log_of_steps, expected);
-    pages_unmap(log_of_steps, LOG_SIZE);
+    pages_unmap_shared(log_of_steps, LOG_SIZE);
 }
 
 TEST(all_input_is_made_before_the_warm_up) {
