@@ -14,6 +14,8 @@ dependencies:
   - libxml2-devel # hwloc's pkg-config file asks for it
   - jansson
   - elfutils
+  - zlib # elfutils' pkg-config files ask for these two
+  - liblzma-devel
   - cmocka
   - entt # these five are peers, and optional
   - libabseil

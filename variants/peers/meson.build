@@ -72,7 +72,12 @@ foreach name, library : get_option('peers') ? peer_libraries : {}
   elif 'link' in library
     needs = cpp.find_library(library['link'], required: false)
   endif
-  if needs.found() and cpp.has_header(library['header'], args: peer_flags, dependencies: needs)
+  # The system's copy can put its C headers in the way of a conda compiler's.
+  if (
+    needs.found()
+    and cpp.has_header(library['header'], args: peer_flags, dependencies: needs)
+    and cc.check_header('stdlib.h', dependencies: needs)
+  )
     found_libraries += name
     peer_links += needs
   endif
