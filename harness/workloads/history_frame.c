@@ -68,6 +68,22 @@ static void write_uploads(struct frame_stream *stream, struct frame *frame) {
     stream->now_ms += TICK_MS;
 }
 
+/* In edge cases every other actor stands still, so that a distance can be exactly a range. */
+static struct cd_record place_actor(const struct frame_stream *stream, uint32_t actor,
+                                    uint64_t time_ms) {
+    struct cd_record record = record_of(actor, time_ms);
+    if (stream->scenario == EDGE_CASES && actor % 2 == 0) {
+        memset(record.position, 0, sizeof record.position);
+    }
+    return record;
+}
+
+/* In edge cases, a whole number of steps. */
+static float pick_distance(struct frame_stream *stream, double low, double high, float step) {
+    float distance = random_between(&stream->random, low, high);
+    return stream->scenario == EDGE_CASES ? step * (float)(int)(distance / step) : distance;
+}
+
 /* Times on a coarse grid, so that they are often equal or out of order, with a long gap now and
  * then. */
 static void write_awkward_uploads(struct frame_stream *stream, struct frame *frame) {
@@ -80,10 +96,10 @@ static void write_awkward_uploads(struct frame_stream *stream, struct frame *fra
             (uint32_t)random_below(random, random_chance(random, 0.1) ? stream->depth + 4 : 4);
         uint64_t time_ms = stream->now_ms;
         for (size_t k = 0; k < batch.count; k++, record++) {
-            *record =
-                record_of(batch.actor, random_chance(random, 0.05) ? stream->now_ms : time_ms);
+            *record = place_actor(stream, batch.actor,
+                                  random_chance(random, 0.05) ? stream->now_ms : time_ms);
             record->flags |= random_chance(random, 0.2) ? (uint32_t)random_below(random, 4) : 0;
-            record->position[1] = random_between(random, -1, 1);
+            record->position[1] = batch.actor % 2 ? random_between(random, -1, 1) : 0;
             time_ms += random_chance(random, 0.05) ? 0 : 10;
         }
         frame->batches[i] = batch;
@@ -129,15 +145,15 @@ static void write_queries(struct frame_stream *stream, struct frame *frame) {
     }
     for (size_t i = 0; i < frame->counts.attacks; i++) {
         struct cd_moment view = pick_moment(stream);
-        const struct cd_record aim = record_of(view.actor, view.time_ms);
-        float error = random_between(random, -2, 2);
+        const struct cd_record aim = place_actor(stream, view.actor, view.time_ms);
+        float error = pick_distance(stream, -2, 2, 0.5f);
         frame->attacks[i] = (struct cd_attack){
             view, {aim.position[0] + error, aim.position[1], aim.position[2]}, 1};
     }
     for (size_t i = 0; i < frame->counts.watchers; i++) {
         struct cd_moment from = pick_moment(stream);
-        const struct cd_record near = record_of(from.actor, from.time_ms);
-        float distance = random_between(random, 0, 350);
+        const struct cd_record near = place_actor(stream, from.actor, from.time_ms);
+        float distance = pick_distance(stream, 0, 350, 20);
         frame->watchers[i] = (struct cd_watcher){
             from, {near.position[0] + distance, near.position[1], near.position[2]}};
     }

@@ -34,6 +34,7 @@ program_tests = [
   'layout',
   'machine',
   'mishaps',
+  'mutants',
   'page',
   'peers',
   'report',

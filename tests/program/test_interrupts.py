@@ -1,6 +1,7 @@
 """Ctrl-C, kill and --resume."""
 
 import os
+import random
 import signal
 import subprocess
 import time
@@ -61,6 +62,23 @@ def test_an_interrupted_run_is_valid_and_resume_finishes_it(stop, selectors_agai
     assert whole["duels"][: len(part["duels"])] == part["duels"]
     assert all(entry["status"] == "ok" for duel in whole["duels"] for entry in duel["entries"])
     assert race("--resume")[1] == whole
+
+
+def test_kill_9_at_any_moment_loses_at_most_the_duel_in_flight():
+    moments, kept = random.Random(1), []
+    for _ in range(12):
+        process = start(CACHEDUEL, *SELECTORS, "--resume")
+        time.sleep(moments.uniform(0, 0.8))
+        os.killpg(process.pid, signal.SIGKILL)
+        begun = process.communicate()[1].count("] particles")
+        duels = read("results.json")["duels"] if Path("results.json").exists() else []
+        assert duels[: len(kept)] == kept
+        assert len(duels) >= len(kept) + begun - 1
+        kept = duels
+    whole = race(*SELECTORS, "--resume")[1]
+    assert whole["complete"]
+    assert whole["duels"][: len(kept)] == kept
+    assert [duel["params"]["n"] for duel in whole["duels"]] == [10, 20, 30, 40, 50, 60]
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])

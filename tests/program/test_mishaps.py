@@ -1,7 +1,10 @@
 """A variant that crashes, hangs or leaks costs its own entry and no more."""
 
+import os
+import subprocess
+
 import pytest
-from driver import PLANTED, entries, race
+from driver import PLANTED, entries, is_sanitized, race
 
 
 @pytest.mark.parametrize(
@@ -43,3 +46,22 @@ def test_a_quadratic_variant_is_skipped_and_not_tried_at_a_larger_size():
 def test_a_size_that_cannot_fit_is_skipped_with_the_figure():
     duel = race("history", "--n", "1000M")[1]["duels"][0]
     assert all("too big" in e["reason"] and "GiB" in e["reason"] for e in duel["entries"])
+
+
+@pytest.mark.skipif(is_sanitized(), reason="a sanitizer reserves terabytes of addresses")
+def test_under_a_memory_cap_what_fits_is_timed_and_the_rest_is_skipped_with_the_figure():
+    selectors = ("hotcold", "--n", "1k,3M", "--variant", "fat,split_parallel")
+    small, large = race(*selectors, under=("prlimit", f"--as={400 << 20}"))[1]["duels"]
+    assert all(entry["status"] == "ok" for entry in small["entries"])
+    assert all("too big" in e["reason"] and "MiB" in e["reason"] for e in large["entries"])
+
+
+def test_a_busy_neighbour_on_the_core_gives_a_warning():
+    cpu = str(max(os.sched_getaffinity(0)))
+    with subprocess.Popen(["taskset", "-c", cpu, "sh", "-c", "while :; do :; done"]) as neighbour:
+        try:
+            selectors = ("collision", "--n", "4k", "--variant", "naive", "--cpu", cpu)
+            duel = race(*selectors)[1]["duels"][0]
+        finally:
+            neighbour.kill()
+    assert any("the core was shared" in warning for warning in duel["warnings"])
