@@ -1,15 +1,9 @@
 #include "duel_json.h"
 
+#include "duel_warnings.h"
 #include "trace.h"
-#include "verdict.h"
 
 #include <math.h>
-
-#define SHARED_CORE_RATIO 1.25
-#define STOPWATCH_SHARE_WORTH_A_WARNING 0.5
-
-/* A modern predictor holds tens of thousands of branch outcomes. */
-enum { ROWS_BEYOND_LEARNING = 50000 };
 
 json_t *parameter_to_json(const struct parameter *parameter, double value) {
     if (parameter->type == PARAMETER_CHOICE) {
@@ -171,47 +165,6 @@ static json_t *cpus_to_json(const struct duel *duel, const struct rig *rig, json
     return list;
 }
 
-static json_t *warnings_to_json(const struct duel *duel) {
-    json_t *warnings = json_array();
-    struct failure doubts[DOUBT_LIMIT];
-    for (size_t i = 0, count = trial_doubts(&duel->trial, doubts); i < count; i++) {
-        json_array_append_new(warnings, text_or_null(doubts[i].message));
-    }
-    if (duel->processes == 0) {
-        return warnings;
-    }
-    double waiting = waiting_ratio(duel);
-    /* With threads, waiting for the others is part of the work. */
-    if (waiting > SHARED_CORE_RATIO && !duel->by_wall_clock) {
-        json_array_append_new(
-            warnings, json_sprintf("noise: the core was shared, so samples took %.2f times as long "
-                                   "as their CPU time; stop other work, or choose another --cpu",
-                                   waiting));
-    }
-    char brief[512] = "";
-    for (const struct entry *entry = duel->entries; entry < duel->entries + duel->count; entry++) {
-        if (entry->status == STATUS_OK &&
-            entry->samples[0].stopwatch_ns >
-                STOPWATCH_SHARE_WORTH_A_WARNING * entry->ns_per_frame) {
-            text_append(brief, sizeof brief, "%s%s", *brief ? ", " : "", entry->label.text);
-        }
-    }
-    if (*brief) {
-        json_array_append_new(
-            warnings,
-            json_sprintf("the stopwatch stops between these frames, and its own cost, which is "
-                         "subtracted, is over half the time of %s: trust that less than the "
-                         "interval says, or use a larger n",
-                         brief));
-    }
-    if (duel->trial.trace && duel->trial.trace->row_count < ROWS_BEYOND_LEARNING) {
-        json_array_append_new(
-            warnings, json_string("this trace is short and is played many times, so the branch "
-                                  "predictor can learn it, which flatters variants that branch"));
-    }
-    return warnings;
-}
-
 static void append_option(char *command, size_t size, const char *flag, const char *value) {
     if (value) {
         text_append(command, size, " %s", flag);
@@ -330,7 +283,7 @@ json_t *duel_to_json(const struct duel *duel, const struct rig *rig, const char 
     put(object, "baseline", name_of(duel, duel->baseline));
     put(object, "winner", name_of(duel, duel->winner));
     put(object, "contenders", contenders);
-    json_t *warnings = warnings_to_json(duel);
+    json_t *warnings = duel_warnings_to_json(duel);
     put(object, "cpus", cpus_to_json(duel, rig, warnings));
     put(object, "warnings", warnings);
     put(object, "cache_model", json_null());

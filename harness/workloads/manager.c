@@ -317,32 +317,16 @@ static bool insert(struct run *run, const struct cd_object *objects, size_t coun
     return true;
 }
 
-static bool play_recorded(struct run *run, size_t frames) {
-    const struct register_book *book = &((const struct world *)run->stage->world)->recorded;
-    while (frames-- > 0) {
-        playhead_advance(&run->head, run->stage->trial->trace);
-        const struct register_marks *from = &book->starts[run->head.frame];
-        const struct register_marks *to = from + 1;
-        begin_phase(run->stage, "erase");
-        run->variant.erase(run->state, book->erases + from->erases, to->erases - from->erases);
-        begin_phase(run->stage, "insert");
-        if (!run->variant.insert(run->state, book->inserts + from->inserts,
-                                 to->inserts - from->inserts)) {
-            return false;
-        }
-        begin_phase(run->stage, "iterate");
-        run->variant.iterate(run->state);
-        begin_phase(run->stage, "find");
-        run->answered = to->finds - from->finds;
-        run->variant.find(run->state, book->finds + from->finds, run->answered, run->tags);
-    }
-    return true;
-}
-
 static bool play(void *opaque, size_t frames) {
     struct run *run = opaque;
-    if (run->stage->trial->trace) {
-        return play_recorded(run, frames);
+    for (const struct world *world = run->stage->world; run->stage->trial->trace && frames > 0;
+         frames--) {
+        playhead_advance(&run->head, run->stage->trial->trace);
+        if (!play_from_book(&world->recorded, run->head.frame, run->stage, &run->variant,
+                            run->state, run->tags)) {
+            return false;
+        }
+        run->answered = lookups_in(&world->recorded, run->head.frame);
     }
     while (frames-- > 0) {
         char *frame = tape_advance(&run->tape);

@@ -33,10 +33,7 @@ static void write_frame(struct register_book *book, const struct trace *trace,
 
 struct register_book register_book_make(const struct trace *trace, uint64_t seed) {
     struct stay_row *stays = find_stays(trace);
-    size_t count = 0;
-    for (size_t row = 0; row < trace->row_count; row++) {
-        count += stays[row].arrives;
-    }
+    size_t count = count_stays(trace, stays);
     struct register_book book = {
         .set = {.ids = must_allocate(trace->ids.count, sizeof *book.set.ids),
                 .count = trace->ids.count},
@@ -65,10 +62,27 @@ void register_book_free(struct register_book *book) {
     free(book->starts);
 }
 
+bool play_from_book(const struct register_book *book, size_t frame, const struct stage *stage,
+                    const struct cd_manager_operations *variant, void *state, uint64_t *tags) {
+    const struct register_marks *from = &book->starts[frame];
+    const struct register_marks *to = from + 1;
+    begin_phase(stage, "erase");
+    variant->erase(state, book->erases + from->erases, to->erases - from->erases);
+    begin_phase(stage, "insert");
+    if (!variant->insert(state, book->inserts + from->inserts, to->inserts - from->inserts)) {
+        return false;
+    }
+    begin_phase(stage, "iterate");
+    variant->iterate(state);
+    begin_phase(stage, "find");
+    variant->find(state, book->finds + from->finds, lookups_in(book, frame), tags);
+    return true;
+}
+
 void print_lookups(const struct register_book *book, const struct trace *trace, size_t frame,
                    const uint64_t *tags, FILE *stream) {
     const uint32_t *units = book->found_units + book->starts[frame].finds;
-    size_t count = book->starts[frame + 1].finds - book->starts[frame].finds;
+    size_t count = lookups_in(book, frame);
     uint64_t *answers = must_allocate(count, sizeof *answers);
     for (size_t i = 0; i < count; i++) {
         answers[i] = (uint64_t)units[i] << 1 | (tags[i] == tag_of_member(units[i]));

@@ -5,6 +5,7 @@
 
 #include "manager_ids.h"
 #include "stays.h"
+#include "workload.h"
 
 struct register_marks {
     size_t erases, inserts, finds;
@@ -20,6 +21,14 @@ struct register_book {
 
 struct register_book register_book_make(const struct trace *trace, uint64_t seed);
 void register_book_free(struct register_book *book);
+
+static inline size_t lookups_in(const struct register_book *book, size_t frame) {
+    return book->starts[frame + 1].finds - book->starts[frame].finds;
+}
+
+/* False if out of memory. */
+bool play_from_book(const struct register_book *book, size_t frame, const struct stage *stage,
+                    const struct cd_manager_operations *variant, void *state, uint64_t *tags);
 
 /* A row for each of the frame's lookups, by unit. */
 void print_lookups(const struct register_book *book, const struct trace *trace, size_t frame,

@@ -5,10 +5,7 @@
 
 struct spawn_list spawn_list_make(const struct trace *trace) {
     struct stay_row *stays = find_stays(trace);
-    size_t count = 0;
-    for (size_t row = 0; row < trace->row_count; row++) {
-        count += stays[row].arrives;
-    }
+    size_t count = count_stays(trace, stays);
     struct spawn_list list = {must_allocate(count, sizeof *list.sparks),
                               must_allocate(trace->frame_count + 1, sizeof *list.starts)};
     count = 0;

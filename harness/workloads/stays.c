@@ -20,3 +20,11 @@ struct stay_row *find_stays(const struct trace *trace) {
     }
     return stays;
 }
+
+size_t count_stays(const struct trace *trace, const struct stay_row *stays) {
+    size_t count = 0;
+    for (size_t row = 0; row < trace->row_count; row++) {
+        count += stays[row].arrives;
+    }
+    return count;
+}

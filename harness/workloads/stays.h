@@ -13,6 +13,7 @@ struct stay_row {
 
 /* One for each row of the trace. Release it with free. */
 struct stay_row *find_stays(const struct trace *trace);
+size_t count_stays(const struct trace *trace, const struct stay_row *stays);
 
 /* Where a run is in the loop. Zero is before the first frame. */
 struct playhead {
