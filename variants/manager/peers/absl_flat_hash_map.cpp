@@ -3,6 +3,10 @@
  * over the empty slots. It crashes if an allocation fails, which Abseil does not provide for. */
 #include "object_map.hpp"
 
+#ifdef __BMI2__
+#include <immintrin.h> // some releases of Abseil include a part of it, which GCC refuses alone
+#endif
+
 #include <absl/container/flat_hash_map.h>
 
 using Map =
