@@ -9,10 +9,10 @@ input_library = static_library(
     'trace.c',
     'trace_table.c',
   ),
-  dependencies: [common],
+  dependencies: [common, dependency('iconv')],
 )
 input = declare_dependency(
   link_with: input_library,
   include_directories: '.',
-  dependencies: [common],
+  dependencies: [common, dependency('iconv')],
 )

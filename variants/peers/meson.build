@@ -68,16 +68,12 @@ foreach name, library : get_option('peers') ? peer_libraries : {}
   cpp = meson.get_compiler('cpp')
   needs = declare_dependency()
   if 'pkg-config' in library
-    needs = dependency(library['pkg-config'], required: false, include_type: 'system')
+    # CMake would find the system's copy, whose C headers a conda compiler cannot take.
+    needs = dependency(library['pkg-config'], method: 'pkg-config', required: false, include_type: 'system')
   elif 'link' in library
     needs = cpp.find_library(library['link'], required: false)
   endif
-  # The system's copy can put its C headers in the way of a conda compiler's.
-  if (
-    needs.found()
-    and cpp.has_header(library['header'], args: peer_flags, dependencies: needs)
-    and cc.check_header('stdlib.h', dependencies: needs)
-  )
+  if needs.found() and cpp.has_header(library['header'], args: peer_flags, dependencies: needs)
     found_libraries += name
     peer_links += needs
   endif
