@@ -9,7 +9,6 @@ import pytest
 from driver import call, read, write
 from invented import crowd
 
-webdriver = pytest.importorskip("selenium.webdriver")
 CHROMIUM, DRIVER = shutil.which("chromium"), shutil.which("chromedriver")
 pytestmark = pytest.mark.skipif(not (CHROMIUM and DRIVER), reason="no Chromium or ChromeDriver")
 
@@ -52,6 +51,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def browser(tmp_path_factory):
+    webdriver = pytest.importorskip("selenium.webdriver")
     options = webdriver.ChromeOptions()
     options.binary_location = CHROMIUM
     flags = ["headless", "no-first-run", f"user-data-dir={tmp_path_factory.mktemp('profile')}"]
@@ -59,8 +59,18 @@ def browser(tmp_path_factory):
     for flag in flags + ["no-sandbox"] * (os.geteuid() == 0):  # root cannot have the sandbox
         options.add_argument(f"--{flag}")
     options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-    with webdriver.Chrome(options=options, service=webdriver.chrome.service.Service(DRIVER)) as it:
-        yield it
+    try:
+        started = webdriver.Chrome(
+            options=options, service=webdriver.chrome.service.Service(DRIVER)
+        )
+    except pytest.importorskip("selenium.common").WebDriverException as error:
+        if os.geteuid() == 0:
+            raise
+        pytest.skip(
+            f"Chromium does not start, as where a container forbids its sandbox: {error.msg}"
+        )
+    with started:
+        yield started
 
 
 @pytest.fixture
