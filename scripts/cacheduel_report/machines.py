@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from . import wording
-from .results import Duel, Results, Setting
+from .results import Duel, Results
+from .series import differing_settings
 
 FLIPS, HOLDS, UNRESOLVED, OTHER_RIVALS = "flips", "holds", "unresolved", "other rivals"
 
@@ -48,17 +49,17 @@ def _rows(files: list[Results], title: str, duels: list[list[Duel]]) -> list[Row
 
 def side_by_side(files: list[Results]) -> list[Row]:
     """The duels that at least two files have, with those that flip first."""
-    families: dict[tuple[str, frozenset[tuple[str, Setting]]], list[list[Duel]]] = {}
-    titles = {}
-    usual: dict[str, dict[str, Setting]] = {}
+    scenarios: dict[str, list[tuple[int, Duel]]] = defaultdict(list)
     for index, results in enumerate(files):
         for duel in (duel for duel in results.duels if len(duel.ranked()) > 1):
-            settings = {key: value for key, value in duel.settings.items() if key != "n"}
-            name = f"{duel.pattern}, {duel.scenario} {duel.trace}".rstrip()
-            key = name, frozenset(settings.items())
-            families.setdefault(key, [[] for _ in files])[index].append(duel)
-            first = usual.setdefault(name, settings)
-            changed = {k: value for k, value in settings.items() if first.get(k) != value}
-            titles[key] = f"{name}, {wording.settings(changed)}" if changed else name
-    rows = [row for key, duels in families.items() for row in _rows(files, titles[key], duels)]
+            scenarios[f"{duel.pattern}, {duel.scenario} {duel.trace}".rstrip()].append(
+                (index, duel)
+            )
+    families: dict[str, list[list[Duel]]] = defaultdict(lambda: [[] for _ in files])
+    for name, members in scenarios.items():
+        relatives = [duel for _, duel in members]
+        for index, duel in members:
+            differing = wording.settings(differing_settings(duel, relatives))
+            families[f"{name}, {differing}" if differing else name][index].append(duel)
+    rows = [row for title, duels in families.items() for row in _rows(files, title, duels)]
     return sorted(rows, key=lambda row: row.outcome != FLIPS)

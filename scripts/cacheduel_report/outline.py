@@ -7,7 +7,7 @@ from . import wording
 from .conclusions import Budget
 from .gallery import Chart, Gallery, Namer
 from .results import Duel, Results, Setting
-from .series import Series, find_grids, find_series
+from .series import Series, differing_settings, find_grids, find_series
 from .styles import assign_styles
 
 
@@ -19,9 +19,7 @@ class Scenario:
     charts: list[Chart]
 
     def telling_settings(self, duel: Duel) -> dict[str, Setting]:
-        """The size, and whatever differs from the scenario's first duel."""
-        first = self.duels[0].settings
-        return {k: value for k, value in duel.settings.items() if k == "n" or first.get(k) != value}
+        return {"n": duel.n} | differing_settings(duel, self.duels)
 
     def heading(self, series: Series) -> str:
         fixed = self.telling_settings(series.duels[0])

@@ -14,6 +14,15 @@ def timed_labels(duels: list[Duel]) -> list[str]:
     return [label for label in entered if label in timed]
 
 
+def differing_settings(duel: Duel, relatives: list[Duel]) -> dict[str, Setting]:
+    """Those, apart from the size, that some relative does not share."""
+    return {
+        key: value
+        for key, value in duel.settings.items()
+        if key != "n" and any(other.settings.get(key) != value for other in relatives)
+    }
+
+
 @dataclass(frozen=True)
 class Series:
     duels: list[Duel]
