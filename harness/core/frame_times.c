@@ -15,8 +15,9 @@ size_t frames_in_a_take(const struct arena *arena, double frame_seconds, double 
     size_t cycle = trial_cycle(arena->trial);
     size_t frames = (size_t)fmin(seconds / frame_seconds, MOST_SINGLE_FRAMES) / cycle * cycle;
     if (frame_seconds <= BUDGET_ALLOWANCE * arena->rig->budget) {
-        frames = size_max(frames, size_min(round_up(FRAMES_FOR_P99, cycle), MOST_SINGLE_FRAMES));
+        frames = size_max(frames, round_up(FRAMES_FOR_P99, cycle));
     }
+    frames = arena->trial->trace ? size_max(frames, cycle) : frames;
     return frames >= FRAMES_FOR_A_MEDIAN ? frames : 0;
 }
 
@@ -65,16 +66,16 @@ void time_frames_singly(struct player *player, size_t warm_up_frames, size_t fra
     player_work(player, play_take, &(struct take){player, warm_up_frames, frames, ns});
 }
 
-struct frame_times summarize_takes(const struct takes *takes, size_t frames) {
+struct frame_times summarize_takes(const double *takes, size_t frames) {
     if (frames < FRAMES_FOR_A_MEDIAN) {
         return (struct frame_times){0, NAN, NAN, NAN};
     }
-    double ns[MOST_SINGLE_FRAMES];
+    double *ns = must_allocate(frames, sizeof *ns);
     double medians[TAKES];
     for (size_t take = 0; take < TAKES; take++) {
-        medians[take] = median(takes->ns[take], frames);
+        medians[take] = median(takes + take * frames, frames);
         for (size_t frame = 0; frame < frames; frame++) {
-            double relative = takes->ns[take][frame] / medians[take];
+            double relative = takes[take * frames + frame] / medians[take];
             ns[frame] = take == 0 ? relative : fmin(ns[frame], relative);
         }
     }
@@ -83,5 +84,7 @@ struct frame_times summarize_takes(const struct takes *takes, size_t frames) {
     double p50 = median(medians, TAKES);
     double scale = p50 / median(ns, frames);
     double p99 = frames >= FRAMES_FOR_P99 ? scale * ns[frames - 1 - frames / 100] : NAN;
-    return (struct frame_times){frames, p50, p99, scale * ns[frames - 1]};
+    double max = scale * ns[frames - 1];
+    free(ns);
+    return (struct frame_times){frames, p50, p99, max};
 }

@@ -8,9 +8,10 @@
  * its quickest take, which keeps what the code does and drops the interrupts. */
 enum { TAKES = 3, MOST_SINGLE_FRAMES = 1000, FRAMES_FOR_A_MEDIAN = 10, FRAMES_FOR_P99 = 100 };
 
-struct takes {
-    double ns[TAKES][MOST_SINGLE_FRAMES];
-};
+/* The most frames in a take. A trace is taken whole, however long it is. */
+static inline size_t longest_take(const struct trial *trial) {
+    return size_max(MOST_SINGLE_FRAMES, trial_cycle(trial));
+}
 
 /* NAN where there are too few frames. */
 struct frame_times {
@@ -23,6 +24,7 @@ size_t frames_in_a_take(const struct arena *arena, double frame_seconds, double 
 
 void time_frames_singly(struct player *player, size_t warm_up_frames, size_t frames, double *ns);
 
-struct frame_times summarize_takes(const struct takes *takes, size_t frames);
+/* `takes` holds one after the other. */
+struct frame_times summarize_takes(const double *takes, size_t frames);
 
 #endif

@@ -32,7 +32,7 @@ struct heat {
     size_t runners[ENTRY_LIMIT]; /* the entries that are still ok */
     size_t count;
     struct finding *findings; /* by runner */
-    struct takes *takes;      /* by entry */
+    double *takes;            /* by entry */
     double take_seconds;
     double *yardstick_ns;
 };
@@ -78,6 +78,10 @@ static size_t single_frames_of(const struct heat *heat, const struct entry *entr
     return frames_in_a_take(heat->arena, entry->schedule.frame_seconds, heat->take_seconds);
 }
 
+static double *takes_of(const struct heat *heat, size_t entry) {
+    return heat->takes + entry * TAKES * longest_take(heat->arena->trial);
+}
+
 static void run_takes(const struct heat *heat, struct player *players) {
     size_t take = heat->duel->processes - PROCESS_OF_FIRST_TAKE;
     for (size_t i = 0; take < TAKES && i < heat->count; i++) {
@@ -85,7 +89,7 @@ static void run_takes(const struct heat *heat, struct player *players) {
         size_t frames = single_frames_of(heat, entry);
         if (frames > 0) {
             time_frames_singly(&players[i], entry->schedule.warm_up_frames, frames,
-                               heat->takes[heat->runners[i]].ns[take]);
+                               takes_of(heat, heat->runners[i]) + take * frames);
         }
     }
 }
@@ -191,12 +195,13 @@ bool measure_duel(const struct arena *arena, struct duel *duel, double seconds,
     double deadline = wall_seconds() + seconds;
     double take_seconds = SINGLE_FRAME_SHARE * seconds /
                           (double)(TAKES * size_max(duel_count_with(duel, STATUS_OK), 1));
+    size_t takes_bytes = duel->count * TAKES * longest_take(arena->trial) * sizeof(double);
     /* Seeded by the clock: layouts and orders are noise to average over, not input to repeat. */
     struct heat heat = {.arena = arena,
                         .duel = duel,
                         .seed = digest_bytes(0, &deadline, sizeof deadline),
                         .findings = pages_map_shared(duel->count * sizeof *heat.findings),
-                        .takes = pages_map_shared(duel->count * sizeof *heat.takes),
+                        .takes = pages_map_shared(takes_bytes),
                         .take_seconds = fmax(take_seconds, LEAST_TAKE_SECONDS),
                         .yardstick_ns = pages_map_shared(sizeof *duel->yardstick_ns)};
     yardsticks_prepare();
@@ -222,10 +227,10 @@ bool measure_duel(const struct arena *arena, struct duel *duel, double seconds,
     for (size_t i = 0; !outcome.aborted && i < heat.count; i++) {
         struct entry *entry = &duel->entries[heat.runners[i]];
         entry->frame_times =
-            summarize_takes(&heat.takes[heat.runners[i]], single_frames_of(&heat, entry));
+            summarize_takes(takes_of(&heat, heat.runners[i]), single_frames_of(&heat, entry));
     }
     pages_unmap_shared(heat.yardstick_ns, sizeof *duel->yardstick_ns);
-    pages_unmap_shared(heat.takes, duel->count * sizeof *heat.takes);
+    pages_unmap_shared(heat.takes, takes_bytes);
     pages_unmap_shared(heat.findings, duel->count * sizeof *heat.findings);
     return !outcome.aborted || FAIL(failure, "%s", outcome.reason.message);
 }

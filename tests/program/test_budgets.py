@@ -1,5 +1,7 @@
 """Frames timed one by one, and how many items fit in a budget."""
 
+from pathlib import Path
+
 import pytest
 from driver import PLANTED, call, entries, race, write
 from invented import duel, results
@@ -66,3 +68,9 @@ def test_p99_has_its_own_answer(p99s, answer):
     for made, p99 in zip(duels, p99s, strict=True):
         made["entries"][0]["frame_ns"]["p99"] = p99
     assert table("2ms", *duels)["a"] == ["about 1,000 [400, 1,600]", answer]
+
+
+def test_a_long_trace_is_timed_whole():
+    Path("moves.csv").write_text("".join(f"{frame},1,0,0\n" for frame in range(1500)))
+    played = race("pool", "--trace", "moves.csv", "--variant", "dense")[1]["duels"][0]
+    assert played["entries"][0]["frame_ns"]["frames"] == 1500
