@@ -5,7 +5,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from driver import ROOT, call
+from driver import ROOT, call, is_sanitized
+
+pytestmark = pytest.mark.skipif(is_sanitized(), reason="some mutants overrun, as they are meant to")
 
 # By variant: the text, and what it becomes. The text is in its file, or else in its contract.
 MUTATIONS = {
