@@ -118,6 +118,24 @@ static struct reign reign_from(const struct standing *first, const struct standi
     return reign;
 }
 
+/* The machine drifts from duel to duel, so near a crossover wins and ties can alternate. The end of
+ * a bracket moves out past any tie that is within a factor of two. */
+static const struct standing *past_nearby_ties(const struct standing *end, ptrdiff_t step,
+                                               const struct standing *last, uint64_t rivals) {
+    bool tied = false;
+    for (const struct standing *at = end; at != last;) {
+        at += step;
+        double ratio = at->point->position / end->point->position;
+        if (at->contending & rivals) {
+            tied |= ratio >= 0.5 && ratio <= 2;
+        } else if (tied) {
+            end = at;
+            tied = false;
+        }
+    }
+    return end;
+}
+
 /* A tie is no change of the lead: each side needs a point at which the other is out. */
 static void add_crossovers(json_t *crossovers, const struct contest *contest) {
     const struct standing *end = contest->standings + contest->count;
@@ -130,6 +148,8 @@ static void add_crossovers(json_t *crossovers, const struct contest *contest) {
             low--;
         }
         if (!(low->contending & next.leaders)) {
+            low = past_nearby_ties(low, -1, old.first, next.leaders);
+            high = past_nearby_ties(high, 1, next.end - 1, old.leaders);
             uint64_t absent = (old.leaders & ~high->timed) | (next.leaders & ~low->timed);
             json_array_append_new(crossovers,
                                   json_pack("{sososOsOsoso}", "from", labels_of(low, old.leaders),

@@ -39,6 +39,12 @@ def test_a_tie_widens_the_bracket_and_is_named():
     )
 
 
+def test_wins_among_ties_do_not_narrow_the_bracket():
+    a, tie, b = (1, 3), (3, 3), (5, 3)
+    assert "between moving=0.2 and 0.8;" in along_moving(a, a, tie, a, tie, b, tie, b, b)[-1]
+    assert "between moving=0.7 and 0.8." in along_moving(a, tie, a, a, a, a, a, b)[-1]
+
+
 @pytest.mark.parametrize(
     "rows",
     [
