@@ -62,9 +62,8 @@ static void print_absence(struct comparison *comparison, const json_t *duel, con
 
 /* It fails now, or is skipped for a frame that it used to be far within. */
 static bool has_dropped_out(const json_t *old, const json_t *fresh, const json_t *new_duel) {
-    static const char too_slow[] = "too slow";
     return text_equal(text_at(fresh, "status"), "failed") ||
-           (strncmp(text_at(fresh, "reason"), too_slow, strlen(too_slow)) == 0 &&
+           (text_starts_with(text_at(fresh, "reason"), "too slow") &&
             number_at(new_duel, "frame_limit_ns") >
                 FIRST_FRAME_FACTOR * number_at(old, "ns_per_frame"));
 }

@@ -81,15 +81,6 @@ static json_t *describe_crossover(const char *parameter, const json_t *crossover
     return text_or_null(sentence.text);
 }
 
-static bool is_among(const json_t *item, const json_t *list) {
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        if (json_equal(item, json_array_get(list, i))) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static void word_sweep(json_t *sweep) {
     const char *parameter = text_at(sweep, "parameter");
     const json_t *ranges = json_object_get(sweep, "ranges");

@@ -130,6 +130,10 @@ const char *path_basename(const char *path) {
     return slash ? slash + 1 : path;
 }
 
+bool text_starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
 bool text_equal(const char *a, const char *b) {
     return a && b && strcmp(a, b) == 0;
 }

@@ -38,6 +38,7 @@ size_t text_width(const char *text);
 
 const char *path_basename(const char *path);
 bool text_equal(const char *a, const char *b);
+bool text_starts_with(const char *text, const char *start);
 
 /* A finite decimal number and nothing else. */
 bool parse_number(const char *text, double *value);

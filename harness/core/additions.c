@@ -38,20 +38,16 @@ bool check_variant_name(const struct workload *workload, const char *name,
     return true;
 }
 
-static bool starts_with(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 static void note_symbol(void *context, const char *name, bool defined) {
     /* The last two are new and new[]. */
     static const char *const allocators[] = {"malloc",         "calloc", "realloc", "aligned_alloc",
                                              "posix_memalign", "mmap",   "_Znw",    "_Zna"};
     struct contents *contents = context;
-    if (defined && starts_with(name, DESCRIPTOR_PREFIX) && contents->count <= ADDITION_LIMIT) {
+    if (defined && text_starts_with(name, DESCRIPTOR_PREFIX) && contents->count <= ADDITION_LIMIT) {
         text_append(contents->descriptors[contents->count++].text, sizeof(struct word), "%s", name);
     }
     for (size_t i = 0; !defined && i < COUNT_OF(allocators); i++) {
-        contents->allocates_elsewhere |= starts_with(name, allocators[i]);
+        contents->allocates_elsewhere |= text_starts_with(name, allocators[i]);
     }
 }
 

@@ -46,3 +46,12 @@ double number_at(const json_t *object, const char *key) {
     const json_t *value = json_object_get(object, key);
     return json_is_number(value) ? json_number_value(value) : NAN;
 }
+
+bool is_among(const json_t *item, const json_t *list) {
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        if (json_equal(item, json_array_get(list, i))) {
+            return true;
+        }
+    }
+    return false;
+}

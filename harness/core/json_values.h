@@ -20,4 +20,6 @@ const char *text_at(const json_t *object, const char *key);
 /* NAN if it is absent or not a number. */
 double number_at(const json_t *object, const char *key);
 
+bool is_among(const json_t *item, const json_t *list);
+
 #endif

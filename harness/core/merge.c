@@ -92,12 +92,7 @@ static void merge_duel(json_t *duels, json_t *duel) {
 
 static void merge_warnings(json_t *warnings, const json_t *others) {
     for (size_t i = 0; i < json_array_size(others); i++) {
-        size_t place = 0;
-        while (place < json_array_size(warnings) &&
-               !json_equal(json_array_get(warnings, place), json_array_get(others, i))) {
-            place++;
-        }
-        if (place == json_array_size(warnings)) {
+        if (!is_among(json_array_get(others, i), warnings)) {
             json_array_append(warnings, json_array_get(others, i));
         }
     }

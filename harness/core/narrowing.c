@@ -1,5 +1,7 @@
 #include "narrowing.h"
 
+#include "series.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -48,12 +50,12 @@ static bool counts_in_whole_numbers(const struct workload *workload, const char 
 static bool was_tried(const struct search *search, const json_t *sweep, double value) {
     for (size_t i = 0; i < json_array_size(search->duels); i++) {
         const json_t *duel = json_array_get(search->duels, i);
-        json_t *params = json_copy(json_object_get(duel, "params"));
-        bool same = number_at(params, search->plan->narrowed) == value;
-        json_object_del(params, search->plan->narrowed);
-        same &= json_equal(params, json_object_get(sweep, "fixed")) &&
-                text_equal(text_at(duel, "pattern"), text_at(sweep, "pattern")) &&
-                text_equal(text_at(duel, "scenario"), text_at(sweep, "scenario"));
+        const char *parameter = search->plan->narrowed;
+        json_t *params = params_without(duel, parameter);
+        bool same = number_at(json_object_get(duel, "params"), parameter) == value &&
+                    json_equal(params, json_object_get(sweep, "fixed")) &&
+                    text_equal(text_at(duel, "pattern"), text_at(sweep, "pattern")) &&
+                    text_equal(text_at(duel, "scenario"), text_at(sweep, "scenario"));
         json_decref(params);
         if (same) {
             return true;

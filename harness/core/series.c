@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-static json_t *params_without(const json_t *duel, const char *parameter) {
+json_t *params_without(const json_t *duel, const char *parameter) {
     json_t *params = json_copy(json_object_get(duel, "params"));
     json_object_del(params, parameter);
     return params;

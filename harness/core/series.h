@@ -23,6 +23,9 @@ struct series {
 void for_each_series(const json_t *duels, void (*visit)(void *context, const struct series *series),
                      void *context);
 
+/* A copy of the duel's other parameters. */
+json_t *params_without(const json_t *duel, const char *parameter);
+
 /* Says what the series is: its pattern, scenario, parameter, fixed parameters and duels. */
 json_t *series_to_json(const struct series *series);
 
