@@ -3,7 +3,7 @@
 #include "build.h"
 #include "cache_spec.h"
 #include "catalog.h"
-#include "pages.h"
+#include "memory_limit.h"
 #include "trial.h"
 
 #include <limits.h>

@@ -17,6 +17,7 @@ platform_library = static_library(
     'elf_symbols.c',
     'files.c',
     'host.c',
+    'memory_limit.c',
     'module.c',
     'pages.c',
     'perf_group.c',

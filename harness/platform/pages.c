@@ -1,13 +1,9 @@
 #include "pages.h"
 
 #include "storage.h"
-#include "system_file.h"
 
 #include <malloc.h>
-#include <math.h>
-#include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 size_t page_size(void) {
@@ -70,40 +66,4 @@ size_t malloc_bytes_in_use(void) {
 #else
     return 0;
 #endif
-}
-
-/* The tightest limit of this process's cgroup and those above it. What they use is not taken off,
- * since most of that is file cache that the kernel would give up. */
-static double cgroup_limit(void) {
-    double limit = system_line_number(
-        system_file_line("/sys/fs/cgroup/memory/memory.limit_in_bytes"), INFINITY);
-    struct system_line group = system_file_field("/proc/self/cgroup", "0::");
-    for (;;) {
-        limit =
-            fmin(limit, system_line_number(
-                            system_file_line("/sys/fs/cgroup%s/memory.max", group.text), INFINITY));
-        char *slash = strrchr(group.text, '/');
-        if (!slash) {
-            return limit;
-        }
-        *slash = '\0';
-    }
-}
-
-static double left_under(int resource, const char *usage_key) {
-    struct rlimit limit;
-    if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) {
-        return INFINITY;
-    }
-    return (double)limit.rlim_cur -
-           1024 * system_line_number(system_file_field("/proc/self/status", usage_key), 0);
-}
-
-size_t available_memory(void) {
-    const double assumed_kib = 4 << 20;
-    double bytes =
-        1024 * system_line_number(system_file_field("/proc/meminfo", "MemAvailable"), assumed_kib);
-    bytes = fmin(bytes, cgroup_limit());
-    bytes = fmin(bytes, fmin(left_under(RLIMIT_AS, "VmSize"), left_under(RLIMIT_DATA, "VmData")));
-    return (size_t)fmax(bytes, 0);
 }

@@ -22,7 +22,4 @@ void pages_unmap(void *pages, size_t bytes);
 /* 0 if the C library does not tell. */
 size_t malloc_bytes_in_use(void);
 
-/* What this process could still use, given free memory, cgroup limits and ulimit. */
-size_t available_memory(void);
-
 #endif

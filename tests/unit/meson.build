@@ -25,6 +25,7 @@ unit_tests = {
   'history': {'link_args': ['-Wl,--wrap=pthread_rwlock_wrlock']},
   'hotcold': {},
   'manager': {},
+  'memory_limit': {},
   'model': {},
   'packed_simd': {},
   'particles': {},

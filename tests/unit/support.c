@@ -1,6 +1,9 @@
 #include "support.h"
 
+#include "files.h"
+
 #include "cpu.h"
+#include <ftw.h>
 
 #include <math.h>
 #include <stdlib.h>
@@ -132,4 +135,28 @@ void rehearsal_close(struct rehearsal *rehearsal) {
     buffer_free(&rehearsal->exported);
     assert_int_equal(rehearsal->allocator.blocks, 0);
     assert_int_equal(rehearsal->allocator.bytes, 0);
+}
+
+struct word make_tree(const char *const *files) {
+    struct word root = {"tree-XXXXXX"};
+    assert_non_null(mkdtemp(root.text));
+    struct failure failure;
+    for (; files && *files; files += 2) {
+        char path[256];
+        snprintf(path, sizeof path, "%s/%.*s", root.text, (int)(path_basename(*files) - *files),
+                 *files);
+        assert_true(make_folders(path, &failure));
+        text_append(path, sizeof path, "%s", path_basename(*files));
+        assert_true(file_replace(path, files[1], strlen(files[1]), &failure));
+    }
+    return root;
+}
+
+static int remove_path(const char *path, const struct stat *status __attribute__((unused)),
+                       int kind __attribute__((unused)), struct FTW *walk __attribute__((unused))) {
+    return remove(path);
+}
+
+void remove_tree(struct word root) {
+    nftw(root.text, remove_path, 8, FTW_DEPTH);
 }

@@ -18,6 +18,10 @@
     check_near(value, expected, tolerance, __FILE__, __LINE__)
 void check_near(double value, double expected, double tolerance, const char *file, int line);
 
+/* Makes a folder of files. `files` has paths and contents in turn, and ends with NULL. */
+struct word make_tree(const char *const *files);
+void remove_tree(struct word root);
+
 /* On malloc, so that ASan sees each block. */
 struct test_allocator {
     struct cd_allocator base;

@@ -1,9 +1,7 @@
 /* The choice of events, on made-up copies of the kernel's list of PMUs. */
 #include "counter_events.h"
-#include "files.h"
 #include "support.h"
 
-#include <ftw.h>
 #include <linux/perf_event.h>
 #include <stdlib.h>
 
@@ -13,28 +11,13 @@
 
 static struct counter_event events[COUNTER_COUNT];
 
-static int remove_path(const char *path, const struct stat *status __attribute__((unused)),
-                       int kind __attribute__((unused)), struct FTW *walk __attribute__((unused))) {
-    return remove(path);
-}
-
-/* `files` has paths and contents in turn, and ends with NULL. */
 static void choose_for(enum cpu_vendor vendor, unsigned family, int cpu, unsigned last_level,
                        const char *const *files) {
-    char root[] = "event-sources-XXXXXX";
-    assert_non_null(mkdtemp(root));
-    struct failure failure;
-    for (; files && *files; files += 2) {
-        char path[256];
-        snprintf(path, sizeof path, "%s/%.*s", root, (int)(path_basename(*files) - *files), *files);
-        assert_true(make_folders(path, &failure));
-        text_append(path, sizeof path, "%s", path_basename(*files));
-        assert_true(file_replace(path, files[1], strlen(files[1]), &failure));
-    }
+    struct word root = make_tree(files);
     choose_counter_events(
-        &(struct counter_target){{.vendor = vendor, .family = family}, cpu, last_level, root},
+        &(struct counter_target){{.vendor = vendor, .family = family}, cpu, last_level, root.text},
         events);
-    nftw(root, remove_path, 8, FTW_DEPTH);
+    remove_tree(root);
 }
 
 static void assert_event(enum counter counter, uint32_t type, uint64_t config) {
