@@ -24,9 +24,6 @@ static void for_each_trial(size_t n, bool all_variants, trial_test *test) {
 }
 
 static void fail_each_allocation(struct trial trial, const struct cd_variant *variant) {
-    if (text_equal(variant->name, "absl_flat_hash_map")) {
-        return; /* Abseil does not promise to survive an allocator that throws, and does not */
-    }
     for (size_t failing = 1;; failing++) {
         struct rehearsal rehearsal;
         rehearsal_open(&rehearsal, trial, variant, failing);
