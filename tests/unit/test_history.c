@@ -1,5 +1,6 @@
 /* The cases that are easy to get wrong, with values worked out by hand. Actor 1 walks along x. */
 #include "history/history.h"
+#include "history/seqlock.h"
 #include "support.h"
 
 #include <pthread.h>
@@ -192,12 +193,25 @@ TEST(no_two_locks_share_a_cache_line) {
     for_each_build("history", find_locks);
 }
 
+TEST(a_crossed_read_is_repeated_wherever_the_sequence_wraps) {
+    for (seqlock lock = UINT32_MAX - 3; lock != 4;) {
+        uint32_t before = begin_reading(&lock);
+        assert_false(must_read_again(&lock, before));
+        begin_writing(&lock);
+        uint32_t during = begin_reading(&lock);
+        assert_true(must_read_again(&lock, before) && must_read_again(&lock, during));
+        end_writing(&lock);
+        assert_true(must_read_again(&lock, before) && must_read_again(&lock, during));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(time_0_late_times_and_batches_of_any_size),
         cmocka_unit_test(rewinds_are_exact_and_never_cross_a_teleport),
         cmocka_unit_test(observers_get_less_with_distance),
         cmocka_unit_test(no_two_locks_share_a_cache_line),
+        cmocka_unit_test(a_crossed_read_is_repeated_wherever_the_sequence_wraps),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
