@@ -26,6 +26,12 @@ struct samples {
     double stopwatch_ns; /* its own cost, which has been taken off them */
 };
 
+/* The state in which one process found the machine. */
+struct conditions {
+    double yardstick_ns[YARDSTICK_COUNT];
+    double crew_waiting_ratio; /* only in a duel with threads */
+};
+
 struct entry {
     const struct cd_variant *variant;
     struct word label; /* its name, numbered from the second time that it is entered */
@@ -59,7 +65,7 @@ struct duel {
 
     bool by_wall_clock;
     size_t processes;
-    double yardstick_ns[MOST_PROCESSES][YARDSTICK_COUNT];
+    struct conditions conditions[MOST_PROCESSES];
     size_t best, winner;
 };
 

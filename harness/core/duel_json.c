@@ -245,7 +245,7 @@ static json_t *yardsticks_to_json(const struct duel *duel) {
     for (size_t i = 0; i < YARDSTICK_COUNT; i++) {
         double logs = 0;
         for (size_t process = 0; process < duel->processes; process++) {
-            logs += log(duel->yardstick_ns[process][i]);
+            logs += log(duel->conditions[process].yardstick_ns[i]);
         }
         double ns = exp(logs / (double)duel->processes);
         put(times, yardsticks[i].name, figure_or_null(ns));

@@ -3,7 +3,6 @@
 #include "trace.h"
 #include "verdict.h"
 
-#define SHARED_CORE_RATIO 1.25
 #define STOPWATCH_SHARE_WORTH_A_WARNING 0.5
 
 /* A modern predictor holds tens of thousands of branch outcomes. */
@@ -19,8 +18,13 @@ json_t *duel_warnings_to_json(const struct duel *duel) {
         return warnings;
     }
     double waiting = waiting_ratio(duel);
-    /* With threads, waiting for the others is part of the work. */
-    if (waiting > SHARED_CORE_RATIO && !duel->by_wall_clock) {
+    if (waiting > SHARED_CORE_RATIO && duel->by_wall_clock) {
+        json_array_append_new(
+            warnings,
+            json_sprintf("noise: a core was shared, so a thread took %.2f times as long "
+                         "as its CPU time, and no entry is shown to be slower; stop other work",
+                         waiting));
+    } else if (waiting > SHARED_CORE_RATIO) {
         json_array_append_new(
             warnings, json_sprintf("noise: the core was shared, so samples took %.2f times as long "
                                    "as their CPU time; stop other work, or choose another --cpu",

@@ -34,7 +34,7 @@ struct heat {
     struct finding *findings; /* by runner */
     double *takes;            /* by entry */
     double take_seconds;
-    double *yardstick_ns;
+    struct conditions *conditions;
 };
 
 static void count_events(struct player *player, struct finding *finding, struct elapsed empty_lap) {
@@ -127,8 +127,11 @@ __attribute__((noinline)) static void run_heat(struct watch *watch, const struct
     for (size_t i = 0; heat->duel->processes == 0 && i < heat->count; i++) {
         count_events(&players[i], &heat->findings[i], empty_lap);
     }
-    yardsticks_time(heat->yardstick_ns);
+    yardsticks_time(heat->conditions->yardstick_ns);
     run_takes(heat, players);
+    if (heat->duel->by_wall_clock) {
+        heat->conditions->crew_waiting_ratio = crew_waiting_ratio(&crew);
+    }
     /* The kernel frees the heaps faster than variants would. */
     watch_abandon(watch, STATUS_OK, "done");
 }
@@ -175,8 +178,7 @@ static void keep_findings(const struct heat *heat, struct duel *duel) {
         entry->samples[duel->processes] = heat->findings[i].samples;
         memcpy(entry->counters, heat->findings[i].counters, sizeof entry->counters);
     }
-    memcpy(duel->yardstick_ns[duel->processes], heat->yardstick_ns, sizeof *duel->yardstick_ns);
-    duel->processes++;
+    duel->conditions[duel->processes++] = *heat->conditions;
 }
 
 /* Never on who is ahead, which would turn noise into winners. Always after a pair of processes,
@@ -203,7 +205,7 @@ bool measure_duel(const struct arena *arena, struct duel *duel, double seconds,
                         .findings = pages_map_shared(duel->count * sizeof *heat.findings),
                         .takes = pages_map_shared(takes_bytes),
                         .take_seconds = fmax(take_seconds, LEAST_TAKE_SECONDS),
-                        .yardstick_ns = pages_map_shared(sizeof *duel->yardstick_ns)};
+                        .conditions = pages_map_shared(sizeof *heat.conditions)};
     yardsticks_prepare();
     struct outcome outcome = {0};
     for (line_up(&heat);
@@ -229,7 +231,7 @@ bool measure_duel(const struct arena *arena, struct duel *duel, double seconds,
         entry->frame_times =
             summarize_takes(takes_of(&heat, heat.runners[i]), single_frames_of(&heat, entry));
     }
-    pages_unmap_shared(heat.yardstick_ns, sizeof *duel->yardstick_ns);
+    pages_unmap_shared(heat.conditions, sizeof *heat.conditions);
     pages_unmap_shared(heat.takes, takes_bytes);
     pages_unmap_shared(heat.findings, duel->count * sizeof *heat.findings);
     return !outcome.aborted || FAIL(failure, "%s", outcome.reason.message);

@@ -56,13 +56,15 @@ void judge_duel(struct duel *duel) {
     for (size_t i = 0; duel->entries[duel->baseline].status != STATUS_OK; i++) {
         duel->baseline = i;
     }
+    /* Wall time counts a neighbour's work too, and most of all for those that wait at barriers. */
+    bool spoiled = duel->by_wall_clock && waiting_ratio(duel) > SHARED_CORE_RATIO;
     size_t contenders = 0;
     for (struct entry *entry = duel->entries; entry < duel->entries + duel->count; entry++) {
         if (entry->status == STATUS_OK) {
             entry->ns_per_frame = typical_ns(duel, entry);
             entry->speedup = time_ratio(duel, &duel->entries[duel->baseline], entry);
             entry->behind_best = time_ratio(duel, entry, &duel->entries[duel->best]);
-            entry->contends = entry->behind_best.low <= WINNING_RATIO;
+            entry->contends = spoiled || entry->behind_best.low <= WINNING_RATIO;
             contenders += entry->contends;
         }
     }
@@ -83,7 +85,7 @@ double widest_margin(const struct duel *duel) {
     return widest;
 }
 
-double waiting_ratio(const struct duel *duel) {
+static double waiting_in_samples(const struct duel *duel) {
     double wall = 0;
     double cpu = 0;
     for (const struct entry *entry = duel->entries; entry < duel->entries + duel->count; entry++) {
@@ -95,4 +97,16 @@ double waiting_ratio(const struct duel *duel) {
         }
     }
     return cpu > 0 ? wall / cpu : 1;
+}
+
+double waiting_ratio(const struct duel *duel) {
+    if (!duel->by_wall_clock) {
+        return waiting_in_samples(duel);
+    }
+    /* With threads, waiting for the others is part of the work, so the samples cannot tell. */
+    double ratios[MOST_PROCESSES];
+    for (size_t process = 0; process < duel->processes; process++) {
+        ratios[process] = duel->conditions[process].crew_waiting_ratio;
+    }
+    return median(ratios, duel->processes);
 }

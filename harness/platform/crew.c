@@ -1,9 +1,15 @@
 #include "crew.h"
 
+#include "clock.h"
+
+#include <math.h>
 #include <omp.h>
 #include <semaphore.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+/* Longer than the head start that the scheduler gives a thread which has slept. */
+#define SPIN_SECONDS 0.025
 
 static void report_for_duty(struct crew *crew, const struct topology *topology, size_t place,
                             int cpu) {
@@ -46,4 +52,23 @@ void crew_work_alone(const struct crew *crew, void (*work)(void *context), void 
         sem_post(&done); /* wakes the next */
     }
     sem_destroy(&done);
+}
+
+double crew_waiting_ratio(const struct crew *crew) {
+    double ratios[THREAD_LIMIT];
+    double start = wall_seconds();
+#pragma omp parallel num_threads((int)crew->count)
+    {
+        double cpu_start = cpu_seconds();
+        double spun = 0;
+        while (spun < SPIN_SECONDS) {
+            spun = cpu_seconds() - cpu_start;
+        }
+        ratios[omp_get_thread_num()] = (wall_seconds() - start) / spun;
+    }
+    double worst = 0;
+    for (size_t i = 0; i < crew->count; i++) {
+        worst = fmax(worst, ratios[i]);
+    }
+    return worst;
 }

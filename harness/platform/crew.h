@@ -18,4 +18,8 @@ bool crew_start(struct crew *crew, const struct topology *topology, size_t count
  * after their last job, and take power and shared cores from work that has no use for them. */
 void crew_work_alone(const struct crew *crew, void (*work)(void *context), void *context);
 
+/* Spins every thread for a moment, and returns the largest ratio of wall time to CPU time among
+ * them: about 1 if each has its CPU to itself, and 2 beside one busy neighbour. */
+double crew_waiting_ratio(const struct crew *crew);
+
 #endif

@@ -2,9 +2,12 @@
 
 import os
 import subprocess
+from contextlib import contextmanager
 
 import pytest
 from driver import PLANTED, entries, is_sanitized, race
+
+CPUS = sorted(os.sched_getaffinity(0))
 
 
 @pytest.mark.parametrize(
@@ -56,12 +59,26 @@ def test_under_a_memory_cap_what_fits_is_timed_and_the_rest_is_skipped_with_the_
     assert all("too big" in e["reason"] and "MiB" in e["reason"] for e in large["entries"])
 
 
-def test_a_busy_neighbour_on_the_core_gives_a_warning():
-    cpu = str(max(os.sched_getaffinity(0)))
-    with subprocess.Popen(["taskset", "-c", cpu, "sh", "-c", "while :; do :; done"]) as neighbour:
+@contextmanager
+def neighbour_on(cpu):
+    with subprocess.Popen(["taskset", "-c", str(cpu), "sh", "-c", "while :; do :; done"]) as busy:
         try:
-            selectors = ("collision", "--n", "4k", "--variant", "naive", "--cpu", cpu)
-            duel = race(*selectors)[1]["duels"][0]
+            yield
         finally:
-            neighbour.kill()
+            busy.kill()
+
+
+def test_a_busy_neighbour_on_the_core_gives_a_warning():
+    with neighbour_on(CPUS[0]):
+        duel = race("collision", "--n", "4k", "--variant", "naive", "--cpu", CPUS[0])[1]["duels"][0]
     assert any("the core was shared" in warning for warning in duel["warnings"])
+
+
+@pytest.mark.skipif(len(CPUS) < 2, reason="one CPU")
+def test_a_busy_neighbour_of_a_worker_thread_leaves_the_duel_unresolved():
+    selectors = ("--n", "12k", "--set", "threads=2", "--variant", "objects,archetype_parallel")
+    two_cpus = ("taskset", "-c", f"{CPUS[0]},{CPUS[1]}")
+    with neighbour_on(CPUS[1]):
+        duel = race("squads", *selectors, "--cpu", CPUS[0], under=two_cpus)[1]["duels"][0]
+    assert any("a core was shared" in warning for warning in duel["warnings"])
+    assert (duel["winner"], len(duel["contenders"])) == (None, 2)
