@@ -91,7 +91,7 @@ static bool add_to_held(struct inquiry *inquiry, size_t *next, struct failure *f
             inquiry->failed += duel_count_with(study->duel, STATUS_FAILED);
             adopt_analysis(held, analyzed);
             json_decref(analyzed);
-            add_limits(inquiry->journal.results);
+            add_limits_to_duel(held, inquiry->journal.results);
             print_causes(held);
         }
         analyses_free(study);

@@ -62,7 +62,7 @@ static void write_note(char *note, const json_t *cache) {
     }
 }
 
-static void set_cell(struct verdict_text *text, struct verdict_row *row, size_t *column,
+static void set_cell(struct table_text *text, struct table_row *row, size_t *column,
                      const char *heading, struct word cell) {
     if (*column < TABLE_COLUMN_LIMIT) {
         snprintf(text->headings[*column].text, sizeof text->headings->text, "%s", heading);
@@ -71,7 +71,7 @@ static void set_cell(struct verdict_text *text, struct verdict_row *row, size_t 
     }
 }
 
-static void fill_row(struct verdict_text *text, struct verdict_row *row, const json_t *entry) {
+static void fill_row(struct table_text *text, struct table_row *row, const json_t *entry) {
     const json_t *cache = json_object_get(entry, "cache");
     const json_t *levels = json_object_get(cache, "levels");
     const json_t *inner = json_array_get(levels, 0);
@@ -98,14 +98,14 @@ static void fill_row(struct verdict_text *text, struct verdict_row *row, const j
     write_note(row->note, cache);
 }
 
-void cause_text_make(struct verdict_text *text, const json_t *duel) {
+void cause_text_make(struct table_text *text, const json_t *duel) {
     const json_t *entries = json_object_get(duel, "entries");
-    verdict_text_start(text, "variant", json_array_size(entries));
+    table_text_start(text, "variant", json_array_size(entries));
     write_title(text->title, duel);
-    describe_model(text->agreement, duel);
+    describe_model(text->subtitle, duel);
     for (size_t i = 0; i < text->row_count; i++) {
         const json_t *entry = json_array_get(entries, i);
-        struct verdict_row *row = &text->rows[i];
+        struct table_row *row = &text->rows[i];
         row->label = entry_label(entry);
         if (entry_was_analyzed(entry)) {
             fill_row(text, row, entry);
@@ -119,13 +119,13 @@ void cause_text_make(struct verdict_text *text, const json_t *duel) {
     }
 }
 
-void ladder_text_make(struct verdict_text *text, const json_t *probe) {
+void ladder_text_make(struct table_text *text, const json_t *probe) {
     const json_t *points = json_object_get(probe, "points");
-    verdict_text_start(text, "level", json_array_size(points));
+    table_text_start(text, "level", json_array_size(points));
     text_append(text->title, SENTENCE_SIZE, "Measured latency and bandwidth of one core");
     for (size_t i = 0; i < text->row_count; i++) {
         const json_t *point = json_array_get(points, i);
-        struct verdict_row *row = &text->rows[i];
+        struct table_row *row = &text->rows[i];
         size_t column = 0;
         row->label = text_at(point, "level");
         set_cell(text, row, &column, "working set", format_bytes(number_at(point, "bytes")));

@@ -4,8 +4,8 @@
 
 #include "verdict_text.h"
 
-/* Both point into what they are given. Release them with verdict_text_free. */
-void cause_text_make(struct verdict_text *text, const json_t *duel);
-void ladder_text_make(struct verdict_text *text, const json_t *probe);
+/* Both point into what they are given. Release them with table_text_free. */
+void cause_text_make(struct table_text *text, const json_t *duel);
+void ladder_text_make(struct table_text *text, const json_t *probe);
 
 #endif

@@ -172,12 +172,12 @@ void word_conclusions(json_t *results, double budget) {
     }
 }
 
-void budget_text_make(struct verdict_text *text, const json_t *budget) {
+void budget_text_make(struct table_text *text, const json_t *budget) {
     static const char *const keys[] = {"typical", "p99"};
     const json_t *entries = json_object_get(budget, "entries");
-    verdict_text_start(text, "variant", json_array_size(entries));
+    table_text_start(text, "variant", json_array_size(entries));
     text_append(text->title, SENTENCE_SIZE, "%s", text_at(budget, "title"));
-    text_append(text->agreement, SENTENCE_SIZE,
+    text_append(text->subtitle, SENTENCE_SIZE,
                 "In brackets: the last measured size that fits, and the first that does not");
     text->column_count = COUNT_OF(keys);
     for (size_t c = 0; c < COUNT_OF(keys); c++) {

@@ -10,6 +10,6 @@
 void word_conclusions(json_t *results, double budget);
 
 /* Points into a worded budget. */
-void budget_text_make(struct verdict_text *text, const json_t *budget);
+void budget_text_make(struct table_text *text, const json_t *budget);
 
 #endif

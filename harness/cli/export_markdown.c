@@ -36,8 +36,8 @@ static void print_warnings(const json_t *owner) {
     }
 }
 
-static void print_rows(const struct verdict_text *text) {
-    print_line("", text->agreement, *text->agreement ? ".\n\n" : "");
+static void print_rows(const struct table_text *text) {
+    print_line("", text->subtitle, *text->subtitle ? ".\n\n" : "");
     printf("| %s |", text->label_heading);
     for (size_t c = 0; c < text->column_count; c++) {
         print_line(" ", text->headings[c].text, " |");
@@ -47,7 +47,7 @@ static void print_rows(const struct verdict_text *text) {
         fputs("--:|", stdout);
     }
     puts("---|");
-    for (const struct verdict_row *row = text->rows; row < text->rows + text->row_count; row++) {
+    for (const struct table_row *row = text->rows; row < text->rows + text->row_count; row++) {
         print_line("| ", row->label, " |");
         for (size_t c = 0; c < text->column_count; c++) {
             print_line(" ", row->cells[c].text, " |");
@@ -62,19 +62,19 @@ static void print_rows(const struct verdict_text *text) {
 }
 
 static void print_duel(const json_t *duel) {
-    struct verdict_text text;
+    struct table_text text;
     verdict_text_make(&text, duel);
     print_line("## ", text.title, "\n\n");
     if (duel_was_timed(duel)) {
         print_rows(&text);
         print_line("", text.conclusion, "\n\n");
     }
-    verdict_text_free(&text);
+    table_text_free(&text);
     print_warnings(duel);
     if (duel_was_analyzed(duel)) {
         cause_text_make(&text, duel);
         print_rows(&text);
-        verdict_text_free(&text);
+        table_text_free(&text);
     }
 }
 
@@ -90,11 +90,11 @@ static void print_conclusions(const json_t *results) {
     }
     const json_t *budgets = json_object_get(results, "budgets");
     for (size_t i = 0; i < json_array_size(budgets); i++) {
-        struct verdict_text text;
+        struct table_text text;
         budget_text_make(&text, json_array_get(budgets, i));
         print_line("### ", text.title, "\n\n");
         print_rows(&text);
-        verdict_text_free(&text);
+        table_text_free(&text);
     }
 }
 
@@ -111,10 +111,10 @@ void export_markdown(const json_t *results) {
         print_duel(json_array_get(duels, i));
     }
     if (json_is_object(json_object_get(results, "probe"))) {
-        struct verdict_text text;
+        struct table_text text;
         ladder_text_make(&text, json_object_get(results, "probe"));
         print_line("## ", text.title, "\n\n");
         print_rows(&text);
-        verdict_text_free(&text);
+        table_text_free(&text);
     }
 }

@@ -24,6 +24,7 @@ cli_library = static_library(
     'run.c',
     'session.c',
     'table.c',
+    'table_text.c',
     'verdict_text.c',
   ),
   dependencies: [core],

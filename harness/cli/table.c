@@ -24,7 +24,7 @@ static void print_cells(const struct word *cells, const size_t *widths, size_t c
     }
 }
 
-static void print_rows(const struct verdict_text *text) {
+static void print_rows(const struct table_text *text) {
     size_t label_width = text_width(text->label_heading);
     for (size_t r = 0; r < text->row_count; r++) {
         label_width = size_max(label_width, text_width(text->rows[r].label));
@@ -36,11 +36,11 @@ static void print_rows(const struct verdict_text *text) {
             widths[c] = size_max(widths[c], text_width(text->rows[r].cells[c].text));
         }
     }
-    printf("%s\n%s%s\n", text->title, text->agreement, *text->agreement ? "\n" : "");
+    printf("%s\n%s%s\n", text->title, text->subtitle, *text->subtitle ? "\n" : "");
     printf("  %-*s", (int)label_width, text->label_heading);
     print_cells(text->headings, widths, text->column_count);
     putchar('\n');
-    for (const struct verdict_row *row = text->rows; row < text->rows + text->row_count; row++) {
+    for (const struct table_row *row = text->rows; row < text->rows + text->row_count; row++) {
         bool failed = text_equal(row->status, "failed");
         bool marked = (row->wins || failed) && wants_colour();
         const char *colour = failed ? RED : BOLD;
@@ -55,14 +55,14 @@ static void print_rows(const struct verdict_text *text) {
     }
 }
 
-static void end_table(struct verdict_text *text) {
+static void end_table(struct table_text *text) {
     putchar('\n');
     fflush(stdout);
-    verdict_text_free(text);
+    table_text_free(text);
 }
 
 void print_verdict(const json_t *duel) {
-    struct verdict_text text;
+    struct table_text text;
     verdict_text_make(&text, duel);
     print_rows(&text);
     printf("\n%s\n", text.conclusion);
@@ -88,7 +88,7 @@ void print_conclusions(const json_t *results) {
     }
     const json_t *budgets = json_object_get(results, "budgets");
     for (size_t i = 0; i < json_array_size(budgets); i++) {
-        struct verdict_text text;
+        struct table_text text;
         budget_text_make(&text, json_array_get(budgets, i));
         print_rows(&text);
         end_table(&text);
@@ -97,11 +97,11 @@ void print_conclusions(const json_t *results) {
 }
 
 void print_causes(const json_t *duel) {
-    struct verdict_text text;
+    struct table_text text;
     cause_text_make(&text, duel);
     print_rows(&text);
     const char *gap = "\n";
-    for (const struct verdict_row *row = text.rows; row < text.rows + text.row_count; row++) {
+    for (const struct table_row *row = text.rows; row < text.rows + text.row_count; row++) {
         if (*row->note) {
             printf("%s%s: %s.\n", gap, row->label, row->note);
             gap = "";
@@ -111,7 +111,7 @@ void print_causes(const json_t *duel) {
 }
 
 void print_ladder(const json_t *probe) {
-    struct verdict_text text;
+    struct table_text text;
     ladder_text_make(&text, probe);
     print_rows(&text);
     end_table(&text);

@@ -68,10 +68,6 @@ static void write_agreement(char *sentence, const json_t *duel, size_t timed) {
                 frames == 1 ? "" : "s");
 }
 
-struct word figure_or_dash(double value) {
-    return isnan(value) ? (struct word){"-"} : format_figure(value);
-}
-
 static struct word format_ratio(const json_t *interval) {
     struct word word = {{0}};
     text_append(word.text, sizeof word.text, "%s× [%s, %s]",
@@ -122,14 +118,14 @@ static size_t rank_entries(const json_t *entries, const json_t **ranked) {
     return timed;
 }
 
-static size_t add_column(struct verdict_text *text, const char *quantity, const char *per) {
+static size_t add_column(struct table_text *text, const char *quantity, const char *per) {
     text_append(text->headings[text->column_count].text, sizeof text->headings->text, "%s%s%s",
                 quantity, *per ? "/" : "", per);
     return text->column_count++;
 }
 
 /* Unless it would be empty. */
-static void add_frame_column(struct verdict_text *text, const char *heading, const char *key,
+static void add_frame_column(struct table_text *text, const char *heading, const char *key,
                              const json_t *const *ranked, size_t timed, double unit_ns) {
     bool any = false;
     for (size_t i = 0; i < timed; i++) {
@@ -142,7 +138,7 @@ static void add_frame_column(struct verdict_text *text, const char *heading, con
     }
 }
 
-static void fill_cells(struct verdict_text *text, const json_t *duel, const json_t *const *ranked,
+static void fill_cells(struct table_text *text, const json_t *duel, const json_t *const *ranked,
                        size_t timed) {
     const char *item = item_word(duel, "item");
     bool in_ms = timed > 0 && number_at(ranked[0], "ns_per_frame") >= 1e5;
@@ -177,7 +173,7 @@ static void fill_cells(struct verdict_text *text, const json_t *duel, const json
     }
 }
 
-static void add_work_columns(struct verdict_text *text, const json_t *const *ranked, size_t timed) {
+static void add_work_columns(struct table_text *text, const json_t *const *ranked, size_t timed) {
     json_t *names = json_object();
     for (size_t i = 0; i < timed; i++) {
         json_object_update_missing(names, json_object_get(ranked[i], "work"));
@@ -194,33 +190,23 @@ static void add_work_columns(struct verdict_text *text, const json_t *const *ran
     json_decref(names);
 }
 
-void verdict_text_start(struct verdict_text *text, const char *label_heading, size_t rows) {
-    *text = (struct verdict_text){.label_heading = label_heading,
-                                  .rows = must_allocate(rows, sizeof *text->rows),
-                                  .row_count = rows};
-}
-
-void verdict_text_make(struct verdict_text *text, const json_t *duel) {
+void verdict_text_make(struct table_text *text, const json_t *duel) {
     const json_t *entries = json_object_get(duel, "entries");
     size_t count = json_array_size(entries);
     const json_t **ranked = must_allocate(count, sizeof(const json_t *));
     size_t timed = rank_entries(entries, ranked);
-    verdict_text_start(text, "variant", count);
+    table_text_start(text, "variant", count);
     for (size_t i = 0; i < count; i++) {
         text->rows[i] =
-            (struct verdict_row){.label = entry_label(ranked[i]),
-                                 .status = text_at(ranked[i], "status"),
-                                 .reason = i < timed ? NULL : text_at(ranked[i], "reason"),
-                                 .wins = i == 0 && *text_at(duel, "winner")};
+            (struct table_row){.label = entry_label(ranked[i]),
+                               .status = text_at(ranked[i], "status"),
+                               .reason = i < timed ? NULL : text_at(ranked[i], "reason"),
+                               .wins = i == 0 && *text_at(duel, "winner")};
     }
     write_title(text->title, duel);
-    write_agreement(text->agreement, duel, timed);
+    write_agreement(text->subtitle, duel, timed);
     fill_cells(text, duel, ranked, timed);
     add_work_columns(text, ranked, timed);
     write_conclusion(text->conclusion, duel, ranked, timed);
     free(ranked);
-}
-
-void verdict_text_free(struct verdict_text *text) {
-    free(text->rows);
 }

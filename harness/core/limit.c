@@ -75,15 +75,18 @@ static void add_limit(json_t *entry, const json_t *shapes, const json_t *points)
     }
 }
 
-void add_limits(json_t *results) {
+void add_limits_to_duel(json_t *duel, const json_t *results) {
     const json_t *points = json_object_get(json_object_get(results, "probe"), "points");
+    const json_t *shapes = json_object_get(json_object_get(duel, "cache_model"), "levels");
+    const json_t *entries = json_object_get(duel, "entries");
+    for (size_t i = 0; json_array_size(points) > 0 && i < json_array_size(entries); i++) {
+        add_limit(json_array_get(entries, i), shapes, points);
+    }
+}
+
+void add_limits(json_t *results) {
     const json_t *duels = json_object_get(results, "duels");
-    for (size_t d = 0; json_array_size(points) > 0 && d < json_array_size(duels); d++) {
-        const json_t *duel = json_array_get(duels, d);
-        const json_t *entries = json_object_get(duel, "entries");
-        for (size_t e = 0; e < json_array_size(entries); e++) {
-            add_limit(json_array_get(entries, e),
-                      json_object_get(json_object_get(duel, "cache_model"), "levels"), points);
-        }
+    for (size_t i = 0; i < json_array_size(duels); i++) {
+        add_limits_to_duel(json_array_get(duels, i), results);
     }
 }

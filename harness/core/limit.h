@@ -6,5 +6,7 @@
 
 /* Sets `limit` in every entry that has a time and a cache analysis, if there is a probe. */
 void add_limits(json_t *results);
+/* The same for one of its duels. */
+void add_limits_to_duel(json_t *duel, const json_t *results);
 
 #endif

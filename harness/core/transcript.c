@@ -18,7 +18,7 @@ struct recording {
     struct transcript *transcript;
 };
 
-size_t verified_frames(const struct trial *trial) {
+static size_t verified_frames(const struct trial *trial) {
     if (trial->trace) {
         return trial_cycle(trial);
     }

@@ -22,8 +22,6 @@ struct transcript {
     uint64_t frame_digests[];
 };
 
-size_t verified_frames(const struct trial *trial);
-
 /* Plays them in a child process. */
 struct transcript *transcript_record(const struct arena *arena, const struct cd_variant *variant);
 void transcript_free(struct transcript *transcript);
