@@ -25,6 +25,7 @@ program_tests = [
   'budgets',
   'causes',
   'check',
+  'cliffs',
   'compare',
   'counters',
   'crossovers',
