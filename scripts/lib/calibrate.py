@@ -1,6 +1,5 @@
 """Controls for the measuring method, each with a known right answer."""
 
-import json
 import os
 import subprocess
 import sys
@@ -8,7 +7,9 @@ import tempfile
 from collections.abc import Callable
 from itertools import cycle, islice
 from pathlib import Path
-from typing import Any
+from statistics import geometric_mean
+
+from program import Json, call, choose, patterns, race, timed
 
 SELF_RACES = 40
 MOST_FALSE_WINNERS = 1
@@ -16,57 +17,119 @@ SELF_RACE_SIZES = ("300", "3k", "20k", "100k", "400k")
 DOUBLE_WORK_RANGE = (1.9, 2.1)
 # Sizes at which twice the data stays in the same cache level, so that twice the time is right.
 DOUBLE_WORK = (("entities", "contiguous", "2k"), ("collision", "naive", "2k"))
+ORDER_SIZES = "3k,100k"
+# Each power of two between its neighbours.
+CLIFF_SIZES = ((4000, 4096, 4200), (64000, 65536, 67000))
+STEEPEST_STEP = 1.25
 COMPARISONS = 10
 SAME_BUILD = ("particles", "entities", "hotcold", "--n", "3k,200k")
 SLOWED = ("particles", "--n", "100,1k", "--variant", "tunable,steady,bitset,flag_skip")
 
 
-def run(program: Path, results: Path, *selectors: str, slowdown: int = 0) -> str:
-    command = [str(program), "run", *selectors, "-o", str(results)]
-    environment = {**os.environ, "PLANTED_SLOWDOWN": str(slowdown)}
-    done = subprocess.run(command, capture_output=True, text=True, check=False, env=environment)
-    if done.returncode != 0:
-        sys.exit(done.stdout + done.stderr)
-    return done.stdout
-
-
-def race(program: Path, *selectors: str) -> dict[str, Any]:
-    with tempfile.TemporaryDirectory() as folder:
-        results = Path(folder, "results.json")
-        tables = run(program, results, *selectors)
-        duel: dict[str, Any] = json.loads(results.read_text())["duels"][0]
-    if any(entry["status"] != "ok" for entry in duel["entries"]):
-        sys.exit(f"not every entry was timed:\n{tables}")
+def race_all(program: Path, *selectors: str) -> Json:
+    (duel,) = race(program, *selectors)
+    for entry in duel["entries"]:
+        if entry["status"] != "ok":
+            sys.exit(f"{entry['label']} was not timed: {entry['reason']}")
     return duel
 
 
-def describe(duel: dict[str, Any]) -> str:
+def own_variants(pattern: Json) -> list[str]:
+    """Those that race in its default scenario."""
+    return [
+        variant["name"]
+        for variant in pattern["variants"]
+        if variant["kind"] != "peer" and pattern["scenarios"][0]["name"] in variant["scenarios"]
+    ]
+
+
+def describe(duel: Json) -> str:
     entry = duel["entries"][1]
     speedup = "{estimate:.3f} [{low:.3f}, {high:.3f}]".format(**entry["speedup"])
     return f"{duel['pattern']:11} {entry['variant']:19} n={duel['params']['n']:<7} {speedup}"
 
 
-def self_race(build: Path) -> bool:
+def race_selves(build: Path, *selectors: str) -> list[Json]:
     program = build / "cacheduel"
-    listing = json.loads(subprocess.check_output([str(program), "list", "--json"]))
     # The last variants of a pattern are those that are quick enough at every size.
-    fields = [
-        [
-            (pattern["name"], variant["name"])
-            for variant in pattern["variants"]
-            if pattern["scenarios"][0]["name"] in variant["scenarios"]
-        ][-2:]
-        for pattern in listing["patterns"]
+    entrants = [
+        (pattern["name"], own_variants(pattern)[place])
+        for place in (-1, -2)
+        for pattern in patterns(program)
     ]
-    entrants = [field[place] for place in (1, 0) for field in fields]
-    winners = 0
+    duels = []
     for index, (pattern, variant) in enumerate(islice(cycle(entrants), SELF_RACES)):
         size = SELF_RACE_SIZES[index % len(SELF_RACE_SIZES)]
-        duel = race(program, pattern, "--variant", f"{variant},{variant}", "--n", size)
-        winners += duel["winner"] is not None
+        twice = f"{variant},{variant}"
+        duel = race_all(program, pattern, "--variant", twice, "--n", size, *selectors)
         print(describe(duel), "FALSE WINNER" if duel["winner"] else "no winner", flush=True)
+        duels.append(duel)
+    return duels
+
+
+def self_race(build: Path) -> bool:
+    winners = sum(duel["winner"] is not None for duel in race_selves(build))
     print(f"self-race: no winner in {SELF_RACES - winners} of {SELF_RACES} runs")
     return winners <= MOST_FALSE_WINNERS
+
+
+def busy_core(build: Path) -> bool:
+    cpu = max(os.sched_getaffinity(0))
+    with subprocess.Popen(["sh", "-c", "while :; do :; done"]) as neighbour:
+        try:
+            os.sched_setaffinity(neighbour.pid, {cpu})
+            duels = race_selves(build, "--cpu", str(cpu))
+        finally:
+            neighbour.kill()
+    winners = sum(duel["winner"] is not None for duel in duels)
+    warned = sum(any(it.startswith("noise") for it in duel["warnings"]) for duel in duels)
+    print(f"busy-core: no winner in {SELF_RACES - winners}, a warning in {warned} of {SELF_RACES}")
+    return max(winners, SELF_RACES - warned) <= MOST_FALSE_WINNERS
+
+
+def order(build: Path) -> bool:
+    program = build / "cacheduel"
+    outcomes = []
+    for pattern in patterns(program):
+        selectors = (pattern["name"], "--n", ORDER_SIZES, "--variant")
+        variants = own_variants(pattern)
+        forward = race(program, *selectors, ",".join(variants))
+        backward = race(program, *selectors, ",".join(reversed(variants)))
+        for pair in zip(forward, backward, strict=True):
+            one, other = (set(duel["contenders"]) for duel in pair)
+            outcomes.append("same" if one == other else "overlap" if one & other else "FLIPPED")
+            leaders = " / ".join(",".join(sorted(names)) for names in (one, other))
+            where = f"{pattern['name']:11} n={pair[0]['params']['n']:<7}"
+            print(where, f"{outcomes[-1]:8}", leaders, flush=True)
+    same, overlap, flipped = map(outcomes.count, ("same", "overlap", "FLIPPED"))
+    print(f"order: {same} verdicts are the same, {overlap} overlap and {flipped} flipped")
+    return flipped == 0
+
+
+def against_textbook(duel: Json, label: str) -> float:
+    """An entry's time over that of the textbook variants, which takes the machine's drift out."""
+    entries = timed(duel)
+    rivals = (it["speedup"]["estimate"] for it in entries.values() if it["kind"] == "textbook")
+    return geometric_mean(rivals) / float(entries[label]["speedup"]["estimate"])
+
+
+def power_of_two(build: Path) -> bool:
+    program = build / "cacheduel"
+    steps = []
+    for pattern in patterns(program):
+        # The last three are quick at these sizes, and grow alike.
+        variants = ",".join(own_variants(pattern)[-3:])
+        for sizes in CLIFF_SIZES:
+            selectors = ("--n", ",".join(map(str, sizes)), "--variant", variants)
+            duels = race(program, pattern["name"], *selectors)
+            for label in (it["label"] for it in duels[0]["entries"] if it["kind"] == "tuned"):
+                below, at, above = (against_textbook(duel, label) for duel in duels)
+                steps.append(at / max(below, above))
+                print(
+                    f"{pattern['name']:11} {label:19} n={sizes[1]:<7} {steps[-1]:.2f}×", flush=True
+                )
+    print(f"power-of-two: at worst {max(steps):.2f}× the time at the slower size beside it")
+    return max(steps) <= STEEPEST_STEP
 
 
 def double_work(build: Path) -> bool:
@@ -74,7 +137,7 @@ def double_work(build: Path) -> bool:
     least, most = DOUBLE_WORK_RANGE
     within = 0
     for pattern, variant, size in DOUBLE_WORK:
-        duel = race(program, pattern, "--variant", f"{variant}_twice,{variant}", "--n", size)
+        duel = race_all(program, pattern, "--variant", f"{variant}_twice,{variant}", "--n", size)
         within += least <= duel["entries"][1]["speedup"]["estimate"] <= most
         print(describe(duel), flush=True)
     print(f"double-work: {within} of {len(DOUBLE_WORK)} measured {least}× to {most}×")
@@ -86,8 +149,8 @@ def failed_gates(program: Path, selectors: tuple[str, ...], slowdown: int) -> in
     with tempfile.TemporaryDirectory() as folder:
         old, new = Path(folder, "old.json"), Path(folder, "new.json")
         for _ in range(COMPARISONS):
-            run(program, old, *selectors)
-            run(program, new, *selectors, slowdown=slowdown)
+            call(program, "run", *selectors, "-o", old)
+            call(program, "run", *selectors, "-o", new, env={"PLANTED_SLOWDOWN": str(slowdown)})
             command = [str(program), "compare", str(old), str(new), "--fail-on-regression", "10"]
             done = subprocess.run(command, capture_output=True, text=True, check=False)
             failed += done.returncode == 1
@@ -109,6 +172,9 @@ def slowdown(build: Path) -> bool:
 
 CONTROLS: dict[str, Callable[[Path], bool]] = {
     "self-race": self_race,
+    "busy-core": busy_core,
+    "order": order,
+    "power-of-two": power_of_two,
     "double-work": double_work,
     "same-build": same_build,
     "slowdown": slowdown,
@@ -116,11 +182,7 @@ CONTROLS: dict[str, Callable[[Path], bool]] = {
 
 
 def main(build: str, *names: str) -> int:
-    for name in names:
-        if name not in CONTROLS:
-            print(f"unknown control '{name}'. Choose from: {', '.join(CONTROLS)}", file=sys.stderr)
-            return 2
-    passed = [CONTROLS[name](Path(build)) for name in names or CONTROLS]
+    passed = [CONTROLS[name](Path(build)) for name in choose("control", names, CONTROLS)]
     return 0 if all(passed) else 1
 
 

@@ -1,15 +1,12 @@
 """How far each tuned variant is ahead of its strongest rival, or behind it, as a Markdown table."""
 
-import json
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-Json = dict[str, Any]
+from program import Json, call, choose, duels_in, race
 
 MAPS = "std_unordered_map,absl_flat_hash_map,boost_flat_map,boost_packed,khash"
 FLAT_MAPS = "absl_flat_hash_map,boost_flat_map,boost_packed"
@@ -60,21 +57,10 @@ MATCHES = (
 STREAMING = ("entities", "--n", "3M", "--variant", "soa_simd")
 
 
-def cacheduel(build: str, *arguments: str | Path) -> None:
-    done = subprocess.run(
-        [Path(build, "cacheduel"), *arguments], capture_output=True, text=True, check=False
-    )
-    if done.returncode != 0:
-        sys.exit(done.stdout + done.stderr)
-
-
-def race(build: str, results: Path, match: Match) -> list[Json]:
+def selectors_of(match: Match) -> list[str]:
     selectors = [match.pattern, "--scenario", match.scenario, "--n", match.sizes]
     selectors += ["--variant", f"{match.tuned},{match.rivals}"]
-    selectors += [word for setting in match.settings for word in ("--set", setting)]
-    cacheduel(build, "run", *selectors, "-o", results)
-    duels: list[Json] = json.loads(results.read_text())["duels"]
-    return duels
+    return selectors + [word for setting in match.settings for word in ("--set", setting)]
 
 
 def outcome(aim: float, low: float, high: float) -> str:
@@ -98,38 +84,36 @@ def describe(match: Match, duel: Json) -> list[str]:
     return [*cells, f"{tuned['ns_per_item']:.3g}", f"`{rival['variant']}`", ratio, aim, memory]
 
 
-def streaming(build: str, results: Path) -> str:
-    cacheduel(build, "run", *STREAMING, "-o", results)
-    cacheduel(build, "probe", "--into", results)
-    cacheduel(build, "analyze", "--into", results)
-    limit = json.loads(results.read_text())["duels"][0]["entries"][0]["limit"]
+def streaming(program: Path) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        results = Path(folder, "results.json")
+        call(program, "run", *STREAMING, "-o", results)
+        call(program, "probe", "--into", results)
+        call(program, "analyze", "--into", results)
+        limit = duels_in(results)[0]["entries"][0]["limit"]
     return (
         f"`{' '.join(STREAMING)}` moves {limit['gb_per_s']:.1f} GB/s from {limit['level']}, by "
         f"simulated bytes, which is {limit['share']:.0%} of the probed bandwidth."
     )
 
 
-def lines(build: str, results: Path, patterns: tuple[str, ...]) -> Iterator[str]:
+def lines(program: Path, patterns: tuple[str, ...]) -> Iterator[str]:
     libraries = set()
     yield "| Duel | n | ns per item | Fastest rival | Lead [95%] | Aim | Bytes against it |"
     yield "|---|--:|--:|---|---|---|--:|"
     for match in MATCHES:
-        for duel in race(build, results, match) if match.pattern in patterns else []:
+        for duel in race(program, *selectors_of(match)) if match.pattern in patterns else []:
             libraries |= {entry["library"] for entry in duel["entries"] if entry["library"]}
             yield f"| {' | '.join(describe(match, duel))} |"
     if STREAMING[0] in patterns:
-        yield f"\n{streaming(build, results)}"
+        yield f"\n{streaming(program)}"
     yield f"\nPeers: {', '.join(sorted(libraries, key=str.lower)) or 'none'}."
 
 
 def main(build: str, *patterns: str) -> int:
-    known = tuple(dict.fromkeys(match.pattern for match in MATCHES))
-    for pattern in set(patterns) - set(known):
-        print(f"no match has '{pattern}'. Choose from: {', '.join(known)}", file=sys.stderr)
-        return 2
-    with tempfile.TemporaryDirectory() as folder:
-        for line in lines(build, Path(folder, "results.json"), patterns or known):
-            print(line, flush=True)
+    chosen = choose("pattern", patterns, (match.pattern for match in MATCHES))
+    for line in lines(Path(build, "cacheduel"), chosen):
+        print(line, flush=True)
     return 0
 
 
