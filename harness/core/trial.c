@@ -42,6 +42,17 @@ size_t parameter_index(const struct workload *workload, const char *name) {
     return index;
 }
 
+static struct word parameter_format(const struct parameter *parameter, double value) {
+    struct word word;
+    if (parameter->type == PARAMETER_CHOICE) {
+        snprintf(word.text, sizeof word.text, "%s", parameter->choices[(size_t)value]);
+    } else {
+        snprintf(word.text, sizeof word.text,
+                 parameter->type == PARAMETER_INTEGER ? "%.0f" : "%.15g", value);
+    }
+    return word;
+}
+
 bool parameter_parse(const struct parameter *parameter, const char *text, double *value,
                      struct failure *failure) {
     if (parameter->type == PARAMETER_CHOICE) {
@@ -66,17 +77,6 @@ bool parameter_parse(const struct parameter *parameter, const char *text, double
     /* The value that is used is the one that is written down. */
     *value = strtod(parameter_format(parameter, *value).text, NULL);
     return true;
-}
-
-struct word parameter_format(const struct parameter *parameter, double value) {
-    struct word word;
-    if (parameter->type == PARAMETER_CHOICE) {
-        snprintf(word.text, sizeof word.text, "%s", parameter->choices[(size_t)value]);
-    } else {
-        snprintf(word.text, sizeof word.text,
-                 parameter->type == PARAMETER_INTEGER ? "%.0f" : "%.15g", value);
-    }
-    return word;
 }
 
 struct trial trial_make(const struct workload *workload, const struct scenario *scenario,

@@ -15,7 +15,6 @@ size_t parameter_index(const struct workload *workload, const char *name);
 
 bool parameter_parse(const struct parameter *parameter, const char *text, double *value,
                      struct failure *failure);
-struct word parameter_format(const struct parameter *parameter, double value);
 
 /* With every parameter at its default. */
 struct trial trial_make(const struct workload *workload, const struct scenario *scenario,
