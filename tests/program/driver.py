@@ -12,7 +12,8 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("CACHEDUEL_BUILD", ROOT / "build"))
 CACHEDUEL = BUILD / "cacheduel"
 PLANTED = BUILD / "tests" / "cacheduel-planted"
-SAMPLE = ROOT / "tests" / "data" / "results-v1.json"
+DATA = ROOT / "tests" / "data"
+SAMPLE = DATA / "v1" / "plain.json"
 SCHEMA = json.loads((ROOT / "docs" / "results.schema.json").read_text())
 TINY = ("particles", "--n", "100", "--variant", "bitset")
 

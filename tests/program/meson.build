@@ -38,6 +38,7 @@ program_tests = [
   'mutants',
   'page',
   'peers',
+  'promises',
   'report',
   'run',
   'scripts',

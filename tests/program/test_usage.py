@@ -7,38 +7,6 @@ from pathlib import Path
 import pytest
 from driver import CACHEDUEL, call, patterns
 
-NAMES = {
-    "entities": ("pointer virtual_list inline contiguous soa soa_simd", "update random_access", ""),
-    "particles": ("flag_skip bitset sorted_active soa_simd", "scattered clustered", "active churn"),
-    "manager": (
-        "vector sorted_vector sorted_pooled hash vector_hash packed_map packed_simd slot_map",
-        "mixed iterate find find_dependent insert erase churn handles",
-        "ids miss",
-    ),
-    "collision": (
-        "naive grid_list grid_sorted hash_grid sweep quadtree grid_simd",
-        "uniform clustered sparse",
-        "radius neighbors moving speed",
-    ),
-    "hotcold": ("fat split_pointer split_parallel soa_simd", "update", "cold_bytes cold_rate"),
-    "scenegraph": (
-        "recompute dirty_flag flat_dirty flat_ranges",
-        "forest wide deep",
-        "moving reparent meshes",
-    ),
-    "pool": ("malloc linear_scan free_list dense index_stack", "frame burst", "occupancy lifetime"),
-    "history": (
-        "list ring ring_seqlock ring_soa",
-        "tick contended",
-        "depth keyframe_ms extrapolate_ms threads",
-    ),
-    "squads": (
-        "objects sparse_set archetype archetype_filtered archetype_parallel",
-        "battle formation recruit",
-        "moving turnover threads",
-    ),
-}
-
 
 @pytest.mark.parametrize(
     ("command", "advice"),
@@ -141,19 +109,11 @@ def test_help(command):
     assert call(command, "--help").stdout.startswith(f"Usage: cacheduel {command} ")
 
 
-def test_public_names_stay():
-    listed, text = patterns(), call("list").stdout
-    for pattern, (variants, scenarios, parameters) in NAMES.items():
-        promised = {
-            "variants": variants,
-            "scenarios": scenarios,
-            "parameters": parameters + " heap cache",
-        }
-        for section, names in promised.items():
-            found = [item["name"] for item in listed[pattern][section]]
-            assert set(found) >= set(names.split())
-            assert section == "parameters" or found[0] == names.split()[0]
-            assert all(f"    {name} " in text for name in found)
+def test_the_list_for_people_has_all_that_the_one_for_programs_has():
+    text = call("list").stdout
+    for pattern in patterns().values():
+        for section in ("variants", "scenarios", "parameters"):
+            assert all(f"    {item['name']} " in text for item in pattern[section])
 
 
 def test_a_full_standard_output_exits_1():

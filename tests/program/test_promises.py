@@ -1,0 +1,107 @@
+"""What worked with a release keeps working: its names, its headers and its results files.
+
+At a release, add its new names with: python3 test_promises.py >../data/public-names.json
+"""
+
+import csv
+import io
+import json
+import re
+from pathlib import Path
+
+import pytest
+from driver import BUILD, DATA, ROOT, call, patterns, race, read
+
+SAMPLES = sorted(DATA.glob("v*/*.json"))
+COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
+# A built variant depends on the place of each member.
+KEEPS_ITS_ORDER = ("struct ", "enum ")
+
+
+def selectable_names():
+    for name, pattern in patterns().items():
+        for section in ("variants", "scenarios", "checks", "parameters"):
+            yield f"{name} {section}", [item["name"] for item in pattern[section]]
+        yield f"{name} reference", [pattern["variants"][0]["name"]]
+        yield f"{name} default scenario", [pattern["scenarios"][0]["name"]]
+        for parameter in pattern["parameters"]:
+            if parameter["type"] == "choice":
+                yield f"{name} {parameter['name']}", parameter["choices"]
+
+
+def flags():
+    for command in re.findall(r"^  ([a-z]+) ", call("--help").stdout, re.MULTILINE):
+        usage = call(command, "--help").stdout
+        yield f"cacheduel {command}", re.findall(r"^  (--[a-z-]+)", usage, re.MULTILINE)
+
+
+def header_names():
+    for header in sorted((BUILD / "kit" / "cacheduel").glob("*.h")):
+        code = COMMENT.sub("", header.read_text())
+        yield header.name, sorted(set(re.findall(r"\b(?:cd|CD)_\w+", code)))
+        for kind, name, body in re.findall(r"(struct|enum) (cd_\w+) \{(.*?)\};", code, re.DOTALL):
+            members = body.split(";" if kind == "struct" else ",")
+            yield f"{kind} {name}", [" ".join(it.split()) for it in members if it.strip()]
+
+
+def public_names():
+    return dict((*selectable_names(), *flags(), *header_names()))
+
+
+def field_paths(value, path=""):
+    """The keys in `unmeasured` depend on the machine, and those in `params` on the duel."""
+    if isinstance(value, list):
+        return {found for item in value for found in field_paths(item, path)}
+    if isinstance(value, dict) and not path.endswith(("unmeasured", "params")):
+        return {path}.union(*(field_paths(item, f"{path}/{key}") for key, item in value.items()))
+    return {path}
+
+
+def test_public_names_stay():
+    today = public_names()
+    for group, names in json.loads((DATA / "public-names.json").read_text()).items():
+        if group.startswith(KEEPS_ITS_ORDER):
+            assert today[group][: len(names)] == names, group
+        else:
+            assert set(today[group]) >= set(names), group
+
+
+@pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_a_released_file_opens_whole(sample):
+    duels = read(sample)["duels"]
+    entries = [entry for duel in duels for entry in duel["entries"]]
+    timed = [entry for entry in entries if entry["status"] == "ok"]
+
+    rows = list(csv.DictReader(io.StringIO(call("export", sample, "--format", "csv").stdout)))
+    assert len(rows) == len(entries)
+    times = [float(row["ns_per_frame"]) for row in rows if row["ns_per_frame"]]
+    assert times == pytest.approx([entry["ns_per_frame"] for entry in timed])
+
+    call("report", sample, "-o", "out")
+    page = Path("out/index.html").read_text()
+    assert page.count('<details class="duel"') == len(duels)
+    charts = " ".join(path.name for path in Path("out/charts").iterdir())
+    assert ("ladder" in charts) == bool(read(sample).get("probe"))
+    assert ("memory" in charts) == any(entry.get("cache") for entry in entries)
+
+    assert call("export", sample, "--format", "markdown").stdout.count("\n## ") >= len(duels)
+    assert json.loads(call("export", sample, "--format", "gbench").stdout)["benchmarks"]
+    call("compare", sample, sample, "--fail-on-regression", "0")
+
+
+def test_new_files_have_every_released_field():
+    call("new", "particles", "mine")
+    sweeps = ("--n", "300,2k", "--set", "churn=0,0.3", "--budget", "2us")
+    caches = ("--caches", "L1=32K,L2=256K")  # small ones, for a quick probe
+    race("particles", "--variant", "flag_skip,sorted_active", *sweeps, *caches, "--add", "mine.c")
+    call("probe", "--into", "results.json", *caches)
+    call("analyze", "--into", "results.json", "--add", "mine.c")
+    today = field_paths(read("results.json"))
+    trace = ("--trace", ROOT / "examples" / "skirmish.csv", "--variant", "naive,grid_simd")
+    today |= field_paths(race("collision", *trace)[1])
+    assert sorted(field_paths([read(sample) for sample in SAMPLES]) - today) == []
+
+
+if __name__ == "__main__":
+    lines = (f"{json.dumps(group)}: {json.dumps(names)}" for group, names in public_names().items())
+    print("{\n" + ",\n".join(lines) + "\n}")
