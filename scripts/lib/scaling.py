@@ -38,25 +38,32 @@ def check(program: Path, selectors: list[str], n: int, variants: list[str]) -> C
     return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 2**20, PASSED.findall(output))
 
 
+def growth(program: Path, selectors: list[str], n: int, variants: list[str]) -> list[str]:
+    small = check(program, selectors, n, variants)
+    if not small.passed:
+        return ["", "", "", "", "all, at both sizes"]
+    if small.passed != variants:
+        # Without those that are too slow already, so that both sizes do the same work.
+        small = check(program, selectors, n, small.passed)
+    large = check(program, selectors, FACTOR * n, small.passed)
+    if not large.passed:
+        return ["", "", "", "", "all"]
+    return [
+        f"{large.cpu_seconds:.0f} s",
+        f"{large.cpu_seconds / small.cpu_seconds:.1f}×",
+        f"{large.gibibytes:.1f} GiB",
+        f"{large.gibibytes / small.gibibytes:.1f}×",
+        ", ".join(f"`{name}`" for name in small.passed if name not in large.passed),
+    ]
+
+
 def rows(program: Path, pattern: Json, isa: str) -> Iterator[list[str]]:
     n = max(pattern["sizes"])
     own = [variant["name"] for variant in pattern["variants"] if variant["kind"] != "peer"]
     for scenario in (it["name"] for it in pattern["scenarios"]):
         selectors = [pattern["name"], "--scenario", scenario, "--isa", isa]
-        small = check(program, selectors, n, own)
-        if small.passed != own:
-            # Without those that are too slow already, so that both sizes do the same work.
-            small = check(program, selectors, n, small.passed)
-        large = check(program, selectors, FACTOR * n, small.passed)
-        yield [
-            f"`{pattern['name']}` `{scenario}`",
-            f"{FACTOR * n:,}",
-            f"{large.cpu_seconds:.0f} s",
-            f"{large.cpu_seconds / small.cpu_seconds:.1f}×",
-            f"{large.gibibytes:.1f} GiB",
-            f"{large.gibibytes / small.gibibytes:.1f}×",
-            ", ".join(f"`{name}`" for name in small.passed if name not in large.passed),
-        ]
+        title = f"`{pattern['name']}` `{scenario}`"
+        yield [title, f"{FACTOR * n:,}", *growth(program, selectors, n, own)]
 
 
 def main(build: str, *names: str) -> int:
