@@ -138,8 +138,8 @@ static void analyze_entry(void *tasks, size_t index) {
 
 /* Nothing is timed, so entries run side by side, as far as CPUs and memory go. */
 static size_t helpers_for(const struct rig *rig, const struct trial *trial) {
-    size_t bytes = trial->n * (HEAP_AND_MODEL_FACTOR * trial_item_bytes(trial) +
-                               trial->workload->harness_bytes);
+    size_t bytes =
+        trial->n * HEAP_AND_MODEL_FACTOR * trial_item_bytes(trial) + trial_harness_bytes(trial, 1);
     return size_max(1, size_min(usable_cpu_count(), rig->memory / size_max(bytes, 1)));
 }
 

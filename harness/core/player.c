@@ -8,6 +8,11 @@ void arena_muster(const struct arena *arena, struct watch *watch, struct crew *c
     }
 }
 
+static size_t memory_for_variant(const struct arena *arena) {
+    size_t memory = arena->rig->memory;
+    return memory - size_min(memory, trial_harness_bytes(arena->trial, 1));
+}
+
 static _Noreturn void give_up(const struct player *player) {
     struct watch *watch = player->setup.watch;
     if (*player->fault.message) {
@@ -18,7 +23,9 @@ static _Noreturn void give_up(const struct player *player) {
         watch_abandon(watch, STATUS_SKIPPED, "%s", player->refusal.message);
     }
     if (heap_usage(player->heap)->exhausted) {
-        watch_abandon(watch, STATUS_SKIPPED, "too big: it needs more than the %s of memory at hand",
+        watch_abandon(watch, STATUS_SKIPPED,
+                      "too big: it needs more than the %s that its input leaves of the %s at hand",
+                      format_bytes((double)memory_for_variant(player->setup.arena)).text,
                       format_bytes((double)player->setup.arena->rig->memory).text);
     }
     watch_abandon(watch, STATUS_FAILED,
@@ -56,9 +63,9 @@ void player_open(struct player *player, const struct player_setup *setup) {
     const struct arena *arena = setup->arena;
     *player = (struct player){.setup = *setup};
     player_announce(player, CREATING, hang_limit(player), arena->trial->n > LARGEST_TRIVIAL_SIZE);
-    player->heap =
-        heap_create(&(struct heap_settings){trial_heap(arena->trial), setup->heap_seed,
-                                            arena->rig->memory, setup->expected, setup->purpose});
+    player->heap = heap_create(&(struct heap_settings){trial_heap(arena->trial), setup->heap_seed,
+                                                       memory_for_variant(arena), setup->expected,
+                                                       setup->purpose});
     player->stage = (struct stage){.trial = arena->trial,
                                    .world = arena->world,
                                    .variant = setup->variant,

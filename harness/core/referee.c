@@ -8,16 +8,10 @@
 
 static const size_t screening_sizes[] = {0, 1, 9, 70, 300};
 
-static size_t harness_memory(const struct trial *trial) {
-    const struct workload *workload = trial->workload;
-    return trial->n * workload->harness_bytes *
-           size_max(trial_item_bytes(trial), workload->item_bytes) / workload->item_bytes;
-}
-
 /* Decided before anything is allocated, from the least that a variant could need. */
 static void skip_all_if_hopeless(const struct rig *rig, struct duel *duel) {
     const struct trial *trial = &duel->trial;
-    size_t least = harness_memory(trial) + trial->n * trial->workload->run_bytes;
+    size_t least = trial_harness_bytes(trial, 1);
     for (size_t i = 0; least > rig->memory && i < duel->count; i++) {
         if (duel->entries[i].status == STATUS_OK) {
             entry_drop(&duel->entries[i], STATUS_SKIPPED,
@@ -30,12 +24,11 @@ static void skip_all_if_hopeless(const struct rig *rig, struct duel *duel) {
 /* A measuring process holds all entries at once. The hungriest go first. */
 static void skip_until_all_fit(const struct rig *rig, struct duel *duel) {
     for (;;) {
-        size_t total = harness_memory(&duel->trial);
+        size_t total = trial_harness_bytes(&duel->trial, duel_count_with(duel, STATUS_OK));
         struct entry *hungriest = NULL;
         for (struct entry *entry = duel->entries; entry < duel->entries + duel->count; entry++) {
             if (entry->status == STATUS_OK) {
-                total += entry->appetite.heap.footprint +
-                         duel->trial.n * duel->trial.workload->run_bytes;
+                total += entry->appetite.heap.footprint;
                 if (!hungriest ||
                     entry->appetite.heap.footprint > hungriest->appetite.heap.footprint) {
                     hungriest = entry;

@@ -131,6 +131,13 @@ bool trial_is_cold(const struct trial *trial) {
     return trial->values[trial->workload->parameter_count + CACHE] == COLD;
 }
 
+size_t trial_harness_bytes(const struct trial *trial, size_t runs) {
+    const struct workload *workload = trial->workload;
+    size_t shared = workload->harness_bytes *
+                    size_max(trial_item_bytes(trial), workload->item_bytes) / workload->item_bytes;
+    return trial->n * (shared + runs * workload->run_bytes);
+}
+
 size_t trial_cycle(const struct trial *trial) {
     return trial->trace ? trial->trace->frame_count : size_max(1, trial->scenario->cycle);
 }

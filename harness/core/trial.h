@@ -33,6 +33,8 @@ static inline bool trial_by_wall_clock(const struct trial *trial) {
 }
 /* The pattern's nominal bytes, with what the parameters add. */
 size_t trial_item_bytes(const struct trial *trial);
+/* What the input and so many runs take, beside the variants' own state. */
+size_t trial_harness_bytes(const struct trial *trial, size_t runs);
 /* A sample is a multiple of this many frames. */
 size_t trial_cycle(const struct trial *trial);
 double trial_items_per_frame(const struct trial *trial);

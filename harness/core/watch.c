@@ -1,5 +1,6 @@
 #include "watch.h"
 
+#include "memory_limit.h"
 #include "pages.h"
 #include "storage.h"
 #include "text.h"
@@ -78,9 +79,8 @@ static struct outcome interpret(struct child_report report, const struct watch *
         outcome = watch->outcome;
         break;
     case CHILD_SIGNALLED:
-        describe_failure(&outcome.reason, "crashed %s with %s%s", where.text,
-                         describe_signal(report.detail),
-                         report.detail == SIGKILL ? ", perhaps for want of memory" : "");
+        describe_failure(&outcome.reason, "crashed %s with %s", where.text,
+                         describe_signal(report.detail));
         break;
     case CHILD_EXITED:
         describe_failure(&outcome.reason, "crashed %s: the process exited with status %d",
@@ -112,7 +112,17 @@ struct outcome watch_run(void (*work)(struct watch *watch, void *context), void 
     struct watch *watch = pages_map_shared(sizeof *watch);
     watch->work = work;
     watch->context = context;
-    struct outcome outcome = interpret(child_run(start_work, watch, &watch->beacon), watch);
+    double kills_before = memory_kills();
+    struct child_report report = child_run(start_work, watch, &watch->beacon);
+    struct outcome outcome = interpret(report, watch);
+    /* What allocates for itself cannot be held to a limit, and needing memory is no fault. */
+    if (report.end == CHILD_SIGNALLED && report.detail == SIGKILL &&
+        memory_kills() > kills_before) {
+        outcome.status = STATUS_SKIPPED;
+        describe_failure(&outcome.reason, "too big: the kernel ended it %s, with %s at hand",
+                         describe_step(watch->step).text,
+                         format_bytes((double)available_memory()).text);
+    }
     pages_unmap_shared(watch, sizeof *watch);
     return outcome;
 }

@@ -66,3 +66,7 @@ size_t available_memory(void) {
     bytes = fmin(bytes, fmin(left_under(RLIMIT_AS, "VmSize"), left_under(RLIMIT_DATA, "VmData")));
     return (size_t)fmax(bytes, 0);
 }
+
+double memory_kills(void) {
+    return system_line_number(system_file_field("/proc/vmstat", "oom_kill"), 0);
+}

@@ -12,4 +12,7 @@ size_t available_memory(void);
  * kernel would give up. */
 double cgroup_limit(const char *root);
 
+/* How many processes the kernel has killed for want of memory since it started. */
+double memory_kills(void);
+
 #endif

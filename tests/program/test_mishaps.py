@@ -1,6 +1,7 @@
 """A variant that crashes, hangs or leaks costs its own entry and no more."""
 
 import os
+import re
 import subprocess
 from contextlib import contextmanager
 
@@ -57,6 +58,15 @@ def test_under_a_memory_cap_what_fits_is_timed_and_the_rest_is_skipped_with_the_
     small, large = race(*selectors, under=("prlimit", f"--as={400 << 20}"))[1]["duels"]
     assert all(entry["status"] == "ok" for entry in small["entries"])
     assert all("too big" in e["reason"] and "MiB" in e["reason"] for e in large["entries"])
+
+
+@pytest.mark.skipif(is_sanitized(), reason="a sanitizer reserves terabytes of addresses")
+def test_a_variant_may_take_only_the_memory_that_its_input_leaves():
+    """A cgroup refuses no allocation. It kills whoever goes over."""
+    selectors = ("entities", "--n", "1M", "--variant", "pointer")
+    (entry,) = race(*selectors, under=("prlimit", f"--data={300 << 20}"))[1]["duels"][0]["entries"]
+    left, at_hand = map(float, re.findall(r"([\d.]+) MiB", entry["reason"]))
+    assert at_hand - left == pytest.approx(120e6 / 2**20, abs=1)
 
 
 @contextmanager
