@@ -47,7 +47,8 @@ static void sample_once(struct watch *watch, void *context) {
 }
 
 static void assert_steps(const char *cache, size_t batch, const char *expected) {
-    static const struct workload logger = {.open = open_run, .prepare = prepare, .play = play};
+    static const struct workload logger = {
+        .item_bytes = 1, .open = open_run, .prepare = prepare, .play = play};
     struct trial trial = trial_make(&logger, &trace_scenario, 1, NULL);
     size_t index = parameter_index(&logger, "cache");
     assert_true(parameter_parse(parameter_at(&logger, index), cache, &trial.values[index], NULL));
