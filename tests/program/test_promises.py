@@ -16,6 +16,8 @@ SAMPLES = sorted(DATA.glob("v*/*.json"))
 COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
 # A built variant depends on the place of each member.
 KEEPS_ITS_ORDER = ("struct ", "enum ")
+# What these hold depends on the machine, the duel and the compiler.
+VARYING_FIELDS = ("unmeasured", "params", "inlined_at")
 
 
 def selectable_names():
@@ -49,10 +51,9 @@ def public_names():
 
 
 def field_paths(value, path=""):
-    """The keys in `unmeasured` depend on the machine, and those in `params` on the duel."""
     if isinstance(value, list):
         return {found for item in value for found in field_paths(item, path)}
-    if isinstance(value, dict) and not path.endswith(("unmeasured", "params")):
+    if isinstance(value, dict) and not path.endswith(VARYING_FIELDS):
         return {path}.union(*(field_paths(item, f"{path}/{key}") for key, item in value.items()))
     return {path}
 
