@@ -2,8 +2,10 @@
 
 #include "text.h"
 
+#include <math.h>
 #include <sched.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
 
@@ -21,11 +23,17 @@ static enum switch_state turbo_state(void) {
     return allowed > 0 ? SWITCH_ON : SWITCH_OFF;
 }
 
+double lasting_load(const char *loadavg) {
+    const char *slash = strchr(loadavg, '/');
+    const char *runnable = slash ? memrchr(loadavg, ' ', (size_t)(slash - loadavg)) : NULL;
+    return runnable ? fmin(strtod(loadavg, NULL), strtod(runnable, NULL) - 1) : -1;
+}
+
 struct host host_describe(int cpu) {
     struct host host = {
         .governor = system_file_line(CPU_FOLDER "/cpu%d/cpufreq/scaling_governor", cpu),
         .turbo = turbo_state(),
-        .load = system_line_number(system_file_line("/proc/loadavg"), -1),
+        .load = lasting_load(system_file_line("/proc/loadavg").text),
     };
     struct utsname system;
     if (uname(&system) == 0) {

@@ -16,10 +16,14 @@ struct host {
     char huge_pages[16]; /* always, madvise or never */
     struct system_line governor;
     enum switch_state turbo;
-    double load; /* the one-minute average, or negative */
+    double load; /* see lasting_load */
 };
 
 struct host host_describe(int cpu);
+
+/* From the text of /proc/loadavg, or negative: the one-minute average, but no more than the other
+ * threads that are runnable now. The average alone would still show a build that has just ended. */
+double lasting_load(const char *loadavg);
 
 /* On this machine, whichever topology is loaded. */
 size_t usable_cpu_count(void);

@@ -23,6 +23,7 @@ unit_tests = {
   'entities': {},
   'heap': {},
   'history': {'link_args': ['-Wl,--wrap=pthread_rwlock_wrlock']},
+  'host': {},
   'hotcold': {},
   'manager': {},
   'memory_limit': {},
