@@ -9,19 +9,24 @@ from .canvas import GREY, Subject, add_variant_legend, legend_height, start_figu
 from .results import Duel, Setting
 from .series import Series
 
-NOTE = "Each cell has its winner, and the lead over the runner-up. A grey one has no winner."
+NOTE = "Each cell has its winner, and the lead over the runner-up. A dotted one has no winner."
 MOST_LABELLED_COLUMNS = 9
 
 
 def _draw_cell(axes: Axes, subject: Subject, duel: Duel, at: tuple[int, int], roomy: bool) -> None:
     (x, y), winner = at, duel.winning_label()
-    colour = subject.styles[winner].colour if winner else GREY
-    axes.add_patch(Rectangle((x - 0.48, y - 0.46), 0.96, 0.92, facecolor=colour, alpha=0.14))
+    cell = Rectangle((x - 0.48, y - 0.46), 0.96, 0.92)
+    axes.add_patch(cell)
     text = "unresolved" if len(duel.ranked()) > 1 else "no rival"
     if winner:
+        colour = subject.styles[winner].colour
+        cell.set(facecolor=colour, alpha=0.14)
         axes.plot([x], [y + 0.16], color=colour, marker=subject.styles[winner].marker, markersize=9)
         lead = duel.ranked()[1][1].behind_best if len(duel.ranked()) > 1 else None
         text = f"{wording.figure(lead.estimate)}×" if lead else ""
+    else:
+        # Not filled with grey, which is the tint of a variant that is drawn in black.
+        cell.set(fill=False, edgecolor=GREY, linestyle=":", linewidth=0.8)
     if roomy:
         axes.text(x, y - 0.22 if winner else y, text, ha="center", va="center", size=8)
 
