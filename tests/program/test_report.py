@@ -47,6 +47,18 @@ def test_page_and_terminal_give_the_same_verdicts():
     assert page.index("grid_simd wins throughout, from n=300 to 30,000.") < page.index("<img")
 
 
+def test_only_a_cell_with_a_winner_is_tinted():
+    duels = [
+        invented.duel({"a": n, "b": n * (1 + moving)}, n=n, moving=moving)
+        for n in (300, 9000)
+        for moving in (0, 0.5, 1)
+    ]
+    report(write(invented.results(*duels)))
+    chart = Path("out/charts/collision-uniform-winners-moving.svg").read_text()
+    assert chart.count(">unresolved<") == 2
+    assert len(re.findall(r"opacity: ?0\.14", chart)) == 4
+
+
 def test_a_variant_keeps_its_style_and_shares_it_with_no_rival(monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "scripts")
     from cacheduel_report.styles import assign_styles
