@@ -9,7 +9,7 @@ from .canvas import GREY, Subject, add_variant_legend, legend_height, start_figu
 from .results import Duel, Setting
 from .series import Series
 
-NOTE = "Each cell has its winner, and the lead over the runner-up. A dotted one has no winner."
+NOTE = "Each cell has its winner, and the lead over the runner-up. A white one has no winner."
 MOST_LABELLED_COLUMNS = 9
 
 
