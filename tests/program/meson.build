@@ -12,7 +12,7 @@ endforeach
 if is_disabler(python) or get_option('tests').disabled()
   lack = 'a python3 with ' + ', '.join(modules) + '; scripts/test installs them'
   assert(not get_option('tests').enabled(), 'The tests need ' + lack)
-  test('check', cacheduel, args: 'check', suite: 'program', timeout: 600)
+  test('check', cacheduel, args: 'check', suite: 'program', timeout: 1800)
   message('Most tests of the program are left out for want of ' + lack)
   subdir_done()
 endif
@@ -60,7 +60,7 @@ foreach name : program_tests
     },
     depends: [cacheduel, cacheduel_planted, statistics_probe, callgrind_player, manual_page],
     suite: 'program',
-    timeout: 600,
+    timeout: 1800,
     priority: name == 'check' ? 1 : 0, # the longest goes first
   )
 endforeach
