@@ -30,6 +30,7 @@ static struct duel *duel_at(const struct inquiry *inquiry, size_t index) {
 
 /* Both of these take the plan's duels from `*next` on, and advance it. */
 static bool verify_and_append(struct inquiry *inquiry, size_t *next, struct failure *failure) {
+    progress_show(&inquiry->progress, *next);
     struct study study = {duel_at(inquiry, (*next)++)};
     bool going = referee_verify(&inquiry->referee, study.duel, failure) &&
                  analyze_duels(&inquiry->analyst, &study, 1, failure);
@@ -67,7 +68,8 @@ static void drop_needless_entries(struct duel *duel, const json_t *held) {
 
 static bool add_to_held(struct inquiry *inquiry, size_t *next, struct failure *failure) {
     const struct plan *plan = &inquiry->session.plan;
-    const struct workload *workload = plan_at(plan, *next)->trial.workload;
+    size_t first = *next;
+    const struct workload *workload = plan_at(plan, first)->trial.workload;
     struct study studies[MOST_AT_ONCE];
     size_t count = 0;
     for (; *next < plan->count && count < MOST_AT_ONCE &&
@@ -81,6 +83,7 @@ static bool add_to_held(struct inquiry *inquiry, size_t *next, struct failure *f
             free(duel);
         }
     }
+    progress_show_together(&inquiry->progress, first, *next);
     bool going = analyze_duels(&inquiry->analyst, studies, count, failure);
     progress_clear(&inquiry->progress);
     for (const struct study *study = studies; study < studies + count; study++) {
@@ -150,7 +153,6 @@ static enum exit_status analyze_plan(struct inquiry *inquiry, const struct optio
     size_t first = journal->adding ? 0 : journal_duels(journal);
     inquiry->progress = progress_start(plan, first);
     for (size_t next = first; next < plan->count;) {
-        progress_show(&inquiry->progress, next);
         if (!(journal->adding ? add_to_held : verify_and_append)(inquiry, &next, failure)) {
             return journal_break_off(journal, options, plan, failure);
         }

@@ -23,12 +23,8 @@ static double effort_of(const struct plan *plan, size_t first, size_t end) {
     return effort;
 }
 
-void progress_show(const struct progress *progress, size_t index) {
+static void end_with_time_left(const struct progress *progress, size_t index) {
     const struct plan *plan = progress->plan;
-    const struct trial *trial = &plan_at(plan, index)->trial;
-    progress_clear(progress);
-    fprintf(stderr, "[%zu/%zu] %s, %s, n = %s", index + 1, plan->count, trial->workload->name,
-            trial->scenario->name, format_count((double)trial->n).text);
     if (index > progress->first) {
         double pace =
             (wall_seconds() - progress->started) / effort_of(plan, progress->first, index);
@@ -36,6 +32,26 @@ void progress_show(const struct progress *progress, size_t index) {
                 format_duration(1 + pace * effort_of(plan, index, plan->count)).text);
     }
     fputs(progress->rewrites_line ? "" : "\n", stderr);
+}
+
+void progress_show(const struct progress *progress, size_t index) {
+    const struct plan *plan = progress->plan;
+    const struct trial *trial = &plan_at(plan, index)->trial;
+    progress_clear(progress);
+    fprintf(stderr, "[%zu/%zu] %s, %s, n = %s", index + 1, plan->count, trial->workload->name,
+            trial->scenario->name, format_count((double)trial->n).text);
+    end_with_time_left(progress, index);
+}
+
+void progress_show_together(const struct progress *progress, size_t first, size_t end) {
+    if (end - first == 1) {
+        progress_show(progress, first);
+        return;
+    }
+    progress_clear(progress);
+    fprintf(stderr, "[%zu-%zu/%zu] %s, side by side", first + 1, end, progress->plan->count,
+            plan_at(progress->plan, first)->trial.workload->name);
+    end_with_time_left(progress, first);
 }
 
 void progress_show_further(const struct progress *progress, const struct trial *trial) {

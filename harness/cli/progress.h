@@ -13,6 +13,8 @@ struct progress {
 
 struct progress progress_start(const struct plan *plan, size_t first);
 void progress_show(const struct progress *progress, size_t index);
+/* For duels of one pattern that are all under way at once. */
+void progress_show_together(const struct progress *progress, size_t first, size_t end);
 /* For a duel beyond the plan. */
 void progress_show_further(const struct progress *progress, const struct trial *trial);
 /* Call before printing anything else. */

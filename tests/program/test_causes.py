@@ -45,6 +45,11 @@ def test_into_adds_the_same_analysis_and_keeps_the_timing():
     assert (analyzed["winner"], analyzed["entries"][0]["ns_per_frame"]) == (None, None)
 
 
+def test_into_shows_all_the_duels_that_it_is_working_on():
+    call("run", "hotcold", "--n", "50,100,200", "--variant", "fat", *CACHES, "-o", "three.json")
+    assert "[1-3/3] hotcold" in call("analyze", "--into", "three.json").stderr
+
+
 def test_the_limit_is_bytes_moved_against_what_that_level_streams():
     results = read("run.json")
     speeds = {"L1": 100, "L2": 50, "L3": 20, "memory": 5}
