@@ -143,10 +143,14 @@ static void advance(void *state, struct cd_particle_step step) {
         }
     }
 
+    /* In place: gathering each of these into a struct costs more than dozens of vectors do. */
     for (size_t slot = groups * LANES; slot < system->live_count; slot++) {
-        struct cd_particle particle = particle_at(system, slot);
-        cd_particle_advance(&particle, step);
-        store(system, slot, &particle);
+        float *position = system->positions[slot].axis;
+        float *velocity = system->velocities[slot].axis;
+        for (int axis = 0; axis < 3; axis++) {
+            velocity[axis] += step.gust[axis];
+            position[axis] += velocity[axis] * step.dt;
+        }
     }
 }
 
