@@ -1,17 +1,29 @@
 """What `cacheduel report` runs, with the folder as its argument and the results as its input."""
 
+import os
+import signal
 import sys
+from concurrent.futures import BrokenExecutor
 from pathlib import Path
-
-from .page import InputError, write_report
-from .report_input import read_input
 
 EXIT_FAULT = 1
 EXIT_USAGE = 2
 EXIT_INTERRUPTED = 130
 
 
+def _end_on_signals() -> None:
+    """At once: an exception could be raised anywhere, and the workers end with their parent."""
+    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(stop) != signal.SIG_IGN:  # as under nohup
+            signal.signal(stop, lambda *_: os._exit(EXIT_INTERRUPTED))
+
+
 def main(folder: str) -> int:
+    _end_on_signals()
+    # Not before, since importing matplotlib takes long enough to be interrupted.
+    from .page import InputError, write_report
+    from .report_input import read_input
+
     try:
         index = write_report(read_input(sys.stdin.buffer.read()), Path(folder))
     except InputError as error:
@@ -20,8 +32,13 @@ def main(folder: str) -> int:
     except OSError as error:
         print(f"cacheduel: cannot write to {folder}: {error.strerror}", file=sys.stderr)
         return EXIT_FAULT
-    except KeyboardInterrupt:
-        return EXIT_INTERRUPTED
+    except BrokenExecutor:
+        print(
+            "cacheduel: a process that drew charts was killed, perhaps for want of memory. Run "
+            "this again; under `taskset -c 0` it uses one process, and less memory",
+            file=sys.stderr,
+        )
+        return EXIT_FAULT
     sys.stdout.buffer.write(b"Report: " + bytes(index) + b"\n")
     return 0
 

@@ -27,9 +27,10 @@ def write_report(given: ReportInput, folder: Path) -> Path:
     index = folder / "index.html"
     _claim(folder, index)
     drawings = draw_all([chart for run in runs for chart in run.all_charts()], folder / "charts")
+    page = render(given, runs, drawings)
     draft = folder / f".index.html.{os.getpid()}"
     try:
-        draft.write_text(render(given, runs, drawings), encoding="utf-8")
+        draft.write_text(page, encoding="utf-8")
         draft.replace(index)
     finally:
         draft.unlink(missing_ok=True)
