@@ -14,7 +14,7 @@ dependencies:
   - libxml2-devel # hwloc's pkg-config file asks for it
   - jansson
   - elfutils
-  - zlib # elfutils' pkg-config files ask for these two
+  - zlib # elfutils' pkg-config files ask for it
   - liblzma-devel
   - valgrind
   - cmocka

@@ -5,11 +5,20 @@ cacheduel_planted = executable(
   'cacheduel-planted',
   planted_builtins_source,
   link_with: planted_library,
-  link_depends: shared_module(
-    'cacheduel-planted-traced',
-    kwargs: traced_module,
-    link_whole: traced_variants + planted_traced_library,
-  ),
+  # Not among the tests' own dependencies, which Meson would add to their LD_LIBRARY_PATH.
+  link_depends: [
+    shared_module(
+      'cacheduel-planted-traced',
+      kwargs: traced_module,
+      link_whole: traced_variants + planted_traced_library,
+    ),
+    shared_module(
+      'partial_pmu',
+      'partial_pmu.c',
+      dependencies: [dependency('dl'), posix],
+      override_options: ['b_sanitize=none'],
+    ),
+  ],
   dependencies: [harness, variants],
 )
 

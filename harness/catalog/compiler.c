@@ -73,7 +73,7 @@ static bool write_command(struct command_line *line, const char *source,
 
 bool compile_variant(const char *source, const struct compile_options *options, bool traced,
                      struct path *library, struct failure *failure) {
-    if (!make_temporary_file(library, failure)) {
+    if (!make_temporary_library(library, failure)) {
         return false;
     }
     struct command_line line = {0};

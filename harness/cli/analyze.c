@@ -43,16 +43,17 @@ static void print_duel(struct analyzer *analyzer, const struct duel_result *resu
 /* This and analyze_into_file take the plan's duels from `*next` on, and advance it. */
 static bool analyze_and_append(struct analyzer *analyzer, size_t *next, struct failure *failure) {
     progress_show(&analyzer->progress, *next);
-    struct duel *duel = create_duel_at(&analyzer->session.plan, (*next)++);
+    struct duel *duel = create_duel_at(&analyzer->session.plan, *next);
     bool going = screen_entries(duel, &analyzer->skip_list, failure) &&
                  verify_duel(duel, FOR_CHECKING, &analyzer->skip_list, failure) &&
                  analyze_duels(&duel, 1, &analyzer->geometry, failure);
     progress_clear(&analyzer->progress);
     if (going) {
         duel_finish(duel, analyzer->checkpoint.command);
-        going = checkpoint_append(&analyzer->checkpoint, duel, failure);
+        going = checkpoint_record(&analyzer->checkpoint, duel, *next, failure);
         print_duel(analyzer, &duel->result, &duel->trial);
     }
+    *next = checkpoint_next_duel(&analyzer->checkpoint, &analyzer->session.plan, *next + 1);
     duel_free(duel);
     return going;
 }
@@ -118,7 +119,7 @@ static bool has_same_code(const struct duel_result *duel, const struct duel_resu
 
 /* That the file has some of the selected duels, and none that was analysed by another model. */
 static bool check_saved_duels(const struct analyzer *analyzer, struct failure *failure) {
-    const char *path = analyzer->checkpoint.path.text;
+    const char *path = analyzer->checkpoint.destination.path.text;
     bool any = false;
     bool same_model = true;
     bool same_code = true;
@@ -152,7 +153,7 @@ static enum exit_status analyze_plan(struct analyzer *analyzer, const struct opt
         !checkpoint_save(checkpoint, failure)) {
         return EXIT_FAULT;
     }
-    size_t next = checkpoint->adding ? 0 : checkpoint->results.duels.count;
+    size_t next = checkpoint->adding ? 0 : checkpoint_next_duel(checkpoint, plan, 0);
     analyzer->prints_tables = option_value(options, OPTION_TABLES) || !prefers_lines(plan);
     analyzer->progress = progress_start(plan, next);
     bool going = true;
@@ -162,10 +163,9 @@ static enum exit_status analyze_plan(struct analyzer *analyzer, const struct opt
     }
     if (going && !checkpoint->adding) {
         analyzer->failed = count_failed_entries(&checkpoint->results);
-        checkpoint->results.complete = true;
-        going = checkpoint_save(checkpoint, failure);
+        going = checkpoint_complete(checkpoint, failure);
     }
-    return going ? checkpoint_conclude(checkpoint, analyzer->failed, failure)
+    return going ? checkpoint_conclude(checkpoint, options, analyzer->failed, failure)
                  : checkpoint_break_off(checkpoint, options, plan, failure);
 }
 

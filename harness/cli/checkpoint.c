@@ -4,18 +4,15 @@
 #include "machine/diagnostics.h"
 #include "results/format.h"
 #include "results/merge.h"
-#include "results/reader.h"
 #include "stats/conclusions.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <time.h>
 
-#define DEFAULT_FOLDER "results/local"
-
 bool checkpoint_load(struct checkpoint *checkpoint, struct options *options,
                      struct session *session, unsigned wanted, struct failure *failure) {
-    char *path = checkpoint->path.text;
+    char *path = checkpoint->destination.path.text;
     const char *into = option_value(options, OPTION_INTO);
     const char *output = option_value(options, OPTION_OUTPUT);
     bool resuming = option_value(options, OPTION_RESUME);
@@ -24,6 +21,10 @@ bool checkpoint_load(struct checkpoint *checkpoint, struct options *options,
     }
     checkpoint->adding = into != NULL;
     snprintf(path, PATH_SIZE, "%s", text_or(into, text_or(output, "")));
+    if ((into || resuming) && text_equal(path, "-")) {
+        return FAIL(failure, "%s needs a file, which it reads and writes again",
+                    into ? "--into" : "--resume");
+    }
     if (resuming && !output &&
         !newest_file(format_word(DEFAULT_FOLDER "/%s-*.json", checkpoint->command).text, path,
                      PATH_SIZE)) {
@@ -35,38 +36,12 @@ bool checkpoint_load(struct checkpoint *checkpoint, struct options *options,
         (!resuming || (file_kind_of(path) != FILE_WITH_CONTENT && has_selectors(options)))) {
         return true;
     }
-    checkpoint->was_loaded = results_load(&checkpoint->results, path, failure);
+    checkpoint->was_loaded =
+        destination_load(&checkpoint->destination, &checkpoint->results, failure);
     session->earlier = &checkpoint->results.machine;
     return checkpoint->was_loaded &&
            ((resuming && has_selectors(options)) ||
             recall_selectors(options, &checkpoint->results.plan.arguments, wanted, failure));
-}
-
-static bool choose_default_path(struct checkpoint *checkpoint, struct failure *failure) {
-    char *path = checkpoint->path.text;
-    char stamp[32];
-    strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", localtime(&(time_t){time(NULL)}));
-    snprintf(path, PATH_SIZE, DEFAULT_FOLDER "/%s-%s.json", checkpoint->command, stamp);
-    for (unsigned copy = 2; file_kind_of(path) != FILE_ABSENT; copy++) {
-        snprintf(path, PATH_SIZE, DEFAULT_FOLDER "/%s-%s-%u.json", checkpoint->command, stamp,
-                 copy);
-    }
-    return make_folders(DEFAULT_FOLDER, failure) ||
-           FAIL(failure, "%s; name another file with -o", failure->message);
-}
-
-static bool check_destination(struct checkpoint *checkpoint, struct failure *failure) {
-    const char *path = checkpoint->path.text;
-    if ((!*path && !choose_default_path(checkpoint, failure)) || !file_can_replace(path, failure)) {
-        return false;
-    }
-    if (checkpoint->was_loaded || file_kind_of(path) != FILE_WITH_CONTENT) {
-        return true;
-    }
-    struct results old;
-    bool holds_results = results_load(&old, path, failure);
-    results_free(&old);
-    return holds_results || FAIL(failure, "refusing to overwrite it: %s", failure->message);
 }
 
 static void add_machine_warnings(struct results *results, const struct plan *plan) {
@@ -109,7 +84,8 @@ static struct results start_results(const char *command, const struct options *o
 
 bool checkpoint_begin(struct checkpoint *checkpoint, const struct options *options,
                       struct session *session, struct failure *failure) {
-    if (!check_destination(checkpoint, failure)) {
+    if (!checkpoint->was_loaded &&
+        !destination_open(&checkpoint->destination, checkpoint->command, failure)) {
         return false;
     }
     environment_try_out(&session->environment);
@@ -122,27 +98,66 @@ bool checkpoint_begin(struct checkpoint *checkpoint, const struct options *optio
                                     : results_can_continue)(&checkpoint->results, &fresh, failure);
     results_free(&fresh);
     return fits || FAIL(failure, "cannot %s %s: %s", checkpoint->adding ? "add to" : "resume",
-                        checkpoint->path.text, failure->message);
+                        checkpoint->destination.path.text, failure->message);
 }
 
 bool checkpoint_save(struct checkpoint *checkpoint, struct failure *failure) {
-    results_appender_close(&checkpoint->appender);
     draw_conclusions(&checkpoint->results);
-    return results_save(&checkpoint->results, checkpoint->path.text, failure);
+    return destination_save(&checkpoint->destination, &checkpoint->results, failure);
 }
 
-bool checkpoint_append(struct checkpoint *checkpoint, struct duel *duel, struct failure *failure) {
+size_t checkpoint_next_duel(const struct checkpoint *checkpoint, const struct plan *plan,
+                            size_t index) {
+    const struct results *results = &checkpoint->results;
+    while (index < size_min(plan->count, results->duels.count) &&
+           !has_killed_entry(&results->duels.items[index])) {
+        index++;
+    }
+    return index;
+}
+
+bool checkpoint_record(struct checkpoint *checkpoint, struct duel *duel, size_t index,
+                       struct failure *failure) {
     struct results *results = &checkpoint->results;
-    assert(duel->result.command);
-    *LIST_APPEND(&results->arena, results->duels) = duel->result;
+    assert(duel->result.command && index <= results->duels.count);
     arena_adopt(&results->arena, &duel->arena);
     results->complete = false;
-    if (results_append(&checkpoint->appender, results, checkpoint->path.text, failure)) {
-        return true;
+    if (index < results->duels.count) {
+        results->duels.items[index] = duel->result;
+        return checkpoint_save(checkpoint, failure);
     }
-    results_appender_close(&checkpoint->appender);
-    results->duels.count--;
-    return false;
+    *LIST_APPEND(&results->arena, results->duels) = duel->result;
+    bool saved = destination_append(&checkpoint->destination, results, failure);
+    results->duels.count -= !saved;
+    return saved;
+}
+
+static size_t count_duels_with_killed_entries(const struct results *results) {
+    size_t count = 0;
+    FOR_EACH(duel, results->duels) {
+        count += has_killed_entry(duel);
+    }
+    return count;
+}
+
+bool checkpoint_complete(struct checkpoint *checkpoint, struct failure *failure) {
+    checkpoint->results.complete = count_duels_with_killed_entries(&checkpoint->results) == 0;
+    return checkpoint_save(checkpoint, failure);
+}
+
+static void append_resuming_command(const struct checkpoint *checkpoint,
+                                    const struct options *options, struct failure *failure) {
+    text_append(failure->message, MESSAGE_SIZE, "%s: cacheduel %s",
+                checkpoint->destination.standard_output ? ", with the output saved as FILE" : "",
+                checkpoint->command);
+    struct names files = options_spell(options, FILE_SELECTORS, true);
+    for (size_t i = options->operands.count; i < files.count; i++) {
+        text_append_argument(failure->message, MESSAGE_SIZE, files.items[i]);
+    }
+    free(files.items);
+    text_append(failure->message, MESSAGE_SIZE, " --resume -o");
+    text_append_argument(failure->message, MESSAGE_SIZE,
+                         destination_name(&checkpoint->destination));
 }
 
 enum exit_status checkpoint_break_off(struct checkpoint *checkpoint, const struct options *options,
@@ -152,31 +167,38 @@ enum exit_status checkpoint_break_off(struct checkpoint *checkpoint, const struc
         return status_when_aborted();
     }
     /* Only for the conclusions: if this fails, the file has all the duels nonetheless. */
+    struct failure ignored;
     checkpoint->results.complete = false;
-    checkpoint_save(checkpoint, &(struct failure){{0}});
+    checkpoint_save(checkpoint, &ignored);
+    destination_finish(&checkpoint->destination, &checkpoint->results, &ignored);
     size_t done = checkpoint->results.duels.count;
-    describe_failure(failure, "%s after %zu of %zu duels. To finish: cacheduel %s",
-                     failure->message, done, size_max(plan->count, done + has_further_duels(plan)),
-                     checkpoint->command);
-    struct names files = options_spell(options, FILE_SELECTORS, true);
-    for (size_t i = options->operands.count; i < files.count; i++) {
-        text_append_argument(failure->message, MESSAGE_SIZE, files.items[i]);
-    }
-    free(files.items);
-    text_append(failure->message, MESSAGE_SIZE, " --resume -o");
-    text_append_argument(failure->message, MESSAGE_SIZE, checkpoint->path.text);
+    describe_failure(failure, "%s after %zu of %zu duels. To finish", failure->message, done,
+                     size_max(plan->count, done + has_further_duels(plan)));
+    append_resuming_command(checkpoint, options, failure);
     return status_when_aborted();
 }
 
-enum exit_status checkpoint_conclude(const struct checkpoint *checkpoint, size_t failed,
-                                     struct failure *failure) {
-    fprintf(stderr, "Results: %s\n", checkpoint->path.text);
+enum exit_status checkpoint_conclude(struct checkpoint *checkpoint, const struct options *options,
+                                     size_t failed, struct failure *failure) {
+    if (!destination_finish(&checkpoint->destination, &checkpoint->results, failure)) {
+        return EXIT_FAULT;
+    }
+    if (!checkpoint->destination.standard_output) {
+        fprintf(stderr, "Results: %s\n", checkpoint->destination.path.text);
+    }
     describe_failure(failure, "%zu %s failed", failed, failed == 1 ? "entry" : "entries");
+    size_t killed = checkpoint->adding ? 0 : count_duels_with_killed_entries(&checkpoint->results);
+    if (killed > 0) {
+        text_append(
+            failure->message, MESSAGE_SIZE, ". A process was killed from outside; to play %s again",
+            killed == 1 ? "its duel" : format_word("the %zu duels that it affected", killed).text);
+        append_resuming_command(checkpoint, options, failure);
+    }
     return failed ? EXIT_FAULT : EXIT_DONE;
 }
 
 void checkpoint_close(struct checkpoint *checkpoint) {
-    results_appender_close(&checkpoint->appender);
+    destination_close(&checkpoint->destination);
     results_free(&checkpoint->results);
 }
 

@@ -3,19 +3,18 @@
 #ifndef HARNESS_CLI_CHECKPOINT_H
 #define HARNESS_CLI_CHECKPOINT_H
 
+#include "cli/destination.h"
 #include "cli/saved_selectors.h"
 #include "cli/session.h"
-#include "results/writer.h"
 #include "run/duel.h"
 
 /* Set `command`, and leave the rest zero. */
 struct checkpoint {
     const char *command;
-    struct path path;
+    struct destination destination;
     struct results results;
     bool was_loaded;
     bool adding; /* by --into */
-    struct results_appender appender;
 };
 
 /* Loads the file of --resume or --into, if either was given, and adds its `wanted` selectors to
@@ -30,17 +29,27 @@ bool checkpoint_begin(struct checkpoint *checkpoint, const struct options *optio
 /* Saves all of it, with its conclusions drawn anew. */
 bool checkpoint_save(struct checkpoint *checkpoint, struct failure *failure);
 
-/* Moves a finished duel's result into the results, and appends it to the file. If that fails, the
- * duel is left out. Its result can be read for as long as the checkpoint, either way. */
-bool checkpoint_append(struct checkpoint *checkpoint, struct duel *duel, struct failure *failure);
+/* The first of the plan's duels from `index` on that the results lack, or in which a process was
+ * killed from outside. */
+size_t checkpoint_next_duel(const struct checkpoint *checkpoint, const struct plan *plan,
+                            size_t index);
+
+/* Moves a finished duel's result to that place in the results, which may be their end, and saves
+ * it. If that fails, a new duel is left out. Its result can be read for as long as the checkpoint.
+ */
+bool checkpoint_record(struct checkpoint *checkpoint, struct duel *duel, size_t index,
+                       struct failure *failure);
+
+/* Saves results that have all their duels. They are complete unless one is to be played again. */
+bool checkpoint_complete(struct checkpoint *checkpoint, struct failure *failure);
 
 /* For a command that was cut short. Adds to the cause in `failure` the command that goes on. */
 enum exit_status checkpoint_break_off(struct checkpoint *checkpoint, const struct options *options,
                                       const struct plan *plan, struct failure *failure);
 
 /* Says where the file is. A failed entry makes it a fault. */
-enum exit_status checkpoint_conclude(const struct checkpoint *checkpoint, size_t failed,
-                                     struct failure *failure);
+enum exit_status checkpoint_conclude(struct checkpoint *checkpoint, const struct options *options,
+                                     size_t failed, struct failure *failure);
 
 void checkpoint_close(struct checkpoint *checkpoint);
 

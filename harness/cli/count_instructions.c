@@ -2,7 +2,7 @@
 #include "analyze/counted_run.h"
 #include "catalog/plugins.h"
 #include "cli/command.h"
-#include "input/recording.h"
+#include "input/recording_reader.h"
 
 static enum exit_status serve(struct options *options, struct failure *failure) {
     const char *folder = option_value(options, OPTION_OUTPUT);

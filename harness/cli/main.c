@@ -81,6 +81,9 @@ static enum exit_status dispatch(const char *const *arguments, size_t count,
     } else if (asks_for_help || option_value(&options, OPTION_HELP)) {
         print_help(command);
     } else {
+        for (size_t i = 0; i < options.doubts.count; i++) {
+            fprintf(stderr, "Warning: %s.\n", options.doubts.items[i]);
+        }
         status = command->run(&options, failure);
     }
     options_free(&options);

@@ -4,6 +4,7 @@ harness_sources += files(
   'checkpoint.c',
   'compare.c',
   'count_instructions.c',
+  'destination.c',
   'doctor.c',
   'export.c',
   'list.c',
@@ -18,4 +19,5 @@ harness_sources += files(
   'saved_selectors.c',
   'session.c',
   'summary.c',
+  'thousands.c',
 )

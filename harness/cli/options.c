@@ -1,8 +1,10 @@
 #include "cli/options.h"
 
+#include "cli/thousands.h"
+
 #include <stdlib.h>
 
-enum form { SWITCH, SINGLE, PATH, PATHS, LIST, REPEATED };
+enum form { SWITCH, SINGLE, TIME, PATH, PATHS, LIST, REPEATED };
 
 static const struct {
     const char *flag;
@@ -28,9 +30,10 @@ static const struct {
     [OPTION_BASELINE] = {"--baseline", SINGLE, "VARIANT", "what speed-ups are relative to"},
     [OPTION_CROSSOVER] = {"--crossover", SINGLE, "KEY",
                           "narrow where the winner changes along a parameter, or n"},
-    [OPTION_BUDGET] = {"--budget", SINGLE, "TIME", "say how many items fit in a frame, as in 2ms"},
+    [OPTION_BUDGET] = {"--budget", TIME, "TIME",
+                       "say how many items fit in a frame, as in 2ms or 60fps"},
     [OPTION_PRESET] = {"--preset", SINGLE, "quick|full", "sizes and time to spend (default quick)"},
-    [OPTION_FRAME_LIMIT] = {"--frame-limit", SINGLE, "TIME",
+    [OPTION_FRAME_LIMIT] = {"--frame-limit", TIME, "TIME",
                             "skip variants whose frame takes longer, as in 5s"},
     [OPTION_ISA] = {"--isa", SINGLE, "NAME",
                     "the instruction set of all variants: portable, avx2 or neon"},
@@ -42,7 +45,8 @@ static const struct {
     [OPTION_TLB] = {"--tlb", SINGLE, "1536/12/4K",
                     "the simulated TLB's entries, ways and page size"},
     [OPTION_INTO] = {"--into", PATH, "FILE", "add to the results of a run, in place of a new file"},
-    [OPTION_OUTPUT] = {"--output", PATH, "PATH", "where to write; -o for short"},
+    [OPTION_OUTPUT] = {"--output", PATH, "PATH",
+                       "where to write, or - for results on standard output; -o for short"},
     [OPTION_RESUME] = {"--resume", SWITCH, "", "finish the run in the results file"},
     [OPTION_FORMAT] = {"--format", SINGLE, "FORMAT", "csv, markdown or gbench"},
     [OPTION_FAIL_ON_REGRESSION] = {"--fail-on-regression", SINGLE, "PCT",
@@ -96,8 +100,14 @@ static bool add_value(struct options *options, enum option option, char *value,
                       struct failure *failure) {
     struct names *given = &options->given[option];
     enum form form = specs[option].form;
-    if ((form == SINGLE || form == PATH) && given->count > 0) {
+    if ((form == SINGLE || form == TIME || form == PATH) && given->count > 0) {
         return FAIL(failure, "%s is given twice", specs[option].flag);
+    }
+    if (option == OPTION_N || option == OPTION_SET) {
+        struct message doubt = doubt_thousands(specs[option].flag, value);
+        if (*doubt.text) {
+            names_add(&options->doubts, keep_copy(options, doubt.text));
+        }
     }
     while (value) {
         const char *item = form == LIST ? text_split(&value, ',') : value;
@@ -139,8 +149,14 @@ bool options_parse(struct options *options, const char *const *arguments, size_t
         if (!value && (i + 1 == count || strncmp(arguments[i + 1], "--", 2) == 0)) {
             return FAIL(failure, "%s needs a value: %s", flag, specs[option].placeholder);
         }
-        if (!add_value(options, option, value ? value : keep_copy(options, arguments[++i]),
-                       failure)) {
+        value = value ? value : keep_copy(options, arguments[++i]);
+        /* The shell has split `--budget 2 ms`. */
+        struct word joined = format_word("%s %s", value, i + 1 < count ? arguments[i + 1] : "");
+        if (specs[option].form == TIME && parse_duration(joined.text, &(double){0})) {
+            value = keep_copy(options, joined.text);
+            i++;
+        }
+        if (!add_value(options, option, value, failure)) {
             return false;
         }
     }
@@ -156,6 +172,7 @@ void options_free(struct options *options) {
     }
     free(options->owned.items);
     free(options->operands.items);
+    free(options->doubts.items);
     *options = (struct options){0};
 }
 

@@ -43,6 +43,7 @@ enum option {
 struct options {
     struct names operands;
     struct names given[OPTION_COUNT]; /* comma lists are split; a switch has its own name */
+    struct names doubts;              /* of values that may mean something else */
     struct names owned;
 };
 

@@ -8,7 +8,7 @@
 
 #define PROBE_SELECTORS (ONLY(OPTION_CPU) | ONLY(OPTION_ISA) | ONLY(OPTION_CACHES))
 
-static enum exit_status probe_and_save(struct checkpoint *checkpoint,
+static enum exit_status probe_and_save(struct checkpoint *checkpoint, const struct options *options,
                                        const struct environment *environment,
                                        struct failure *failure) {
     struct results *results = &checkpoint->results;
@@ -22,7 +22,7 @@ static enum exit_status probe_and_save(struct checkpoint *checkpoint,
     add_limits(results);
     bool saved = checkpoint_save(checkpoint, failure);
     print_probe(results->probe);
-    return saved ? checkpoint_conclude(checkpoint, 0, failure) : EXIT_FAULT;
+    return saved ? checkpoint_conclude(checkpoint, options, 0, failure) : EXIT_FAULT;
 }
 
 static bool open_this_machine(struct session *session, const struct options *options,
@@ -46,7 +46,7 @@ static enum exit_status probe(struct options *options, struct failure *failure) 
         open_this_machine(&session, options, failure) &&
         checkpoint_begin(&checkpoint, options, &session, failure)) {
         catch_interrupts();
-        status = probe_and_save(&checkpoint, &session.environment, failure);
+        status = probe_and_save(&checkpoint, options, &session.environment, failure);
     }
     checkpoint_close(&checkpoint);
     session_close(&session);

@@ -15,6 +15,11 @@ static enum exit_status report(struct options *options, struct failure *failure)
         describe_failure(failure, "report takes one or more results files and -o DIR");
         return EXIT_USAGE;
     }
+    if (text_equal(folder, "-")) {
+        describe_failure(failure, "a report is a folder, and cannot go to standard output; "
+                                  "`cacheduel export` prints results there");
+        return EXIT_USAGE;
+    }
     struct runs runs = {0};
     double budget = 0;
     bool loaded = parse_budget(option_value(options, OPTION_BUDGET), &budget, failure) &&

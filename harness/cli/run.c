@@ -23,7 +23,7 @@ struct runner {
     struct duel_lines lines; /* or else these */
 };
 
-static bool run_duel(struct runner *runner, const struct planned_duel *planned,
+static bool run_duel(struct runner *runner, const struct planned_duel *planned, size_t index,
                      struct failure *failure) {
     const struct plan *plan = &runner->session.plan;
     struct duel_time time = duel_time_for(&plan->limits, plan->count);
@@ -39,7 +39,7 @@ static bool run_duel(struct runner *runner, const struct planned_duel *planned,
     }
     if (going) {
         duel_finish(duel, runner->checkpoint.command);
-        going = checkpoint_append(&runner->checkpoint, duel, failure);
+        going = checkpoint_record(&runner->checkpoint, duel, index, failure);
         if (runner->prints_tables) {
             print_timings(&duel->result);
         } else {
@@ -62,7 +62,7 @@ static bool run_further_duels(struct runner *runner, struct failure *failure) {
         }
         progress_show_further(&runner->progress, &planned.trial,
                               text_or(plan->narrowed, planned.narrows));
-        if (!run_duel(runner, &planned, failure)) {
+        if (!run_duel(runner, &planned, results->duels.count, failure)) {
             return false;
         }
     }
@@ -77,21 +77,33 @@ static void warn_of_drift(struct results *results) {
     }
 }
 
+/* Each further duel is chosen from those before it, so all go that follow one which is played
+ * again. */
+static void forget_outdated_duels(struct results *results, const struct plan *plan) {
+    for (size_t i = 0; i < results->duels.count; i++) {
+        if (has_killed_entry(&results->duels.items[i])) {
+            results->duels.count = size_min(results->duels.count, size_max(i, plan->count));
+        }
+    }
+}
+
 static bool run_remaining(struct runner *runner, struct failure *failure) {
     const struct plan *plan = &runner->session.plan;
-    struct results *results = &runner->checkpoint.results;
-    runner->progress = progress_start(plan, results->duels.count);
-    for (size_t i = results->duels.count; i < plan->count; i++) {
-        progress_show(&runner->progress, i);
-        if (!run_duel(runner, plan_at(plan, i), failure)) {
+    struct checkpoint *checkpoint = &runner->checkpoint;
+    forget_outdated_duels(&checkpoint->results, plan);
+    size_t next = checkpoint_next_duel(checkpoint, plan, 0);
+    runner->progress = progress_start(plan, next);
+    for (; next < plan->count; next = checkpoint_next_duel(checkpoint, plan, next + 1)) {
+        progress_show(&runner->progress, next);
+        if (!run_duel(runner, plan_at(plan, next), next, failure)) {
             return false;
         }
     }
-    results->complete = !has_further_duels(plan) || run_further_duels(runner, failure);
-    if (results->complete) {
-        warn_of_drift(results);
+    if (has_further_duels(plan) && !run_further_duels(runner, failure)) {
+        return false;
     }
-    return results->complete && checkpoint_save(&runner->checkpoint, failure);
+    warn_of_drift(&checkpoint->results);
+    return checkpoint_complete(checkpoint, failure);
 }
 
 /* The analyses are not saved, so that the file is the same with and without a summary. A script
@@ -108,7 +120,9 @@ static void end_with_summary(struct runner *runner, const struct options *option
     if (!analyzed) {
         fprintf(stderr, "Warning: the summary has no causes: %s.\n", failure.message);
     }
-    print_summary(results, analyze_command_for(runner->checkpoint.path.text, options).text);
+    print_summary(
+        results,
+        analyze_command_for(destination_name(&runner->checkpoint.destination), options).text);
 }
 
 static enum exit_status run_plan(struct runner *runner, const struct options *options,
@@ -135,7 +149,8 @@ static enum exit_status run_plan(struct runner *runner, const struct options *op
     if (!option_value(options, OPTION_NO_SUMMARY)) {
         end_with_summary(runner, options);
     }
-    return checkpoint_conclude(checkpoint, count_failed_entries(&checkpoint->results), failure);
+    return checkpoint_conclude(checkpoint, options, count_failed_entries(&checkpoint->results),
+                               failure);
 }
 
 static enum exit_status run(struct options *options, struct failure *failure) {

@@ -1,20 +1,26 @@
 #include "cli/session.h"
 
 #include "catalog/plugins.h"
+#include "input/recording_reader.h"
 #include "machine/effective_cache.h"
 #include "plan/planning.h"
-#include "run/duel_description.h"
+#include "run/recording_warnings.h"
 #include "shim/stopwatch.h"
+
+static bool load_recording(struct recording *recording, const char *path, const char *columns,
+                           struct failure *failure) {
+    bool loaded = recording_load(recording, path, columns, failure);
+    if (loaded) {
+        fprintf(stderr, "Trace: %s.\n", recording_describe(recording).text);
+    }
+    return loaded;
+}
 
 static void warn_of_recording(const struct plan *plan) {
     struct arena arena = {0};
     text_list messages = {0};
     for (size_t i = 0; i < plan->count; i++) {
-        struct warning warnings[RECORDING_WARNING_LIMIT];
-        for (size_t k = 0, count = recording_warnings(&plan_at(plan, i)->trial, warnings);
-             k < count; k++) {
-            add_if_new(&arena, &messages, arena_text(&arena, warning_message(&warnings[k]).text));
-        }
+        add_recording_warnings(&messages, &plan_at(plan, i)->trial, &arena);
     }
     FOR_EACH(message, messages) {
         fprintf(stderr, "Warning: %s.\n", *message);
@@ -66,7 +72,7 @@ bool session_open(struct session *session, const struct options *options, enum p
         !add_variants(session, options, failure) ||
         !selection_make(&selection, &selectors, recording ? &session->recording : NULL,
                         purpose == FOR_TIMING, failure) ||
-        (recording && !recording_load(&session->recording, recording, columns, failure)) ||
+        (recording && !load_recording(&session->recording, recording, columns, failure)) ||
         !plan_duels(&session->plan, &selection, purpose, failure)) {
         return false;
     }

@@ -29,7 +29,8 @@ static enum exit_status summarize(struct options *options, struct failure *failu
             fputs("Warning: this run is unfinished; `cacheduel run --resume` finishes it.\n",
                   stderr);
         }
-        struct sentence analyze = analyze_command_from_saved(path, &results->plan.arguments);
+        struct sentence analyze = analyze_command_from_saved(text_equal(path, "-") ? "FILE" : path,
+                                                             &results->plan.arguments);
         going = print_summary(results, analyze.text) ||
                 FAIL(failure, "%s holds no timings; `cacheduel run` makes them", path);
     }

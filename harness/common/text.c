@@ -183,13 +183,34 @@ bool parse_count(const char *text, double *count) {
     return whole && *count >= 0;
 }
 
-bool parse_duration(const char *text, double *seconds) {
-    const char *unit = parse_leading_number(text, seconds);
-    if (text_equal(unit, "us") || text_equal(unit, "ms")) {
-        *seconds /= *unit == 'u' ? 1e6 : 1e3;
-        return true;
+bool text_equal_ignoring_case(const char *text, const char *lower_case) {
+    while (*text && tolower((unsigned char)*text) == (unsigned char)*lower_case) {
+        text++;
+        lower_case++;
     }
-    return text_equal(unit, "s");
+    return !*text && !*lower_case;
+}
+
+bool parse_duration(const char *text, double *seconds) {
+    /* The micro sign and the Greek letter look alike. 0 marks a rate. */
+    static const struct {
+        const char *name;
+        double in_a_second;
+    } units[] = {{"ns", 1e9}, {"us", 1e6}, {"\u00b5s", 1e6}, {"\u03bcs", 1e6},
+                 {"ms", 1e3}, {"s", 1},    {"fps", 0},       {"hz", 0}};
+    static const char *const spaces[] = {" ", "\u00a0", "\u2009", "\u202f"};
+    double number = 0;
+    const char *unit = parse_leading_number(text, &number);
+    for (size_t i = 0; unit && i < COUNT_OF(spaces); i++) {
+        unit += text_starts_with(unit, spaces[i]) ? strlen(spaces[i]) : 0;
+    }
+    for (size_t i = 0; unit && i < COUNT_OF(units); i++) {
+        if (text_equal_ignoring_case(unit, units[i].name)) {
+            *seconds = units[i].in_a_second > 0 ? number / units[i].in_a_second : 1 / number;
+            return isfinite(*seconds);
+        }
+    }
+    return false;
 }
 
 void print_csv_text(const char *text, FILE *stream) {

@@ -49,6 +49,8 @@ char *text_split(char **rest, char separator);
 /* Whether neither is NULL, and they are equal. */
 bool text_equal(const char *a, const char *b);
 
+bool text_equal_ignoring_case(const char *text, const char *lower_case);
+
 /* Takes NULL for the empty text. */
 bool text_differs(const char *a, const char *b);
 
@@ -62,7 +64,7 @@ bool text_starts_with(const char *text, const char *start);
 bool parse_number(const char *text, double *value);
 /* A whole number, with k or M for thousands or millions: 1000, 64k, 1.5M, 1e6. */
 bool parse_count(const char *text, double *count);
-/* A number with us, ms or s: 250ms, 1.5s. */
+/* A number with a unit of time, or a frame rate: 250ms, 1.5 s, 60fps. */
 bool parse_duration(const char *text, double *seconds);
 
 #endif

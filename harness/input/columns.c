@@ -3,62 +3,9 @@
 #include "common/storage.h"
 #include "common/text.h"
 
-#include <ctype.h>
 #include <string.h>
 
-#define ADVICE "as in --columns frame=tick,id=player,x=3,y=4"
-
-const char *const role_names[ROLE_COUNT] = {"frame", "id", "x", "y", "z"};
-
-/* In lower case and without punctuation. `@` stands for the role's own name. */
-#define AXIS_NAMES                                                                                 \
-    " @ pos@ @pos position@ @position loc@ location@ world@ coord@ @coord @coordinate origin@ "
-
-static const struct {
-    const char *usual;
-    const char *last_resort; /* only where there is no usual one */
-} headings[ROLE_COUNT] = {
-    [ROLE_FRAME] =
-        {" @ @id @no @num @number @index @idx tick tickid ticknumber gametick step timestep ",
-         " t time timestamp timems "},
-    [ROLE_ID] =
-        {" @ entity entity@ ent@ entindex steam@ steam@64 unit unit@ player@ actor actor@ "
-         "agent agent@ object object@ obj@ track@ ped@ pedestrian pedestrian@ net@ u@ uu@ gu@ ",
-         " player name playername "},
-    [ROLE_X] = {AXIS_NAMES, ""},
-    [ROLE_Y] = {AXIS_NAMES, ""},
-    [ROLE_Z] = {AXIS_NAMES, ""},
-};
-
-/* Letters and digits, up to any unit in brackets. */
-static struct word simplified(struct cell heading) {
-    struct word word = {{0}};
-    size_t length = 0;
-    for (size_t i = 0; i < heading.length && length + 1 < sizeof word.text; i++) {
-        unsigned char c = (unsigned char)heading.text[i];
-        if (length > 0 && (c == '(' || c == '[')) {
-            break;
-        }
-        if (isalnum(c) || c >= 0x80) {
-            word.text[length++] = (char)tolower(c);
-        }
-    }
-    return word;
-}
-
-static bool is_listed(const char *list, enum role role, const char *name) {
-    while (*list && *++list) {
-        struct word listed = {{0}};
-        for (; *list != ' '; list++) {
-            text_append(listed.text, sizeof listed.text, "%s",
-                        *list == '@' ? role_names[role] : (char[]){*list, '\0'});
-        }
-        if (text_equal(listed.text, name)) {
-            return true;
-        }
-    }
-    return false;
-}
+enum { LISTED_HEADINGS = 16 };
 
 static size_t wished_place(struct cell wish) {
     bool negative = false;
@@ -68,20 +15,46 @@ static size_t wished_place(struct cell wish) {
                : NO_COLUMN;
 }
 
+/* For a wish such as y=z, the axis that it names; otherwise ROLE_COUNT. */
+static enum role wished_axis(struct cell wish) {
+    enum role axis = ROLE_X;
+    while (axis < ROLE_COUNT &&
+           !(wish.text && headings_are_alike(wish, (struct cell){role_names[axis], 1}))) {
+        axis++;
+    }
+    return axis;
+}
+
 /* 0 if the heading does not name the role, and more the better it does. */
 static int aptness(struct cell heading, enum role role, const struct column_wishes *wishes) {
     struct cell wish = wishes->of[role];
-    struct word name = simplified(heading);
-    if (wish.text && wished_place(wish) == NO_COLUMN) {
-        bool exact = heading.length == wish.length && !memcmp(heading.text, wish.text, wish.length);
-        return exact ? 2 : *name.text && text_equal(name.text, simplified(wish).text);
+    if (!wish.text || wished_place(wish) != NO_COLUMN) {
+        return (int)heading_fit(heading, role);
     }
-    if (!isalpha((unsigned char)*name.text)) {
-        return 0;
+    if (heading.length == wish.length && !memcmp(heading.text, wish.text, wish.length)) {
+        return FIT_USUAL + 2;
     }
-    return is_listed(headings[role].usual, role, name.text)
-               ? 2
-               : is_listed(headings[role].last_resort, role, name.text);
+    if (headings_are_alike(heading, wish)) {
+        return FIT_USUAL + 1;
+    }
+    return wished_axis(wish) < ROLE_COUNT ? (int)heading_fit(heading, wished_axis(wish)) : 0;
+}
+
+struct message columns_option(const struct column_wishes *wishes, const size_t chosen[ROLE_COUNT]) {
+    char value[MESSAGE_SIZE] = "";
+    for (enum role role = 0; role < ROLE_COUNT; role++) {
+        struct cell wish = wishes->of[role];
+        const char *comma = *value ? "," : "";
+        if (chosen && chosen[role] != NO_COLUMN) {
+            text_append(value, sizeof value, "%s%s=%zu", comma, role_names[role], chosen[role] + 1);
+        } else if (wish.text) {
+            text_append(value, sizeof value, "%s%s=%.*s", comma, role_names[role], (int)wish.length,
+                        wish.text);
+        }
+    }
+    struct message option = {"--columns"};
+    text_append_argument(option.text, sizeof option.text, value);
+    return option;
 }
 
 bool column_wishes_parse(struct column_wishes *wishes, const char *text, struct failure *failure) {
@@ -96,7 +69,7 @@ bool column_wishes_parse(struct column_wishes *wishes, const char *text, struct 
         }
         if (role == ROLE_COUNT || key + 1 >= length || wishes->of[role].text) {
             return FAIL(failure, "--columns gives frame, id, x, y or z a heading or a number, each "
-                                 "once, " ADVICE);
+                                 "once, as in --columns frame=tick,id=player,x=3,y=4");
         }
         wishes->of[role] = (struct cell){text + key + 1, length - key - 1};
         text = text[length] ? text + length + 1 : NULL;
@@ -125,9 +98,16 @@ static bool is_taken(const size_t columns[ROLE_COUNT], size_t column) {
     return false;
 }
 
-/* Leaves the role without a column if none suits. */
-static bool find_heading(size_t columns[ROLE_COUNT], enum role role, const struct cells *header,
-                         const struct column_wishes *wishes, struct failure *failure) {
+static void clear_columns(size_t columns[ROLE_COUNT]) {
+    for (enum role role = 0; role < ROLE_COUNT; role++) {
+        columns[role] = NO_COLUMN;
+    }
+}
+
+/* Gives the role the free column that suits it best, if any does. Returns another that suits it as
+ * well. */
+static size_t find_heading(size_t columns[ROLE_COUNT], enum role role, const struct cells *header,
+                           const struct column_wishes *wishes) {
     size_t best = NO_COLUMN;
     size_t rival = NO_COLUMN;
     int most = 0;
@@ -142,12 +122,39 @@ static bool find_heading(size_t columns[ROLE_COUNT], enum role role, const struc
         }
     }
     columns[role] = best;
-    return rival == NO_COLUMN ||
-           FAIL(failure,
-                "%s could be column %zu, '%.*s', or column %zu, '%.*s'; choose with --columns "
-                "%s=%zu",
-                role_names[role], best + 1, CELL_TEXT(header->at[best]), rival + 1,
-                CELL_TEXT(header->at[rival]), role_names[role], best + 1);
+    return rival;
+}
+
+/* Gives each role that lacks a column the first free one that is not blank, and notes that in
+ * `guessed`. False if there are too few. */
+static bool guess_the_rest(size_t columns[ROLE_COUNT], size_t guessed[ROLE_COUNT],
+                           const struct cells *row, const struct column_wishes *wishes) {
+    size_t next = 0;
+    for (enum role role = 0; role < ROLE_COUNT; role++) {
+        if (columns[role] == NO_COLUMN && (role != ROLE_Z || wishes->of[role].text)) {
+            while (next < row->count && (is_taken(columns, next) || row->at[next].length == 0)) {
+                next++;
+            }
+            columns[role] = guessed[role] = next++;
+        }
+    }
+    return next <= row->count;
+}
+
+/* Follows the cause in `failure` with an option that settles every doubt, not only the first. */
+static bool advise(size_t columns[ROLE_COUNT], size_t guessed[ROLE_COUNT], const struct cells *row,
+                   const struct column_wishes *wishes, struct failure *failure) {
+    text_append(failure->message, MESSAGE_SIZE, ". The columns are");
+    for (size_t i = 0; i < size_min(row->count, LISTED_HEADINGS); i++) {
+        text_append(failure->message, MESSAGE_SIZE, "%s %zu '%.*s'", i ? "," : "", i + 1,
+                    CELL_TEXT(row->at[i]));
+    }
+    text_append(failure->message, MESSAGE_SIZE, "%s",
+                row->count > LISTED_HEADINGS ? " and more" : "");
+    return guess_the_rest(columns, guessed, row, wishes)
+               ? FAIL(failure, "%s; say which is which, as in %s", failure->message,
+                      columns_option(wishes, guessed).text)
+               : FAIL(failure, "%s, and a trace needs a frame, an id, x and y", failure->message);
 }
 
 static bool take_wished_places(size_t columns[ROLE_COUNT], const struct cells *row,
@@ -155,9 +162,7 @@ static bool take_wished_places(size_t columns[ROLE_COUNT], const struct cells *r
     if (row->count > CELL_LIMIT) {
         return FAIL(failure, "over %d columns", CELL_LIMIT);
     }
-    for (enum role role = 0; role < ROLE_COUNT; role++) {
-        columns[role] = NO_COLUMN;
-    }
+    clear_columns(columns);
     for (enum role role = 0; role < ROLE_COUNT; role++) {
         size_t place = wished_place(wishes->of[role]);
         if (place != NO_COLUMN && (place >= row->count || is_taken(columns, place))) {
@@ -174,25 +179,30 @@ bool columns_by_heading(size_t columns[ROLE_COUNT], const struct cells *header,
     if (!take_wished_places(columns, header, wishes, failure)) {
         return false;
     }
-    /* The user's go first, so that y=Z takes that column from z. */
+    size_t guessed[ROLE_COUNT];
+    clear_columns(guessed);
+    bool certain = true;
+    /* The user's go first, so that y=z takes that column from z. */
     for (size_t turn = 0; turn < (size_t)2 * ROLE_COUNT; turn++) {
         enum role role = turn % ROLE_COUNT;
         struct cell wish = wishes->of[role];
         if (columns[role] != NO_COLUMN || (turn < ROLE_COUNT) != (wish.text != NULL)) {
             continue;
         }
-        if (!find_heading(columns, role, header, wishes, failure)) {
-            return false;
-        }
-        if (columns[role] == NO_COLUMN && wish.text) {
-            return FAIL(failure, "no free column has the heading '%.*s'", CELL_TEXT(wish));
-        }
-        if (columns[role] == NO_COLUMN && role != ROLE_Z) {
-            return FAIL(failure, "no heading is known as %s; name its column, " ADVICE,
-                        role_names[role]);
+        size_t rival = find_heading(columns, role, header, wishes);
+        size_t best = columns[role];
+        guessed[role] = rival == NO_COLUMN ? NO_COLUMN : best;
+        if (certain && rival != NO_COLUMN) {
+            certain = FAIL(failure, "%s could be column %zu, '%.*s', or column %zu, '%.*s'",
+                           role_names[role], best + 1, CELL_TEXT(header->at[best]), rival + 1,
+                           CELL_TEXT(header->at[rival]));
+        } else if (certain && best == NO_COLUMN && wish.text) {
+            certain = FAIL(failure, "no free column has the heading '%.*s'", CELL_TEXT(wish));
+        } else if (certain && best == NO_COLUMN && role != ROLE_Z) {
+            certain = FAIL(failure, "no heading is known as %s", role_names[role]);
         }
     }
-    return true;
+    return certain || advise(columns, guessed, header, wishes, failure);
 }
 
 bool columns_by_place(size_t columns[ROLE_COUNT], const struct cells *first_row,
@@ -200,22 +210,29 @@ bool columns_by_place(size_t columns[ROLE_COUNT], const struct cells *first_row,
     if (!take_wished_places(columns, first_row, wishes, failure)) {
         return false;
     }
-    for (enum role role = 0; role < ROLE_COUNT; role++) {
-        if (wishes->of[role].text && columns[role] == NO_COLUMN) {
-            return FAIL(failure, "there is no header with '%.*s'; give the column's number",
-                        CELL_TEXT(wishes->of[role]));
+    bool holds_z = first_row->filled == ROLE_COUNT && cell_is_number(first_row->at[ROLE_Z]);
+    /* A vector must start where x does. */
+    bool has_usual_order = first_row->filled <= ROLE_COUNT &&
+                           (first_row->vectors == 0 || first_row->axis[ROLE_X] == 1);
+    size_t guessed[ROLE_COUNT];
+    clear_columns(guessed);
+    bool certain = true;
+    for (size_t turn = 0; turn < (size_t)2 * ROLE_COUNT; turn++) {
+        enum role role = turn % ROLE_COUNT;
+        struct cell wish = wishes->of[role];
+        if (columns[role] != NO_COLUMN || (turn < ROLE_COUNT) != (wish.text != NULL)) {
+            continue;
         }
-        if (role < ROLE_Z && columns[role] == NO_COLUMN &&
-            (first_row->filled > ROLE_COUNT || is_taken(columns, role))) {
-            return FAIL(failure,
-                        "%zu columns and no header leave %s unknown; number them, as in "
-                        "--columns frame=1,id=2,x=3,y=4",
-                        first_row->filled, role_names[role]);
-        }
-        bool holds_z = first_row->filled == ROLE_COUNT && cell_is_number(first_row->at[ROLE_Z]);
-        if (columns[role] == NO_COLUMN && !is_taken(columns, role) && (role < ROLE_Z || holds_z)) {
-            columns[role] = role;
+        size_t place = wish.text ? wished_axis(wish) : role;
+        if (has_usual_order && place < (holds_z ? ROLE_COUNT : ROLE_Z) &&
+            !is_taken(columns, place)) {
+            columns[role] = place;
+        } else if (certain && wish.text) {
+            certain = FAIL(failure, "there is no header with '%.*s'", CELL_TEXT(wish));
+        } else if (certain && role != ROLE_Z) {
+            certain = FAIL(failure, "%zu columns and no header leave %s unknown", first_row->filled,
+                           role_names[role]);
         }
     }
-    return true;
+    return certain || advise(columns, guessed, first_row, wishes, failure);
 }

@@ -2,22 +2,24 @@
 #ifndef HARNESS_INPUT_COLUMNS_H
 #define HARNESS_INPUT_COLUMNS_H
 
-#include "common/failure.h"
+#include "common/message.h"
 #include "input/cells.h"
-
-enum role { ROLE_FRAME, ROLE_ID, ROLE_X, ROLE_Y, ROLE_Z, ROLE_COUNT };
+#include "input/headings.h"
 
 #define NO_COLUMN SIZE_MAX
 
-extern const char *const role_names[ROLE_COUNT];
-
-/* From --columns: a heading or a number from 1 for some roles. The others' text is NULL. */
+/* From --columns: a heading, an axis or a number from 1 for some roles. The others' text is NULL.
+ */
 struct column_wishes {
     struct cell of[ROLE_COUNT];
 };
 
 /* Points into `text`, which may be NULL. */
 bool column_wishes_parse(struct column_wishes *wishes, const char *text, struct failure *failure);
+
+/* The option that has these wishes, with the `chosen` columns in place of some. That may be NULL.
+ */
+struct message columns_option(const struct column_wishes *wishes, const size_t chosen[ROLE_COUNT]);
 
 /* How many roles, apart from z, a heading of this row names. */
 size_t count_headings(const struct cells *row, const struct column_wishes *wishes);

@@ -3,7 +3,7 @@
 #define HARNESS_INPUT_INTERN_TABLE_H
 
 #include "common/storage.h"
-#include "input/cells.h"
+#include "input/cell.h"
 
 struct interned {
     uint64_t key;   /* the number, or a digest of the name */

@@ -1,6 +1,7 @@
 #include "input/layout.h"
 
 #include "common/storage.h"
+#include "input/printed_vector.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +14,40 @@ struct search {
     size_t count;
     const struct column_wishes *wishes;
     struct cells cells;
+    struct cells vector_row; /* the row with the most components, if vectors are sought */
+    struct word vector_headings[CELL_LIMIT];
 };
+
+static void split_line(struct search *search, size_t line, char separator) {
+    cells_split(&search->cells, search->lines[line].text,
+                (struct dialect){separator, search->vector_row.vectors > 0});
+}
+
+/* Where one heading stands over a vector, each component gets its own: position.x and so on. */
+static void split_header(struct search *search, const char *text, char separator) {
+    struct cells *cells = &search->cells;
+    const struct cells *row = &search->vector_row;
+    cells_split(cells, text, (struct dialect){separator});
+    if (row->vectors == 0 || cells->count != row->count - row->components + row->vectors) {
+        return;
+    }
+    bool has_four = false; /* which may be two numbers with decimal commas */
+    for (size_t column = row->count, field = cells->count; column-- > 0;) {
+        size_t axis = row->axis[column];
+        struct cell heading = cells->at[field - 1];
+        field -= axis <= 1;
+        has_four =
+            axis == COMPONENT_LIMIT || (has_four && axis > 0 && row->axis[column + 1] > axis);
+        struct word *name = &search->vector_headings[column];
+        *name = has_four ? format_word("%.*s.%zu", CELL_TEXT(heading), axis)
+                         : format_word("%.*s.%c",
+                                       (int)size_min(strcspn(heading.text, "(["),
+                                                     size_min(heading.length, 40)),
+                                       heading.text, VECTOR_AXES[axis ? axis - 1 : 0]);
+        cells->at[column] = axis ? (struct cell){name->text, strlen(name->text)} : heading;
+    }
+    cells->count = cells->filled = row->count;
+}
 
 const char *comment_in(const char *line) {
     line += strspn(line, " \t");
@@ -25,7 +59,7 @@ const char *comment_in(const char *line) {
  * missing too, but a header has no numbers. */
 static bool is_row(struct search *search, size_t line, char separator) {
     const struct cells *cells = &search->cells;
-    cells_split(&search->cells, search->lines[line].text, separator);
+    split_line(search, line, separator);
     size_t numbers = 0;
     size_t missing = 0;
     for (size_t i = 0; i < size_min(cells->count, CELL_LIMIT); i++) {
@@ -40,7 +74,7 @@ static bool is_row(struct search *search, size_t line, char separator) {
 static bool find_separator_of_header(struct search *search, const char *text, char *separator) {
     size_t most = 1; /* a title may well say "frame" once */
     for (const char *candidate = separators; *candidate; candidate++) {
-        cells_split(&search->cells, text, *candidate);
+        split_header(search, text, *candidate);
         size_t headings = count_headings(&search->cells, search->wishes);
         if (headings > most && search->cells.count >= ROLE_Z) {
             most = headings;
@@ -63,11 +97,31 @@ static size_t find_first_row(struct search *search, size_t line, char *separator
     return line;
 }
 
+static bool choose_by_heading(struct search *search, struct layout *layout, size_t line,
+                              struct failure *failure) {
+    struct column_choice *choice = &layout->choice;
+    if (!columns_by_heading(choice->columns, &search->cells, search->wishes, failure)) {
+        return FAIL(failure, "line %zu: %s", search->lines[line].number, failure->message);
+    }
+    for (enum role role = 0; role < ROLE_COUNT; role++) {
+        if (choice->columns[role] != NO_COLUMN) {
+            choice->headings[role] =
+                format_word("%.*s", CELL_TEXT(search->cells.at[choice->columns[role]]));
+            text_make_printable(choice->headings[role].text);
+        }
+    }
+    choice->frames_may_be_times =
+        search->wishes->of[ROLE_FRAME].text ||
+        heading_fit(search->cells.at[choice->columns[ROLE_FRAME]], ROLE_FRAME) != FIT_USUAL;
+    return true;
+}
+
 /* The line that names the most roles, and of those the last. A comment counts only if it is as wide
- * as the rows, as NumPy writes it. */
+ * as the rows, as NumPy writes it. Leaves its headings in the search's cells. */
 static size_t find_header(struct search *search, struct layout *layout) {
     size_t found = search->count;
     size_t most = 0;
+    char header_separator = ' ';
     for (size_t line = 0; line < search->count; line++) {
         const char *comment = comment_in(search->lines[line].text);
         const char *text = comment ? comment : search->lines[line].text;
@@ -78,7 +132,7 @@ static size_t find_header(struct search *search, struct layout *layout) {
             }
             continue;
         }
-        cells_split(&search->cells, text, separator);
+        split_header(search, text, separator);
         size_t merit = 2 * count_headings(&search->cells, search->wishes) + !comment;
         size_t width = search->cells.count;
         char of_rows = separator;
@@ -87,29 +141,52 @@ static size_t find_header(struct search *search, struct layout *layout) {
         if (merit > most && (fits || (!comment && merit > (size_t)2 * ROLE_Z))) {
             most = merit;
             found = line;
-            *layout = (struct layout){(char)(fits ? of_rows : separator), .width = width,
-                                      .first_row = line + 1, .header = text};
-            layout->header_separator = separator;
+            *layout = (struct layout){{(char)(fits ? of_rows : separator)},
+                                      .width = width,
+                                      .first_row = line + 1,
+                                      .header = text};
+            header_separator = separator;
         }
     }
+    if (layout->header) {
+        split_header(search, layout->header, header_separator);
+    }
     return found;
+}
+
+/* Too few of its words are known for a header, but those that are put the id before the frame. */
+static bool comment_puts_id_first(struct search *search, const struct layout *layout,
+                                  const char *comment) {
+    const struct cells *cells = &search->cells;
+    bool puts = false;
+    for (const char *separator = separators; *separator; separator++) {
+        split_header(search, comment, *separator);
+        puts |= cells->count == layout->width && !cell_is_number(cells->at[ROLE_X]) &&
+                !cell_is_number(cells->at[ROLE_Y]) &&
+                (heading_fit(cells->at[0], ROLE_ID) || heading_fit(cells->at[1], ROLE_FRAME));
+    }
+    return puts;
 }
 
 /* What stands above a table with no known header must be a title, and no broken row or header. */
 static bool check_preamble(struct search *search, struct layout *layout, struct failure *failure) {
     const struct cells *cells = &search->cells;
     for (size_t line = layout->first_row; line-- > 0;) {
-        const struct sampled_line *above = &search->lines[line];
-        cells_split(&search->cells, above->text, layout->separator);
-        if (comment_in(above->text) || cells->filled < 2) {
+        const char *above = search->lines[line].text;
+        if (comment_in(above)) {
+            layout->choice.comment_says_otherwise |=
+                comment_puts_id_first(search, layout, comment_in(above));
+            continue;
+        }
+        split_header(search, above, layout->dialect.separator);
+        if (cells->filled < 2) {
             continue;
         }
         if (cell_is_number(cells->at[0]) && cell_is_number(cells->at[1])) {
             layout->first_row = line;
-        } else if (cells->filled == layout->width && !layout->header) {
-            layout->header = above->text;
-            return columns_by_heading(layout->columns, cells, search->wishes, failure) ||
-                   FAIL(failure, "line %zu: %s", above->number, failure->message);
+        } else if (cells->filled == layout->width) {
+            layout->header = above;
+            return choose_by_heading(search, layout, line, failure);
         }
     }
     return true;
@@ -120,10 +197,11 @@ static bool starts_with_an_index(struct search *search, const struct layout *lay
     uint64_t expected = 0;
     for (size_t line = layout->first_row; line < search->count; line++, expected++) {
         const struct cells *cells = &search->cells;
-        cells_split(&search->cells, search->lines[line].text, layout->separator);
+        split_line(search, line, layout->dialect.separator);
         bool negative = false;
         uint64_t index = 0;
-        if (cells->count < ROLE_COUNT || !cell_to_whole(cells->at[0], &negative, &index) ||
+        if (cells->count < ROLE_COUNT || cells->vectors > 0 ||
+            !cell_to_whole(cells->at[0], &negative, &index) ||
             (index != expected && (expected > 0 || index > 1)) ||
             !cell_to_whole(cells->at[ROLE_X], &negative, &(uint64_t){0})) {
             return false;
@@ -135,7 +213,7 @@ static bool starts_with_an_index(struct search *search, const struct layout *lay
 
 static bool lay_out_without_header(struct search *search, struct layout *layout,
                                    struct failure *failure) {
-    size_t row = layout->first_row = find_first_row(search, 0, &layout->separator);
+    size_t row = layout->first_row = find_first_row(search, 0, &layout->dialect.separator);
     if (row == search->count) {
         return FAIL(failure,
                     "line %zu: expected a table of frame, id, x and y, separated by commas, "
@@ -150,17 +228,63 @@ static bool lay_out_without_header(struct search *search, struct layout *layout,
         return true;
     }
     size_t number = search->lines[row].number;
-    if (!search->wishes->of[ROLE_FRAME].text && layout->width == ROLE_COUNT &&
+    const struct column_wishes *wishes = search->wishes;
+    if (!wishes->of[ROLE_FRAME].text && layout->width == ROLE_COUNT &&
         starts_with_an_index(search, layout)) {
         return FAIL(
             failure,
-            "line %zu: with no header, the first column could be the frame or a row number; "
-            "say --columns frame=1, or --columns frame=2,id=3,x=4,y=5",
-            number);
+            "line %zu: with no header, the first column could be the frame or a row number. "
+            "For the frame, say %s and for a row number, say --columns frame=2,id=3,x=4,y=5",
+            number,
+            columns_option(wishes, (size_t[]){0, NO_COLUMN, NO_COLUMN, NO_COLUMN, NO_COLUMN}).text);
     }
-    cells_split(&search->cells, search->lines[row].text, layout->separator);
-    return columns_by_place(layout->columns, &search->cells, search->wishes, failure) ||
+    layout->choice.frames_may_be_times = true;
+    layout->choice.assumes_frame_then_id =
+        !wishes->of[ROLE_FRAME].text && !wishes->of[ROLE_ID].text;
+    split_line(search, row, layout->dialect.separator);
+    return columns_by_place(layout->choice.columns, &search->cells, wishes, failure) ||
            FAIL(failure, "line %zu: %s", number, failure->message);
+}
+
+static bool lay_out(struct search *search, struct layout *layout, struct failure *failure) {
+    *layout = (struct layout){0};
+    size_t header = find_header(search, layout);
+    bool found = header < search->count ? choose_by_heading(search, layout, header, failure)
+                                        : lay_out_without_header(search, layout, failure);
+    layout->dialect.has_vectors = search->vector_row.vectors > 0;
+    return found;
+}
+
+static bool has_a_sound_row(struct search *search, const struct layout *layout) {
+    static const enum role numeric[] = {ROLE_FRAME, ROLE_X, ROLE_Y};
+    const struct cells *cells = &search->cells;
+    bool sound = false;
+    for (size_t line = layout->first_row; !sound && line < search->count; line++) {
+        split_line(search, line, layout->dialect.separator);
+        sound = cells->filled <= layout->width;
+        for (size_t i = 0; sound && i < COUNT_OF(numeric); i++) {
+            size_t column = layout->choice.columns[numeric[i]];
+            sound = column < cells->count && cell_is_number(cells->at[column]);
+        }
+    }
+    return sound;
+}
+
+static bool find_vector_row(struct search *search) {
+    const struct cells *cells = &search->cells;
+    for (size_t line = 0; line < search->count; line++) {
+        for (const char *separator = separators; *separator; separator++) {
+            cells_split(&search->cells, search->lines[line].text,
+                        (struct dialect){*separator, true});
+            if (cells->count >= ROLE_Z && cells->count < CELL_LIMIT &&
+                cells->count > cells->components &&
+                cells->components > search->vector_row.components &&
+                !comment_in(search->lines[line].text)) {
+                search->vector_row = *cells;
+            }
+        }
+    }
+    return search->vector_row.vectors > 0;
 }
 
 bool layout_find(struct layout *layout, const struct sampled_line *lines, size_t count,
@@ -169,15 +293,10 @@ bool layout_find(struct layout *layout, const struct sampled_line *lines, size_t
     search->lines = lines;
     search->count = count;
     search->wishes = wishes;
-    *layout = (struct layout){0};
-    size_t header = find_header(search, layout);
-    bool found = false;
-    if (header < count) {
-        cells_split(&search->cells, layout->header, layout->header_separator);
-        found = columns_by_heading(layout->columns, &search->cells, wishes, failure) ||
-                FAIL(failure, "line %zu: %s", lines[header].number, failure->message);
-    } else {
-        found = lay_out_without_header(search, layout, failure);
+    bool found = lay_out(search, layout, failure);
+    /* Only now, so that a vector which is not needed does not shift the columns' numbers. */
+    if (!(found && has_a_sound_row(search, layout)) && find_vector_row(search)) {
+        found = lay_out(search, layout, failure);
     }
     free(search);
     return found;

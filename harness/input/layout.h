@@ -2,6 +2,7 @@
 #ifndef HARNESS_INPUT_LAYOUT_H
 #define HARNESS_INPUT_LAYOUT_H
 
+#include "common/text.h"
 #include "input/columns.h"
 
 struct sampled_line {
@@ -9,9 +10,18 @@ struct sampled_line {
     size_t number;
 };
 
-struct layout {
-    char separator, header_separator;
+/* Which columns are read, and on what grounds. */
+struct column_choice {
     size_t columns[ROLE_COUNT];
+    struct word headings[ROLE_COUNT]; /* empty if there is no header */
+    bool frames_may_be_times;
+    bool assumes_frame_then_id; /* as neither a header nor the user says */
+    bool comment_says_otherwise;
+};
+
+struct layout {
+    struct dialect dialect;
+    struct column_choice choice;
     size_t width;       /* in cells */
     size_t first_row;   /* among the sampled lines */
     const char *header; /* or NULL */

@@ -1,9 +1,16 @@
 bare_sources += files(
+  'cell.c',
   'cells.c',
   'columns.c',
+  'doubts.c',
+  'file_signature.c',
+  'headings.c',
   'intern_table.c',
   'layout.c',
+  'printed_vector.c',
   'recording.c',
+  'recording_reader.c',
   'recording_table.c',
+  'row_reader.c',
   'text_stream.c',
 )

@@ -6,6 +6,7 @@
 #include "common/failure.h"
 #include "common/text.h"
 #include "input/intern_table.h"
+#include "input/layout.h"
 
 #include <stdio.h>
 
@@ -19,6 +20,15 @@ struct recording_frame {
     size_t first_row, row_count;
 };
 
+/* Signs that the file was not read as it was meant. */
+struct recording_doubts {
+    size_t rows_without_position;
+    size_t cut_off_line; /* or 0 */
+    size_t restart_line; /* on which the frames start again, or 0 */
+    bool may_have_id_first;
+    bool times_split_frames; /* the units of one frame seem to have different times */
+};
+
 struct recording {
     char name[256];                 /* of the file, without its folder */
     const char *path;               /* as the user gave it */
@@ -27,20 +37,26 @@ struct recording {
     struct recording_row *rows;     /* by frame, then by unit */
     struct intern_table ids;        /* sorted */
     size_t frame_count, row_count;
-    size_t most_units; /* in one frame */
-    size_t rows_without_position;
+    size_t most_units;     /* in one frame */
+    float low[3], high[3]; /* of x, y and z */
+    struct column_choice choice;
+    bool has_times; /* in place of frames, which are then numbered from 0 */
+    struct recording_doubts doubts;
     uint64_t digest; /* of the content, however it was written */
 };
 
-/* The path "-" is standard input. Call recording_free either way. */
-bool recording_load(struct recording *recording, const char *path, const char *columns,
-                    struct failure *failure);
-/* Into a recording that is zero but for its name and columns. */
-bool recording_read(struct recording *recording, FILE *stream, struct failure *failure);
 void recording_free(struct recording *recording);
 
 /* The one that was loaded last, which must have this digest. A child process finds it so. */
 const struct recording *loaded_recording(uint64_t digest);
+void set_loaded_recording(const struct recording *recording);
+
+/* For the user: how many frames and units there are, and from which columns. */
+struct message recording_describe(const struct recording *recording);
+
+/* The user's --columns, changed to swap the frame and the id, or to read z for another axis. */
+struct message option_to_swap_frame_and_id(const struct recording *recording);
+struct message option_to_read_z_as(const struct recording *recording, enum role axis);
 
 /* For a message, and so perhaps cut short. */
 struct word recording_describe_id(const struct recording *recording, uint32_t unit);

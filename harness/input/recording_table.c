@@ -1,8 +1,6 @@
 #include "input/recording_table.h"
 
-#include "common/text.h"
-#include "input/layout.h"
-#include "input/text_stream.h"
+#include "input/row_reader.h"
 
 #include <ctype.h>
 #include <float.h>
@@ -10,9 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SAMPLED_LINES = 200, MOST_ROWS = 100000000, MOST_LINES_IN_A_ROW = 100, LONGEST_ID = 255 };
+enum { MOST_ROWS = 100000000, LONGEST_ID = 255 };
 
-/* What the coordinates say of their decimal mark. */
+/* What the numbers of some columns say of their decimal mark. */
 struct marks {
     char mark;
     bool certain;  /* some value could not have been grouped in thousands */
@@ -22,87 +20,46 @@ struct marks {
 
 struct reader {
     struct recording_table *table;
-    struct text_stream text;
-    struct layout layout;
-    struct sampled_line sample[SAMPLED_LINES];
-    size_t sampled, next_sampled;
-    struct buffer row;
-    size_t line; /* on which the row starts */
-    struct cells cells;
-    struct marks marks;
+    const struct column_wishes *wishes;
+    struct row_reader rows;
+    struct marks coordinate_marks, frame_marks;
 };
 
-static bool take_sample(struct reader *reader, struct failure *failure) {
-    while (reader->sampled < SAMPLED_LINES) {
-        reader->row.used = 0;
-        enum line_result result = text_stream_append_line(&reader->text, &reader->row, failure);
-        if (result != LINE_READ) {
-            return result == LINE_NONE_LEFT ||
-                   FAIL(failure, "line %zu: %s", reader->text.line_number, failure->message);
-        }
-        const char *text = reader->row.data;
-        if (text[strspn(text, " \t")]) {
-            reader->sample[reader->sampled++] = (struct sampled_line){
-                must_copy(text, reader->row.used + 1, 1), reader->text.line_number};
-        }
+static struct cell cell_of(const struct reader *reader, enum role role) {
+    return reader->rows.cells.at[reader->rows.layout.choice.columns[role]];
+}
+
+static bool could_be_thousands(struct cell cell, char mark) {
+    size_t sign = *cell.text == '-';
+    return cell.length >= sign + 5 && cell.length <= sign + 7 && cell.text[sign] != '0' &&
+           cell.text[cell.length - 4] == mark;
+}
+
+static bool note_mark(struct reader *reader, enum role role, char mark, struct failure *failure) {
+    struct marks *marks = role == ROLE_FRAME ? &reader->frame_marks : &reader->coordinate_marks;
+    struct cell cell = cell_of(reader, role);
+    if (mark && marks->mark && mark != marks->mark) {
+        return FAIL(failure,
+                    "%s '%.*s' has another decimal mark than line %zu; save the numbers "
+                    "without separators for thousands",
+                    role_names[role], CELL_TEXT(cell), marks->first_line);
     }
+    if (mark && !marks->mark) {
+        marks->mark = mark;
+        marks->first_line = reader->rows.line;
+    }
+    marks->certain |= mark && !could_be_thousands(cell, mark);
+    marks->any_bare |= !mark;
     return true;
 }
 
-static enum line_result append_line(struct reader *reader, size_t *number,
-                                    struct failure *failure) {
-    if (reader->next_sampled >= reader->sampled) {
-        *number = reader->text.line_number + 1;
-        return text_stream_append_line(&reader->text, &reader->row, failure);
-    }
-    const struct sampled_line *line = &reader->sample[reader->next_sampled++];
-    memcpy(buffer_append(&reader->row, strlen(line->text) + 1), line->text, strlen(line->text) + 1);
-    reader->row.used--;
-    *number = line->number;
-    return LINE_READ;
-}
-
-/* A row may start with an id such as #12, or with a spreadsheet's #REF! in place of its frame. */
-static bool is_comment(const struct reader *reader) {
-    const char *comment = comment_in(reader->row.data);
-    const size_t *columns = reader->layout.columns;
-    if (!comment || *comment == ' ' || reader->cells.count != reader->layout.width) {
-        return comment != NULL;
-    }
-    return columns[ROLE_FRAME] == 0 ? !isupper((unsigned char)*comment) ||
-                                          !cell_is_number(reader->cells.at[columns[ROLE_X]])
-                                    : !cell_is_number(reader->cells.at[columns[ROLE_FRAME]]);
-}
-
-/* Into `cells`, with as many lines as its quotes span. */
-static enum line_result next_row(struct reader *reader, struct failure *failure) {
-    reader->row.used = 0;
-    enum line_result result = append_line(reader, &reader->line, failure);
-    for (size_t lines = 1; result == LINE_READ; lines++) {
-        cells_split(&reader->cells, reader->row.data, reader->layout.separator);
-        if (!reader->cells.inside_quote || comment_in(reader->row.data)) {
-            break;
-        }
-        *(char *)buffer_append(&reader->row, 1) = ' ';
-        result = append_line(reader, &(size_t){0}, failure);
-        if (result == LINE_NONE_LEFT || lines == MOST_LINES_IN_A_ROW) {
-            describe_failure(failure, "a quote is never closed");
-            return LINE_BAD;
-        }
-    }
-    return result;
-}
-
-static bool could_be_thousands(struct cell cell) {
-    size_t sign = *cell.text == '-';
-    return cell.length >= sign + 5 && cell.length <= sign + 7 && cell.text[sign] != '0' &&
-           cell.text[cell.length - 4] == ',';
+static bool may_mark_thousands(const struct marks *marks) {
+    return marks->mark && !marks->certain && marks->any_bare;
 }
 
 static bool read_coordinate(struct reader *reader, enum role role, float *coordinate,
                             struct failure *failure) {
-    struct cell cell = reader->cells.at[reader->layout.columns[role]];
-    struct marks *marks = &reader->marks;
+    struct cell cell = cell_of(reader, role);
     double value = 0;
     char mark = 0;
     if (!cell_to_number(cell, &value, &mark) || fabs(value) > FLT_MAX * (1 + 0x1p-26)) {
@@ -112,23 +69,89 @@ static bool read_coordinate(struct reader *reader, enum role role, float *coordi
                     role_names[role], CELL_TEXT(cell));
     }
     *coordinate = (float)value;
-    if (mark && marks->mark && mark != marks->mark) {
+    return note_mark(reader, role, mark, failure);
+}
+
+/* Keys sort as their times do. */
+static uint64_t key_of_time(double time) {
+    uint64_t bits = 0;
+    memcpy(&bits, &(double){time + 0.0}, sizeof bits); /* -0 becomes 0 */
+    return time < 0 ? ~bits : bits | FRAME_BIAS;
+}
+
+/* The frames so far were whole numbers. False if a double cannot tell two of them apart. */
+static bool take_frames_for_times(struct recording_table *table) {
+    struct intern_table times = {0};
+    for (size_t i = 0; i < table->frames.count; i++) {
+        intern_table_add_number(
+            &times,
+            key_of_time((double)(int64_t)(intern_table_at(&table->frames, i)->key - FRAME_BIAS)));
+    }
+    bool distinct = times.count == table->frames.count;
+    intern_table_free(&table->frames);
+    table->frames = times;
+    table->has_times = true;
+    return distinct;
+}
+
+/* Follows the cause in `failure`, which is that the frame or the id is not what it should be. */
+static bool advise_on_order(const struct reader *reader, struct failure *failure) {
+    if (reader->rows.layout.choice.assumes_frame_then_id) {
+        text_append(
+            failure->message, MESSAGE_SIZE, ". If the id comes before the frame, say %s",
+            columns_option(reader->wishes, (size_t[]){1, 0, NO_COLUMN, NO_COLUMN, NO_COLUMN}).text);
+    }
+    return false;
+}
+
+static bool read_time(struct reader *reader, uint32_t *frame, struct failure *failure) {
+    struct recording_table *table = reader->table;
+    const struct column_choice *choice = &reader->rows.layout.choice;
+    struct cell cell = cell_of(reader, ROLE_FRAME);
+    double time = 0;
+    char mark = 0;
+    /* A whole number comes here first only if it has lost digits to an exponent. */
+    if (!cell_to_number(cell, &time, &mark) || !(fabs(time) < 0x1p53) ||
+        (!table->has_times && time == floor(time))) {
+        describe_failure(
+            failure,
+            "frame '%.*s' is neither a whole number with all its digits nor a time such as 0.25",
+            CELL_TEXT(cell));
+        return advise_on_order(reader, failure);
+    }
+    if (!choice->frames_may_be_times) {
+        size_t chosen[] = {choice->columns[ROLE_FRAME], NO_COLUMN, NO_COLUMN, NO_COLUMN, NO_COLUMN};
         return FAIL(failure,
-                    "%s '%.*s' has another decimal mark than line %zu; save the numbers "
-                    "without separators for thousands",
-                    role_names[role], CELL_TEXT(cell), marks->first_line);
+                    "frame '%.*s' is not a whole number. Save it without separators for thousands, "
+                    "or if the column holds times, say %s",
+                    CELL_TEXT(cell), columns_option(reader->wishes, chosen).text);
     }
-    if (mark && !marks->mark) {
-        marks->mark = mark;
-        marks->first_line = reader->line;
+    if (!table->has_times && !take_frames_for_times(table)) {
+        return FAIL(failure, "frame '%.*s' is not a whole number, as those before it are",
+                    CELL_TEXT(cell));
     }
-    marks->certain |= mark && !could_be_thousands(cell);
-    marks->any_bare |= !mark;
-    return true;
+    *frame = intern_table_add_number(&table->frames, key_of_time(time));
+    return note_mark(reader, ROLE_FRAME, mark, failure);
+}
+
+static bool read_frame(struct reader *reader, uint32_t *frame, struct failure *failure) {
+    struct cell cell = cell_of(reader, ROLE_FRAME);
+    bool negative = false;
+    uint64_t number = 0;
+    if (reader->table->has_times || !cell_to_whole(cell, &negative, &number) ||
+        number >= FRAME_BIAS) {
+        return read_time(reader, frame, failure);
+    }
+    *frame = intern_table_add_number(&reader->table->frames,
+                                     negative ? FRAME_BIAS - number : FRAME_BIAS + number);
+    int mark = memchr(cell.text, '.', cell.length)   ? '.'
+               : memchr(cell.text, ',', cell.length) ? ','
+                                                     : 0;
+    return note_mark(reader, ROLE_FRAME, (char)mark, failure);
 }
 
 static bool read_id(struct reader *reader, uint32_t *unit, struct failure *failure) {
-    struct cell cell = reader->cells.at[reader->layout.columns[ROLE_ID]];
+    struct cell cell = cell_of(reader, ROLE_ID);
     size_t marks = 0;
     size_t letters = 0;
     for (size_t i = 0; i < cell.length; i++) {
@@ -145,9 +168,10 @@ static bool read_id(struct reader *reader, uint32_t *unit, struct failure *failu
         return true;
     }
     if (!whole && marks > 0 && cell_is_number(cell)) {
-        return FAIL(failure, "id '%.*s' %s", CELL_TEXT(cell),
-                    letters ? "has lost digits to its exponent; save the ids as text"
-                            : "is no whole number; if this is another column, use --columns");
+        describe_failure(failure, "id '%.*s' %s", CELL_TEXT(cell),
+                         letters ? "has lost digits to its exponent; save the ids as text"
+                                 : "is neither a whole number nor a name");
+        return !letters && advise_on_order(reader, failure);
     }
     if (cell.length == 0 || cell.length > LONGEST_ID) {
         return FAIL(failure, "the id must have from 1 to %d bytes", LONGEST_ID);
@@ -162,27 +186,42 @@ static bool read_id(struct reader *reader, uint32_t *unit, struct failure *failu
     return true;
 }
 
-static bool has_right_width(const struct reader *reader) {
-    const struct layout *layout = &reader->layout;
-    const struct cells *cells = &reader->cells;
+static bool has_right_width(const struct row_reader *rows) {
+    const struct layout *layout = &rows->layout;
+    const struct cells *cells = &rows->cells;
     /* Only columns that are not needed may be left off, and only where none can slip. */
-    bool right = cells->filled <= layout->width &&
-                 (layout->separator != ' ' || cells->count == layout->width);
+    bool can_slip = layout->dialect.separator == ' ' || layout->dialect.has_vectors;
+    bool right = cells->filled <= layout->width && (!can_slip || cells->count >= layout->width);
     for (enum role role = 0; role < ROLE_COUNT; role++) {
-        right &= layout->columns[role] == NO_COLUMN || layout->columns[role] < cells->count;
+        size_t column = layout->choice.columns[role];
+        right &= column == NO_COLUMN || column < cells->count;
     }
     return right;
 }
 
+/* A vector that is missing takes one cell, and not one for each component. */
+static bool lacks_vector(const struct row_reader *rows) {
+    const size_t *columns = rows->layout.choice.columns;
+    size_t first = size_min(columns[ROLE_X], columns[ROLE_Y]);
+    return rows->layout.dialect.has_vectors && rows->cells.count < rows->layout.width &&
+           first < rows->cells.count && cell_is_missing(rows->cells.at[first]);
+}
+
 static bool read_row(struct reader *reader, struct failure *failure) {
-    const size_t *columns = reader->layout.columns;
+    const struct row_reader *rows = &reader->rows;
     struct recording_table *table = reader->table;
-    if (!has_right_width(reader)) {
-        return FAIL(failure, "expected %zu columns, but found %zu", reader->layout.width,
-                    reader->cells.count);
+    if (lacks_vector(rows)) {
+        table->rows_without_position++;
+        return true;
     }
-    struct parsed_row row = {.line = (uint32_t)reader->line};
-    for (enum role role = ROLE_X; role <= ROLE_Z && columns[role] != NO_COLUMN; role++) {
+    if (!has_right_width(rows)) {
+        return FAIL(
+            failure, "expected %zu columns, but found %zu%s", rows->layout.width, rows->cells.count,
+            rows->layout.dialect.has_vectors ? ", with one for each component of a vector" : "");
+    }
+    struct parsed_row row = {.line = (uint32_t)rows->line};
+    for (enum role role = ROLE_X; role <= ROLE_Z && rows->layout.choice.columns[role] != NO_COLUMN;
+         role++) {
         if (!read_coordinate(reader, role, &row.position[role - ROLE_X], failure)) {
             return false;
         }
@@ -192,55 +231,52 @@ static bool read_row(struct reader *reader, struct failure *failure) {
         return true;
     }
     row.position[2] = isnan(row.position[2]) ? 0 : row.position[2];
-    struct cell frame = reader->cells.at[columns[ROLE_FRAME]];
-    bool negative = false;
-    uint64_t number = 0;
-    if (!cell_to_whole(frame, &negative, &number) || number >= FRAME_BIAS) {
-        return FAIL(failure, "frame '%.*s' is not a whole number", CELL_TEXT(frame));
-    }
-    if (table->rows.used == MOST_ROWS * sizeof row || reader->line > UINT32_MAX) {
+    if (table->rows.used == MOST_ROWS * sizeof row || rows->line > UINT32_MAX) {
         return FAIL(failure, "a trace may have at most %s rows", format_count(MOST_ROWS).text);
     }
-    if (!read_id(reader, &row.unit, failure)) {
+    if (!read_frame(reader, &row.frame, failure) || !read_id(reader, &row.unit, failure)) {
         return false;
     }
-    row.frame = intern_table_add_number(&table->frames,
-                                        negative ? FRAME_BIAS - number : FRAME_BIAS + number);
     *(struct parsed_row *)buffer_append(&table->rows, sizeof row) = row;
     return true;
 }
 
 static bool read_rows(struct reader *reader, struct failure *failure) {
-    reader->next_sampled = reader->layout.first_row;
-    for (enum line_result result; (result = next_row(reader, failure)) != LINE_NONE_LEFT;) {
-        /* Files that were joined have their header again. */
-        bool idle = result == LINE_READ && (reader->cells.filled == 0 || is_comment(reader) ||
-                                            text_equal(reader->row.data, reader->layout.header));
-        if (result == LINE_BAD || (!idle && !read_row(reader, failure))) {
-            return FAIL(failure, "line %zu: %s", reader->line, failure->message);
+    for (enum line_result result;
+         (result = row_reader_next(&reader->rows, failure)) != LINE_NONE_LEFT;) {
+        if (result == LINE_BAD || !read_row(reader, failure)) {
+            return FAIL(failure, "line %zu: %s", reader->rows.line, failure->message);
         }
     }
-    const struct marks *marks = &reader->marks;
-    return marks->mark != ',' || marks->certain || !marks->any_bare ||
+    if (may_mark_thousands(&reader->frame_marks)) {
+        return FAIL(failure,
+                    "line %zu: the '%c' in the frames could mark decimals or thousands; save them "
+                    "without separators "
+                    "for thousands, and times all with the same number of decimals",
+                    reader->frame_marks.first_line, reader->frame_marks.mark);
+    }
+    return reader->coordinate_marks.mark != ',' || !may_mark_thousands(&reader->coordinate_marks) ||
            FAIL(failure,
                 "line %zu: the commas in the coordinates could mark decimals or thousands; "
                 "save them with decimal points, and no separators for thousands",
-                marks->first_line);
+                reader->coordinate_marks.first_line);
 }
 
 bool recording_table_read(struct recording_table *table, FILE *stream,
                           const struct column_wishes *wishes, struct failure *failure) {
     struct reader *reader = must_allocate(1, sizeof *reader);
     reader->table = table;
-    reader->text.stream = stream;
-    bool read = take_sample(reader, failure) &&
-                (reader->sampled == 0 ||
-                 (layout_find(&reader->layout, reader->sample, reader->sampled, wishes, failure) &&
-                  read_rows(reader, failure)));
-    for (size_t i = 0; i < reader->sampled; i++) {
-        free((char *)reader->sample[i].text);
+    reader->wishes = wishes;
+    reader->rows.text.stream = stream;
+    bool read = row_reader_start(&reader->rows, wishes, failure) && read_rows(reader, failure);
+    if ((!read || table->rows.used == 0) && row_reader_found_json(&reader->rows)) {
+        read = FAIL(failure, "this is JSON, and a trace is a table such as CSV. With an "
+                             "object on each line, convert it as in "
+                             "`jq -r '[.tick, .id, .x, .y] | @csv'`, using your own keys");
     }
-    buffer_free(&reader->row);
+    table->choice = reader->rows.layout.choice;
+    table->cut_off_line = reader->rows.cut_off_line;
+    row_reader_free(&reader->rows);
     free(reader);
     return read;
 }

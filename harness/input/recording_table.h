@@ -2,8 +2,8 @@
 #ifndef HARNESS_INPUT_RECORDING_TABLE_H
 #define HARNESS_INPUT_RECORDING_TABLE_H
 
-#include "input/columns.h"
 #include "input/intern_table.h"
+#include "input/layout.h"
 
 #include <stdio.h>
 
@@ -20,7 +20,10 @@ struct parsed_row {
 struct recording_table {
     struct buffer rows;
     struct intern_table frames, units;
+    bool has_times; /* then the frames' keys give only their order */
+    struct column_choice choice;
     size_t rows_without_position;
+    size_t cut_off_line; /* or 0 */
 };
 
 /* A failure's message starts with the line, if there is one to blame. */

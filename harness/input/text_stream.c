@@ -1,9 +1,12 @@
 #include "input/text_stream.h"
 
+#include "input/file_signature.h"
 #include "platform/utf16.h"
 
 #include <errno.h>
 #include <string.h>
+
+#define ZERO_BYTE "a zero byte; save it as text in UTF-8, or in UTF-16 with a byte order mark"
 
 static bool starts_with(const struct text_stream *text, const char *mark) {
     return text->raw_count >= strlen(mark) && memcmp(text->raw, mark, strlen(mark)) == 0;
@@ -25,9 +28,14 @@ static bool refill(struct text_stream *text, struct failure *failure) {
     text->raw_count +=
         fread(text->raw + text->raw_count, 1, RAW_BYTES - text->raw_count, text->stream);
     if (ferror(text->stream)) {
+        text->error = errno;
         return FAIL(failure, "%s", strerror(errno));
     }
     if (!text->started) {
+        const char *other_format = describe_other_format(text->raw, text->raw_count);
+        if (other_format) {
+            return FAIL(failure, "%s", other_format);
+        }
         take_byte_order_mark(text);
     }
     size_t left = 0;
@@ -46,6 +54,21 @@ static bool refill(struct text_stream *text, struct failure *failure) {
     }
     drop_raw(text, text->raw_count - left);
     return text->end > 0 || left == 0 || FAIL(failure, "this is not valid UTF-16");
+}
+
+size_t text_stream_read(struct text_stream *text, char *bytes, size_t size,
+                        struct failure *failure) {
+    if (text->at == text->end && !refill(text, failure)) {
+        return SIZE_MAX;
+    }
+    size = size_min(size, text->end - text->at);
+    if (memchr(text->text + text->at, '\0', size)) {
+        describe_failure(failure, ZERO_BYTE);
+        return SIZE_MAX;
+    }
+    memcpy(bytes, text->text + text->at, size);
+    text->at += size;
+    return size;
 }
 
 enum line_result text_stream_append_line(struct text_stream *text, struct buffer *line,
@@ -73,8 +96,7 @@ enum line_result text_stream_append_line(struct text_stream *text, struct buffer
         }
         ended = text->at + length < text->end;
         if (ended && start[length] == '\0') {
-            describe_failure(failure, "a zero byte; a trace is text in UTF-8, or in UTF-16 with a "
-                                      "byte order mark");
+            describe_failure(failure, ZERO_BYTE);
             return LINE_BAD;
         }
         if (line->used + length > LONGEST_LINE) {
@@ -83,6 +105,7 @@ enum line_result text_stream_append_line(struct text_stream *text, struct buffer
         }
         memcpy(buffer_append(line, length), start, length);
         text->after_return = ended && start[length] == '\r';
+        text->line_was_ended = ended;
         text->at += length + ended;
         result = LINE_READ;
     }

@@ -1,4 +1,4 @@
-/* The text of a stream as UTF-8, a line at a time. */
+/* The text of a stream as UTF-8, whether it was saved so or as UTF-16. */
 #ifndef HARNESS_INPUT_TEXT_STREAM_H
 #define HARNESS_INPUT_TEXT_STREAM_H
 
@@ -13,6 +13,8 @@ enum { LONGEST_LINE = 1 << 20, RAW_BYTES = 1 << 16 };
 struct text_stream {
     FILE *stream;
     size_t line_number;
+    bool line_was_ended; /* false for a last line that lacks its end */
+    int error;           /* errno, if the stream could not be read */
 
     bool started, after_return;
     bool utf16, little_endian;
@@ -21,6 +23,10 @@ struct text_stream {
     char text[2 * RAW_BYTES];
     size_t at, end;
 };
+
+/* Up to `size` bytes. Returns how many, which is 0 at the end and SIZE_MAX on failure. */
+size_t text_stream_read(struct text_stream *text, char *bytes, size_t size,
+                        struct failure *failure);
 
 enum line_result { LINE_READ, LINE_NONE_LEFT, LINE_BAD };
 

@@ -32,6 +32,28 @@ static void find_missing_counters(struct diagnosis *diagnosis) {
     }
 }
 
+/* Few would want the slower cores, but other fast ones may well be those that a game runs on. */
+static void find_other_kinds_of_core(struct diagnosis *diagnosis) {
+    const struct topology *topology = &diagnosis->environment->topology;
+    struct warning warning = {WARNING_HYBRID_CORES, .count = (double)topology->kind_count,
+                              .cpu = topology->cpu};
+    text_append(warning.text, sizeof warning.text, "%s", topology->kind->name);
+    for (size_t i = 0; i < topology->kind_count; i++) {
+        const struct core_kind *kind = &topology->kinds[i];
+        if (kind == topology->kind) {
+            continue;
+        }
+        warning.code = kind->is_fastest ? WARNING_OTHER_FAST_CORES : warning.code;
+        text_append(warning.advice, sizeof warning.advice, "%s%s for %s",
+                    *warning.advice ? ", or " : "",
+                    kind->cpu == ANY_CPU
+                        ? format_word("`taskset -c %.40s`", describe_cpus(kind->cpus).text).text
+                        : format_word("--cpu %d", kind->cpu).text,
+                    kind->name);
+    }
+    warn_if(topology->kind_count > 1, diagnosis, warning);
+}
+
 static void find_gaps_in_topology(struct diagnosis *diagnosis, const char *preset_name,
                                   size_t largest_working_set) {
     const struct topology *topology = &diagnosis->environment->topology;
@@ -51,9 +73,7 @@ static void find_gaps_in_topology(struct diagnosis *diagnosis, const char *prese
             (struct warning){WARNING_SMALLER_CACHE, .bytes = (double)last_cache,
                              .cache_bytes = (double)reported});
 
-    warn_if(topology->core_kinds > 1, diagnosis,
-            (struct warning){WARNING_HYBRID_CORES, .count = topology->core_kinds,
-                             .cpu = topology->cpu});
+    find_other_kinds_of_core(diagnosis);
     warn_if(topology->threads_on_core > 1, diagnosis,
             (struct warning){WARNING_SMT, .cpu = topology->cpu});
 }

@@ -14,14 +14,18 @@ void measurement_plan_entries(struct measurement *measurement) {
     const struct duel *duel = measurement->duel;
     double check_seconds = duel->plan->limits.preset->cross_check_seconds;
     double fastest_seconds = INFINITY;
-    measurement->request.thrashes = measurement->has_periods = false;
+    measurement->has_periods = false;
+    measurement->cause_of_sweep = NULL;
     FOR_EACH(entry, duel->entries) {
         if (entry_is_ok(entry->result)) {
             fastest_seconds = fmin(fastest_seconds, entry->usage.play_seconds);
-            /* If one entry needs it, all get it, since it takes their input and code out too. */
-            measurement->request.thrashes |= entry->variant->allocates_elsewhere;
+            if (entry->variant->allocates_elsewhere && !measurement->cause_of_sweep) {
+                measurement->cause_of_sweep = entry->result->label;
+            }
         }
     }
+    /* If one entry needs it, all get it, since it takes their input and code out too. */
+    measurement->request.thrashes = measurement->cause_of_sweep != NULL;
     for (size_t i = 0; i < duel->entries.count; i++) {
         const struct entry *entry = &duel->entries.items[i];
         struct cross_check check = cross_check_for(duel, entry);

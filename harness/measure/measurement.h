@@ -18,8 +18,9 @@ struct measurement {
     struct measured_entry entries[ENTRY_LIMIT]; /* as in the duel */
     struct measure_request request;
     double calibration_logs[MOST_PROCESSES][CALIBRATION_LOOPS];
-    bool has_periods;    /* some samples were lengthened for periodic work */
-    struct elapsed busy; /* summed over the processes */
+    bool has_periods;           /* some samples were lengthened for periodic work */
+    const char *cause_of_sweep; /* the label of an entry that a flush cannot make cold, or NULL */
+    struct elapsed busy;        /* summed over the processes */
     number_list team_waiting_ratios;
     struct arena arena;
 };

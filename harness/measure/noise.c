@@ -82,6 +82,21 @@ static void warn_of_entries(const struct measurement *measurement, struct warnin
     }
 }
 
+static void warn_of_placement(struct duel *duel) {
+    const struct thread_placement *threads = &duel->request.threads;
+    if (threads->own_cores < threads->count) {
+        duel_warn(duel, &(struct warning){WARNING_FEWER_CORES, .count = (double)threads->own_cores,
+                                          .cpus = (double)threads->count});
+    }
+    if (threads->on_first_kind < threads->count) {
+        struct warning warning =
+            warning_with_text(WARNING_MIXED_CORES, duel->plan->environment->topology.kind->name);
+        warning.count = (double)threads->on_first_kind;
+        warning.cpus = (double)threads->count;
+        duel_warn(duel, &warning);
+    }
+}
+
 void warn_of_weak_timing(const struct measurement *measurement) {
     struct duel *duel = measurement->duel;
     if (!trial_by_wall_clock(&duel->trial)) {
@@ -93,10 +108,13 @@ void warn_of_weak_timing(const struct measurement *measurement) {
     if (duel->trial.recording && duel->trial.recording->row_count < ROWS_BEYOND_LEARNING) {
         duel_warn(duel, &(struct warning){WARNING_SHORT_RECORDING});
     }
-    const struct thread_placement *threads = &duel->request.threads;
-    if (duel->plan->environment->pins && threads->own_cores < threads->count) {
-        duel_warn(duel, &(struct warning){WARNING_FEWER_CORES, .count = (double)threads->own_cores,
-                                          .cpus = (double)threads->count});
+    if (measurement->cause_of_sweep && trial_is_cold(&duel->trial) && cpu_flush_instruction()) {
+        struct warning warning =
+            warning_with_text(WARNING_CACHE_SWEEP, measurement->cause_of_sweep);
+        duel_warn(duel, &warning);
+    }
+    if (duel->plan->environment->pins) {
+        warn_of_placement(duel);
     }
 }
 

@@ -108,8 +108,9 @@ static void count_events(struct process_run *run, size_t index) {
         double sums[GROUP_LIMIT];
         team_counters_close(&counters, sums);
         for (size_t i = 0; i < pass->count; i++) {
-            entry->counters[pass->counters[i]] = sums[i] / (double)entry->schedule.frames;
+            sums[i] /= (double)entry->schedule.frames;
         }
+        counter_pass_add_up(pass, sums, entry->counters);
     }
 }
 

@@ -39,13 +39,17 @@ static void print_change(struct comparison *comparison, struct duel_pair duels, 
     bool slower = change.corrected > 1;
     *(slower ? &comparison->slower : &comparison->faster) += 1;
     start_line(comparison, duels.old, label);
-    printf("%s, %+.0f%%: from %s to %s µs a frame", slower ? "slower" : "faster",
-           100 * (change.corrected - 1),
+    bool drifted = fabs(log(change.measured / change.corrected)) >= 0.01;
+    struct word verdict =
+        format_word("%s, %+.0f%%", slower ? "slower" : "faster", 100 * (change.corrected - 1));
+    printf("%s: from %s to %s µs a frame",
+           drifted ? format_word("measured %+.0f%%", 100 * (change.measured - 1)).text
+                   : verdict.text,
            format_figure(entry_labelled(duels.old, label)->ns_per_frame / 1e3).text,
            format_figure(entry_labelled(duels.fresh, label)->ns_per_frame / 1e3).text);
-    if (fabs(log(change.measured / change.corrected)) >= 0.01) {
-        printf(", while the machine drifted by %+.0f%%",
-               100 * (change.measured / change.corrected - 1));
+    if (drifted) {
+        printf("; corrected for the machine's drift of %+.0f%%: %s",
+               100 * (change.measured / change.corrected - 1), verdict.text);
     }
     end_line(comparison, change.corrected > comparison->tolerated);
 }

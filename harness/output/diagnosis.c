@@ -30,8 +30,13 @@ static void print_machine(const struct environment *environment) {
     printf("Machine\n  %-15s %s; cores: %u, CPUs: %u, usable: %u\n", "processor",
            text_or(topology->cpu_name, "unknown"), topology->core_count, topology->cpu_count,
            topology->usable_cpus);
-    printf("  %-15s CPU %d%s%s%s\n", "measures on", topology->cpu, *topology->core_kind ? ", " : "",
-           topology->core_kind, environment->pins ? ", pinned" : ", not pinned");
+    for (size_t i = 0; topology->kind_count > 1 && i < topology->kind_count; i++) {
+        printf("  %-15s %s: CPUs %s\n", i ? "" : "kinds of core", topology->kinds[i].name,
+               describe_cpus(topology->kinds[i].cpus).text);
+    }
+    printf("  %-15s CPU %d%s%s%s\n", "measures on", topology->cpu,
+           *topology->kind->name ? ", " : "", topology->kind->name,
+           environment->pins ? ", pinned" : ", not pinned");
     for (size_t i = 0; i < topology->cache_count; i++) {
         print_cache(&topology->caches[i]);
     }
@@ -55,17 +60,17 @@ void print_diagnosis(const struct environment *environment, const warning_list *
                                      : "Nothing was found that limits or disturbs measuring.");
     FOR_EACH(warning, *warnings) {
         printf("  %s: %s\n    cure: %s\n", warning_is_serious(warning) ? "warning" : "note",
-               warning_cause(warning).text, warning_cure(warning));
+               warning_cause(warning).text, warning_cure(warning).text);
     }
 }
 
 void print_diagnosis_json(const struct environment *environment, const warning_list *warnings) {
     json_t *concerns = json_array();
     FOR_EACH(warning, *warnings) {
-        json_array_append_new(concerns, json_pack("{sosssb}", "cause",
+        json_array_append_new(concerns, json_pack("{sososb}", "cause",
                                                   encode_text(warning_cause(warning).text), "cure",
-                                                  warning_cure(warning), "serious",
-                                                  warning_is_serious(warning)));
+                                                  encode_text(warning_cure(warning).text),
+                                                  "serious", warning_is_serious(warning)));
     }
     struct arena arena = {0};
     struct machine_summary machine = describe_machine(environment, &arena);

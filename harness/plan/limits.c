@@ -8,7 +8,8 @@ enum { HANG_SECONDS = 5, LARGE_ITEM_BYTES = 128 };
 
 bool parse_budget(const char *text, double *seconds, struct failure *failure) {
     return !text || (parse_duration(text, seconds) && *seconds >= 1e-9 && *seconds <= 3600) ||
-           FAIL(failure, "--budget takes the time of a frame, such as 2ms or 500us, not '%.80s'",
+           FAIL(failure,
+                "--budget takes the time of a frame, such as 2ms, 500us or 60fps, not '%.80s'",
                 text);
 }
 

@@ -62,8 +62,8 @@ bool interrupted(void) {
 
 const char *describe_signal(int signal) {
     static const char *const names[] = {
-        [SIGSEGV] = "SIGSEGV", [SIGBUS] = "SIGBUS",   [SIGILL] = "SIGILL",  [SIGFPE] = "SIGFPE",
-        [SIGABRT] = "SIGABRT", [SIGKILL] = "SIGKILL", [SIGTRAP] = "SIGTRAP"};
+        [SIGSEGV] = "SIGSEGV", [SIGBUS] = "SIGBUS",   [SIGILL] = "SIGILL",
+        [SIGFPE] = "SIGFPE",   [SIGABRT] = "SIGABRT", [SIGTRAP] = "SIGTRAP"};
     static char text[96];
     bool named = (size_t)signal < COUNT_OF(names) && names[signal];
     snprintf(text, sizeof text, "%s (%s)", named ? names[signal] : "a signal", strsignal(signal));
@@ -176,9 +176,12 @@ static struct child_report explain_early_end(int status, double memory_kills_bef
     if (!WIFSIGNALED(status)) {
         return (struct child_report){CHILD_EXITED, WEXITSTATUS(status)};
     }
-    bool for_memory = WTERMSIG(status) == SIGKILL && memory_kills() > memory_kills_before;
-    return (struct child_report){for_memory ? CHILD_OUT_OF_MEMORY : CHILD_SIGNALLED,
-                                 WTERMSIG(status)};
+    if (WTERMSIG(status) != SIGKILL) {
+        return (struct child_report){CHILD_SIGNALLED, WTERMSIG(status)};
+    }
+    /* No fault raises this one, and the child ignores the other signals that ask it to stop. */
+    return (struct child_report){memory_kills() > memory_kills_before ? CHILD_OUT_OF_MEMORY
+                                                                      : CHILD_KILLED};
 }
 
 static struct child_report fork_and_supervise(const struct child_job *job, const void *request,

@@ -21,6 +21,7 @@ enum child_end {
     CHILD_FINISHED,
     CHILD_SIGNALLED,     /* `detail` is the signal */
     CHILD_OUT_OF_MEMORY, /* the kernel killed it for that */
+    CHILD_KILLED,        /* by SIGKILL from another process */
     CHILD_EXITED,        /* before it finished; `detail` is the status */
     CHILD_OVERRAN,       /* a step used more CPU time than its limit */
     CHILD_STALLED,       /* it slept for STALL_SECONDS in a step that has a limit */

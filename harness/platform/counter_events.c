@@ -67,6 +67,9 @@ static void adjust_for_intel(const struct counter_target *target, struct counter
     events[COUNTER_LLC_MISSES] = (struct counter_event){
         .name = "longest_lat_cache.miss", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_MISSES};
 
+    /* Their raw code for it changes with almost every generation, and a wrong one would count. */
+    events[COUNTER_L1D_MISSES].unknown_on_e_cores = true;
+
     /* Without its PMU's type, an event goes to the performance cores and counts nothing elsewhere.
      */
     struct pmu pmu = pmu_of_cpu(target);
@@ -77,12 +80,15 @@ static void adjust_for_intel(const struct counter_target *target, struct counter
 
 /* Zen maps no generic LLC event, its cache-misses are those of L2, and its L3 counters serve the
  * whole chiplet. What a core can count is L1 fills that came from memory, near (0x08) or far
- * (0x40). */
+ * (0x40). Up to Zen 2, loads, prefetch instructions and the prefetcher have an event each. */
 static void adjust_for_amd(const struct counter_target *target, struct counter_event *events) {
     unsigned family = target->identity.family;
     if (family == 0x17 || family == 0x18) {
         events[COUNTER_LLC_MISSES] =
-            (struct counter_event){.name = "ls_refills_from_sys (DRAM)", PERF_TYPE_RAW, 0x4843};
+            (struct counter_event){.name = "ls_refills_from_sys + ls_*_pf_dc_fill (DRAM)",
+                                   PERF_TYPE_RAW,
+                                   0x4843,
+                                   .added_configs = {0x4859, 0x485a}};
     } else if (family == 0x19 || family == 0x1a) {
         events[COUNTER_LLC_MISSES] =
             (struct counter_event){.name = "ls_any_fills_from_sys (DRAM)", PERF_TYPE_RAW, 0x4844};
@@ -106,7 +112,8 @@ static bool find_listed_event(const struct counter_target *target, const struct 
     return true;
 }
 
-/* The kernel lists just the events that a core implements; any other would open and count 0. */
+/* The kernel lists the events that a core implements, but for Apple's cores it lists only two. The
+ * generic cache events are no substitute, since they may mean another level. */
 static void adjust_for_arm(const struct counter_target *target, struct counter_event *events) {
     struct pmu pmu = pmu_of_cpu(target);
     if (!*pmu.name) {
@@ -123,9 +130,14 @@ static void adjust_for_arm(const struct counter_target *target, struct counter_e
         [COUNTER_DTLB_MISSES] = {"dtlb_walk", "l2d_tlb_refill"},
     };
     for (size_t i = 0; i < COUNT_OF(wanted); i++) {
-        *events[i].name = '\0';
-        for (const char *const *name = wanted[i];
-             *name && !find_listed_event(target, &pmu, *name, &events[i]); name++) {
+        bool listed = false;
+        for (const char *const *name = wanted[i]; *name && !listed; name++) {
+            listed = find_listed_event(target, &pmu, *name, &events[i]);
+        }
+        if (!listed && events[i].type == PERF_TYPE_HARDWARE) {
+            events[i].config |= (uint64_t)pmu.type << 32;
+        } else if (!listed) {
+            *events[i].name = '\0';
         }
     }
 }

@@ -7,12 +7,16 @@
 
 #include <stdint.h>
 
+enum { ADDED_EVENT_LIMIT = 2 };
+
 struct counter_event {
-    char name[32]; /* as perf or the vendor calls it; empty if no event fits */
+    char name[48]; /* as perf or the vendor calls it; empty if no event fits */
     uint32_t type;
     uint64_t config;
     uint64_t config1, config2; /* for a breakpoint: its address and length */
     uint32_t breakpoint_type;
+    uint64_t added_configs[ADDED_EVENT_LIMIT]; /* events whose counts belong to it too; or 0 */
+    bool unknown_on_e_cores;                   /* and on no other Intel core */
 };
 
 #define EVENT_SOURCE_FOLDER "/sys/bus/event_source/devices"

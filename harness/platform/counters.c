@@ -1,5 +1,7 @@
 #include "platform/counters.h"
 
+#include "common/random.h"
+#include "platform/pages.h"
 #include "platform/system_file.h"
 
 #include <assert.h>
@@ -32,6 +34,12 @@ static const struct {
     [COUNTER_DEAD_PMU] = {"the PMU counts nothing, as happens under some hypervisors",
                           "run on bare metal"},
     [COUNTER_NO_RESOURCES] = {"perf_event_open ran out of files or memory", "raise `ulimit -n`"},
+    [COUNTER_STAYS_ZERO] = {"it counts 0 in a loop that must trigger it, as happens where a "
+                            "hypervisor filters events",
+                            "run on bare metal, or allow the event in the hypervisor's PMU filter"},
+    [COUNTER_NOT_ON_E_CORES] = {"Linux has no generic event for it on Intel's efficiency cores",
+                                "choose a performance core with --cpu, or take the simulated "
+                                "misses of `cacheduel analyze`"},
 };
 
 const char *counter_error_cause(enum counter_error error) {
@@ -67,54 +75,108 @@ static enum counter_error classify_errno(int error, bool pmu_works) {
     }
 }
 
-/* Counts a short loop. Returns 0 or errno, and EBUSY if the group opens but never runs. */
-static int try_events(const struct counter_event *events, size_t count, double *counts) {
+/* Faults in fresh pages, and loads from them in random order, flushed, behind a random branch. */
+static void trigger_every_event(void) {
+    enum { PAGES = 128, LOADS = 4 * PAGES };
+    size_t page = page_size();
+    char *pages = pages_map(PAGES * page, false);
+    struct random random = random_stream(0, "counter trial");
+    for (size_t i = 0; pages && i < LOADS; i++) {
+        volatile char *byte = pages + random_below(&random, PAGES) * page;
+        if (*byte + random_below(&random, 2)) {
+            *byte = 0;
+            cpu_flush((const char *)byte, 1);
+        }
+    }
+    if (pages) {
+        pages_unmap(pages, PAGES * page);
+    }
+}
+
+/* Returns 0 or errno, and EBUSY if the group opens but never runs. */
+static int try_pass(const struct counter_pass *pass, double counts[GROUP_LIMIT]) {
     struct perf_group group;
-    int error = perf_group_open(&group, events, count, 0, -1);
+    int error = perf_group_open(&group, pass->events, pass->count, 0, -1);
     if (error) {
         return error;
     }
     perf_group_start(&group);
-    for (volatile int i = 0; i < 100000; i = i + 1) {
-    }
+    trigger_every_event();
     perf_group_stop(&group);
     perf_group_take(&group, counts);
     perf_group_close(&group);
     return isnan(counts[0]) ? EBUSY : 0;
 }
 
+/* False if the pass has no room for all of the counter's events. */
+static bool add_to_pass(struct counter_pass *pass, enum counter counter,
+                        struct counter_event event) {
+    for (size_t added = 0; pass->count < GROUP_LIMIT; added++) {
+        pass->counters[pass->count] = counter;
+        pass->events[pass->count++] = event;
+        if (added == ADDED_EVENT_LIMIT || !event.added_configs[added]) {
+            return true;
+        }
+        event.config = event.added_configs[added];
+    }
+    return false;
+}
+
 /* Joins the last pass if the kernel can count them together, and otherwise starts a new one. */
-static void add_to_passes(struct counter_plan *plan, enum counter counter) {
-    if (plan->pass_count > 0 && plan->passes[plan->pass_count - 1].count < GROUP_LIMIT) {
+static void add_to_plan(struct counter_plan *plan, const struct counter_pass *alone) {
+    if (plan->pass_count > 0) {
         struct counter_pass joined = plan->passes[plan->pass_count - 1];
-        joined.counters[joined.count] = counter;
-        joined.events[joined.count++] = plan->events[counter];
         double counts[GROUP_LIMIT];
-        if (try_events(joined.events, joined.count, counts) == 0) {
+        if (add_to_pass(&joined, alone->counters[0], alone->events[0]) &&
+            try_pass(&joined, counts) == 0) {
             plan->passes[plan->pass_count - 1] = joined;
             return;
         }
     }
-    plan->passes[plan->pass_count++] = (struct counter_pass){{counter}, {plan->events[counter]}, 1};
+    plan->passes[plan->pass_count++] = *alone;
+}
+
+/* `cycles` is how that counter fared. */
+static enum counter_error try_counter(const struct counter_pass *alone, enum counter_error cycles) {
+    const struct counter_event *event = &alone->events[0];
+    bool is_cycles = alone->counters[0] == COUNTER_CYCLES;
+    double counts[GROUP_LIMIT] = {0};
+    int error = *event->name ? try_pass(alone, counts) : ENOENT;
+    if (event->type != PERF_TYPE_SOFTWARE && cycles && (!error || error == ENOENT)) {
+        return cycles; /* a PMU that cannot count cycles is not believed */
+    }
+    if (error == ENOENT && event->unknown_on_e_cores) {
+        return COUNTER_NOT_ON_E_CORES;
+    }
+    if (error) {
+        return classify_errno(error, !is_cycles && !cycles);
+    }
+    if (counts[0] == 0) {
+        return is_cycles ? COUNTER_DEAD_PMU : COUNTER_STAYS_ZERO;
+    }
+    return COUNTER_WORKS;
 }
 
 void counter_plan_make(struct counter_plan *plan,
                        const struct counter_event events[COUNTER_COUNT]) {
+    _Static_assert((int)ADDED_EVENT_LIMIT < (int)GROUP_LIMIT, "a counter's events fit in one pass");
     *plan = (struct counter_plan){0};
     memcpy(plan->events, events, sizeof plan->events);
-    const enum counter_error *cycles = &plan->errors[COUNTER_CYCLES];
     for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
-        double count = 0;
-        int error = *events[counter].name ? try_events(&events[counter], 1, &count) : ENOENT;
-        bool hardware = events[counter].type != PERF_TYPE_SOFTWARE;
-        if (hardware && *cycles && (!error || error == ENOENT)) {
-            plan->errors[counter] = *cycles; /* a PMU that cannot count cycles is not believed */
-        } else if (error) {
-            plan->errors[counter] = classify_errno(error, counter != COUNTER_CYCLES && !*cycles);
-        } else if (counter <= COUNTER_INSTRUCTIONS && count == 0) {
-            plan->errors[counter] = COUNTER_DEAD_PMU;
-        } else {
-            add_to_passes(plan, counter);
+        struct counter_pass alone = {0};
+        add_to_pass(&alone, counter, events[counter]);
+        plan->errors[counter] = try_counter(&alone, plan->errors[COUNTER_CYCLES]);
+        if (plan->errors[counter] == COUNTER_WORKS) {
+            add_to_plan(plan, &alone);
         }
+    }
+}
+
+void counter_pass_add_up(const struct counter_pass *pass, const double event_counts[GROUP_LIMIT],
+                         double counts[COUNTER_COUNT]) {
+    for (size_t i = 0; i < pass->count; i++) {
+        enum counter counter = pass->counters[i];
+        bool continues = i > 0 && pass->counters[i - 1] == counter;
+        counts[counter] = event_counts[i] + (continues ? counts[counter] : 0);
     }
 }

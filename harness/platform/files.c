@@ -14,6 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 enum file_kind file_kind_of(const char *path) {
@@ -106,6 +107,29 @@ char *file_read(const char *path, size_t *size, struct failure *failure) {
     return text;
 }
 
+bool file_back_up(const char *path, struct path *copy, struct failure *failure) {
+    size_t size = 0;
+    char *content = file_read(path, &size, failure);
+    mode_t mode = 0;
+    if (!content) {
+        return false;
+    }
+    int descriptor = -1;
+    errno = find_target(path, &(struct path){{0}}, &mode) ? EEXIST : errno;
+    for (unsigned number = 1; descriptor < 0 && errno == EEXIST; number++) {
+        snprintf(copy->text, PATH_SIZE, "%s.%u.bak", path, number);
+        descriptor = open(copy->text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    }
+    bool copied =
+        (descriptor >= 0 && sync_and_close(descriptor, write_at(descriptor, 0, content, size))) ||
+        FAIL(failure, "cannot keep a copy of %s: %s", path, strerror(errno));
+    if (!copied && descriptor >= 0) {
+        unlink(copy->text);
+    }
+    free(content);
+    return copied;
+}
+
 uint64_t file_digest(const char *path) {
     FILE *stream = fopen(path, "rb");
     if (!stream) {
@@ -126,8 +150,19 @@ static const char *start_temporary_name(struct path *path) {
     return folder;
 }
 
-bool make_temporary_file(struct path *path, struct failure *failure) {
+bool allows_programs(const char *path) {
+    struct statvfs system;
+    return statvfs(path, &system) != 0 || !(system.f_flag & ST_NOEXEC);
+}
+
+bool make_temporary_library(struct path *path, struct failure *failure) {
     const char *folder = start_temporary_name(path);
+    if (!allows_programs(folder)) {
+        return FAIL(failure,
+                    "%s is mounted noexec, so code that is compiled there cannot be loaded; set "
+                    "TMPDIR to another folder",
+                    folder);
+    }
     int descriptor = mkstemp(path->text);
     return (descriptor >= 0 && close(descriptor) == 0) ||
            FAIL(failure, "cannot make a file in %s: %s; set TMPDIR", folder, strerror(errno));

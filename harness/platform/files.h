@@ -19,6 +19,9 @@ bool file_can_replace(const char *path, struct failure *failure);
 /* After a crash or a failure the file has its old content or the new. Follows a symbolic link. */
 bool file_replace(const char *path, const char *content, size_t size, struct failure *failure);
 
+/* Copies a file to the first of PATH.1.bak, PATH.2.bak and so on that does not exist. */
+bool file_back_up(const char *path, struct path *copy, struct failure *failure);
+
 /* All of it, and a terminator after `size` bytes. NULL on failure; otherwise release it with free.
  */
 char *file_read(const char *path, size_t *size, struct failure *failure);
@@ -26,8 +29,11 @@ char *file_read(const char *path, size_t *size, struct failure *failure);
 /* 0 if it cannot be read. */
 uint64_t file_digest(const char *path);
 
-/* A new empty file, in TMPDIR. */
-bool make_temporary_file(struct path *path, struct failure *failure);
+/* False on a file system that is mounted noexec, from which no library can be loaded. */
+bool allows_programs(const char *path);
+
+/* A new empty file in TMPDIR, for a library that is to be loaded. */
+bool make_temporary_library(struct path *path, struct failure *failure);
 
 /* The same for a folder, and its removal with the files in it. */
 bool make_temporary_folder(struct path *path, struct failure *failure);

@@ -1,12 +1,13 @@
 #include "platform/growing_file.h"
 
 #include "common/digest.h"
-#include "common/text.h"
 #include "platform/temporary_file.h"
 
 #include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -62,10 +63,7 @@ bool growing_file_update(struct growing_file *file, const char *path, const char
     mode_t mode = 0;
     if (find_target(path, &target, &mode)) {
         /* Always the same name, so that a resumed run removes what a killed one left. */
-        const char *name = path_basename(target.text);
-        *file->spare_path.text = '\0';
-        text_append(file->spare_path.text, PATH_SIZE, "%.*s.%s.spare", (int)(name - target.text),
-                    target.text, name);
+        file->spare_path = hidden_path_beside(target.text, "spare");
         if (update_spare(file, mode, text, text_bytes, ending) &&
             swap_copies(file, target.text, text_bytes)) {
             return true;

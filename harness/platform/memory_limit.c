@@ -1,5 +1,7 @@
 #include "platform/memory_limit.h"
 
+#include "common/storage.h"
+#include "common/text.h"
 #include "platform/system_file.h"
 
 #include <limits.h>
@@ -9,44 +11,74 @@
 #include <string.h>
 #include <sys/resource.h>
 
-/* In a container, only the top of the path may exist. */
-static double tightest_from(const char *root, const char *mount, const char *group,
-                            const char *file) {
+/* The names that one version of cgroups has for its files. */
+struct cgroup_files {
+    const char *mount, *limits[2], *usage;
+    const char *reclaimable[3]; /* in memory.stat */
+};
+
+static const struct cgroup_files version_1 = {"/memory",
+                                              {"memory.limit_in_bytes"},
+                                              "memory.usage_in_bytes",
+                                              {"total_active_file ", "total_inactive_file "}};
+/* Above memory.high a process is throttled, which would spoil its times. */
+static const struct cgroup_files version_2 = {
+    "",
+    {"memory.max", "memory.high"},
+    "memory.current",
+    {"active_file ", "inactive_file ", "slab_reclaimable "}};
+
+static double left_in_group(const char *folder, const struct cgroup_files *files) {
     double limit = INFINITY;
+    for (size_t i = 0; i < COUNT_OF(files->limits) && files->limits[i]; i++) {
+        limit = fmin(limit, system_line_number(system_file_line("%s/%s", folder, files->limits[i]),
+                                               INFINITY));
+    }
+    char statistics[PATH_MAX] = "";
+    text_append(statistics, sizeof statistics, "%s/memory.stat", folder);
+    double held = system_line_number(system_file_line("%s/%s", folder, files->usage), 0);
+    for (size_t i = 0; i < COUNT_OF(files->reclaimable) && files->reclaimable[i]; i++) {
+        held -= system_line_number(system_file_field(statistics, files->reclaimable[i]), 0);
+    }
+    return fmax(0, limit - fmax(held, 0));
+}
+
+/* In a container, only the top of the path may exist. */
+static double least_left_from(const char *root, const char *group,
+                              const struct cgroup_files *files) {
+    double left = INFINITY;
     size_t length = strcspn(group, "\n");
     for (size_t end = 0; end <= length; end++) {
         if (end == length || group[end] == '/') {
-            struct system_line line =
-                system_file_line("%s/sys/fs/cgroup%s%.*s/%s", root, mount, (int)end, group, file);
-            limit = fmin(limit, system_line_number(line, INFINITY));
+            char folder[PATH_MAX] = "";
+            text_append(folder, sizeof folder, "%s/sys/fs/cgroup%s%.*s", root, files->mount,
+                        (int)end, group);
+            left = fmin(left, left_in_group(folder, files));
         }
     }
-    return limit;
+    return left;
 }
 
-double cgroup_limit(const char *root) {
+double cgroup_memory_left(const char *root) {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/proc/self/cgroup", root);
     FILE *stream = fopen(path, "r");
     if (!stream) {
         return INFINITY;
     }
-    double limit = INFINITY;
+    double left = INFINITY;
     char *line = NULL;
     for (size_t size = 0; getline(&line, &size, stream) > 0;) {
-        const char *version_1 = strstr(line, ":memory:");
-        if (version_1) {
-            limit = fmin(limit, tightest_from(root, "/memory", version_1 + strlen(":memory:"),
-                                              "memory.limit_in_bytes"));
-        } else if (strncmp(line, "0::", 3) == 0) {
-            /* Above memory.high a process is throttled, which would spoil its times. */
-            limit = fmin(limit, fmin(tightest_from(root, "", line + 3, "memory.max"),
-                                     tightest_from(root, "", line + 3, "memory.high")));
+        const char *controller = strstr(line, ":memory:");
+        if (controller) {
+            left = fmin(left, least_left_from(root, controller + strlen(":memory:"), &version_1));
+        } else if (text_starts_with(line, "0::")) {
+            left = fmin(left, least_left_from(root, line + strlen("0::"), &version_2));
         }
     }
     free(line);
     fclose(stream);
-    return limit;
+    return left;
 }
 
 static double left_under(int resource, const char *usage_key) {
@@ -62,7 +94,7 @@ size_t available_memory(void) {
     const double assumed_kib = 4 << 20;
     double bytes =
         1024 * system_line_number(system_file_field("/proc/meminfo", "MemAvailable"), assumed_kib);
-    bytes = fmin(bytes, cgroup_limit(""));
+    bytes = fmin(bytes, cgroup_memory_left(""));
     bytes = fmin(bytes, fmin(left_under(RLIMIT_AS, "VmSize"), left_under(RLIMIT_DATA, "VmData")));
     return (size_t)fmax(bytes, 0);
 }

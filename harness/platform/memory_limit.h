@@ -7,10 +7,10 @@
 /* Given free memory, cgroup limits and ulimit. */
 size_t available_memory(void);
 
-/* The tightest limit of this process's cgroup and those above it, or infinity. `root` comes before
- * /proc and /sys. What the groups use is not taken off, since most of that is file cache that the
- * kernel would give up. */
-double cgroup_limit(const char *root);
+/* The least that is left under the limit of this process's cgroup and of those above it, or
+ * infinity. File cache counts as free, since the kernel would give it up. `root` comes before /proc
+ * and /sys. */
+double cgroup_memory_left(const char *root);
 
 /* How many processes the kernel has killed for want of memory since it started. */
 double memory_kills(void);

@@ -14,9 +14,11 @@ platform_sources = files(
   'child.c',
   'clock.c',
   'command_line.c',
+  'core_kinds.c',
   'counter_events.c',
   'counters.c',
   'elf_file.c',
+  'file_lock.c',
   'files.c',
   'float_mode.c',
   'growing_file.c',
@@ -36,6 +38,7 @@ platform_sources = files(
   'temporary_file.c',
   'thread_team.c',
   'topology.c',
+  'xz_stream.c',
 )
-harness_needs += [dependency('dl'), elfutils, hwloc]
+harness_needs += [dependency('dl'), elfutils, hwloc, dependency('liblzma', include_type: 'system')]
 harness_libraries += static_library('platform', platform_sources, dependencies: [bare, harness_needs, posix])

@@ -45,6 +45,9 @@ bool module_load(struct module *module, const char *path, struct failure *failur
     *module = (struct module){dlopen(explicit.text, RTLD_NOW | RTLD_LOCAL)};
     float_mode_swap((struct float_mode){0}); /* -ffast-math gives a library code that changes it */
     struct link_map *link = NULL;
+    if (!module->handle && !allows_programs(path)) {
+        return FAIL(failure, "it is on a file system that is mounted noexec; move it to another");
+    }
     if (!module->handle || dlinfo(module->handle, RTLD_DI_LINKMAP, &link) != 0) {
         return FAIL(failure, "%s", dlerror());
     }

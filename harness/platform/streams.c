@@ -3,6 +3,7 @@
 #include "platform/temporary_file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -20,6 +21,16 @@ size_t terminal_columns(FILE *stream) {
 
 bool is_closed_pipe(int error) {
     return error == EPIPE;
+}
+
+FILE *set_standard_output_aside(void) {
+    fflush(stdout);
+    int descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    if (descriptor < 0 || dup2(STDERR_FILENO, STDOUT_FILENO) < 0) {
+        return NULL;
+    }
+    setvbuf(stdout, NULL, _IOLBF, 0); /* or warnings would land in the middle of a table's line */
+    return fdopen(descriptor, "w");
 }
 
 bool replace_standard_input(const char *text, struct failure *failure) {

@@ -13,6 +13,10 @@ size_t terminal_columns(FILE *stream);
 /* Whether this errno means that the reader has gone, as `head` does once it has enough. */
 bool is_closed_pipe(int error);
 
+/* Sends what is printed from now on to standard error. Returns a stream to the true standard
+ * output, or NULL with errno set. */
+FILE *set_standard_output_aside(void);
+
 /* For a program that this process is about to become. */
 bool replace_standard_input(const char *text, struct failure *failure);
 

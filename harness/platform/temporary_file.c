@@ -1,5 +1,7 @@
 #include "platform/temporary_file.h"
 
+#include "common/text.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,6 +22,13 @@ bool find_target(const char *path, struct path *target, mode_t *mode) {
     umask(mask);
     *mode = 0666 & ~mask;
     return true;
+}
+
+struct path hidden_path_beside(const char *path, const char *ending) {
+    struct path hidden = {{0}};
+    const char *name = path_basename(path);
+    text_append(hidden.text, PATH_SIZE, "%.*s.%s.%s", (int)(name - path), path, name, ending);
+    return hidden;
 }
 
 bool write_at(int descriptor, size_t offset, const char *content, size_t size) {

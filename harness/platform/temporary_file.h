@@ -12,6 +12,9 @@
  * written. */
 bool find_target(const char *path, struct path *target, mode_t *mode);
 
+/* FOLDER/.NAME.ENDING */
+struct path hidden_path_beside(const char *path, const char *ending);
+
 bool write_at(int descriptor, size_t offset, const char *content, size_t size);
 
 /* Waits for the disk, if all has been `written` so far, and closes the file either way. */

@@ -1,5 +1,7 @@
 #include "platform/thread_team.h"
 
+#include "common/storage.h"
+#include "common/text.h"
 #include "platform/clock.h"
 #include "platform/float_mode.h"
 
@@ -13,6 +15,33 @@
 
 /* Longer than the head start that the scheduler gives a thread which has slept. */
 #define SPIN_SECONDS 0.025
+
+static bool asks_for_binding(const char *variable) {
+    static const char *const starts[] = {
+        "OMP_PROC_BIND=", "OMP_PLACES=", "GOMP_CPU_AFFINITY=", "KMP_AFFINITY="};
+    bool asks = false;
+    for (size_t i = 0; i < COUNT_OF(starts); i++) {
+        asks |= text_starts_with(variable, starts[i]);
+    }
+    return asks;
+}
+
+/* Given one of those, libgomp binds the main thread as it is loaded, and the affinity mask that the
+ * process was given is lost. This runs before any library starts, and so before unsetenv works. */
+static void drop_binding_variables(int count, char **arguments, char **variables) {
+    (void)count;
+    (void)arguments;
+    char **kept = variables;
+    for (; *variables; variables++) {
+        if (!asks_for_binding(*variables)) {
+            *kept++ = *variables;
+        }
+    }
+    *kept = NULL;
+}
+
+__attribute__((section(".preinit_array"),
+               used)) static void (*const at_start)(int, char **, char **) = drop_binding_variables;
 
 static void join_team(struct thread_team *team, const struct thread_placement *placement,
                       size_t place) {

@@ -1,5 +1,6 @@
 /* OpenMP's threads, started and pinned before any variant asks for them. A runtime keeps its
- * threads, so every later team of this size runs on the same cores. */
+ * threads, so every later team of this size runs on the same cores. OpenMP's own variables for
+ * binding threads are ignored. */
 #ifndef HARNESS_PLATFORM_THREAD_TEAM_H
 #define HARNESS_PLATFORM_THREAD_TEAM_H
 
@@ -12,7 +13,8 @@
 struct thread_placement {
     size_t count;
     bool pinned;
-    size_t own_cores; /* how many have a core to themselves */
+    size_t own_cores;     /* how many have a core to themselves */
+    size_t on_first_kind; /* how many are on the same kind of core as the first */
     int cpus[THREAD_LIMIT];
 };
 

@@ -1,56 +1,84 @@
 #include "platform/topology.h"
 
 #include "common/storage.h"
-#include "common/text.h"
 
 #include <assert.h>
+#include <errno.h>
 #include <hwloc.h>
 #include <stdlib.h>
+#include <string.h>
+
+/* hwloc gives no cause. It reads the format of version 3 from 2.10 on. */
+static bool refuse_xml(const char *path, struct failure *failure) {
+    FILE *stream = fopen(path, "r");
+    if (!stream) {
+        return FAIL(failure, "cannot read topology %s: %s", path, strerror(errno));
+    }
+    char start[512] = "";
+    start[fread(start, 1, sizeof start - 1, stream)] = '\0';
+    fclose(stream);
+    static const char tag[] = "<topology version=\"";
+    const char *found = strstr(start, tag);
+    long version = found ? strtol(found + strlen(tag), NULL, 10) : 0;
+    bool reads_3 = HWLOC_VERSION_MAJOR > 2 || HWLOC_VERSION_MINOR >= 10;
+    if (version > (reads_3 ? 3 : 2)) {
+        return FAIL(
+            failure,
+            "%s is in the format of hwloc %ld, which this cacheduel's hwloc %s cannot read. Build "
+            "cacheduel with hwloc %s or later, or make the file with the lstopo of hwloc 2",
+            path, version, HWLOC_VERSION, version == 3 ? "2.10" : format_word("%ld", version).text);
+    }
+    return FAIL(failure, "%s is not a topology; make one with `lstopo FILE.xml`", path);
+}
 
 /* Left to itself, hwloc answers a bad description with the real machine and no error. */
-static bool choose_source(hwloc_topology_t hwloc, const char *xml_path, struct failure *failure) {
-    const char *synthetic = getenv("HWLOC_SYNTHETIC");
-    if (!xml_path && synthetic && *synthetic) {
-        return hwloc_topology_set_synthetic(hwloc, synthetic) == 0 ||
-               FAIL(failure, "HWLOC_SYNTHETIC is not a valid topology: '%s'", synthetic);
+static bool load_source(hwloc_topology_t hwloc, const char *xml_path, struct failure *failure) {
+    const char *synthetic = text_or(getenv("HWLOC_SYNTHETIC"), NULL);
+    xml_path = text_or(xml_path, text_or(getenv("HWLOC_XMLFILE"), NULL));
+    if (xml_path) {
+        return (hwloc_topology_set_xml(hwloc, xml_path) == 0 && hwloc_topology_load(hwloc) == 0) ||
+               refuse_xml(xml_path, failure);
     }
-    return !xml_path || hwloc_topology_set_xml(hwloc, xml_path) == 0 ||
-           FAIL(failure, "cannot read topology %s; make one with `lstopo FILE.xml`", xml_path);
+    if (synthetic && hwloc_topology_set_synthetic(hwloc, synthetic) != 0) {
+        return FAIL(failure, "HWLOC_SYNTHETIC is not a valid topology: '%s'", synthetic);
+    }
+    return hwloc_topology_load(hwloc) == 0 || FAIL(failure, "hwloc cannot describe this machine");
 }
 
-/* The last CPU of the fastest kind, since CPU 0 takes most interrupts. */
-static int fastest_cpu(hwloc_topology_t hwloc, hwloc_const_bitmap_t mask) {
-    hwloc_bitmap_t kind = hwloc_bitmap_alloc();
-    int cpu = -1;
-    /* hwloc lists kinds from the most frugal to the fastest. */
-    for (int i = hwloc_cpukinds_get_nr(hwloc, 0); kind && cpu < 0 && i-- > 0;) {
-        hwloc_cpukinds_get_info(hwloc, (unsigned)i, kind, NULL, NULL, NULL, 0);
-        hwloc_bitmap_and(kind, kind, mask);
-        cpu = hwloc_bitmap_last(kind);
+struct word describe_cpus(const struct hwloc_bitmap_s *cpus) {
+    struct word list;
+    if (hwloc_bitmap_list_snprintf(list.text, sizeof list.text, cpus) >= (int)sizeof list.text) {
+        memcpy(list.text + sizeof list.text - sizeof "...", "...", sizeof "...");
     }
-    hwloc_bitmap_free(kind);
-    return cpu >= 0 ? cpu : hwloc_bitmap_last(mask);
+    return list;
 }
 
-static void describe_core_kind(struct topology *topology, hwloc_obj_t unit) {
-    int kinds = hwloc_cpukinds_get_nr(topology->hwloc, 0);
-    int kind = hwloc_cpukinds_get_by_cpuset(topology->hwloc, unit->cpuset, 0);
-    topology->core_kinds = kinds > 1 ? (unsigned)kinds : 1;
-    if (kinds <= 1 || kind < 0) {
-        return;
+static bool refuse_cpu(const struct topology *topology, int cpu, struct failure *failure) {
+    hwloc_topology_t hwloc = topology->hwloc;
+    if (hwloc_get_pu_obj_by_os_index(hwloc, (unsigned)cpu)) {
+        describe_failure(
+            failure,
+            "CPU %d is outside this process's affinity mask, as it is under taskset or isolcpus. "
+            "To use it, put `taskset -c %d` before the command, with any other CPUs that threads "
+            "may use",
+            cpu, cpu);
+    } else if (hwloc_bitmap_isset(hwloc_topology_get_complete_cpuset(hwloc), (unsigned)cpu)) {
+        describe_failure(
+            failure,
+            "CPU %d is offline, or outside this container's cpuset (--cpuset-cpus in Docker)", cpu);
+    } else {
+        describe_failure(failure, "there is no CPU %d", cpu);
     }
-    int rank = -1;
-    unsigned count = 0;
-    struct hwloc_info_s *infos = NULL;
-    hwloc_cpukinds_get_info(topology->hwloc, (unsigned)kind, NULL, &rank, &count, &infos, 0);
-    const char *role = rank == kinds - 1 ? "performance" : "efficiency";
-    text_append(topology->core_kind, sizeof topology->core_kind, "%s",
-                rank < 0 ? "unranked" : role);
-    for (unsigned i = 0; i < count; i++) {
-        if (text_equal(infos[i].name, "CoreType")) {
-            text_append(topology->core_kind, sizeof topology->core_kind, " (%s)", infos[i].value);
-        }
+    return FAIL(failure, "%s. Choose from: %s", failure->message,
+                describe_cpus(topology->mask).text);
+}
+
+static const struct core_kind *kind_of(const struct topology *topology, unsigned cpu) {
+    const struct core_kind *kind = topology->kinds;
+    while (!hwloc_bitmap_isset(kind->cpus, cpu)) {
+        kind++;
     }
+    return kind;
 }
 
 static void describe_cpu(struct topology *topology, hwloc_obj_t unit) {
@@ -73,7 +101,7 @@ static void describe_cpu(struct topology *topology, hwloc_obj_t unit) {
                 cache->depth, cache->size, cache->linesize, cache->associativity, cpus};
         }
     }
-    describe_core_kind(topology, unit);
+    topology->kind = kind_of(topology, unit->os_index);
 }
 
 bool topology_load(struct topology *topology, const char *xml_path, int cpu,
@@ -83,17 +111,8 @@ bool topology_load(struct topology *topology, const char *xml_path, int cpu,
         out_of_memory();
     }
     hwloc_topology_t hwloc = topology->hwloc;
-    const char *from_environment = getenv("HWLOC_XMLFILE");
-    if (!xml_path && from_environment && *from_environment) {
-        xml_path = from_environment;
-    }
-    if (!choose_source(hwloc, xml_path, failure)) {
+    if (!load_source(hwloc, xml_path, failure)) {
         return false;
-    }
-    if (hwloc_topology_load(hwloc) != 0) {
-        return xml_path ? FAIL(failure, "%s is not a topology; make one with `lstopo FILE.xml`",
-                               xml_path)
-                        : FAIL(failure, "hwloc cannot describe this machine");
     }
     topology->is_this_machine = hwloc_topology_is_thissystem(hwloc);
 
@@ -105,13 +124,14 @@ bool topology_load(struct topology *topology, const char *xml_path, int cpu,
         hwloc_bitmap_copy(topology->mask, all);
     }
     hwloc_bitmap_and(topology->mask, topology->mask, all);
-    topology->cpu = cpu == ANY_CPU ? fastest_cpu(hwloc, topology->mask) : cpu;
+    topology->kinds = find_core_kinds(hwloc, topology->mask, &topology->kind_count);
+    topology->cpu = cpu;
+    for (size_t i = 0; topology->cpu == ANY_CPU && i < topology->kind_count; i++) {
+        topology->cpu = topology->kinds[i].cpu;
+    }
     hwloc_obj_t unit = hwloc_get_pu_obj_by_os_index(hwloc, (unsigned)topology->cpu);
     if (!unit || !hwloc_bitmap_isset(topology->mask, (unsigned)topology->cpu)) {
-        char list[256];
-        hwloc_bitmap_list_snprintf(list, sizeof list, topology->mask);
-        return FAIL(failure, "CPU %d is not one that this process may use. Choose from: %s", cpu,
-                    list);
+        return refuse_cpu(topology, cpu, failure);
     }
     topology->cpu_count = (unsigned)hwloc_bitmap_weight(all);
     topology->usable_cpus = (unsigned)hwloc_bitmap_weight(topology->mask);
@@ -123,6 +143,10 @@ bool topology_load(struct topology *topology, const char *xml_path, int cpu,
 }
 
 void topology_free(struct topology *topology) {
+    for (size_t i = 0; i < topology->kind_count; i++) {
+        hwloc_bitmap_free(topology->kinds[i].cpus);
+    }
+    free(topology->kinds);
     hwloc_bitmap_free(topology->mask);
     if (topology->hwloc) {
         hwloc_topology_destroy(topology->hwloc);
@@ -131,12 +155,14 @@ void topology_free(struct topology *topology) {
 }
 
 /* Higher is better. */
-static int placement_score(hwloc_topology_t hwloc, hwloc_obj_t unit, hwloc_obj_t first,
-                           bool has_own_core) {
-    bool same_kind = hwloc_cpukinds_get_by_cpuset(hwloc, unit->cpuset, 0) ==
-                     hwloc_cpukinds_get_by_cpuset(hwloc, first->cpuset, 0);
-    return 2000 * has_own_core + 1000 * same_kind +
-           hwloc_get_common_ancestor_obj(hwloc, unit, first)->depth;
+static size_t placement_score(const struct topology *topology, hwloc_obj_t unit, hwloc_obj_t first,
+                              bool has_own_core) {
+    enum { MOST_DEPTHS = 1000 };
+    const struct core_kind *kind = kind_of(topology, unit->os_index);
+    size_t kinds = topology->kind_count;
+    size_t by_kind = kind == topology->kind ? kinds : kinds - 1 - (size_t)(kind - topology->kinds);
+    return (has_own_core * (kinds + 1) + by_kind) * MOST_DEPTHS +
+           (size_t)hwloc_get_common_ancestor_obj(topology->hwloc, unit, first)->depth;
 }
 
 void topology_place_threads(const struct topology *topology, size_t count,
@@ -148,13 +174,13 @@ void topology_place_threads(const struct topology *topology, size_t count,
     hwloc_obj_t first = hwloc_get_pu_obj_by_os_index(hwloc, (unsigned)topology->cpu);
     hwloc_bitmap_t taken = hwloc_bitmap_alloc();
     for (size_t i = 0; i < count; i++) {
-        int best = -1;
+        size_t best = 0;
         bool best_has_own_core = false;
         for (hwloc_obj_t unit = NULL; (unit = hwloc_get_next_obj_inside_cpuset_by_type(
                                            hwloc, topology->mask, HWLOC_OBJ_PU, unit));) {
             hwloc_obj_t core = hwloc_get_ancestor_obj_by_type(hwloc, HWLOC_OBJ_CORE, unit);
             bool has_own_core = !core || !hwloc_bitmap_intersects(core->cpuset, taken);
-            int score = placement_score(hwloc, unit, first, has_own_core);
+            size_t score = placement_score(topology, unit, first, has_own_core);
             if (!hwloc_bitmap_isset(taken, unit->os_index) && score >= best) {
                 best = score;
                 best_has_own_core = has_own_core;
@@ -163,6 +189,7 @@ void topology_place_threads(const struct topology *topology, size_t count,
         }
         hwloc_bitmap_set(taken, (unsigned)cpus[i]);
         placement->own_cores += best_has_own_core;
+        placement->on_first_kind += kind_of(topology, (unsigned)cpus[i]) == topology->kind;
     }
     hwloc_bitmap_free(taken);
 }

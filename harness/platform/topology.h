@@ -3,11 +3,13 @@
 #define HARNESS_PLATFORM_TOPOLOGY_H
 
 #include "common/failure.h"
+#include "common/text.h"
+#include "platform/core_kinds.h"
 #include "platform/thread_team.h"
 
 #include <stddef.h>
 
-enum { CACHE_LEVEL_LIMIT = 5, ANY_CPU = -1, FULLY_ASSOCIATIVE = -1 };
+enum { FULLY_ASSOCIATIVE = -1 };
 
 /* A data or unified cache. What is unknown is 0. */
 struct cache {
@@ -29,12 +31,13 @@ struct topology {
     bool is_this_machine;
     char cpu_name[128];
     unsigned cpu_count, core_count;
-    unsigned usable_cpus; /* in the mask */
-    unsigned core_kinds;
+    unsigned usable_cpus;    /* in the mask */
+    struct core_kind *kinds; /* the best for a game first */
+    size_t kind_count;
     size_t memory_bytes;
 
-    int cpu;            /* the kernel's number for the chosen one */
-    char core_kind[64]; /* empty if all cores are alike */
+    int cpu; /* the kernel's number for the chosen one */
+    const struct core_kind *kind;
     unsigned threads_on_core;
     struct cache caches[CACHE_LEVEL_LIMIT]; /* innermost first */
     size_t cache_count;
@@ -46,19 +49,23 @@ static inline struct cache last_cache_of(const struct topology *topology) {
 }
 
 /* Loads this machine, or the one in an lstopo XML file, and chooses `cpu`. ANY_CPU picks one of the
- * fastest kind within the mask. */
+ * first kind within the mask. */
 bool topology_load(struct topology *topology, const char *xml_path, int cpu,
                    struct failure *failure);
 void topology_free(struct topology *topology);
 
 /* CPUs for up to `usable_cpus` threads: the chosen one, then other cores of its kind, nearest
- * first, then the other cores, and second hardware threads only when there is no core left. */
+ * first, then the other kinds in their order, and second hardware threads only when there is no
+ * core left. */
 void topology_place_threads(const struct topology *topology, size_t count,
                             struct thread_placement *placement);
 
 /* Binds the calling thread. Always false for another machine's topology. */
 bool topology_pin_to(const struct topology *topology, int cpu);
 void topology_unpin(const struct topology *topology);
+
+/* 0-7,16-23 */
+struct word describe_cpus(const struct hwloc_bitmap_s *cpus);
 
 const char *topology_library_version(void);
 

@@ -65,6 +65,7 @@ static const char *const reason_kind_names[REASON_KIND_COUNT] = {
     [KIND_UNVERIFIED] = "unverified",
     [KIND_TOO_SLOW] = "too_slow",
     [KIND_TOO_BIG] = "too_big",
+    [KIND_KILLED] = "killed",
     [KIND_NOT_SIMULATED] = "not_simulated",
     [KIND_WRONG] = "wrong",
     [KIND_CRASHED] = "crashed",

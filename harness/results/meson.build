@@ -1,6 +1,7 @@
 harness_sources += files(
   'encoder.c',
   'format.c',
+  'json_file.c',
   'merge.c',
   'migration.c',
   'origin.c',

@@ -2,9 +2,9 @@
 
 #include "common/storage.h"
 #include "results/format.h"
+#include "results/json_file.h"
 #include "results/migration.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -161,28 +161,9 @@ static bool check_results(const struct results *results, const char *path,
     return true;
 }
 
-static json_t *parse_file(const char *path, struct failure *failure) {
-    FILE *stream = fopen(path, "rb");
-    if (!stream) {
-        describe_failure(failure, "cannot read %s: %s", path, strerror(errno));
-        return NULL;
-    }
-    json_error_t error;
-    json_t *json = json_loadf(stream, 0, &error);
-    if (ferror(stream)) {
-        describe_failure(failure, "cannot read %s: %s", path, strerror(errno));
-    } else if (!json) {
-        describe_failure(failure,
-                         "%s is not a cacheduel results file, or is cut short: line %d: %s", path,
-                         error.line, error.text);
-    }
-    fclose(stream);
-    return json;
-}
-
 bool results_load(struct results *results, const char *path, struct failure *failure) {
     *results = (struct results){0};
-    json_t *json = parse_file(path, failure);
+    json_t *json = json_file_parse(path, failure);
     if (!json) {
         return false;
     }

@@ -108,6 +108,8 @@ static const struct {
     [REASON_INTERRUPTED] = {KIND_ERROR, "interrupted"},
     [REASON_NO_PROCESS] = {KIND_ERROR, "cannot start a process: {text}"},
     [REASON_PROCESS_LOST] = {KIND_ERROR, "a process was lost, perhaps for want of memory"},
+    [REASON_KILLED] = {KIND_KILLED,
+                       "killed from outside {step}, by a user or by a program that frees memory"},
 
     [REASON_NOT_TIMED] = {KIND_NONE, "analyze neither times nor counts events"},
     [REASON_NOT_TIMED_SINGLY] = {KIND_NONE, "frames were not timed one by one"},
@@ -160,6 +162,9 @@ struct reason reason_of_child(struct child_report report, struct step step,
         /* What allocates for itself cannot be held to a limit, and needing memory is no fault. */
         reason = (struct reason){REASON_KILLED_FOR_MEMORY, .memory = (double)available_memory()};
         break;
+    case CHILD_KILLED:
+        reason = (struct reason){REASON_KILLED};
+        break;
     case CHILD_EXITED:
         reason = (struct reason){REASON_EXITED, .count = report.detail};
         break;
@@ -193,6 +198,7 @@ enum status reason_status(const struct reason *reason) {
     case KIND_CRASHED:
     case KIND_HUNG:
     case KIND_ERROR:
+    case KIND_KILLED:
         return STATUS_FAILED;
     default:
         return STATUS_SKIPPED;

@@ -70,6 +70,7 @@ enum reason_code {
     REASON_INTERRUPTED,
     REASON_NO_PROCESS,
     REASON_PROCESS_LOST,
+    REASON_KILLED,
 
     /* An entry that is ok lacks one figure. */
     REASON_NOT_TIMED,

@@ -88,6 +88,14 @@ size_t count_entries(const struct duel_result *duel, enum status status) {
     return count;
 }
 
+bool has_killed_entry(const struct duel_result *duel) {
+    bool found = false;
+    FOR_EACH(entry, duel->entries) {
+        found |= entry->reason_kind == KIND_KILLED;
+    }
+    return found;
+}
+
 size_t count_timed_entries(const struct duel_result *duel) {
     size_t count = 0;
     FOR_EACH(entry, duel->entries) {

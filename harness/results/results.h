@@ -29,6 +29,7 @@ enum reason_kind {
     KIND_HUNG,
     KIND_ERROR,
     KIND_UNTIMED_WORK,
+    KIND_KILLED,
     REASON_KIND_COUNT
 };
 
@@ -254,6 +255,7 @@ bool is_same_scenario(const struct duel_result *a, const struct duel_result *b);
 
 double duel_size(const struct duel_result *duel);
 size_t count_entries(const struct duel_result *duel, enum status status);
+bool has_killed_entry(const struct duel_result *duel);
 size_t count_timed_entries(const struct duel_result *duel);
 /* The first so many processes timed every entry that is ok. */
 size_t count_shared_processes(const struct duel_result *duel);

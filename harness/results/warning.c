@@ -5,6 +5,8 @@
 #include <assert.h>
 
 #define USE_A_RELEASE_BUILD "time a plain `meson setup --buildtype=release` build"
+#define KINDS_OF_CORE                                                                              \
+    "there are {count} kinds of core, and results hold only for that of CPU {cpu}: {text}"
 
 static const struct {
     const char *cause, *cure;
@@ -38,9 +40,8 @@ static const struct {
     [WARNING_DRIFT] = {"the machine's own speed differed by a factor of {ratio} between duels, so "
                        "a speed-up may differ in another run by more than its interval",
                        "run twice, or use a machine whose cores are not shared"},
-    [WARNING_HYBRID_CORES] =
-        {"there are {count} kinds of core, and results hold for CPU {cpu}'s only",
-         "run again with --cpu on a core of each kind", .minor = true},
+    [WARNING_HYBRID_CORES] = {KINDS_OF_CORE, "run again with {advice}", .minor = true},
+    [WARNING_OTHER_FAST_CORES] = {KINDS_OF_CORE, "run again with {advice}"},
     [WARNING_SMT] = {"CPU {cpu} shares its core and caches with another hardware thread",
                      "keep the machine idle, or switch SMT off", .minor = true},
     [WARNING_GOVERNOR] = {"the {text} governor changes the clock speed with the load",
@@ -54,6 +55,19 @@ static const struct {
                                  "measure on the kind of machine that you ship on", .minor = true},
 
     [WARNING_ROWS_LEFT_OUT] = {"left out {count} row{s} of the trace without a position"},
+    [WARNING_CUT_OFF] = {"the trace's last line, {line}, is cut off, and was left out. If it is "
+                         "whole, add a line end"},
+    [WARNING_FRAMES_RESTART] =
+        {"the trace's frames start again at line {line}, and rows with the same frame are played "
+         "together. "
+         "If it holds several recordings, split it there; if it is one, sort it by frame"},
+    [WARNING_ID_FIRST] =
+        {"the trace has no header and was read as frame, id, but it makes more sense as id, frame. "
+         "If it was read rightly, give it a header; otherwise use {text}"},
+    [WARNING_TIMES_SPLIT_FRAMES] =
+        {"each distinct time in the trace is a frame, but units miss many of those frames, as if "
+         "each row "
+         "had a time of its own. Log the frame's number, or one time for the whole frame"},
     [WARNING_FROM_WORKLOAD] = {"{text}"},
     [WARNING_SHORT_RECORDING] = {"this trace is short and is played many times, so the branch "
                                  "predictor can learn it, which flatters variants that branch"},
@@ -66,6 +80,13 @@ static const struct {
         {"the stopwatch stops between these frames, and its own cost, which is subtracted, is over "
          "half the time of {text}: trust that less than the interval says, or use a larger n"},
     [WARNING_FEWER_CORES] = {"{cpus} threads share {count} cores"},
+    [WARNING_MIXED_CORES] =
+        {"only {count} of the {cpus} threads run on {text} cores, and work that is split "
+         "evenly waits for the slowest; to stay on one kind of core, use --set threads={count}"},
+    [WARNING_CACHE_SWEEP] =
+        {"{text} allocates memory that cannot be flushed, so every entry is made cold by sweeping "
+         "a buffer, which evicts its code and input too. These times are higher than in a duel "
+         "without it"},
     [WARNING_OTHER_ISA] = {"{text} came built without the vector instructions that its rivals may "
                            "use; give --add its source, or race them all with --isa portable"},
     [WARNING_THREAD_SAFETY] = {"thread safety was not checked, and a variant without it may be "
@@ -84,34 +105,41 @@ struct warning warning_with_text(enum warning_code code, const char *text) {
     return warning;
 }
 
-struct message warning_cause(const struct warning *warning) {
-    assert(warning->code < WARNING_CODE_COUNT);
+static struct message fill(const char *template, const struct warning *warning) {
     enum counter_error error = warning->counter_error;
-    return fill_template(wording[warning->code].cause,
-                         (struct placeholder[]){
-                             {"{text}", warning->text},
-                             {"{count}", format_count(warning->count).text},
-                             {"{s}", warning->count == 1 ? "" : "s"},
-                             {"{cpu}", format_word("%d", warning->cpu).text},
-                             {"{cpus}", format_count(warning->cpus).text},
-                             {"{ratio}", format_word("%.2f", warning->ratio).text},
-                             {"{load}", format_word("%.1f", warning->count).text},
-                             {"{bytes}", format_bytes(warning->bytes).text},
-                             {"{cache_bytes}", format_bytes(warning->cache_bytes).text},
-                             {"{counter_error}", error ? counter_error_cause(error) : ""},
-                             {NULL},
-                         });
+    return fill_template(template, (struct placeholder[]){
+                                       {"{text}", warning->text},
+                                       {"{advice}", warning->advice},
+                                       {"{count}", format_count(warning->count).text},
+                                       {"{line}", format_word("%.0f", warning->count).text},
+                                       {"{s}", warning->count == 1 ? "" : "s"},
+                                       {"{cpu}", format_word("%d", warning->cpu).text},
+                                       {"{cpus}", format_count(warning->cpus).text},
+                                       {"{ratio}", format_word("%.2f", warning->ratio).text},
+                                       {"{load}", format_word("%.1f", warning->count).text},
+                                       {"{bytes}", format_bytes(warning->bytes).text},
+                                       {"{cache_bytes}", format_bytes(warning->cache_bytes).text},
+                                       {"{counter_error}", error ? counter_error_cause(error) : ""},
+                                       {NULL},
+                                   });
 }
 
-const char *warning_cure(const struct warning *warning) {
-    return warning->counter_error ? counter_error_cure(warning->counter_error)
-                                  : wording[warning->code].cure;
+struct message warning_cause(const struct warning *warning) {
+    assert(warning->code < WARNING_CODE_COUNT);
+    return fill(wording[warning->code].cause, warning);
+}
+
+struct message warning_cure(const struct warning *warning) {
+    return fill(warning->counter_error ? counter_error_cure(warning->counter_error)
+                                       : text_or(wording[warning->code].cure, ""),
+                warning);
 }
 
 struct message warning_message(const struct warning *warning) {
     struct message message = warning_cause(warning);
-    if (warning_cure(warning)) {
-        text_append(message.text, sizeof message.text, ". Cure: %s.", warning_cure(warning));
+    struct message cure = warning_cure(warning);
+    if (*cure.text) {
+        text_append(message.text, sizeof message.text, ". Cure: %s.", cure.text);
     }
     return message;
 }

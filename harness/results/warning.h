@@ -20,6 +20,7 @@ enum warning_code {
     WARNING_BUSY_MACHINE,
     WARNING_DRIFT,
     WARNING_HYBRID_CORES,
+    WARNING_OTHER_FAST_CORES,
     WARNING_SMT,
     WARNING_GOVERNOR,
     WARNING_TURBO,
@@ -27,12 +28,18 @@ enum warning_code {
 
     /* Of one duel. */
     WARNING_ROWS_LEFT_OUT,
+    WARNING_CUT_OFF,
+    WARNING_FRAMES_RESTART,
+    WARNING_ID_FIRST,
+    WARNING_TIMES_SPLIT_FRAMES,
     WARNING_FROM_WORKLOAD,
     WARNING_SHORT_RECORDING,
     WARNING_SHARED_CORE,
     WARNING_SPOILED,
     WARNING_STOPWATCH_COST,
     WARNING_FEWER_CORES,
+    WARNING_MIXED_CORES,
+    WARNING_CACHE_SWEEP,
     WARNING_OTHER_ISA,
     WARNING_THREAD_SAFETY,
     WARNING_FINAL_STATE_UNCHECKED,
@@ -50,13 +57,14 @@ struct warning {
     int cpu;
     enum counter_error counter_error;
     char text[MESSAGE_SIZE];
+    char advice[256];
 };
 
 struct warning warning_with_text(enum warning_code code, const char *text);
 
 struct message warning_cause(const struct warning *warning);
-/* NULL for a duel's warning, whose cause ends with any advice. */
-const char *warning_cure(const struct warning *warning);
+/* Empty for a duel's warning, whose cause ends with any advice. */
+struct message warning_cure(const struct warning *warning);
 /* The cause, and the cure if there is one. */
 struct message warning_message(const struct warning *warning);
 

@@ -18,13 +18,25 @@ static void append_json(struct buffer *text, json_t *json) {
     json_decref(json);
 }
 
-bool results_save(const struct results *results, const char *path, struct failure *failure) {
+static struct buffer text_of(const struct results *results) {
     struct buffer text = {0};
     append_json(&text, encode(&results_type, results));
     append_text("\n", 1, &text);
+    return text;
+}
+
+bool results_save(const struct results *results, const char *path, struct failure *failure) {
+    struct buffer text = text_of(results);
     bool saved = file_replace(path, text.data, text.used, failure);
     buffer_free(&text);
     return saved;
+}
+
+bool results_print(const struct results *results, FILE *stream) {
+    struct buffer text = text_of(results);
+    bool printed = fwrite(text.data, 1, text.used, stream) == text.used && fflush(stream) == 0;
+    buffer_free(&text);
+    return printed;
 }
 
 #define ENDING "]}\n"

@@ -6,8 +6,13 @@
 #include "platform/growing_file.h"
 #include "results/results.h"
 
+#include <stdio.h>
+
 /* After a crash or a failure the file has its old content or the new. */
 bool results_save(const struct results *results, const char *path, struct failure *failure);
+
+/* Leaves the cause of a failure in errno. */
+bool results_print(const struct results *results, FILE *stream);
 
 /* Zero is valid, and has written nothing. */
 struct results_appender {

@@ -2,6 +2,7 @@
 
 #include "catalog/isa.h"
 #include "run/duel_description.h"
+#include "run/recording_warnings.h"
 #include "run/repeat_command.h"
 
 #include <stdlib.h>
@@ -76,10 +77,7 @@ struct duel *duel_create(const struct plan *plan, const struct trial *trial,
         }
     }
     warn_of_other_isa(duel);
-    struct warning warnings[RECORDING_WARNING_LIMIT];
-    for (size_t i = 0, count = recording_warnings(trial, warnings); i < count; i++) {
-        duel_warn(duel, &warnings[i]);
-    }
+    add_recording_warnings(&duel->result.warnings, trial, arena);
     return duel;
 }
 

@@ -115,19 +115,3 @@ struct entry_result describe_variant(const struct cd_variant *variant, const cha
     }
     return entry;
 }
-
-size_t recording_warnings(const struct trial *trial,
-                          struct warning warnings[RECORDING_WARNING_LIMIT]) {
-    const struct recording *recording = trial->recording;
-    size_t count = 0;
-    if (recording && recording->rows_without_position > 0) {
-        warnings[count++] = (struct warning){WARNING_ROWS_LEFT_OUT,
-                                             .count = (double)recording->rows_without_position};
-    }
-    struct failure found;
-    if (recording && trial->workload->warn_of_recording &&
-        trial->workload->warn_of_recording(trial, &found)) {
-        warnings[count++] = warning_with_text(WARNING_FROM_WORKLOAD, found.message);
-    }
-    return count;
-}

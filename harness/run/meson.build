@@ -6,6 +6,7 @@ harness_sources += files(
   'heap.c',
   'heap_layout.c',
   'instance.c',
+  'recording_warnings.c',
   'repeat_command.c',
   'replay.c',
   'run_context.c',

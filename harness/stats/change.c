@@ -111,7 +111,7 @@ bool has_dropped_out(struct duel_pair duels, const struct entry_result *old) {
     const struct entry_result *fresh = entry_labelled(duels.fresh, old->label);
     assert(entry_was_timed(old));
     if (!fresh || fresh->status == STATUS_FAILED) {
-        return fresh != NULL;
+        return fresh && fresh->reason_kind != KIND_KILLED;
     }
     /* Threads that spin for one that is held up use CPU time too, so a spoiled duel proves nothing.
      */

@@ -2,6 +2,7 @@ bare_sources += files(
   'collision/collision.c',
   'collision/crowds.c',
   'collision/recorded.c',
+  'collision/recording_doubts.c',
   'entities.c',
   'history/frame.c',
   'history/history.c',

@@ -3,7 +3,7 @@
 #define HARNESS_WORKLOADS_WORKLOAD_H
 
 #include "common/duel_limits.h"
-#include "common/failure.h"
+#include "common/message.h"
 #include "variant.h"
 #include "workloads/observer.h"
 
@@ -112,6 +112,8 @@ static inline void note_touch(const struct workload_context *context, const void
     }
 }
 
+enum { WORKLOAD_WARNING_LIMIT = 2 };
+
 struct workload {
     const char *name;
     const char *summary;
@@ -139,8 +141,9 @@ struct workload {
     /* Why the variant cannot play the scenario, or NULL. May itself be NULL. */
     const char *(*exclusion)(const struct cd_variant *variant, const struct scenario *scenario);
 
-    /* Whether something in the recording deserves a warning, and what. May be NULL. */
-    bool (*warn_of_recording)(const struct trial *trial, struct failure *warning);
+    /* Words what is doubtful about the recording, in warnings that start empty. May be NULL. */
+    void (*warn_of_recording)(const struct trial *trial,
+                              struct message warnings[WORKLOAD_WARNING_LIMIT]);
 
     /* Whether the variant puts more than one thread to work. NULL means that all do. */
     bool (*uses_workers)(const struct cd_variant *variant);

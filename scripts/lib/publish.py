@@ -64,6 +64,7 @@ def main(build: str, source: str, target: str) -> int:
     program, folder = Path(build, "cacheduel"), Path(target)
     markdown = call(program, "export", "--format", "markdown", "--", source)
     text = Path(source).read_bytes()
+    text = lzma.decompress(text) if text.startswith(b"\xfd7zXZ") else text
     results = json.loads(text)
     if reasons := list(objections(results, folder)):
         print(f"cannot publish {source}: {'; '.join(reasons)}", file=sys.stderr)

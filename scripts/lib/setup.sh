@@ -17,6 +17,7 @@ pkg-config --exists benchmark|libbenchmark-dev|Google Benchmark
 pkg-config --exists hwloc|libhwloc-dev|hwloc
 pkg-config --exists jansson|libjansson-dev|Jansson
 pkg-config --exists libdw libelf|libdw-dev|libdw and libelf, from elfutils
+pkg-config --exists liblzma|liblzma-dev|liblzma, from XZ Utils
 has_header valgrind/callgrind.h|valgrind|Valgrind
 has_modules matplotlib|python3-matplotlib|matplotlib
 has_modules jinja2|python3-jinja2|Jinja2"
@@ -56,8 +57,11 @@ has_header cglm/mat4.h|libcglm-dev|cglm
 has_header plf_colony.h|libplf-colony-dev|plf::colony
 has_header mimalloc.h|libmimalloc-dev|mimalloc"
 
-# Headers only. Debian 12 has no EnTT or unordered_dense, and its Boost 1.81 conflicts with its SciPy.
-peers_from_conda=(entt libboost-headers unordered_dense)
+# Debian 12's default Boost is older than this header, and its Boost 1.81 conflicts with its SciPy.
+boost_header=boost/unordered/unordered_flat_map.hpp
+least_boost=1.81
+least_meson=1.0.1
+
 peer_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/cacheduel/peers
 
 say() {
@@ -88,6 +92,32 @@ suggest_conda() {
     say "  conda env create -f '$root/environment.yml' && conda activate cacheduel"
 }
 
+# Usage: is_at_least VERSION LEAST
+is_at_least() {
+    printf '%s\n' "$2" "$1" | sort -C -V
+}
+
+# The version that apt would install, or nothing if it does not know the package.
+apt_version() {
+    LC_ALL=C apt-cache policy "$1" 2>/dev/null | sed -n 's/^ *Candidate: \([0-9]*:\)\?\([0-9][0-9.]*\).*/\2/p'
+}
+
+# Of the Meson that is there, or else of the one that apt would install.
+check_meson() {
+    local version=
+    if has_program meson >/dev/null; then
+        version=$(meson --version)
+    elif uses_apt; then
+        version=$(apt_version meson)
+    fi
+    if [[ -n $version ]] && ! is_at_least "$version" "$least_meson"; then
+        say "This system's Meson is $version, and $least_meson or later is needed."
+        say "Debian 12, Ubuntu 24.04 and later releases have that."
+        suggest_conda
+        return 1
+    fi
+}
+
 apt_install() {
     local -a as_root=(env DEBIAN_FRONTEND=noninteractive)
     if ((EUID != 0)); then
@@ -100,6 +130,7 @@ apt_install() {
     say "Installing with apt: $*"
     # One broken source fails the update, but need not stop the install.
     "${as_root[@]}" apt-get update -qq >&2 || true
+    check_meson || exit 1 # again, since apt may have had no lists before
     "${as_root[@]}" apt-get install -y -qq --no-install-recommends "$@" >&2
 }
 
@@ -108,6 +139,7 @@ provide() {
     local urgency=$1 probe package description
     local -a words packages=() descriptions=() modules=()
     shift
+    check_meson || return 1
     while IFS='|' read -r probe package description; do
         read -ra words <<<"$probe"
         if ! "${words[@]}" >/dev/null 2>&1 </dev/null; then
@@ -134,13 +166,8 @@ provide() {
 
 # Usage: configure [MESON OPTION...]. Quiet unless it fails.
 configure() {
-    local version log
-    version=$(meson --version)
-    if ! printf '1.0.1\n%s\n' "$version" | sort -C -V; then
-        say "Meson $version is too old; 1.0.1 or later is needed."
-        suggest_conda
-        return 1
-    fi
+    local log
+    check_meson || return 1
     if [[ -e $build/build.ninja ]]; then
         (($# > 0)) || return 0
         set -- --reconfigure "$@"
@@ -154,13 +181,21 @@ configure() {
 
 # Installs the libraries that can race, as far as it can, and has Meson look for them again.
 provide_peers() {
-    local conda
+    # Headers only. Debian 12 has neither of these.
+    local conda folders=("$peer_prefix"/include/{entt,ankerl}) from_conda=(entt unordered_dense)
     provide wanted "$peers_from_debian"
-    if ! ls -d "$peer_prefix"/include/{entt,boost,ankerl} >/dev/null 2>&1; then
+    if uses_apt && is_at_least "$(apt_version libboost-dev)" "$least_boost"; then
+        provide wanted "has_header $boost_header|libboost-dev|Boost"
+    fi
+    if ! has_header "$boost_header" >/dev/null 2>&1; then
+        folders+=("$peer_prefix/include/boost")
+        from_conda+=(libboost-headers)
+    fi
+    if ! ls -d "${folders[@]}" >/dev/null 2>&1; then
         conda=$(type -p micromamba mamba conda | head -n 1) || true
-        say "Installing from conda-forge into $peer_prefix: ${peers_from_conda[*]}"
+        say "Installing from conda-forge into $peer_prefix: ${from_conda[*]}"
         if [[ -z $conda ]] || ! "$conda" create -y -q -p "$peer_prefix" --override-channels \
-            -c conda-forge --no-deps "${peers_from_conda[@]}" >&2; then
+            -c conda-forge --no-deps "${from_conda[@]}" >&2; then
             say "That needs micromamba, mamba or conda, and the network. Those peers will be skipped."
         fi
     fi

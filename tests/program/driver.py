@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import time
 from pathlib import Path
 
 import jsonschema
@@ -38,6 +39,15 @@ def call(*arguments, status=0, program=CACHEDUEL, under=(), env=None, **options)
     assert done.returncode == status, done.stdout + done.stderr
     assert not any(sign in done.stderr for sign in ("Traceback", "Sanitizer", "runtime error"))
     return done
+
+
+def wait_until(condition):
+    """Returns what the condition gave."""
+    deadline = time.monotonic() + 120
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+    return found
 
 
 def _refuse(constant):

@@ -9,7 +9,6 @@ if get_option('tests').disabled() or run_command(python, '-c', finds_modules, mo
 endif
 
 statistics_probe = executable('statistics_probe', 'statistics_probe.c', dependencies: harness)
-
 program_tests = [
   'all_work',
   'analyze',
@@ -19,6 +18,7 @@ program_tests = [
   'checkpoints',
   'cliffs',
   'compare',
+  'core_kinds',
   'counters',
   'crossovers',
   'explanations',
@@ -37,6 +37,7 @@ program_tests = [
   'plugins',
   'promises',
   'report',
+  'results_files',
   'run',
   'scripts',
   'side_by_side',
@@ -45,6 +46,7 @@ program_tests = [
   'summary',
   'threads',
   'trace',
+  'trace_doubts',
   'trace_forms',
   'usage',
 ]

@@ -5,7 +5,7 @@ No test here races two real speeds. Each plants a cost that dwarfs the frame, an
 import platform
 
 import pytest
-from driver import edited_starter, entries, is_sanitized, race
+from driver import TINY, edited_starter, entries, is_sanitized, race
 
 HEADERS = "".join(
     f"#include <{name}.h>\n"
@@ -225,3 +225,13 @@ def test_a_slow_early_frame_does_not_get_a_close_rival_shorter_samples():
     duel = duel_with(late_start, "--add", steady, variants="steady,mine")
     (schedule,) = {(it["frames_per_sample"], it["warm_up_frames"]) for it in duel["entries"]}
     assert schedule[0] > 1
+
+
+def test_a_cold_duel_says_which_entry_forces_the_sweep_on_all():
+    edits = [(".kind =", ".allocates_elsewhere = true, .kind =")]
+    added = ("--add", edited_starter("particles", "mine", *edits), "--caches", "L1=32K,L2=256K")
+    warm, cold = race(*TINY, *added, "--set", "cache=warm,cold")[1]["duels"]
+    (flushed,) = race(*TINY, "--set", "cache=cold")[1]["duels"]
+    sweeps = [[it for it in duel["warnings"] if "sweeping" in it] for duel in (warm, cold, flushed)]
+    assert list(map(len, sweeps)) == [0, 1, 0]
+    assert sweeps[1][0].startswith("mine allocates")

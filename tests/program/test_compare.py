@@ -44,9 +44,13 @@ def test_all_slower_is_a_regression_unless_the_machine_is_slower_too():
     assert "own speed differed by up to 30%" in done.stderr
 
 
-@pytest.mark.parametrize("machine", [0.85, 1.15])
+@pytest.mark.parametrize("machine", [0.84, 1.14])
 def test_drift_does_not_hide_one_slower_variant(machine):
-    assert "b: slower, +30%" in gate(results(scaled(machine, b=1.3)), 1).stdout
+    (line,) = [
+        it for it in gate(results(scaled(machine, b=1.3)), 1).stdout.split("\n") if "b:" in it
+    ]
+    assert line.startswith(f"  b: measured {1.3 * machine - 1:+.0%}: from 2.00 to")
+    assert line.endswith(f"drift of {machine - 1:+.0%}: slower, +30%; a regression")
 
 
 def test_faster_rivals_are_no_regression():

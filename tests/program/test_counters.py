@@ -1,11 +1,12 @@
 """Counters from end to end, without a PMU."""
 
 import json
+import platform
 import shutil
 import subprocess
 
 import pytest
-from driver import PLANTED, TINY, call, entries, race
+from driver import BUILD, PLANTED, TINY, call, entries, race
 
 
 def events():
@@ -56,3 +57,22 @@ def test_timing_goes_on_and_cause_and_cure_are_given_once(error, cause, cure):
 def test_a_counter_has_one_name_in_results_and_in_text():
     listed = call("doctor").stdout.split("Counters\n")[1].split("\n\n")[0]
     assert [line.split()[0] for line in listed.splitlines()] == list(events())
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the stand-in has x86's events")
+def test_events_that_a_hypervisor_filters_are_missing_and_not_zero():
+    if not events()["page_faults"]:
+        pytest.skip("perf events are forbidden here")
+    partial = {
+        "LD_PRELOAD": str(BUILD / "tests/libpartial_pmu.so"),
+        "ASAN_OPTIONS": "verify_asan_link_order=0",
+    }
+    done, results = race(*TINY, env=partial)
+    (entry,) = results["duels"][0]["entries"]
+    assert entry["counters"]["cycles"] > 0
+    assert entry["counters"]["page_faults"] == pytest.approx(0, abs=0.5)
+    for name in ("l1d_misses", "dtlb_misses"):
+        assert entry["counters"][name] is None
+        assert results["machine"]["counter_events"][name] is None
+        assert "must trigger it" in entry["unmeasured"][name]
+    assert "PMU filter" in done.stderr

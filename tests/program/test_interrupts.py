@@ -2,22 +2,28 @@
 
 import os
 import random
+import re
 import signal
 import subprocess
 import time
 from pathlib import Path
 
 import pytest
-from driver import CACHEDUEL, PLANTED, TINY, call, race, read, write
+from driver import (
+    CACHEDUEL,
+    DATA,
+    PLANTED,
+    TINY,
+    call,
+    edited_starter,
+    entries,
+    race,
+    read,
+    wait_until,
+    write,
+)
 
 SELECTORS = ("particles", "--n", "10,20,30,40,50,60", "--variant", "bitset,flag_skip")
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def start(program, *selectors):
@@ -38,7 +44,7 @@ def living_members(group):
         except (OSError, ValueError):
             continue
         if int(member_of) == group and state != "Z":
-            members.append(path)
+            members.append(int(path.parent.name))
     return members
 
 
@@ -111,3 +117,68 @@ def test_resume_refuses_another_selection_or_trace():
     assert "another selection" in race("--resume", *TINY, status=2)[0].stderr
     Path("moves.csv").write_text("0,1,0,1\n")
     assert "another selection" in race("--resume", "--trace", "moves.csv", status=2)[0].stderr
+
+
+def killed_while(marker, n):
+    """A variant that gets SIGKILL at that size, for as long as the marker exists."""
+    killing = f'if (count == {n} && access("{marker}", F_OK) == 0) {{ raise(SIGKILL); }}\n'
+    includes = "#include <signal.h>\n#include <unistd.h>\n"
+    Path(marker).touch()
+    path = Path(edited_starter("particles", "mine"))
+    text, count = re.subn(
+        r"(static void \*create\(.*?\{\n)", rf"\1{killing}", path.read_text(), flags=re.S
+    )
+    assert count == 1
+    path.write_text(includes + text)
+    return path
+
+
+@pytest.mark.parametrize("command", ["run", "analyze"])
+def test_a_killed_process_is_no_crash_and_resume_plays_its_duel_again(command):
+    added = ("--add", killed_while("killing", 20), "-o", "results.json")
+    selectors = ("--n", "10,20,30", "--variant", "mine,bitset", "--caches", "L1=32K,L2=256K")
+    done = call(command, *selectors, *added, status=1)
+    assert f"again: cacheduel {command} --add mine.c --resume -o results.json" in done.stderr
+    part = read("results.json")
+    assert not part["complete"]
+    assert [entries(duel)["mine"]["reason_kind"] for duel in part["duels"]] == [
+        None,
+        "killed",
+        None,
+    ]
+    assert "crashed" not in done.stdout
+
+    Path("killing").unlink()
+    call(command, "--resume", *added)
+    whole = read("results.json")
+    assert whole["complete"]
+    assert [entries(duel)["mine"]["status"] for duel in whole["duels"]] == ["ok"] * 3
+    assert whole["duels"][::2] == part["duels"][::2]
+    if command == "run":
+        gated = call("compare", "results.json", write(part), "--fail-on-regression", "1e6")
+        assert "killed from outside" in gated.stdout
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="one CPU draws without workers")
+@pytest.mark.parametrize(
+    ("whom", "stop", "status"),
+    [
+        ("worker", signal.SIGKILL, 1),
+        ("parent", signal.SIGTERM, 130),
+        ("parent", signal.SIGKILL, -signal.SIGKILL),
+        ("all", signal.SIGTERM, 130),
+        ("all", signal.SIGINT, 130),
+    ],
+)
+def test_a_report_that_is_stopped_ends_quietly_with_all_its_workers(whom, stop, status):
+    command = [CACHEDUEL, "report", DATA / "v1" / "generated.json", "-o", "report"]
+    process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True)
+    wait_until(lambda: any(Path().glob("report/charts/*")))
+    worker = max(set(living_members(process.pid)) - {process.pid})
+    os.kill({"worker": worker, "parent": process.pid, "all": -process.pid}[whom], stop)
+    errors = process.communicate(timeout=120)[1]
+    assert process.returncode == status
+    assert "Traceback" not in errors
+    assert ("was killed" in errors) == (whom == "worker")
+    wait_until(lambda: not living_members(process.pid))
+    assert not Path("report/index.html").exists()

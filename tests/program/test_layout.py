@@ -66,7 +66,7 @@ def test_only_platform_includes_headers_of_the_system():
 def test_json_is_only_read_and_written_at_the_edges():
     users = {name.rsplit(".", 1)[0] for name, text in SOURCES.items() if "json_t" in text}
     assert users == {
-        *(f"results/{name}" for name in ("reader", "migration", "encoder", "writer")),
+        *(f"results/{name}" for name in ("json_file", "reader", "migration", "encoder", "writer")),
         *(f"output/{name}" for name in ("diagnosis", "export_gbench", "listing_json")),
         *(f"output/report_{name}" for name in ("input", "machines", "summary")),
     }

@@ -3,6 +3,7 @@
 import json
 import os
 import platform
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -25,6 +26,16 @@ def test_pinning_stays_inside_a_mask_of_one_cpu():
     assert race(*TINY, under=taskset)[1]["machine"]["pinned_cpu"] == cpu
     refusal = call("run", *TINY, "--cpu", cpu + 1, under=taskset, status=2)
     assert refusal.stderr.endswith(f"Choose from: {cpu}\n")
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="one CPU")
+def test_a_cpu_outside_the_mask_is_refused_with_a_cure_that_works():
+    given, isolated = sorted(os.sched_getaffinity(0))[:2]
+    taskset = ("taskset", "-c", given)
+    refusal = call("doctor", "--cpu", isolated, under=taskset, status=2).stderr
+    assert "isolcpus" in refusal
+    cure = refusal.split("`")[1].split()
+    assert doctor("--cpu", isolated, under=(*taskset, *cure))["machine"]["pinned_cpu"] == isolated
 
 
 def test_a_hybrid_processor_gives_a_fast_core_and_that_cores_caches():
@@ -85,3 +96,31 @@ def test_particles_always_has_100000():
 def test_avx2_is_used_exactly_where_the_kernel_reports_it():
     has_avx2 = {"avx2", "bmi2"} <= set(Path("/proc/cpuinfo").read_text().split())
     assert doctor()["machine"]["isa"] == ("avx2" if has_avx2 else "portable")
+
+
+@pytest.mark.parametrize(
+    "variable", [{"OMP_PROC_BIND": "true"}, {"OMP_PLACES": "cores"}, {"GOMP_CPU_AFFINITY": "0"}]
+)
+def test_openmps_variables_for_binding_change_nothing(variable):
+    def machine(**options):
+        return call("doctor", **options).stdout.split("  memory")[0]
+
+    assert machine(env=variable) == machine()
+    assert f"usable: {len(os.sched_getaffinity(0))}\n" in machine(env=variable)
+
+
+def test_a_noexec_mount_is_named():
+    Path("mounted").mkdir()
+    script = 'mount -t tmpfs -o noexec none mounted && cp mine.* mounted && exec "$@"'
+    under = ("unshare", "-rm", "sh", "-c", script, "sh")
+    call("new", "particles", "mine")
+    headers = Path(call("new", "pool", "other").stdout.split("is ")[1].split("\n")[0]).parents[1]
+    subprocess.run(
+        ["cc", "-shared", "-fPIC", f"-I{headers}", "mine.c", "-o", "mine.so"], check=True
+    )
+    if subprocess.run([*under, "true"], check=False, capture_output=True).returncode:
+        pytest.skip("this user may not mount a file system")
+    source = call("check", "--add", "mine.c", under=under, env={"TMPDIR": "mounted"}, status=2)
+    assert "mounted is mounted noexec" in source.stderr
+    assert "set TMPDIR" in source.stderr
+    assert "noexec" in call("check", "--add", "mounted/mine.so", under=under, status=2).stderr

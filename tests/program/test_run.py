@@ -112,7 +112,9 @@ def test_without_o_results_go_to_the_ignored_folder():
     assert read(path)["complete"]
 
 
-@pytest.mark.parametrize("path", ["absent/results.json", ".", "/proc/version", "notes.txt", "pipe"])
+@pytest.mark.parametrize(
+    "path", ["notes.txt/results.json", ".", "/proc/version", "notes.txt", "pipe"]
+)
 def test_a_bad_destination_is_refused_before_measuring(path):
     Path("notes.txt").write_text("precious")
     os.mkfifo("pipe")

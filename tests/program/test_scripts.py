@@ -50,6 +50,40 @@ def test_elsewhere_what_is_missing_is_named(stubs):
     assert not Path("apt.log").exists()
 
 
+def apt_has(**versions):
+    cases = "".join(f"{name.replace('_', '-')}) v={it};; " for name, it in versions.items())
+    stub("apt-cache", f'case $2 in {cases}*) v="(none)";; esac; echo "  Candidate: $v"')
+
+
+def set_up(commands, env, **options):
+    script = f'set -e; source "$0"; uses_apt() {{ true; }}; {commands}'
+    setup = ROOT / "scripts/lib/setup.sh"
+    return call("-c", script, setup, WISHES, program=shutil.which("bash"), env=env, **options)
+
+
+@pytest.mark.parametrize("installed", [True, False])
+def test_a_meson_that_is_too_old_stops_the_set_up_before_anything_is_installed(stubs, installed):
+    stub("meson", "echo 0.61.2")
+    apt_has(meson="0.61.2-1")
+    hidden = "" if installed else 'has_program() { [[ $1 != meson ]] && command -v "$1"; }; '
+    refusal = set_up(hidden + 'provide needed "$1"', stubs, status=1).stderr
+    assert "Meson is 0.61.2" in refusal
+    assert "Ubuntu 24.04" in refusal
+    assert not Path("apt.log").exists()
+
+
+@pytest.mark.parametrize(("boost", "from_apt"), [("1.83.0.2+b2", True), ("1.74.0.3", False)])
+def test_boost_comes_from_apt_where_that_has_a_recent_one(stubs, boost, from_apt):
+    apt_has(libboost_dev=boost)
+    stub("micromamba", 'echo "$@" >conda.log')
+    Path("apt.log").touch()
+    stand_ins = "has_header() { [[ $1 != boost* ]] || grep -q libboost-dev apt.log; }; "
+    stand_ins += "configure() { true; }; forget_checks() { true; }; "
+    set_up(stand_ins + "provide_peers", stubs)
+    assert ("libboost-dev" in Path("apt.log").read_text()) == from_apt
+    assert ("libboost-headers" in Path("conda.log").read_text()) != from_apt
+
+
 def test_bench_passes_selectors_on_and_ends_with_a_report(stubs):
     done = call(*TINY, "-o", "my run.json", program=ROOT / "scripts/bench", env=stubs)
     assert read("my run.json")["duels"][0]["params"]["n"] == 100

@@ -101,7 +101,7 @@ def test_exports_mark_it_or_leave_it_out(spoiled):
     rows = csv.DictReader(io.StringIO(export(made, "csv").stdout))
     assert [row["spoiled"] for row in rows] == ["false", "true"]
     done = export(made, "gbench")
-    assert {row["name"][-9:] for row in json.loads(done.stdout)["benchmarks"]} == {"threads:1"}
+    assert {row["run_name"][-9:] for row in json.loads(done.stdout)["benchmarks"]} == {"threads:1"}
     assert "spoiled" in done.stderr
 
 

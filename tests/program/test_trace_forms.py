@@ -1,7 +1,9 @@
 """Traces as people really save them."""
 
 import csv
+import gzip
 import io
+import lzma
 import random
 from pathlib import Path
 
@@ -61,12 +63,35 @@ FORMS = {
     "whole numbers with a point": rearranged(HEADER, "{}.0,{}.00,{},{}"),
     "any order": "\n".join([HEADER, *reversed(ROWS)]),
     "joined files": CLEAN.replace("8,9", HEADER + "\n8,9"),
+    "joined files with marks": "\ufeff" + CLEAN.replace("8,9", "\ufeff" + HEADER + "\n8,9"),
+    "row of units": rearranged('"frame","id","x","y"\n"","","m","m"\n,,[cm],[cm]', "{},{},{},{}"),
+    "joined rows of units": CLEAN.replace("8,9", HEADER + "\n-,-,m,m\n8,9"),
+    "units after a slash": rearranged("# 25 fps\n# id frame x/m y/m", "{1} {0} {2} {3}"),
+    "units after a name": rearranged("frame_ms,t_s,id,pos_x_cm,Y m", "16,{},{},{},{}"),
+    "header in a comment": rearranged("# particle frame px py", "{1} {0} {2} {3}"),
+    "unity": rearranged("frame,id,position", "{},{},({}, {}, 0.00)"),
+    "unity, quoted": rearranged("frame,id,position (m)", '{},{},"({}, {}, 0.00)"'),
+    "unity, no header": rearranged("", "{},{},({}, {}, 0.00)"),
+    "unity, spaces": rearranged("", "{} {} ({}, {})"),
+    "unity, three headings": rearranged("frame,id,x,y,z", "{},{},({}, {}, 0.00)"),
+    "unity, german": rearranged("frame;id;pos", "{};{};({}, {}, 0.00)").replace(".", ","),
+    "unity mathematics": rearranged("frame\tid\tpos", "{}\t{}\tfloat3({}f, {}f, 0f)"),
+    "godot": rearranged("frame,id,global_position", "{},{},Vector2({}, {})"),
+    "unreal": rearranged("Frame,Actor,Location", "{},{},X={} Y={} Z=90.000"),
+    "unreal, spaces": rearranged("Frame Actor Location", "{} {} X={} Y={} Z=90.000"),
+    "unreal, exported": rearranged("Location,Frame,Actor", "(X={2},Y={3},Z=1.0),{0},{1}"),
+    "numpy arrays": rearranged("frame,id,pos", "{},{},[ {}  {} ]"),
+    "more vectors": rearranged("frame,vel,id,rot,pos", "{},(1, 2),{},(0, 0, 0, 1),({}, {}, 0)"),
+    "a vector that is not needed": rearranged("frame,id,vel,x,y", "{},{},(1, 2, 3),{},{}"),
 }
 
 
 @pytest.mark.parametrize("form", FORMS)
 def test_each_form_gives_the_clean_answer(form):
-    assert pairs(FORMS[form]) == ANSWER
+    done = replay(FORMS[form])
+    assert done.stdout.splitlines()[1:] == ANSWER
+    assert "2 frames and 3 units in 5 rows" in done.stderr
+    assert "Warning" not in done.stderr
 
 
 @pytest.mark.parametrize(
@@ -77,10 +102,33 @@ def test_each_form_gives_the_clean_answer(form):
         (rearranged("a,b,c,d", "{3},{2},{1},{0}"), "frame=4,id=3,x=2,y=1"),
         (rearranged("", "7,7,{},{},{},{}"), "frame=3,id=4,x=5,y=6"),
         (rearranged("tick,frame,id,x,y", "{},1,{},{},{}"), "frame=1"),
+        (rearranged("frame,id,pos_x,pos_y,pos_z", "{},{},{},99,{}"), "y=z"),
+        (rearranged("", "{},{},({}, 99, {})"), "y=z"),
+        (rearranged("frame,id,a,b", "{},{},(9, 9),({}, {})"), "x=b.x,y=b.y"),
+        (rearranged("frame,id,v,a,b", '{},{},"(9, 9)",{},{}'), "x=4,y=5"),
     ],
 )
 def test_columns_can_be_named_or_numbered(content, columns):
     assert pairs(content, "--columns", columns) == ANSWER
+
+
+@pytest.mark.parametrize(
+    ("header", "early", "late"),
+    [
+        ("time,id,x,y", "0.00", "0.02"),
+        ("Time (s),id,x,y", "1", "1.5"),
+        ("", "-0.5", "1e-3"),
+        ("timestamp,id,x,y", "1798540000.25", "1798540001"),
+        ("seconds;id;x;y", "9,980", "10,000"),
+    ],
+)
+def test_each_distinct_time_is_a_frame(header, early, late):
+    separator = ";" if ";" in header else ","
+    rows = [[{"5": early, "8": late}[row[0]], *row.split(",")[1:]] for row in reversed(ROWS)]
+    done = replay("\n".join([header, *map(separator.join, rows)]))
+    assert done.stdout.splitlines()[1:] == ["0,4,30", "1,9,30"]
+    assert "Each distinct time is a frame" in done.stderr
+    assert "Warning" not in done.stderr
 
 
 def test_standard_input():
@@ -117,10 +165,26 @@ def test_rows_without_a_position_are_counted():
     assert any("3 rows" in warning for warning in duel["warnings"])
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        BARE + "9,1,?,?\n",
+        CLEAN + "9,1,-nan(ind),-nan(ind)\n",
+        rearranged("frame,id,pos\n1,1,null", "{},{},({}, {}, 0)"),
+        rearranged("frame,pos,id\n1,,1", "{0},({2}, {3}, 0),{1}"),
+        rearranged("frame,id,pos\n1,1,(NaN, NaN, NaN)", "{},{},({}, {}, 0)"),
+    ],
+)
+def test_other_ways_to_have_no_position(content):
+    done = replay(content)
+    assert done.stdout.splitlines()[1:] == ANSWER
+    assert "left out 1 row" in done.stderr
+
+
 def test_float32_that_is_too_coarse_for_the_radius_gives_a_warning():
     far = CLEAN + "9,1,3000000,0\n"
     assert "too coarse for the radius: 1." in replay(far).stderr
-    assert not replay(far, "--set", "radius=100").stderr
+    assert "Warning" not in replay(far, "--set", "radius=100").stderr
 
 
 @pytest.mark.parametrize(
@@ -140,7 +204,28 @@ def test_float32_that_is_too_coarse_for_the_radius_gives_a_warning():
         ("0,1,2,3\n0,1.5,2,3\n", "line 2: id '1.5'"),
         ("0,7.65E+16,2,3\n", "line 1: id '7.65E+16' has lost digits"),
         ("0,,2,3\n", "line 1: the id must have"),
-        ("0.5,1,2,3\n", "line 1: frame '0.5'"),
+        ("frame,id,x,y\n0.5,1,2,3\n", "line 2: frame '0.5'"),
+        ("time,id,x,y\n12:00:01.5,1,2,3\n", "line 2: frame '12:00:01.5'"),
+        ("t;id;x;y\n999;1;2;3\n1.001;1;2;3\n", "line 3: the '.' in the frames could mark"),
+        ("frame;id;x;y\n999;1;2;3\n1,000;2;2;3\n", "line 3: the ',' in the frames could mark"),
+        ("1.7986E+12,1,2,3\n", "line 1: frame '1.7986E+12'"),
+        (CLEAN + HEADER + "\n5,4,9,9\n", "The frames start again at line 8"),
+        ("t,id,x,y\n0.1,1,0,0\n0.1,1,1,0\n", "log the time with more decimals"),
+        (CLEAN + "s,,m,m\n", "line 7: x 'm'"),
+        ("frame,id,x,y\n#REF!,#REF!,#REF!,#REF!\n1,2,x,y\n", "line 3: x 'x'"),
+        ("frame,id,pos\n1,1,(1, 2, 3)\n1,2,(1, 2)\n", "line 3: expected 5 columns, but found 4"),
+        ("frame,id,pos\n1,1,(1,5,2,5)\n", "no heading is known as x"),
+        ("frame,id,velocity\n1,1,(1, 2)\n", "no heading is known as x"),
+        ("frame,id,pos\n1,1,V(X=1, Y=2)\n1,2,V(X=1, Z=2)\n", "line 3: x 'V(X=1'"),
+        ("0,7,1,(1, 2)\n", "5 columns and no header"),
+        ("1,1,(inf, 2)\n", "line 1: x 'inf'"),
+        ('{"t": 1, "id": 1, "x": 0, "y": 0}\n' * 2, "this is JSON"),
+        ('[\n  {\n    "t": 1,\n    "id": 2\n  }\n]\n', "this is JSON"),
+        ('{"map": "dust"}\n' + CLEAN + "9,1\n", "line 8: expected 4 columns"),
+        (gzip.compress(CLEAN.encode(), mtime=0), "moves.txt: it is packed with gzip"),
+        (lzma.compress(CLEAN.encode()), "packed with xz"),
+        (b"PK\3\4" + bytes(30), "save the sheet as CSV"),
+        (CLEAN.encode("utf-32"), "UTF-32"),
         (CLEAN + "#REF!,1,2,3\n", "line 7: frame '#REF!'"),
         ("0,1,inf,3\n", "line 1: x 'inf'"),
         (CLEAN + "0,1,-Infinity,3\n", "line 7: x '-Infinity'"),
@@ -249,3 +334,4 @@ def test_exports_of_other_programs(content, answer):
     done = replay(content, "--set", "radius=5")
     assert done.stdout.splitlines()[1:] == answer.split()
     assert ("left out 1 row of the trace" in done.stderr) == (content is DATA_FRAME)
+    assert done.stderr.count("Warning") == (content is not SPREADSHEET)

@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from driver import CACHEDUEL, call, patterns
+from driver import CACHEDUEL, TINY, call, patterns, race
 
 
 @pytest.mark.parametrize(
@@ -65,6 +65,9 @@ from driver import CACHEDUEL, call, patterns
         ("run pool --crossover lifetime", "add --set lifetime=LOW,HIGH"),
         ("run pool --crossover n --n 5", "needs a range"),
         ("run --budget 2", "such as 2ms"),
+        ("run --budget 0fps", "60fps"),
+        ("run --budget 2,5ms", "such as 2ms"),
+        ("run --n 100,000", "write --n 100000"),
         ("report x.json -o x --budget 0ms", "such as 2ms"),
         ("compare x.json", "OLD and NEW"),
         ("compare x.json y.json --fail-on-regression ten", "percentage"),
@@ -119,3 +122,33 @@ def test_the_list_for_people_has_all_that_the_one_for_programs_has():
 def test_a_full_standard_output_exits_1():
     with Path("/dev/full").open("w") as full:
         assert subprocess.run([CACHEDUEL, "list"], stdout=full, check=False).returncode == 1
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("--n 1,500", "--n 1500"),
+        ("--set n=12,345,678", "--set n=12345678"),
+        ("--n 10.000", "--n 10000"),
+        ("--n 250,100", "--n 250100"),
+        ("--set lifetime=1,200", "--set lifetime=1200"),
+        ("--n 100,200,300", None),
+        ("--n 10,100,1000", None),
+        ("--n 1 --n 500", None),
+        ("--n 1.500k", None),
+        ("--set radius=1.000", None),
+    ],
+)
+def test_what_may_be_thousands_gets_a_warning(typed, meant):
+    said = call("run", "nothing", *typed.split(), status=2).stderr
+    assert f"write {meant}.\n" in said if meant else "Warning" not in said
+
+
+def test_the_sizes_are_still_a_list():
+    done, results = race("particles", "--variant", "bitset", "--n", "1,500")
+    assert [duel["params"]["n"] for duel in results["duels"]] == [1, 500]
+    assert "If you mean 1500" in done.stderr
+
+
+def test_a_time_may_be_two_arguments():
+    assert race("--budget", "2", "ms", *TINY)[1]["budget_ns"] == 2e6

@@ -32,7 +32,7 @@ peer_libraries = {
   },
   'boost': {
     'header': 'boost/unordered/unordered_flat_map.hpp',
-    'install': 'libboost-headers (conda-forge), or another Boost from 1.81 on',
+    'install': 'libboost-dev (Debian 13) or libboost-headers (conda-forge), from 1.81 on',
   },
   'unordered_dense': {'header': 'ankerl/unordered_dense.h', 'install': 'unordered_dense (conda-forge)'},
   'colony': {'header': 'plf_colony.h', 'install': 'libplf-colony-dev (Debian)'},

@@ -2,6 +2,7 @@
 #include "common/sort.h"
 #include "workloads/collision/crowds.h"
 #include "workloads/collision/recorded.h"
+#include "workloads/collision/recording_doubts.h"
 #include "workloads/frame_queue.h"
 #include "workloads/lifetimes.h"
 #include "workloads/workload.h"
@@ -275,14 +276,10 @@ static void close_run(void *opaque) {
     free(run);
 }
 
-static bool warn_of_recording(const struct trial *trial, struct failure *warning) {
-    size_t coarse = count_coarse_rows(trial->recording, (float)trial->values[RADIUS]);
-    describe_failure(
-        warning,
-        "rows so far out that float32 is too coarse for the radius: %s. It rounds them "
-        "by over 1%% of that; move the origin nearer",
-        format_count((double)coarse).text);
-    return coarse > 0;
+static void warn_of_recording(const struct trial *trial,
+                              struct message warnings[WORKLOAD_WARNING_LIMIT]) {
+    warnings[0] = doubt_axes(trial->recording, (float)trial->values[RADIUS]);
+    warnings[1] = doubt_precision(trial->recording, (float)trial->values[RADIUS]);
 }
 
 const struct workload workload_collision = {

@@ -110,13 +110,3 @@ const struct recording_frame *find_overcrowded(const struct recording *recording
     free(cells);
     return found;
 }
-
-size_t count_coarse_rows(const struct recording *recording, float radius) {
-    /* From 2^k on, a float is rounded by up to 2^(k - 24). */
-    float limit = ldexpf(1, ilogbf(radius / 100) + 25);
-    size_t count = 0;
-    for (size_t i = 0; i < recording->row_count; i++) {
-        count += fabsf(recording->rows[i].x) >= limit || fabsf(recording->rows[i].y) >= limit;
-    }
-    return count;
-}

@@ -19,7 +19,4 @@ void recorded_points_free(struct recorded_points *recorded_points);
 const struct recording_frame *find_overcrowded(const struct recording *recording, float radius,
                                                double most_pairs);
 
-/* The rows that rounding to a float may have moved by over a hundredth of the radius. */
-size_t count_coarse_rows(const struct recording *recording, float radius);
-
 #endif

@@ -26,6 +26,24 @@ TEST(counts_take_suffixes_and_nothing_else) {
     }
 }
 
+TEST(times_are_taken_as_people_type_them) {
+    const struct {
+        const char *text;
+        double seconds;
+    } good[] = {{"500us", 5e-4}, {"500\u00b5s", 5e-4}, {"500 \u03bcs", 5e-4},
+                {"2 ms", 2e-3},  {"2\u00a0MS", 2e-3},  {"1.5s", 1.5},
+                {"80ns", 8e-8},  {"50fps", 0.02},      {"125 Hz", 8e-3}};
+    const char *const bad[] = {"", "2", "2 ", "ms", "2,5ms", "2m", "2 ms x", "0fps"};
+    double seconds = 0;
+    for (size_t i = 0; i < COUNT_OF(good); i++) {
+        assert_true(parse_duration(good[i].text, &seconds));
+        assert_near(seconds, good[i].seconds, 1e-15);
+    }
+    for (size_t i = 0; i < COUNT_OF(bad); i++) {
+        assert_false(parse_duration(bad[i], &seconds));
+    }
+}
+
 TEST(arguments_are_quoted_for_the_shell) {
     char command[64] = "";
     text_append_argument(command, sizeof command, "a.csv");
@@ -43,6 +61,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(figures_keep_three_significant_digits),
         cmocka_unit_test(counts_take_suffixes_and_nothing_else),
+        cmocka_unit_test(times_are_taken_as_people_type_them),
         cmocka_unit_test(arguments_are_quoted_for_the_shell),
         cmocka_unit_test(only_printable_utf8_survives),
     };

@@ -155,6 +155,35 @@ TEST(cycles_that_read_zero_are_not_believed) {
     assert_int_equal(plan.errors[COUNTER_CYCLES], COUNTER_DEAD_PMU);
 }
 
+TEST(an_event_that_an_e_core_lacks_has_the_true_cause) {
+    struct counter_plan plan;
+    plan_with(&plan, task_clock,
+              (struct counter_event){.name = "unknown",
+                                     PERF_TYPE_SOFTWARE,
+                                     PERF_COUNT_SW_MAX + 99,
+                                     .unknown_on_e_cores = true});
+    assert_int_equal(plan.errors[COUNTER_LLC_MISSES], COUNTER_NOT_ON_E_CORES);
+}
+
+TEST(a_counter_of_three_events_has_a_pass_to_itself_and_is_their_sum) {
+    struct counter_event thrice = page_faults;
+    thrice.added_configs[0] = thrice.added_configs[1] = PERF_COUNT_SW_PAGE_FAULTS_MIN;
+    struct counter_plan plan;
+    plan_with(&plan, task_clock, thrice);
+    assert_int_equal(plan.pass_count, 4);
+    struct perf_group group;
+    open_or_skip(&group, plan.passes[2].events, plan.passes[2].count, -1);
+    perf_group_start(&group);
+    touch_pages(100);
+    perf_group_stop(&group);
+    double event_counts[GROUP_LIMIT];
+    perf_group_take(&group, event_counts);
+    perf_group_close(&group);
+    double counts[COUNTER_COUNT] = {[COUNTER_LLC_MISSES] = NAN};
+    counter_pass_add_up(&plan.passes[2], event_counts, counts);
+    assert_near(counts[COUNTER_LLC_MISSES], 300, 9);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_what_happens_between_start_and_stop_is_counted),
@@ -162,6 +191,8 @@ int main(void) {
         cmocka_unit_test(an_event_that_never_ran_is_unknown_and_one_that_partly_ran_is_scaled),
         cmocka_unit_test(working_events_share_passes_and_a_missing_one_has_its_cause),
         cmocka_unit_test(cycles_that_read_zero_are_not_believed),
+        cmocka_unit_test(an_event_that_an_e_core_lacks_has_the_true_cause),
+        cmocka_unit_test(a_counter_of_three_events_has_a_pass_to_itself_and_is_their_sum),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

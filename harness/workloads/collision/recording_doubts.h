@@ -1,0 +1,13 @@
+/* What makes the pairs of a recording doubtful. Each gives a warning, or an empty message. */
+#ifndef HARNESS_WORKLOADS_COLLISION_RECORDING_DOUBTS_H
+#define HARNESS_WORKLOADS_COLLISION_RECORDING_DOUBTS_H
+
+#include "input/recording.h"
+
+/* Whether x and y are the plane in which the units move. */
+struct message doubt_axes(const struct recording *recording, float radius);
+
+/* Whether a float is fine enough for the radius. */
+struct message doubt_precision(const struct recording *recording, float radius);
+
+#endif

@@ -1,0 +1,181 @@
+"""What is said of a trace's reading, and that the advice works when it is followed."""
+
+import random
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from driver import ROOT, call, race
+
+
+def walk():
+    """Rows of frame, id, x and y: twelve people cross a yard in forty frames."""
+    draw = random.Random(3)
+    starts = [[draw.uniform(0, 8) for _ in range(4)] for _ in range(12)]
+    return [
+        (frame, unit, f"{x + (to_x - x) * frame / 40:.3f}", f"{y + (to_y - y) * frame / 40:.3f}")
+        for frame in range(40)
+        for unit, (x, y, to_x, to_y) in enumerate(starts)
+    ]
+
+
+WALK = walk()
+
+
+def table(header, template, rows=WALK):
+    return "".join(f"{line}\n" for line in [header, *(template.format(*row) for row in rows)])
+
+
+CLEAN = table("frame,id,x,y", "{},{},{},{}")
+
+
+def replay(content, *options, pattern="collision", **more):
+    Path("moves.txt").write_text(content)
+    return call("replay", pattern, "--trace", "moves.txt", *options, **more)
+
+
+def pairs(done):
+    return done.stdout.splitlines()[1:]
+
+
+def advice_in(done):
+    return shlex.split(re.findall(r"--columns (?:'[^']*'|\S*[^\s.])", done.stderr)[-1])
+
+
+def test_every_command_says_what_it_read():
+    said = "Trace: 40 frames and 12 units in 480 rows. Columns: frame=3 'Tick', id=1, x=4, y=2.\n"
+    assert replay(table("id,y,Tick,x", "{1},{3},{0},{2}")).stderr == said
+    selectors = ("pool", "--trace", "moves.txt", "--variant", "dense")
+    assert call("check", *selectors).stderr.startswith(said)
+    assert race(*selectors)[0].stderr.startswith(said)
+
+
+HILLY = [(*row, float(row[2]) / 2) for row in WALK]
+SOUND = {
+    "no header": table("", "{} {} {} {}"),
+    "by id": table("", "{} {} {} {}", sorted(WALK, key=lambda row: row[1])),
+    "shuffled": table("", "{} {} {} {}", random.Random(1).sample(WALK, len(WALK))),
+    "no last line end": CLEAN.rstrip(),
+    "one height": table("frame,id,x,y,z", "{},{},{},{},90"),
+    "heights of people": table("", "{0},{1},{2},{3},1.{1}"),
+    "hilly ground": table("frame,id,x,y,z", "{},{},{},{},{}", HILLY),
+    "milliseconds": table("time,id,x,y", "{}00,{},{},{}"),
+    "a comment of four words": table("# first frame is 0", "{} {} {} {}"),
+    "the example": (ROOT / "examples/skirmish.csv").read_text(),
+}
+
+
+@pytest.mark.parametrize("form", SOUND)
+def test_a_sound_file_gets_no_warning(form):
+    assert "Warning" not in replay(SOUND[form]).stderr
+
+
+JUMPING = [(*row, row[0] % 5 * 4) for row in WALK]
+DOUBTFUL = {
+    "id first": (table("", "{1} {0} {2} {3}"), (), "makes more sense as id, frame"),
+    "id first, with z": (table("", "{1} {0} {2} {3} 1.8"), (), "--columns frame=2,id=1."),
+    "id first, y named": (table("", "{1} {0} {2} 0 {3}"), ("--columns", "y=5"), "more sense"),
+    "y up": (table("frame,id,x,y,z", "{},{},{},0,{}"), (), "y never varies"),
+    "y up, other names": (table("tick,id,PosX,PosY,PosZ", "{},{},{},0,{}"), (), "--columns y=z."),
+    "y up, no header": (table("", "{},{},({}, 0.5, {})"), (), "--columns y=z."),
+    "y up, numbered": (
+        table("", "0,0,{},{},{},0,{}"),
+        ("--columns", "frame=3,id=4,x=5,y=6,z=7"),
+        "y never varies",
+    ),
+    "y up, a heading with a space": (
+        table("frame,who is it,x,y,z", "{},{},{},0,{}"),
+        ("--columns", "id=who is it"),
+        "y never varies",
+    ),
+    "y up, all jumping": (table("frame,id,x,y,z", "{0},{1},{2},{4},{3}", JUMPING), (), "ignores z"),
+    "x up": (table("frame,id,x,y,z", "{0},{1},0,{3},{2}"), (), "x never varies"),
+}
+
+
+@pytest.mark.parametrize("form", DOUBTFUL)
+def test_a_doubtful_reading_has_a_warning_whose_cure_gives_the_right_pairs(form):
+    content, options, cause = DOUBTFUL[form]
+    right = pairs(replay(CLEAN))
+    doubtful = replay(content, *options)
+    assert cause in doubtful.stderr
+    assert doubtful.stderr.count("Warning") == 1
+    assert pairs(doubtful) != right
+    cured = replay(content, *advice_in(doubtful))
+    assert pairs(cured) == right
+    assert "Warning" not in cured.stderr
+
+
+REFUSED = {
+    "no known heading": (table("a,b,c,d", "{},{},{},{}"), ()),
+    "one unknown heading": (table(",frame,who,x,y", "0,{},{},{},{}"), ()),
+    "one named, one unknown": (table("when,who,x,y", "{},{},{},{}"), ("--columns", "frame=when")),
+    "two that could be twice": (table("frame,id,x,y,X,Y", "{},{},{},{},0,0"), ()),
+    "a heading that is not there": (CLEAN, ("--columns", "id=player")),
+    "a heading, and no header": (table("", "{},{},{},{}"), ("--columns", "x=east")),
+    "six columns": (table("", "{},{},{},{},0,0"), ()),
+    "a vector of unknown name": (table("frame,id,where", "{},{},({}, {})"), ()),
+    "times that are called frames": (table("frame,id,x,y", "{}.5,{},{},{}"), ()),
+    "id before time": (table("", "{1},{0}.5,{2},{3}"), ()),
+}
+
+
+@pytest.mark.parametrize("form", REFUSED)
+def test_the_advice_in_a_refusal_works(form):
+    content, options = REFUSED[form]
+    refusal = replay(content, *options, status=2)
+    assert pairs(replay(content, *advice_in(refusal))) == pairs(replay(CLEAN))
+
+
+def test_names_before_frames_are_refused_with_the_cure():
+    assert advice_in(replay("bo,1,0,0\n", status=2)) == ["--columns", "frame=2,id=1"]
+
+
+def test_a_comment_that_puts_the_id_first_is_not_ignored():
+    assert "--columns frame=2,id=1" in replay("# who frame east north\n1 9 0 0\n").stderr
+
+
+def test_units_above_each_other_concern_only_collision():
+    far_corners = "frame,id,x,y,z\n1,8,0,0,0\n1,9,99,99,0\n"
+    for x, y in [(4.1, 4.1), (3.5, 4.7), (4.6, 3.4)]:
+        tower = far_corners + f"1,1,4,4,0\n1,2,{x},{y},3\n"
+        assert "collision ignores z" in replay(tower).stderr
+    assert "Warning" not in replay(tower, "--set", "radius=5").stderr
+    assert "Warning" not in replay(tower, pattern="history").stderr
+
+
+def test_units_on_one_line():
+    assert "y never varies" in replay(table("frame,id,x,y", "{},{},{},0")).stderr
+
+
+@pytest.mark.parametrize("time", ["{0}.{1:02}", "{0}{1:02}"])
+def test_a_time_for_each_row_is_doubted(time):
+    content = table("time,id,x,y", time + ",{1},{2},{3}", WALK[12:])
+    assert "a time of its own" in replay(content).stderr
+
+
+def test_two_matches_with_other_players_are_doubted_and_the_results_say_so():
+    replay(CLEAN + table("", "{},10{},{},{}"))
+    duel = race("collision", "--trace", "moves.txt", "--variant", "naive")[1]["duels"][0]
+    assert any("start again at line 483" in warning for warning in duel["warnings"])
+
+
+@pytest.mark.parametrize(
+    ("header", "template"),
+    [
+        ("frame,id,x,y", "{},{},{},{}"),
+        ("frame,id,x,y,name", '{},{},{},{},"a b"'),
+        ("frame,id,pos", "{},{},({}, {}, 0.00)"),
+        ("frame,id,pos", "{},{},X={} Y={} Z=1.25"),
+    ],
+)
+def test_a_log_that_is_cut_off_anywhere_loses_only_its_last_line(header, template):
+    whole = table(header, template, WALK[:36])
+    start = whole.rindex("\n", 0, -1) + 1
+    without_last = replay(whole[:start], pattern="history").stdout
+    with_last = replay(whole, pattern="history").stdout
+    for end in range(start + 1, len(whole)):
+        done = replay(whole[:end], pattern="history")
+        is_cut_off = "last line, 37, is cut off" in done.stderr
+        assert done.stdout == (without_last if is_cut_off else with_last), whole[start:end]
