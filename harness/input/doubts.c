@@ -51,23 +51,23 @@ static bool may_have_id_first(const struct recording *recording) {
            (recording->choice.comment_says_otherwise || paths_are_shorter_swapped(recording));
 }
 
-/* Whether units are absent from a third or more of the frames between their first and their last.
- */
+/* Whether most of the steps from one row of a unit to its next pass over a frame. One that is dead
+ * for a while takes few such steps. */
 static bool units_skip_frames(const struct recording *recording) {
     size_t *last_frame = must_allocate(recording->ids.count, sizeof *last_frame); /* plus one */
     size_t steps = 0;
-    size_t frames_passed = 0;
+    size_t long_steps = 0;
     for (size_t f = 0; f < recording->frame_count; f++) {
         const struct recording_frame *frame = &recording->frames[f];
         for (size_t i = frame->first_row; i < frame->first_row + frame->row_count; i++) {
             size_t *last = &last_frame[recording->rows[i].unit];
             steps += *last > 0;
-            frames_passed += *last > 0 ? f + 1 - *last : 0;
+            long_steps += *last > 0 && *last < f;
             *last = f + 1;
         }
     }
     free(last_frame);
-    return steps > 0 && 2 * frames_passed >= 3 * steps;
+    return 2 * long_steps > steps;
 }
 
 /* The line on which a file that began frame by frame goes back to its start. One that is ordered by

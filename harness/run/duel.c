@@ -156,7 +156,7 @@ void entry_drop(struct duel *duel, struct entry *entry, const struct reason *rea
     dropped.reason_kind = reason_kind(reason);
     struct message message = reason_message(reason);
     dropped.reason = arena_text(&duel->arena, message.text);
-    if (command && dropped.status == STATUS_FAILED) {
+    if (command && dropped.status == STATUS_FAILED && dropped.reason_kind != KIND_KILLED) {
         dropped.reason = with_command(duel, entry, message.text, command, false);
         dropped.reason_with_paths = with_command(duel, entry, message.text, command, true);
     }

@@ -3,7 +3,6 @@
 import os
 import signal
 import sys
-from concurrent.futures import BrokenExecutor
 from pathlib import Path
 
 EXIT_FAULT = 1
@@ -21,6 +20,7 @@ def _end_on_signals() -> None:
 def main(folder: str) -> int:
     _end_on_signals()
     # Not before, since importing matplotlib takes long enough to be interrupted.
+    from .drawing.workers import WorkerLostError
     from .page import InputError, write_report
     from .report_input import read_input
 
@@ -32,10 +32,10 @@ def main(folder: str) -> int:
     except OSError as error:
         print(f"cacheduel: cannot write to {folder}: {error.strerror}", file=sys.stderr)
         return EXIT_FAULT
-    except BrokenExecutor:
+    except WorkerLostError:
         print(
-            "cacheduel: a process that drew charts was killed, perhaps for want of memory. Run "
-            "this again; under `taskset -c 0` it uses one process, and less memory",
+            "cacheduel: a process that drew charts was killed or failed. If memory ran out, run "
+            "this again: under `taskset -c 0` it uses one process, and less memory",
             file=sys.stderr,
         )
         return EXIT_FAULT

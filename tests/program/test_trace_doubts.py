@@ -61,6 +61,7 @@ SOUND = {
     "heights of people": table("", "{0},{1},{2},{3},1.{1}"),
     "hilly ground": table("frame,id,x,y,z", "{},{},{},{},{}", HILLY),
     "milliseconds": table("time,id,x,y", "{}00,{},{},{}"),
+    "respawns": table("time,id,x,y", "{}.5,{},{},{}", [r for r in WALK if r[0] % 20 < r[1] + 2]),
     "a comment of four words": table("# first frame is 0", "{} {} {} {}"),
     "the example": (ROOT / "examples/skirmish.csv").read_text(),
 }

@@ -1,50 +1,83 @@
-"""Draws many charts, on several cores."""
+"""Draws many charts, on several cores.
+
+Each worker has a pipe of its own, so either side sees at once that the other is gone. The standard
+library's pools share one, and wait for ever on a result that a killed worker had half sent.
+"""
 
 import gc
 import multiprocessing
 import os
-import signal
-import threading
-from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
+from multiprocessing.connection import Connection, wait
 from pathlib import Path
+from typing import cast
 
 from .chart import Chart, Drawing, draw_chart
 from .sheet import configure
 
 MOST_WORKERS = 8
 
-# Forked workers inherit these. Sending each chart would copy all the results every time.
-_charts: list[Chart] = []
+
+class WorkerLostError(Exception):
+    pass
 
 
-def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+def _serve(
+    pipe: Connection, inherited: list[Connection], charts: list[Chart], folder: Path
+) -> None:
+    for other in inherited:
+        other.close()
+    with suppress(EOFError, ConnectionError):
+        while True:
+            chart = charts[pipe.recv()]
+            try:
+                reply: Drawing | OSError = draw_chart(chart, folder)
+            except OSError as error:
+                reply = error
+            pipe.send((chart.name, reply))
 
 
-def _start_worker() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends the pool
-    signal.signal(signal.SIGHUP, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+def _start_workers(count: int, charts: list[Chart], folder: Path) -> list[Connection]:
+    """They are forked, since sending each chart would copy all the results every time."""
+    context = multiprocessing.get_context("fork")
+    pipes: list[Connection] = []
+    for _ in range(count):
+        ours, theirs = context.Pipe()
+        pipes.append(ours)
+        context.Process(target=_serve, args=(theirs, pipes, charts, folder), daemon=True).start()
+        theirs.close()
+    return pipes
 
 
-def _draw(folder: Path, index: int) -> Drawing:
-    return draw_chart(_charts[index], folder)
+def _share_out(chart_count: int, idle: list[Connection]) -> dict[str, Drawing]:
+    waiting = list(reversed(range(chart_count)))
+    busy: list[Connection] = []
+    drawings = {}
+    while waiting or busy:
+        while waiting and idle:
+            busy.append(idle.pop())
+            busy[-1].send(waiting.pop())
+        for pipe in cast("list[Connection]", wait(busy)):
+            try:
+                name, reply = pipe.recv()
+            except (EOFError, OSError) as error:
+                raise WorkerLostError from error
+            if isinstance(reply, OSError):
+                raise reply
+            drawings[name] = reply
+            busy.remove(pipe)
+            idle.append(pipe)
+    return drawings
 
 
 def draw_all(charts: list[Chart], folder: Path) -> dict[str, Drawing]:
-    """Raises BrokenProcessPool if a worker is killed."""
     configure()
-    _charts[:] = charts
     gc.freeze()  # or every collection would go through all the results again
     workers = min(len(os.sched_getaffinity(0)), len(charts) // 2, MOST_WORKERS)
     if workers <= 1:
         return {chart.name: draw_chart(chart, folder) for chart in charts}
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start_worker)
     try:
-        jobs = [pool.submit(_draw, folder, index) for index in range(len(charts))]
-        return {chart.name: job.result() for chart, job in zip(charts, jobs, strict=True)}
-    finally:
-        pool.shutdown(cancel_futures=True)
+        drawings = _share_out(len(charts), _start_workers(workers, charts, folder))
+    except ConnectionError as error:
+        raise WorkerLostError from error
+    return {chart.name: drawings[chart.name] for chart in charts}
