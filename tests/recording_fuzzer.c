@@ -32,6 +32,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         recording_describe(&recording);
         option_to_swap_frame_and_id(&recording);
         doubt_axes(&recording, 1);
+        doubt_radius(&recording, 1);
     }
     recording_free(&recording);
     if (stream) {

@@ -33,7 +33,12 @@ static enum exit_status compare(struct options *options, struct failure *failure
         describe_failure(failure, "compare takes two results files: OLD and NEW");
         return EXIT_USAGE;
     }
-    if (limit && (!parse_number(limit, &percent) || percent < 0)) {
+    struct word number = word_from(limit);
+    char *sign = strchr(number.text, '%');
+    if (sign && !sign[1]) {
+        *sign = '\0';
+    }
+    if (limit && (!parse_number(number.text, &percent) || percent < 0)) {
         describe_failure(failure, "--fail-on-regression takes a percentage such as 10, not '%.80s'",
                          limit);
         return EXIT_USAGE;

@@ -120,7 +120,7 @@ bool destination_append(struct destination *destination, const struct results *r
 bool destination_finish(struct destination *destination, const struct results *results,
                         struct failure *failure) {
     /* Again, since the first time has scrolled away. */
-    if (*destination->backup.text && results->duels.count > 0) {
+    if (*destination->backup.text && results->duels.count > 1) {
         tell_of_backup(destination);
     }
     return !destination->standard_output || results_print(results, destination->standard_output) ||

@@ -2,6 +2,7 @@
 #include "output/export.h"
 
 #include "cli/command.h"
+#include "cli/loaded_runs.h"
 #include "results/reader.h"
 #include "stats/conclusions.h"
 
@@ -35,9 +36,7 @@ static enum exit_status export_file(struct options *options, struct failure *fai
         !results_load(&results, options->operands.items[0], failure)) {
         return EXIT_USAGE;
     }
-    if (!results.complete) {
-        fputs("Warning: this run is unfinished; `cacheduel run --resume` finishes it.\n", stderr);
-    }
+    warn_if_unfinished(&results, options->operands.items[0]);
     set_budget(&results, budget);
     draw_conclusions(&results);
     formats[index].print(&results);

@@ -1,5 +1,6 @@
 #include "cli/loaded_runs.h"
 
+#include "common/message.h"
 #include "results/merge.h"
 #include "results/reader.h"
 #include "run/duel_description.h"
@@ -41,6 +42,16 @@ bool runs_load(struct runs *runs, const struct names *files, double budget,
         draw_conclusions(results);
     }
     return true;
+}
+
+void warn_if_unfinished(const struct results *results, const char *path) {
+    struct message command = {{0}};
+    text_append(command.text, sizeof command.text, "cacheduel %s --resume -o",
+                text_equal(results->plan.command, "analyze") ? "analyze" : "run");
+    text_append_argument(command.text, sizeof command.text, text_equal(path, "-") ? "FILE" : path);
+    if (!results->complete) {
+        fprintf(stderr, "Warning: this run is unfinished; `%s` finishes it.\n", command.text);
+    }
 }
 
 void runs_free(struct runs *runs) {

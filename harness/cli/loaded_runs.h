@@ -16,6 +16,9 @@ struct runs {
 /* `budget` is in seconds, or 0. Call runs_free either way. */
 bool runs_load(struct runs *runs, const struct names *files, double budget,
                struct failure *failure);
+/* Says on standard error how to finish results that are unfinished. */
+void warn_if_unfinished(const struct results *results, const char *path);
+
 void runs_free(struct runs *runs);
 
 #endif

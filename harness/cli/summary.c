@@ -14,6 +14,21 @@ static void print_origin(const struct results *results, const char *path, bool i
     printf("%s%s\n", is_first ? "" : "\n", origin.text);
 }
 
+/* A verdict on a trace is only as good as its reading. */
+static void repeat_warnings_of_recordings(const struct results *results) {
+    struct arena arena = {0};
+    text_list warnings = {0};
+    FOR_EACH(duel, results->duels) {
+        for (size_t i = 0; duel->recording.name && i < duel->warnings.count; i++) {
+            add_if_new(&arena, &warnings, arena_text(&arena, duel->warnings.items[i]));
+        }
+    }
+    FOR_EACH(warning, warnings) {
+        fprintf(stderr, "Warning: %s.\n", *warning);
+    }
+    arena_free(&arena);
+}
+
 static enum exit_status summarize(struct options *options, struct failure *failure) {
     struct runs runs = {0};
     bool going =
@@ -25,10 +40,8 @@ static enum exit_status summarize(struct options *options, struct failure *failu
         if (runs.results.count > 1) {
             print_origin(results, path, i == 0);
         }
-        if (!results->complete) {
-            fputs("Warning: this run is unfinished; `cacheduel run --resume` finishes it.\n",
-                  stderr);
-        }
+        warn_if_unfinished(results, path);
+        repeat_warnings_of_recordings(results);
         struct sentence analyze = analyze_command_from_saved(text_equal(path, "-") ? "FILE" : path,
                                                              &results->plan.arguments);
         going = print_summary(results, analyze.text) ||

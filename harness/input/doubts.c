@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ROWS_TO_SHOW_AN_ORDER = 20 };
+/* Several threads may write their rows a little out of order. */
+enum { ROWS_TO_SHOW_AN_ORDER = 20, MOST_FRAMES_LATE = 2 };
 
 /* Of square roots, so that neither a teleport nor a unit at rest weighs much. */
 struct typical_distance {
@@ -70,16 +71,16 @@ static bool units_skip_frames(const struct recording *recording) {
     return 2 * long_steps > steps;
 }
 
-/* The line on which a file that began frame by frame goes back to its start. One that is ordered by
- * id does so too, but has one row for each frame until then. */
+/* The line on which a file that began frame by frame goes back. One that is ordered by id does so
+ * too, but has one row for each frame until then. */
 static size_t find_restart(const struct parsed_row *rows, size_t count) {
     size_t frames = 1;
     size_t i = 1;
     for (; i < count && rows[i].frame >= rows[i - 1].frame; i++) {
         frames += rows[i].frame > rows[i - 1].frame;
     }
-    bool restarts = i < count && rows[i].frame <= rows[0].frame && i >= ROWS_TO_SHOW_AN_ORDER &&
-                    frames > 2 && i >= 2 * frames;
+    bool restarts = i < count && rows[i - 1].frame - rows[i].frame > MOST_FRAMES_LATE &&
+                    i >= ROWS_TO_SHOW_AN_ORDER && i >= 2 * frames;
     return restarts ? rows[i].line : 0;
 }
 
@@ -88,10 +89,12 @@ struct recording_doubts find_doubts(const struct recording *recording,
     const char *heading = recording->choice.headings[ROLE_FRAME].text;
     enum fit fit = heading_fit((struct cell){heading, strlen(heading)}, ROLE_FRAME);
     bool is_clock = recording->has_times || (fit != FIT_NONE && fit != FIT_USUAL);
-    return (struct recording_doubts){
-        .rows_without_position = table->rows_without_position,
-        .cut_off_line = table->cut_off_line,
-        .restart_line = find_restart(table->rows.data, recording->row_count),
-        .may_have_id_first = may_have_id_first(recording),
-        .times_split_frames = is_clock && units_skip_frames(recording)};
+    size_t restart_line = find_restart(table->rows.data, recording->row_count);
+    return (struct recording_doubts){.rows_without_position = table->rows_without_position,
+                                     .cut_off_line = table->cut_off_line,
+                                     .restart_line = restart_line,
+                                     .thousands_line = table->thousands_line,
+                                     .may_have_id_first = may_have_id_first(recording),
+                                     .times_split_frames =
+                                         is_clock && !restart_line && units_skip_frames(recording)};
 }

@@ -20,7 +20,8 @@ static const struct {
 } headings[ROLE_COUNT] = {
     [ROLE_FRAME] =
         {" @ @id @no @num @number @index @idx tick tickid ticknumber gametick step timestep ",
-         " t time timestamp timems ", " seconds elapsed gametime simtime worldtime "},
+         " t time timestamp timems ",
+         " @count @counter physics@ tickcount seconds elapsed gametime simtime worldtime "},
     [ROLE_ID] =
         {" @ entity entity@ ent@ entindex steam@ steam@64 unit unit@ player@ actor actor@ "
          "agent agent@ object object@ obj@ track@ ped@ pedestrian pedestrian@ net@ u@ uu@ gu@ ",

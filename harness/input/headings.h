@@ -11,7 +11,7 @@ extern const char *const role_names[ROLE_COUNT];
 /* How surely a heading names a role. */
 enum fit { FIT_NONE, FIT_RARE, FIT_LAST_RESORT, FIT_USUAL };
 
-/* For the frame, all below FIT_USUAL are times. */
+/* For the frame, those below FIT_USUAL may be times. */
 enum fit heading_fit(struct cell heading, enum role role);
 
 /* Apart from case, punctuation and any unit in brackets. */

@@ -23,28 +23,35 @@ static void split_line(struct search *search, size_t line, char separator) {
                 (struct dialect){separator, search->vector_row.vectors > 0});
 }
 
+/* Four components may be two numbers with decimal commas, so they are only numbered. */
+static struct word heading_of_component(struct cell heading, const struct cells *row,
+                                        size_t column) {
+    size_t axis = row->axis[column];
+    size_t last = column + COMPONENT_LIMIT - axis;
+    heading.length = size_min(heading.length, strcspn(heading.text, "([")); /* without its unit */
+    return last < row->count && row->axis[last] == COMPONENT_LIMIT
+               ? format_word("%.*s.%zu", CELL_TEXT(heading), axis)
+               : format_word("%.*s.%c", CELL_TEXT(heading), VECTOR_AXES[axis - 1]);
+}
+
 /* Where one heading stands over a vector, each component gets its own: position.x and so on. */
 static void split_header(struct search *search, const char *text, char separator) {
     struct cells *cells = &search->cells;
     const struct cells *row = &search->vector_row;
-    cells_split(cells, text, (struct dialect){separator});
-    if (row->vectors == 0 || cells->count != row->count - row->components + row->vectors) {
+    cells_split(cells, text, (struct dialect){separator, row->vectors > 0});
+    if (row->vectors == 0 || cells->vectors > 0 ||
+        cells->count != row->count - row->components + row->vectors) {
         return;
     }
-    bool has_four = false; /* which may be two numbers with decimal commas */
     for (size_t column = row->count, field = cells->count; column-- > 0;) {
-        size_t axis = row->axis[column];
         struct cell heading = cells->at[field - 1];
-        field -= axis <= 1;
-        has_four =
-            axis == COMPONENT_LIMIT || (has_four && axis > 0 && row->axis[column + 1] > axis);
-        struct word *name = &search->vector_headings[column];
-        *name = has_four ? format_word("%.*s.%zu", CELL_TEXT(heading), axis)
-                         : format_word("%.*s.%c",
-                                       (int)size_min(strcspn(heading.text, "(["),
-                                                     size_min(heading.length, 40)),
-                                       heading.text, VECTOR_AXES[axis ? axis - 1 : 0]);
-        cells->at[column] = axis ? (struct cell){name->text, strlen(name->text)} : heading;
+        field -= row->axis[column] <= 1;
+        if (row->axis[column] > 0 && !cell_is_missing(heading)) {
+            struct word *name = &search->vector_headings[column];
+            *name = heading_of_component(heading, row, column);
+            heading = (struct cell){name->text, strlen(name->text)};
+        }
+        cells->at[column] = heading;
     }
     cells->count = cells->filled = row->count;
 }

@@ -7,6 +7,7 @@ bare_sources += files(
   'headings.c',
   'intern_table.c',
   'layout.c',
+  'other_text.c',
   'printed_vector.c',
   'recording.c',
   'recording_reader.c',

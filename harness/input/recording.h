@@ -23,8 +23,9 @@ struct recording_frame {
 /* Signs that the file was not read as it was meant. */
 struct recording_doubts {
     size_t rows_without_position;
-    size_t cut_off_line; /* or 0 */
-    size_t restart_line; /* on which the frames start again, or 0 */
+    size_t cut_off_line;   /* or 0 */
+    size_t restart_line;   /* on which the frames start again, or 0 */
+    size_t thousands_line; /* the first on which a point may mark thousands, or 0 */
     bool may_have_id_first;
     bool times_split_frames; /* the units of one frame seem to have different times */
 };

@@ -59,9 +59,11 @@ static bool refuse_twice(const struct recording *recording, const struct parsed_
                     ". The frames start again at line %" PRIu32
                     "; if the file holds several recordings, split it there",
                     row->line);
-    } else if (recording->has_times) {
-        text_append(failure->message, MESSAGE_SIZE,
-                    ". If that is a later frame, log the time with more decimals");
+    } else {
+        text_append(failure->message, MESSAGE_SIZE, ". Give each unit an id of its own%s",
+                    recording->has_times
+                        ? ", or if that is a later frame, log the time with more decimals"
+                        : "");
     }
     return false;
 }

@@ -1,5 +1,6 @@
 #include "input/recording_table.h"
 
+#include "input/other_text.h"
 #include "input/row_reader.h"
 
 #include <ctype.h>
@@ -13,8 +14,8 @@ enum { MOST_ROWS = 100000000, LONGEST_ID = 255 };
 /* What the numbers of some columns say of their decimal mark. */
 struct marks {
     char mark;
-    bool certain;  /* some value could not have been grouped in thousands */
-    bool any_bare; /* of those with no mark */
+    bool certain;          /* some value could not have been grouped in thousands */
+    unsigned bare, marked; /* the roles, as bits, that have a value without and with it */
     size_t first_line;
 };
 
@@ -49,12 +50,12 @@ static bool note_mark(struct reader *reader, enum role role, char mark, struct f
         marks->first_line = reader->rows.line;
     }
     marks->certain |= mark && !could_be_thousands(cell, mark);
-    marks->any_bare |= !mark;
+    *(mark ? &marks->marked : &marks->bare) |= 1U << role;
     return true;
 }
 
 static bool may_mark_thousands(const struct marks *marks) {
-    return marks->mark && !marks->certain && marks->any_bare;
+    return marks->mark && !marks->certain && marks->bare;
 }
 
 static bool read_coordinate(struct reader *reader, enum role role, float *coordinate,
@@ -96,7 +97,8 @@ static bool take_frames_for_times(struct recording_table *table) {
 
 /* Follows the cause in `failure`, which is that the frame or the id is not what it should be. */
 static bool advise_on_order(const struct reader *reader, struct failure *failure) {
-    if (reader->rows.layout.choice.assumes_frame_then_id) {
+    if (reader->rows.layout.choice.assumes_frame_then_id &&
+        cell_is_number(cell_of(reader, ROLE_ID))) {
         text_append(
             failure->message, MESSAGE_SIZE, ". If the id comes before the frame, say %s",
             columns_option(reader->wishes, (size_t[]){1, 0, NO_COLUMN, NO_COLUMN, NO_COLUMN}).text);
@@ -121,10 +123,14 @@ static bool read_time(struct reader *reader, uint32_t *frame, struct failure *fa
     }
     if (!choice->frames_may_be_times) {
         size_t chosen[] = {choice->columns[ROLE_FRAME], NO_COLUMN, NO_COLUMN, NO_COLUMN, NO_COLUMN};
-        return FAIL(failure,
-                    "frame '%.*s' is not a whole number. Save it without separators for thousands, "
-                    "or if the column holds times, say %s",
-                    CELL_TEXT(cell), columns_option(reader->wishes, chosen).text);
+        return could_be_thousands(cell, mark)
+                   ? FAIL(failure,
+                          "frame '%.*s' is not a whole number; save it without separators for "
+                          "thousands",
+                          CELL_TEXT(cell))
+                   : FAIL(failure,
+                          "frame '%.*s' is not a whole number. If the column holds times, say %s",
+                          CELL_TEXT(cell), columns_option(reader->wishes, chosen).text);
     }
     if (!table->has_times && !take_frames_for_times(table)) {
         return FAIL(failure, "frame '%.*s' is not a whole number, as those before it are",
@@ -215,9 +221,12 @@ static bool read_row(struct reader *reader, struct failure *failure) {
         return true;
     }
     if (!has_right_width(rows)) {
-        return FAIL(
-            failure, "expected %zu columns, but found %zu%s", rows->layout.width, rows->cells.count,
-            rows->layout.dialect.has_vectors ? ", with one for each component of a vector" : "");
+        bool is_row = rows->cells.count > 2;
+        return FAIL(failure, "expected %zu columns, but found %zu%s", rows->layout.width,
+                    rows->cells.count,
+                    !is_row ? "; remove the lines that are not rows, with grep for instance"
+                    : rows->layout.dialect.has_vectors ? ", with one for each component of a vector"
+                                                       : "");
     }
     struct parsed_row row = {.line = (uint32_t)rows->line};
     for (enum role role = ROLE_X; role <= ROLE_Z && rows->layout.choice.columns[role] != NO_COLUMN;
@@ -255,11 +264,18 @@ static bool read_rows(struct reader *reader, struct failure *failure) {
                     "for thousands, and times all with the same number of decimals",
                     reader->frame_marks.first_line, reader->frame_marks.mark);
     }
-    return reader->coordinate_marks.mark != ',' || !may_mark_thousands(&reader->coordinate_marks) ||
+    const struct marks *marks = &reader->coordinate_marks;
+    /* Three decimals are common, but then in the whole column. Where points mark thousands, commas
+     * mark decimals, and do not separate cells. */
+    if (marks->mark == '.' && !marks->certain && marks->bare & marks->marked &&
+        reader->rows.layout.dialect.separator != ',') {
+        reader->table->thousands_line = marks->first_line;
+    }
+    return marks->mark != ',' || !may_mark_thousands(marks) ||
            FAIL(failure,
                 "line %zu: the commas in the coordinates could mark decimals or thousands; "
                 "save them with decimal points, and no separators for thousands",
-                reader->coordinate_marks.first_line);
+                marks->first_line);
 }
 
 bool recording_table_read(struct recording_table *table, FILE *stream,
@@ -269,10 +285,8 @@ bool recording_table_read(struct recording_table *table, FILE *stream,
     reader->wishes = wishes;
     reader->rows.text.stream = stream;
     bool read = row_reader_start(&reader->rows, wishes, failure) && read_rows(reader, failure);
-    if ((!read || table->rows.used == 0) && row_reader_found_json(&reader->rows)) {
-        read = FAIL(failure, "this is JSON, and a trace is a table such as CSV. With an "
-                             "object on each line, convert it as in "
-                             "`jq -r '[.tick, .id, .x, .y] | @csv'`, using your own keys");
+    if (!read || table->rows.used == 0) {
+        read = !name_other_kind_of_text(reader->rows.sample, reader->rows.sampled, failure) && read;
     }
     table->choice = reader->rows.layout.choice;
     table->cut_off_line = reader->rows.cut_off_line;

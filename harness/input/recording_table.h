@@ -23,7 +23,7 @@ struct recording_table {
     bool has_times; /* then the frames' keys give only their order */
     struct column_choice choice;
     size_t rows_without_position;
-    size_t cut_off_line; /* or 0 */
+    size_t cut_off_line, thousands_line; /* or 0 */
 };
 
 /* A failure's message starts with the line, if there is one to blame. */

@@ -178,17 +178,6 @@ enum line_result row_reader_next(struct row_reader *reader, struct failure *fail
     return LINE_READ;
 }
 
-/* A table may have a line of JSON for a title, so the second line counts too. */
-bool row_reader_found_json(const struct row_reader *reader) {
-    bool found = reader->sampled > 0;
-    for (size_t i = 0; found && i < size_min(reader->sampled, 2); i++) {
-        const char *text = reader->sample[i].text + strspn(reader->sample[i].text, " \t");
-        bool opens = *text == '{' || (*text == '[' && strchr("[{\" ", text[1]));
-        found = opens || (i > 0 && (strstr(text, "\":") || *text == '['));
-    }
-    return found;
-}
-
 void row_reader_free(struct row_reader *reader) {
     for (size_t i = 0; i < reader->sampled; i++) {
         free((char *)reader->sample[i].text);

@@ -37,9 +37,6 @@ bool row_reader_start(struct row_reader *reader, const struct column_wishes *wis
 /* Into `cells` and `line`. */
 enum line_result row_reader_next(struct row_reader *reader, struct failure *failure);
 
-/* Whether the lines that were sampled are not those of a table, but of JSON. */
-bool row_reader_found_json(const struct row_reader *reader);
-
 void row_reader_free(struct row_reader *reader);
 
 #endif

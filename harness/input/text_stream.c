@@ -71,6 +71,17 @@ size_t text_stream_read(struct text_stream *text, char *bytes, size_t size,
     return size;
 }
 
+/* A crash can leave a file longer than what reached the disk. Reads on to the first other byte. */
+static bool only_zeros_follow(struct text_stream *text, size_t offset) {
+    for (text->at += offset; text->at < text->end;) {
+        if (text->text[text->at++] != '\0' ||
+            (text->at == text->end && !refill(text, &(struct failure){{0}}))) {
+            return false;
+        }
+    }
+    return true;
+}
+
 enum line_result text_stream_append_line(struct text_stream *text, struct buffer *line,
                                          struct failure *failure) {
     enum line_result result = LINE_NONE_LEFT;
@@ -95,18 +106,22 @@ enum line_result text_stream_append_line(struct text_stream *text, struct buffer
             length++;
         }
         ended = text->at + length < text->end;
-        if (ended && start[length] == '\0') {
-            describe_failure(failure, ZERO_BYTE);
-            return LINE_BAD;
-        }
         if (line->used + length > LONGEST_LINE) {
             describe_failure(failure, "longer than %d bytes", LONGEST_LINE);
             return LINE_BAD;
         }
         memcpy(buffer_append(line, length), start, length);
-        text->after_return = ended && start[length] == '\r';
+        if (ended && start[length] == '\0') {
+            if (text->line_number == 1 || !only_zeros_follow(text, length)) {
+                describe_failure(failure, ZERO_BYTE);
+                return LINE_BAD;
+            }
+            ended = false;
+        } else {
+            text->after_return = ended && start[length] == '\r';
+            text->at += length + ended;
+        }
         text->line_was_ended = ended;
-        text->at += length + ended;
         result = LINE_READ;
     }
     *(char *)buffer_append(line, 1) = '\0';

@@ -107,7 +107,7 @@ static const struct {
     [REASON_NO_ROOM_TO_PROBE] = {KIND_ERROR, "there is no room for a working set of {bytes}"},
     [REASON_INTERRUPTED] = {KIND_ERROR, "interrupted"},
     [REASON_NO_PROCESS] = {KIND_ERROR, "cannot start a process: {text}"},
-    [REASON_PROCESS_LOST] = {KIND_ERROR, "a process was lost, perhaps for want of memory"},
+    [REASON_PROCESS_LOST] = {KIND_ERROR, "a process was lost (killed, or out of memory)"},
     [REASON_KILLED] = {KIND_KILLED,
                        "killed from outside {step}, by a user or by a program that frees memory"},
 

@@ -61,13 +61,17 @@ static const struct {
         {"the trace's frames start again at line {line}, and rows with the same frame are played "
          "together. "
          "If it holds several recordings, split it there; if it is one, sort it by frame"},
+    [WARNING_THOUSANDS] =
+        {"the points in the trace's coordinates, as on line {line}, were read as decimal marks, "
+         "but could mark "
+         "thousands. If they do, save the numbers without separators for thousands"},
     [WARNING_ID_FIRST] =
         {"the trace has no header and was read as frame, id, but it makes more sense as id, frame. "
          "If it was read rightly, give it a header; otherwise use {text}"},
-    [WARNING_TIMES_SPLIT_FRAMES] =
-        {"each distinct time in the trace is a frame, but units miss many of those frames, as if "
-         "each row "
-         "had a time of its own. Log the frame's number, or one time for the whole frame"},
+    [WARNING_TIMES_SPLIT_FRAMES] = {"each distinct time in the trace is a frame, but units miss "
+                                    "most of those frames, as if each row "
+                                    "had a time of its own. Log the frame's number, and give its "
+                                    "column to --columns as the frame"},
     [WARNING_FROM_WORKLOAD] = {"{text}"},
     [WARNING_SHORT_RECORDING] = {"this trace is short and is played many times, so the branch "
                                  "predictor can learn it, which flatters variants that branch"},

@@ -29,6 +29,7 @@ void add_recording_warnings(text_list *warnings, const struct trial *trial, stru
     warn_of_count(doubts->rows_without_position, collector, WARNING_ROWS_LEFT_OUT);
     warn_of_count(doubts->cut_off_line, collector, WARNING_CUT_OFF);
     warn_of_count(doubts->restart_line, collector, WARNING_FRAMES_RESTART);
+    warn_of_count(doubts->thousands_line, collector, WARNING_THOUSANDS);
     warn_if(doubts->may_have_id_first, collector,
             warning_with_text(WARNING_ID_FIRST, option_to_swap_frame_and_id(recording).text));
     warn_if(doubts->times_split_frames, collector, (struct warning){WARNING_TIMES_SPLIT_FRAMES});

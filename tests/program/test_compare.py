@@ -33,7 +33,7 @@ def test_one_slower_variant_is_named_and_fails_the_gate():
     done = gate(results(scaled(b=1.3)), 1)
     assert "Slower: 1. Faster: 0." in done.stdout
     assert "1 regression" in done.stderr
-    compare(results(scaled(b=1.3)), "--fail-on-regression", "35")
+    compare(results(scaled(b=1.3)), "--fail-on-regression", "35%")
     assert "b: faster" in gate(results(scaled(b=0.5)), 0).stdout
 
 

@@ -3,6 +3,7 @@
 import random
 import re
 import shlex
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -62,6 +63,9 @@ SOUND = {
     "hilly ground": table("frame,id,x,y,z", "{},{},{},{},{}", HILLY),
     "milliseconds": table("time,id,x,y", "{}00,{},{},{}"),
     "respawns": table("time,id,x,y", "{}.5,{},{},{}", [r for r in WALK if r[0] % 20 < r[1] + 2]),
+    "rows a frame late": table(
+        "", "{} {} {} {}", [*WALK[:100], *WALK[101:115], WALK[100], *WALK[115:]]
+    ),
     "a comment of four words": table("# first frame is 0", "{} {} {} {}"),
     "the example": (ROOT / "examples/skirmish.csv").read_text(),
 }
@@ -156,10 +160,36 @@ def test_a_time_for_each_row_is_doubted(time):
     assert "a time of its own" in replay(content).stderr
 
 
-def test_two_matches_with_other_players_are_doubted_and_the_results_say_so():
-    replay(CLEAN + table("", "{},10{},{},{}"))
-    duel = race("collision", "--trace", "moves.txt", "--variant", "naive")[1]["duels"][0]
-    assert any("start again at line 483" in warning for warning in duel["warnings"])
+@pytest.mark.parametrize("second", ["{},10{},{},{}", "1{},10{},{},{}", "{}.5,{},{},{}"])
+def test_two_matches_are_doubted_and_the_summary_says_so(second):
+    content = table("time,id,x,y", "{},{},{},{}") + table("", second)
+    assert replay(content).stderr.count("Warning") == 1
+    race("collision", "--trace", "moves.txt", "--variant", "naive")
+    assert "start again at line 483" in call("summary", "results.json").stderr
+
+
+def test_points_that_may_mark_thousands():
+    assert "could mark thousands" in replay("0;1;-1.477;-25\n0;2;916;1.737\n").stderr
+    assert "Warning" not in replay("0;1;-1.477;25.000;0\n0;2;-1.400;25.100;0\n").stderr
+
+
+def test_a_radius_that_finds_nothing():
+    in_centimetres = table("frame,id,x,y", "{},{},{}e4,{}e4")
+    assert "no pairs within the radius of 1." in replay(in_centimetres).stderr
+    assert "Warning" not in replay(in_centimetres, "--set", "radius=1e4").stderr
+
+
+def test_an_engines_log_is_refused_with_a_filter_that_works():
+    row = "[2026.05.01-12.00.00:000][{0:3}]LogTemp: Warning: {0},{1},X={2} Y={3} Z=90.000"
+    refusal = replay(table("LogInit: Build: 5.4", row), status=2).stderr
+    rows = subprocess.check_output([*shlex.split(refusal.split("`")[1]), "moves.txt"], text=True)
+    assert pairs(replay(rows)) == pairs(replay(CLEAN))
+
+
+def test_a_crash_that_leaves_zeros_after_half_a_line():
+    done = replay(CLEAN + "40,1,2." + "\0" * 500)
+    assert pairs(done) == pairs(replay(CLEAN))
+    assert "is cut off" in done.stderr
 
 
 @pytest.mark.parametrize(

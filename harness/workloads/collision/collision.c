@@ -279,7 +279,7 @@ static void close_run(void *opaque) {
 static void warn_of_recording(const struct trial *trial,
                               struct message warnings[WORKLOAD_WARNING_LIMIT]) {
     warnings[0] = doubt_axes(trial->recording, (float)trial->values[RADIUS]);
-    warnings[1] = doubt_precision(trial->recording, (float)trial->values[RADIUS]);
+    warnings[1] = doubt_radius(trial->recording, (float)trial->values[RADIUS]);
 }
 
 const struct workload workload_collision = {

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 enum { X, Y, Z };
-enum { ROWS_TO_SHOW_A_FLAT_AXIS = 10, MOST_NEIGHBOURS = 64 };
+enum { ROWS_TO_JUDGE_BY = 10, MOST_NEIGHBOURS = 64 };
 
 /* A strip is as high as the radius. */
 struct point_in_strip {
@@ -21,13 +21,13 @@ static int compare_points(const void *left, const void *right) {
 }
 
 /* Looks from `other` on, as far as that strip is within the radius along x. */
-static bool has_pair_apart_in_z(const struct point_in_strip *point,
-                                const struct point_in_strip *other,
-                                const struct point_in_strip *end, double strip, double radius) {
+static bool has_pair(const struct point_in_strip *point, const struct point_in_strip *other,
+                     const struct point_in_strip *end, double strip, double radius,
+                     double least_apart_in_z) {
     for (size_t seen = 0; other < end && other->strip == strip && other->x < point->x + radius &&
                           seen < MOST_NEIGHBOURS;
          other++, seen++) {
-        if (fabs((double)point->z - other->z) >= radius &&
+        if (fabs((double)point->z - other->z) >= least_apart_in_z &&
             hypot((double)point->x - other->x, (double)point->y - other->y) < radius) {
             return true;
         }
@@ -35,8 +35,7 @@ static bool has_pair_apart_in_z(const struct point_in_strip *point,
     return false;
 }
 
-/* On hilly ground z varies too, but units that are near each other are at about one height. */
-static bool any_pair_is_apart_in_z(const struct recording *recording, double radius) {
+static bool any_pair(const struct recording *recording, double radius, double least_apart_in_z) {
     struct point_in_strip *points = must_allocate(recording->most_units, sizeof *points);
     bool found = false;
     for (size_t f = 0; !found && f < recording->frame_count; f++) {
@@ -54,8 +53,8 @@ static bool any_pair_is_apart_in_z(const struct recording *recording, double rad
             while (above < end && compare_points(above, &corner) < 0) {
                 above++;
             }
-            found = has_pair_apart_in_z(point, point + 1, end, point->strip, radius) ||
-                    has_pair_apart_in_z(point, above, end, corner.strip, radius);
+            found = has_pair(point, point + 1, end, point->strip, radius, least_apart_in_z) ||
+                    has_pair(point, above, end, corner.strip, radius, least_apart_in_z);
         }
     }
     free(points);
@@ -66,11 +65,12 @@ static double range_of(const struct recording *recording, size_t axis) {
     return (double)recording->high[axis] - recording->low[axis];
 }
 
+/* On hilly ground z varies too, but units that are near each other are at about one height. */
 struct message doubt_axes(const struct recording *recording, float radius) {
     struct message doubt = {{0}};
     size_t flat = range_of(recording, Y) == 0 ? Y : X;
     enum role role = flat == Y ? ROLE_Y : ROLE_X;
-    bool has_many_rows = recording->row_count >= ROWS_TO_SHOW_A_FLAT_AXIS;
+    bool has_many_rows = recording->row_count >= ROWS_TO_JUDGE_BY;
     double z_range = range_of(recording, Z);
     if (range_of(recording, flat) == 0 && z_range > 0 && (has_many_rows || z_range >= radius)) {
         text_append(doubt.text, MESSAGE_SIZE,
@@ -84,7 +84,7 @@ struct message doubt_axes(const struct recording *recording, float radius) {
                     "holds %s, give its number to --columns",
                     role_names[role], role_names[role]);
     } else if (z_range >= radius &&
-               (z_range > range_of(recording, Y) || any_pair_is_apart_in_z(recording, radius))) {
+               (z_range > range_of(recording, Y) || any_pair(recording, radius, radius))) {
         text_append(doubt.text, MESSAGE_SIZE,
                     "collision ignores z, which varies from %g to %g in the trace, so units that "
                     "are far apart in z can be a pair. "
@@ -95,7 +95,7 @@ struct message doubt_axes(const struct recording *recording, float radius) {
     return doubt;
 }
 
-struct message doubt_precision(const struct recording *recording, float radius) {
+struct message doubt_radius(const struct recording *recording, float radius) {
     /* From 2^k on, a float is rounded by up to 2^(k - 24). */
     float limit = ldexpf(1, ilogbf(radius / 100) + 25);
     size_t coarse = 0;
@@ -108,6 +108,12 @@ struct message doubt_precision(const struct recording *recording, float radius) 
                     "rows so far out that float32 is too coarse for the radius: %s. It rounds them "
                     "by over 1%% of that; move the origin nearer",
                     format_count((double)coarse).text);
+    } else if (recording->row_count >= ROWS_TO_JUDGE_BY && !any_pair(recording, radius, 0)) {
+        text_append(
+            doubt.text, MESSAGE_SIZE,
+            "the trace has no pairs within the radius of %g. Check the columns, or give the radius "
+            "in the trace's own unit of length, with --set radius",
+            (double)radius);
     }
     return doubt;
 }

@@ -7,7 +7,7 @@
 /* Whether x and y are the plane in which the units move. */
 struct message doubt_axes(const struct recording *recording, float radius);
 
-/* Whether a float is fine enough for the radius. */
-struct message doubt_precision(const struct recording *recording, float radius);
+/* Whether the radius suits the positions' scale. */
+struct message doubt_radius(const struct recording *recording, float radius);
 
 #endif
