@@ -78,15 +78,18 @@ bool column_wishes_parse(struct column_wishes *wishes, const char *text, struct 
 }
 
 size_t count_headings(const struct cells *row, const struct column_wishes *wishes) {
-    size_t count = 0;
+    size_t named = 0;
+    size_t rare = 0;
     for (enum role role = 0; role < ROLE_Z; role++) {
-        bool named = false;
-        for (size_t i = 0; !named && i < size_min(row->count, CELL_LIMIT); i++) {
-            named = aptness(row->at[i], role, wishes) > 0;
+        int best = FIT_NONE;
+        for (size_t i = 0; best <= FIT_RARE && i < size_min(row->count, CELL_LIMIT); i++) {
+            int apt = aptness(row->at[i], role, wishes);
+            best = apt > best ? apt : best;
         }
-        count += named;
+        named += best > FIT_NONE;
+        rare += best == FIT_RARE;
     }
-    return count;
+    return named == ROLE_Z ? named : named - rare;
 }
 
 static bool is_taken(const size_t columns[ROLE_COUNT], size_t column) {

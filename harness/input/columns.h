@@ -21,7 +21,7 @@ bool column_wishes_parse(struct column_wishes *wishes, const char *text, struct 
  */
 struct message columns_option(const struct column_wishes *wishes, const size_t chosen[ROLE_COUNT]);
 
-/* How many roles, apart from z, a heading of this row names. */
+/* How many roles, apart from z, a heading of this row names. Rare ones count only in a full set. */
 size_t count_headings(const struct cells *row, const struct column_wishes *wishes);
 
 /* Both fail, with advice, where a role has no column or could have two. Only z may have none. */

@@ -69,6 +69,7 @@ FORMS = {
     "units after a slash": rearranged("# 25 fps\n# id frame x/m y/m", "{1} {0} {2} {3}"),
     "units after a name": rearranged("frame_ms,t_s,id,pos_x_cm,Y m", "16,{},{},{},{}"),
     "header in a comment": rearranged("# particle frame px py", "{1} {0} {2} {3}"),
+    "a comment that is no header": "# frame particle east north\n" + BARE.replace(",", " "),
     "unity": rearranged("frame,id,position", "{},{},({}, {}, 0.00)"),
     "unity, quoted": rearranged("frame,id,position (m)", '{},{},"({}, {}, 0.00)"'),
     "unity, no header": rearranged("", "{},{},({}, {}, 0.00)"),
