@@ -12,10 +12,8 @@ cc = meson.get_compiler('c')
 
 # Without contraction, floats are the same on every compiler and processor. Without alignment, one
 # loop runs at different speeds depending on where the linker puts it.
-shared_flags = ['-ffp-contract=off'] + cc.get_supported_arguments(
-  '-falign-loops=64',
-  '-falign-functions=64',
-)
+alignment_flags = cc.get_supported_arguments('-falign-loops=64', '-falign-functions=64')
+shared_flags = ['-ffp-contract=off'] + alignment_flags
 add_project_arguments(shared_flags, language: 'c')
 
 # Tables leave out the fields that are zero, which is how they can grow.

@@ -29,7 +29,9 @@ bare_sources = files('catalog/catalog.c', 'catalog/isa.c', 'platform/cpu.c', 'pl
 foreach folder : bare_folders
   subdir(folder)
 endforeach
-bare_needs = [cc.find_library('m'), contract, dependency('iconv'), openmp]
+# The harness marks what is unknown with NAN. A dependency's flags come after CFLAGS.
+exact_floats = declare_dependency(compile_args: ['-fno-fast-math', '-ffp-contract=off'])
+bare_needs = [cc.find_library('m'), contract, dependency('iconv'), exact_floats, openmp]
 bare = declare_dependency(
   link_with: static_library('bare', bare_sources, dependencies: bare_needs),
   include_directories: harness_root,

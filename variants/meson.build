@@ -41,7 +41,8 @@ endif
 
 # These come last on the command line, so CFLAGS cannot undo them.
 variants_optimized = get_option('optimization') not in ['0', 'g']
-variant_flags = (variants_optimized ? ['-O3'] : []) + ['-fno-fast-math'] + shared_flags
+optimization_flags = variants_optimized ? ['-O3'] : []
+variant_flags = optimization_flags + ['-fno-fast-math'] + shared_flags
 
 contract = declare_dependency(include_directories: '.')
 

@@ -14,7 +14,7 @@ typedef LIST_OF(struct task) task_list;
 typedef LIST_OF(struct analyzed_entry) analyzed_list;
 
 static enum reason_code find_obstacle(const struct trial *trial, const struct cd_variant *variant) {
-    if (trial_threads(trial) > 1) {
+    if (trial_threads(trial) > 1 && !trial->workload->is_users) {
         return REASON_MODEL_HAS_ONE_CORE;
     }
     if (variant->allocates_elsewhere && trial_is_cold(trial)) {

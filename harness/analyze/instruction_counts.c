@@ -27,9 +27,9 @@ static int run_under_callgrind(const char *folder, const struct recording *recor
     command_line_add(&line, program_path().text);
     command_line_add(&line, COUNTING_COMMAND);
     for (size_t i = 0; catalog_plugin(i); i++) {
-        const struct plugin *plugin = catalog_plugin(i);
-        if (i == 0 || plugin->path != catalog_plugin(i - 1)->path) {
-            add_option(&line, "--add", text_or(plugin->built.text, plugin->path));
+        const struct library *library = catalog_plugin(i)->library;
+        if (i == 0 || library != catalog_plugin(i - 1)->library) {
+            add_option(&line, "--add", library->file);
         }
     }
     if (recording) {

@@ -21,8 +21,7 @@ static struct duel *create_duel_for(const struct lesson *lesson, const struct re
     return duel_create(plan, &plan_at(plan, index)->trial, &shown);
 }
 
-bool analyze_lessons(struct results *results, const struct plan *plan,
-                     const struct compile_options *options, struct failure *failure) {
+bool analyze_lessons(struct results *results, const struct plan *plan, struct failure *failure) {
     struct duel *duels[PATTERN_LIMIT];
     size_t indices[PATTERN_LIMIT];
     size_t count = 0;
@@ -33,10 +32,9 @@ bool analyze_lessons(struct results *results, const struct plan *plan,
         count += duels[count] != NULL;
     }
     struct geometry geometry;
-    bool going =
-        count == 0 ||
-        (choose_geometry(&geometry, &plan->environment->topology, NULL, failure) &&
-         traced_code_load(options, failure) && analyze_duels(duels, count, &geometry, failure));
+    bool going = count == 0 ||
+                 (choose_geometry(&geometry, &plan->environment->topology, NULL, failure) &&
+                  traced_code_load(failure) && analyze_duels(duels, count, &geometry, failure));
     traced_code_unload();
     for (size_t i = 0; i < count; i++) {
         if (going) {

@@ -2,12 +2,10 @@
 #ifndef HARNESS_ANALYZE_LESSON_ANALYSIS_H
 #define HARNESS_ANALYZE_LESSON_ANALYSIS_H
 
-#include "catalog/compiler.h"
 #include "plan/plan.h"
 #include "results/results.h"
 
 /* `results` holds the plan's duels, in their order, and gets the analyses. */
-bool analyze_lessons(struct results *results, const struct plan *plan,
-                     const struct compile_options *options, struct failure *failure);
+bool analyze_lessons(struct results *results, const struct plan *plan, struct failure *failure);
 
 #endif

@@ -8,7 +8,7 @@ enum { LONGEST_TEXT = 160 };
 static struct path find_source(const struct traced_library *library, const char *file) {
     static const char folder[] = "variants/";
     const char *ours = NULL;
-    for (const char *at = file; !library->source && (at = strstr(at, folder)); at++) {
+    for (const char *at = file; !library->timed && (at = strstr(at, folder)); at++) {
         ours = at + strlen(folder);
     }
     struct path path = ours ? kit_path(KIT_VARIANT_SOURCES) : (struct path){{0}};

@@ -6,32 +6,36 @@
 static struct traced_library libraries[1 + PLUGIN_LIMIT];
 static size_t library_count;
 
-static bool load_library(const char *path, const char *source, struct failure *failure) {
+static bool load_library(const char *path, const struct library *timed, struct failure *failure) {
     struct traced_library *library = &libraries[library_count++];
-    library->source = source;
+    *library = (struct traced_library){.timed = timed};
     if (!module_load(&library->module, path, failure)) {
         return FAIL(failure, "cannot load the traced variants: %s", failure->message);
     }
-    library->statics = source ? find_static_data(&library->module) : (struct static_data){0};
+    if (timed && timed->path) {
+        library->statics = find_static_data(&library->module);
+        library->file = arena_text(catalog_arena(), keep_open(path).text);
+    }
     library->tap = module_symbol(&library->module, TAP_SYMBOL);
     library->lines = source_lines_open(&library->module, &library->no_lines);
     return library->tap || FAIL(failure, "%s is not a traced module", library->module.path);
 }
 
-bool traced_code_load(const struct compile_options *options, struct failure *failure) {
+bool traced_code_load(struct failure *failure) {
     bool loaded = load_library(kit_path(KIT_TRACED_VARIANTS).text, NULL, failure);
     for (size_t i = 0; loaded && catalog_plugin(i); i++) {
         const struct plugin *plugin = catalog_plugin(i);
-        if (plugin->defect.code != REASON_NONE || !is_source_file(plugin->path) ||
+        const struct recipe *recipe = &plugin->library->recipe;
+        if (plugin->defect.code != REASON_NONE || recipe->sources.count == 0 ||
             traced_library_of(&plugin->variant)) {
             continue;
         }
-        struct path library;
-        if (!compile_variant(plugin->path, options, true, &library, failure)) {
+        struct path built;
+        if (!compile_library(recipe, true, &built, failure)) {
             return false;
         }
-        loaded = load_library(library.text, plugin->path, failure);
-        remove(library.text);
+        loaded = load_library(built.text, plugin->library, failure);
+        remove(built.text);
     }
     return loaded;
 }
@@ -47,7 +51,7 @@ void traced_code_unload(void) {
 const struct traced_library *traced_library_of(const struct cd_variant *variant) {
     const struct plugin *plugin = plugin_of(variant);
     for (size_t i = 0; i < library_count; i++) {
-        if (libraries[i].source == (plugin ? plugin->path : NULL)) {
+        if (libraries[i].timed == (plugin ? plugin->library : NULL)) {
             return &libraries[i];
         }
     }
@@ -59,11 +63,17 @@ const struct cd_variant *traced_build_of(const struct cd_variant *variant) {
     if (!library) {
         return NULL;
     }
+    if (plugin_of(variant)) {
+        const struct plugin *plugin = plugin_of(variant);
+        /* A case is loaded afresh for each instance, and is no struct cd_variant. */
+        return text_starts_with(plugin->symbol, "cd_case_")
+                   ? variant
+                   : module_symbol(&library->module, plugin->symbol);
+    }
     char symbol[256] = "";
     text_append(symbol, sizeof symbol, "cd_variant_%s_%s", variant->pattern, variant->name);
     const struct cd_variant *portable = module_symbol(&library->module, symbol);
     text_append(symbol, sizeof symbol, "_%s", isa_name(variant->cpu_features));
-    const struct cd_variant *same =
-        library->source ? NULL : module_symbol(&library->module, symbol);
+    const struct cd_variant *same = module_symbol(&library->module, symbol);
     return same ? same : portable;
 }

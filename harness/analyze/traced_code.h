@@ -1,4 +1,5 @@
-/* The traced builds of the variants: one library for ours, and one for each file of the user's.
+/* The traced builds of the variants: one library for ours, and one for each library that
+ * was compiled for the catalog.
  * Like the catalog, they belong to the process. */
 #ifndef HARNESS_ANALYZE_TRACED_CODE_H
 #define HARNESS_ANALYZE_TRACED_CODE_H
@@ -13,12 +14,13 @@ struct traced_library {
     struct tap *tap;
     struct source_lines *lines; /* or NULL, for the reason that follows */
     struct failure no_lines;
-    struct static_data statics; /* of a user's file */
-    const char *source;         /* NULL for ours */
+    struct static_data statics;  /* of a user's file */
+    const struct library *timed; /* NULL for the variants in the program */
+    const char *file;            /* from which a child can load a copy */
 };
 
 /* For all that the catalog holds. Call traced_code_unload either way. */
-bool traced_code_load(const struct compile_options *options, struct failure *failure);
+bool traced_code_load(struct failure *failure);
 void traced_code_unload(void);
 
 /* NULL for a variant that came built. */

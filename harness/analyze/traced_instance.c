@@ -103,6 +103,13 @@ void traced_open(struct traced_instance *traced, struct instance_setup setup) {
     setup.allocator = &traced->allocator;
     setup.hooks = &traced->hooks;
     instance_open(&traced->instance, &setup);
+    const struct case_copy *copy = traced->instance.copy;
+    if (copy) {
+        traced->tap = module_symbol(&copy->module, TAP_SYMBOL);
+        traced->statics = copy->statics;
+        tracer_change_tap(traced->tracer, traced->tap);
+        tracer_declare(traced->tracer, copy->module.image, copy->module.image_bytes);
+    }
 }
 
 __attribute__((noinline)) static void play_frame(struct traced_instance *traced) {

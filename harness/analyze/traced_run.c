@@ -1,6 +1,7 @@
 #include "analyze/traced_run.h"
 
 #include "analyze/traced_instance.h"
+#include "platform/other_threads.h"
 
 /* Counts of accesses decide how many frames are played, and never the clock, so that a second run
  * plays the same ones. */
@@ -76,7 +77,11 @@ static void analyze_in_child(const void *opaque_request, void *opaque_reply) {
     struct instance_setup setup = {&context, variant, &buffers, .heap_seed = context.trial.seed,
                                    .purpose = HEAP_SIMULATED};
     setup.expected = instance_dry_run(&setup);
+    if (context.trial.workload->is_users && has_had_other_threads()) {
+        supervisor_stop((struct reason){REASON_CASE_HAS_THREADS});
+    }
     setup.variant = traced_build_of(variant);
+    setup.traced_library = traced_library_of(variant)->file;
     traced_open(traced, setup);
     uint64_t accesses = estimate_accesses(traced, request->most_accesses);
     size_t unsimulated = traced->instance.frame;

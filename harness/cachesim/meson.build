@@ -15,9 +15,6 @@ harness_sources += files(
 asan_settings = ['asan-instrumentation-with-call-threshold=0', 'asan-stack=0', 'asan-globals=0']
 tracing_flags = ['-fno-sanitize=all', '-fsanitize=kernel-address', '-U__SANITIZE_ADDRESS__']
 tracing_flags += '-fsanitize-recover=kernel-address' # decides the hooks' names
-foreach setting : asan_settings + (cc.get_id() == 'clang' ? ['asan-opt=0'] : [])
-  tracing_flags += cc.get_id() == 'clang' ? ['-mllvm', '-' + setting] : ['--param=' + setting]
-endforeach
 
 # Library calls must stay calls, by their plain names, and return to the line that made them.
 wrapped_builtins = ['memcpy', 'memmove', 'memset']
@@ -25,8 +22,17 @@ foreach name : wrapped_builtins
   tracing_flags += '-fno-builtin-' + name
 endforeach
 tracing_flags += ['-U_FORTIFY_SOURCE', '-fno-optimize-sibling-calls', '-g1']
-pathless_tracing_flags = tracing_flags # for users' variants, which find the header in the kit
+
+# A user's variants may be built by either compiler, and find the header in the kit.
+gcc_settings = []
+clang_settings = ['-mllvm', '-asan-opt=0']
+foreach setting : asan_settings
+  gcc_settings += '--param=' + setting
+  clang_settings += ['-mllvm', '-' + setting]
+endforeach
+tracing_flags_by_compiler = {'gcc': tracing_flags + gcc_settings, 'clang': tracing_flags + clang_settings}
 traced_header = files('traced.h')
+tracing_flags += cc.get_id() == 'clang' ? clang_settings : gcc_settings
 tracing_flags += '-include' + meson.current_source_dir() / 'traced.h'
 
 tracing_link_flags = ['-Wl,-Bsymbolic']

@@ -269,7 +269,7 @@ void model_begin_frame(struct model *model) {
     model->frame++;
     model->profile->frames++;
     model->last_line = NO_LINE;
-    model_begin_phase(model, "frame");
+    model_begin_phase(model, FIRST_PHASE);
 }
 
 void model_start_counting(struct model *model) {

@@ -6,6 +6,7 @@
 #include "cachesim/curve.h"
 #include "cachesim/picture.h"
 #include "cachesim/prefetcher.h"
+#include "common/duel_limits.h"
 #include "common/text.h"
 
 enum miss_cause {
@@ -15,7 +16,7 @@ enum miss_cause {
     CAUSE_COUNT
 };
 
-enum { PHASE_LIMIT = 12, SITE_SLOTS = 4096 };
+enum { SITE_SLOTS = 4096 };
 
 struct level_tally {
     uint64_t misses;

@@ -90,13 +90,18 @@ static void note_unseen(void *context, const char *what) {
 struct tracer *tracer_create(struct tap *tap, struct trace_summary *summary,
                              void (*give_up)(enum tracer_limit limit)) {
     struct tracer *tracer = must_allocate(1, sizeof *tracer);
-    tracer->tap = tap;
     tracer->summary = summary;
     tracer->give_up = give_up;
+    tracer_change_tap(tracer, tap);
+    return tracer;
+}
+
+void tracer_change_tap(struct tracer *tracer, struct tap *tap) {
+    assert(tracer->mode == IGNORING);
+    tracer->tap = tap;
     tap->drain = drain;
     tap->note_unseen = note_unseen;
     tap->context = tracer;
-    return tracer;
 }
 
 void tracer_declare(struct tracer *tracer, const void *start, size_t bytes) {

@@ -28,6 +28,9 @@ enum tracer_limit {
 struct tracer *tracer_create(struct tap *tap, struct trace_summary *summary,
                              void (*give_up)(enum tracer_limit limit));
 
+/* From now on, the accesses come from there. */
+void tracer_change_tap(struct tracer *tracer, struct tap *tap);
+
 /* Tells it of a block of memory, which then keeps its shape in the model. */
 void tracer_declare(struct tracer *tracer, const void *start, size_t bytes);
 

@@ -8,11 +8,16 @@
 enum { LONGEST_NAME = 40 };
 
 static const struct workload *patterns[PATTERN_LIMIT];
-static const struct cd_variant *variants[PATTERN_LIMIT * ENTRY_LIMIT];
+static const struct cd_variant *variants[PATTERN_LIMIT * ENTRY_LIMIT + PLUGIN_LIMIT];
 static struct plugin plugins[PLUGIN_LIMIT];
 static size_t pattern_count, variant_count, plugin_count;
 
-static bool check_identifier(const char *what, const char *name, struct failure *failure) {
+struct arena *catalog_arena(void) {
+    static struct arena arena;
+    return &arena;
+}
+
+bool check_identifier(const char *what, const char *name, struct failure *failure) {
     bool valid = *name && strlen(name) <= LONGEST_NAME && !isdigit((unsigned char)*name);
     for (const char *c = name; *c; c++) {
         valid &= isalnum((unsigned char)*c) || *c == '_';
@@ -55,6 +60,10 @@ static bool is_same_variant(const struct cd_variant *a, const struct cd_variant 
     return text_equal(a->pattern, b->pattern) && text_equal(a->name, b->name);
 }
 
+static bool is_rebuild(const struct cd_variant *variant) {
+    return plugin_of(variant) && plugin_of(variant)->is_rebuild;
+}
+
 bool check_variant_name(const struct workload *workload, const char *name,
                         struct failure *failure) {
     return check_identifier("variant", name, failure) &&
@@ -73,7 +82,7 @@ bool catalog_add_variant(const struct cd_variant *variant, struct failure *failu
     }
     size_t builds = 0;
     for (size_t i = 0; i < variant_count; i++) {
-        builds += text_equal(variants[i]->pattern, workload->name);
+        builds += text_equal(variants[i]->pattern, workload->name) && !is_rebuild(variants[i]);
     }
     if (builds == ENTRY_LIMIT) {
         return FAIL(failure, "%s can have at most %d builds of variants", workload->name,
@@ -83,17 +92,22 @@ bool catalog_add_variant(const struct cd_variant *variant, struct failure *failu
     return true;
 }
 
-bool catalog_add_plugin(const struct plugin *plugin, struct failure *failure) {
+bool catalog_add_plugin(const struct plugin *plugin, bool may_rebuild, struct failure *failure) {
     if (plugin_count == PLUGIN_LIMIT) {
-        return FAIL(failure, "at most %d variants can be added", PLUGIN_LIMIT);
+        return FAIL(failure, "at most %d builds of variants can be added", PLUGIN_LIMIT);
     }
     struct plugin *copy = &plugins[plugin_count];
     *copy = *plugin;
     copy->variant.name = copy->name.text;
-    copy->variant.kind = CD_USER;
-    bool added = catalog_add_variant(&copy->variant, failure);
-    plugin_count += added;
-    return added;
+    copy->variant.kind = plugin->library->path ? CD_USER : copy->variant.kind;
+    copy->is_rebuild = may_rebuild && builds_of(&copy->variant).count > 0;
+    if (copy->is_rebuild) {
+        variants[variant_count++] = &copy->variant;
+    } else if (!catalog_add_variant(&copy->variant, failure)) {
+        return false;
+    }
+    plugin_count++;
+    return true;
 }
 
 const struct workload *catalog_pattern(size_t index) {
@@ -127,12 +141,16 @@ size_t index_of_variant(const struct cd_variant *variant) {
 }
 
 const struct plugin *plugin_of(const struct cd_variant *variant) {
-    for (size_t i = 0; i < plugin_count; i++) {
-        if (variant == &plugins[i].variant) {
-            return &plugins[i];
-        }
-    }
-    return NULL;
+    size_t index = ((uintptr_t)variant - (uintptr_t)plugins) / sizeof *plugins;
+    return index < plugin_count ? &plugins[index] : NULL;
+}
+
+bool is_added(const struct cd_variant *variant) {
+    return plugin_of(variant) && plugin_of(variant)->library->path;
+}
+
+const struct toolchain *toolchain_of(const struct cd_variant *variant) {
+    return plugin_of(variant) ? plugin_of(variant)->library->recipe.options.toolchain : NULL;
 }
 
 bool find_pattern(const char *name, const struct workload **workload, struct failure *failure) {
@@ -151,7 +169,7 @@ bool find_pattern(const char *name, const struct workload **workload, struct fai
 struct variant_list variants_of(const struct workload *workload, uint32_t features) {
     struct variant_list list = {0};
     for (size_t i = 0; i < variant_count; i++) {
-        if (!text_equal(variants[i]->pattern, workload->name)) {
+        if (!text_equal(variants[i]->pattern, workload->name) || is_rebuild(variants[i])) {
             continue;
         }
         if (list.count == 0 || !is_same_variant(list.variants[list.count - 1], variants[i])) {
@@ -166,7 +184,17 @@ struct variant_list variants_of(const struct workload *workload, uint32_t featur
 struct variant_list builds_of(const struct cd_variant *variant) {
     struct variant_list list = {0};
     for (size_t i = 0; i < variant_count; i++) {
-        if (is_same_variant(variants[i], variant)) {
+        if (is_same_variant(variants[i], variant) && !is_rebuild(variants[i])) {
+            list.variants[list.count++] = variants[i];
+        }
+    }
+    return list;
+}
+
+struct variant_list toolchain_builds_of(const struct cd_variant *variant) {
+    struct variant_list list = {0};
+    for (size_t i = 0; i < variant_count; i++) {
+        if (is_same_variant(variants[i], variant) && toolchain_of(variants[i])) {
             list.variants[list.count++] = variants[i];
         }
     }
@@ -176,6 +204,11 @@ struct variant_list builds_of(const struct cd_variant *variant) {
 const char *excluded_from(const struct workload *workload, const struct scenario *scenario,
                           const struct cd_variant *variant) {
     return workload->exclusion && !variant->missing ? workload->exclusion(variant, scenario) : NULL;
+}
+
+struct word name_of_build(const struct cd_variant *variant) {
+    const char *tag = toolchain_of(variant) ? toolchain_of(variant)->tag.text : "";
+    return format_word("%s%s%s", variant->name, *tag ? "@" : "", tag);
 }
 
 const char *kind_name(enum cd_kind kind) {

@@ -1,7 +1,12 @@
 harness_sources += files(
   'compiler.c',
   'kit.c',
+  'library.c',
   'plugins.c',
+  'rebuilds.c',
+  'toolchain.c',
+  'user_cases.c',
+  'user_patterns.c',
 )
 
 # How users' variants are compiled, and where the kit is: from the installed program, or in this tree.
@@ -9,9 +14,13 @@ kit_config = configuration_data()
 cpp = meson.get_compiler('cpp')
 kit_config.set_quoted('KIT_C_COMPILER', cc.cmd_array()[-1])
 kit_config.set_quoted('KIT_CPP_COMPILER', cpp.cmd_array()[-1])
-kit_config.set_quoted('KIT_FLAGS', ' '.join(variant_flags))
+kit_config.set_quoted('KIT_OPTIMIZATION_FLAGS', ' '.join(optimization_flags))
+kit_config.set_quoted('KIT_ALIGNMENT_FLAGS', ' '.join(alignment_flags))
+kit_config.set_quoted('KIT_SHARED_SOURCES', ' '.join(shared_sources.keys()))
 kit_config.set_quoted('KIT_AVX2_FLAGS', ' '.join(isa_flags.get('avx2', [])))
-kit_config.set_quoted('KIT_TRACING_FLAGS', ' '.join(pathless_tracing_flags + tracing_link_flags))
+foreach compiler, flags : tracing_flags_by_compiler
+  kit_config.set_quoted('KIT_' + compiler.to_upper() + '_TRACING_FLAGS', ' '.join(flags + tracing_link_flags))
+endforeach
 to_prefix = '.'
 foreach _ : get_option('bindir').split('/')
   to_prefix = to_prefix / '..'

@@ -1,60 +1,12 @@
 #include "catalog/plugins.h"
 
 #include "catalog/catalog.h"
-#include "platform/elf_file.h"
-#include "platform/module.h"
+#include "catalog/user_cases.h"
+#include "results/warning.h"
 
 #include <stdlib.h>
 
 #define DESCRIPTOR_PREFIX "cd_variant_"
-
-enum { LOADING_SECONDS = 10 };
-
-struct contents {
-    char descriptors[PLUGIN_LIMIT + 1][128];
-    size_t count;
-    bool allocates_elsewhere;
-};
-
-static void note_symbol(void *context, const char *name, bool defined) {
-    /* The last two are new and new[]. */
-    static const char *const allocators[] = {"malloc",         "calloc", "realloc", "aligned_alloc",
-                                             "posix_memalign", "mmap",   "_Znw",    "_Zna"};
-    struct contents *contents = context;
-    if (defined && text_starts_with(name, DESCRIPTOR_PREFIX) && contents->count <= PLUGIN_LIMIT) {
-        text_append(contents->descriptors[contents->count++], sizeof *contents->descriptors, "%s",
-                    name);
-    }
-    for (size_t i = 0; !defined && i < COUNT_OF(allocators); i++) {
-        contents->allocates_elsewhere |= text_starts_with(name, allocators[i]);
-    }
-}
-
-static int compare_texts(const void *left, const void *right) {
-    return strcmp(left, right);
-}
-
-struct loading_request {
-    struct path library;
-};
-
-static void load_in_child(const void *opaque, void *reply) {
-    const struct loading_request *request = opaque;
-    (void)reply;
-    child_begin_step(LOADING_SECONDS);
-    module_load(&(struct module){0}, request->library.text, &(struct failure){{0}});
-}
-
-/* Its constructors may crash or hang, which must not take the other variants along. */
-static struct reason try_loading(const char *library) {
-    struct loading_request request = {{{0}}};
-    text_append(request.library.text, PATH_SIZE, "%s", library);
-    char no_reply = 0;
-    return reason_of_child(
-        child_run(CHILD_JOB(load_in_child, request, no_reply), &request, &no_reply),
-        (struct step){.activity = LOADING, .cpu_limit = LOADING_SECONDS},
-        &(struct reason){REASON_NONE});
-}
 
 /* From the symbol, since a defective descriptor cannot be read. Both names may hold underscores, so
  * the longest pattern that fits is the one. */
@@ -82,69 +34,88 @@ static void copy_descriptor(struct plugin *plugin, const struct cd_variant *give
     }
 }
 
-static bool add_library(const char *library, const char *path, struct word built,
-                        struct names flags, struct failure *failure) {
-    struct contents contents = {0};
-    if (!for_each_symbol(library, note_symbol, &contents, failure)) {
+static bool add_variant(const struct library *library, const char *symbol, bool may_rebuild,
+                        struct failure *failure) {
+    struct plugin plugin = {
+        .variant.operations = "", .library = library, .symbol = symbol, .defect = library->defect};
+    const struct workload *workload = NULL;
+    if (!split_names(symbol, &workload, &plugin.name, failure)) {
         return false;
     }
-    if (contents.count == 0) {
-        return FAIL(failure, "%s has no variant; end it with CD_VARIANT, as `cacheduel new` does",
-                    path);
+    if (workload->is_users) {
+        return FAIL(failure, "%s is a duel of yours, so enter %s with CD_CASE, not CD_VARIANT",
+                    workload->name, plugin.name.text);
     }
-    qsort(contents.descriptors, contents.count, sizeof *contents.descriptors, compare_texts);
-    struct reason defect = try_loading(library);
-    if (reason_aborts(&defect)) {
-        return FAIL(failure, "cannot load %s: %s", path, reason_message(&defect).text);
-    }
-    struct module module = {0}; /* which stays loaded for as long as the catalog is used */
-    if (defect.code == REASON_NONE && !module_load(&module, library, failure)) {
-        const char *cause = strstr(failure->message, "undefined symbol");
-        return FAIL(failure, "cannot load %s: %s%s", path, cause ? cause : failure->message,
-                    cause ? "; name its source or library in --cflags" : "");
-    }
-    for (size_t i = 0; i < contents.count; i++) {
-        struct plugin plugin = {.variant.operations = "",
-                                .path = path,
-                                .built = built,
-                                .flags = flags,
-                                .digest = file_digest(library),
-                                .defect = defect};
-        const struct workload *workload = NULL;
-        if (!split_names(contents.descriptors[i], &workload, &plugin.name, failure)) {
-            return FAIL(failure, "%s: %s", path, failure->message);
+    if (library->module.handle) {
+        const struct cd_variant *given = module_symbol(&library->module, symbol);
+        if (!given) {
+            return FAIL(failure, "it does not export %s", symbol);
         }
-        if (module.handle) {
-            const struct cd_variant *given = module_symbol(&module, contents.descriptors[i]);
-            if (!given) {
-                return FAIL(failure, "%s does not export %s", path, contents.descriptors[i]);
-            }
-            copy_descriptor(&plugin, given);
-            plugin.statics = find_static_data(&module);
-        }
-        plugin.variant.pattern = workload->name;
-        plugin.variant.allocates_elsewhere |= contents.allocates_elsewhere;
-        if (!catalog_add_plugin(&plugin, failure)) {
-            return FAIL(failure, "%s: %s", path, failure->message);
+        copy_descriptor(&plugin, given);
+    }
+    plugin.variant.pattern = workload->name;
+    plugin.variant.allocates_elsewhere |= library->path && library->calls_malloc;
+    return catalog_add_plugin(&plugin, may_rebuild, failure);
+}
+
+bool add_library(struct library *library, enum known_names known, struct failure *failure) {
+    if (!library_open(library, catalog_arena(), failure)) {
+        return false;
+    }
+    const char *name = text_or(library->path, "a toolchain's build");
+    size_t count = 0;
+    bool added = add_cases(library, known == ARE_REBUILDS, &count, failure);
+    FOR_EACH(symbol, library->exports) {
+        if (added && text_starts_with(*symbol, DESCRIPTOR_PREFIX)) {
+            added = add_variant(library, *symbol, known == ARE_REBUILDS, failure);
+            count++;
         }
     }
-    return true;
+    if (!added) {
+        return FAIL(failure, "%s: %s", name, failure->message);
+    }
+    return count > 0 || FAIL(failure,
+                             "%s has no variant and no case; end it with CD_VARIANT, CD_CASE or "
+                             "CD_CLASS, as the files that `cacheduel new` writes do",
+                             name);
+}
+
+/* For what a compiler takes without a word, or with thousands. */
+static bool look_at_source(const char *path, bool *mentions_openmp, struct failure *failure) {
+    size_t size = 0;
+    char *text = file_read(path, &size, failure);
+    if (!text) {
+        return false;
+    }
+    bool is_wide = memchr(text, '\0', size_min(size, 8)) != NULL;
+    *mentions_openmp = strstr(text, "pragma omp parallel") != NULL;
+    free(text);
+    return !is_wide ||
+           FAIL(failure, "%s is saved as UTF-16, which GCC and Clang do not read; save it as UTF-8",
+                path);
 }
 
 bool add_variants_from(const char *path, const struct compile_options *options,
-                       struct failure *failure) {
+                       enum known_names known, struct failure *failure) {
     if (file_kind_of(path) == FILE_ABSENT) {
         return FAIL(failure, "cannot add %s: there is no such file", path);
     }
-    if (!is_source_file(path)) {
-        return add_library(path, path, (struct word){{0}}, (struct names){0}, failure);
+    struct library *library = arena_allocate(catalog_arena(), 1, sizeof *library);
+    library->path = path;
+    bool mentions_openmp = false;
+    if (is_source_file(path)) {
+        library->recipe.options = *options;
+        *LIST_APPEND(catalog_arena(), library->recipe.sources) = path;
+        if (!look_at_source(path, &mentions_openmp, failure)) {
+            return false;
+        }
     }
-    struct path library;
-    if (!compile_variant(path, options, false, &library, failure)) {
+    if (!add_library(library, known, failure)) {
         return false;
     }
-    bool added = add_library(library.text, path, word_from(keep_open(library.text).text),
-                             options->flags, failure);
-    remove(library.text);
-    return added;
+    if (mentions_openmp && !library->calls_openmp) {
+        struct warning warning = warning_with_text(WARNING_OPENMP_IGNORED, path_basename(path));
+        fprintf(stderr, "Warning: %s.\n", warning_message(&warning).text);
+    }
+    return true;
 }

@@ -7,6 +7,7 @@
 #include "output/duel_lines.h"
 #include "output/progress.h"
 #include "output/terminal.h"
+#include "results/marked_labels.h"
 #include "results/merge.h"
 #include "stats/bandwidth.h"
 #include "verify/screening.h"
@@ -33,10 +34,11 @@ static struct duel *create_duel_at(const struct plan *plan, size_t index) {
 static void print_duel(struct analyzer *analyzer, const struct duel_result *result,
                        const struct trial *trial) {
     const struct probe_result *probe = analyzer->checkpoint.results.probe;
+    struct duel_result shown = marked_duel(result, &analyzer->lines.arena);
     if (analyzer->prints_tables) {
-        print_misses(probe, result);
+        print_misses(probe, &shown);
     } else {
-        print_analyzed_line(&analyzer->lines, probe, result, trial);
+        print_analyzed_line(&analyzer->lines, probe, &shown, trial);
     }
 }
 
@@ -110,7 +112,8 @@ static bool analyze_into_file(struct analyzer *analyzer, size_t *next, struct fa
 static bool has_same_code(const struct duel_result *duel, const struct duel_result *saved) {
     FOR_EACH(entry, duel->entries) {
         const struct entry_result *timed = entry_labelled(saved, entry->label);
-        if (timed && text_differs(timed->source.digest, entry->source.digest)) {
+        if (timed && (text_differs(timed->source.digest, entry->source.digest) ||
+                      text_differs(timed->toolchain, entry->toolchain))) {
             return false;
         }
     }
@@ -136,8 +139,8 @@ static bool check_saved_duels(const struct analyzer *analyzer, struct failure *f
     }
     if (!same_code) {
         return FAIL(failure,
-                    "an added variant is not what was timed in %s; give the same --add and "
-                    "--cflags, or write a file of its own with -o",
+                    "an added variant is not what was timed in %s; give the same --add, "
+                    "--cflags and --toolchain, or write a file of its own with -o",
                     path);
     }
     return (any && same_model) ||
@@ -149,8 +152,7 @@ static enum exit_status analyze_plan(struct analyzer *analyzer, const struct opt
                                      struct failure *failure) {
     struct checkpoint *checkpoint = &analyzer->checkpoint;
     const struct plan *plan = &analyzer->session.plan;
-    if (!traced_code_load(&analyzer->session.compile_options, failure) ||
-        !checkpoint_save(checkpoint, failure)) {
+    if (!traced_code_load(failure) || !checkpoint_save(checkpoint, failure)) {
         return EXIT_FAULT;
     }
     size_t next = checkpoint->adding ? 0 : checkpoint_next_duel(checkpoint, plan, 0);

@@ -7,7 +7,7 @@
 /* One build of a variant, over all the trials of its pattern. */
 struct tally {
     const struct cd_variant *variant;
-    size_t passed, skipped;
+    size_t passed, unverified, skipped; /* the second are among the first */
     bool failed;
     const char *reason; /* of the failure, or else of the last skip */
 };
@@ -34,6 +34,7 @@ static void tally_duel(tally_list *tallies, const struct duel *duel, struct aren
             tally->reason = arena_text(arena, reason_to_print(entry->result));
         }
         tally->passed += status == STATUS_OK;
+        tally->unverified += entry->result->unverified;
         tally->skipped += status == STATUS_SKIPPED;
         tally->failed |= status == STATUS_FAILED;
     }
@@ -46,15 +47,20 @@ static size_t print_tallies(const struct workload *workload, const tally_list *t
     FOR_EACH(tally, *tallies) {
         const struct cd_variant *variant = tally->variant;
         printf("  %-30s ",
-               builds_of(variant).count > 1
+               builds_of(variant).count > 1 && !toolchain_of(variant)
                    ? format_word("%s (%s)", variant->name, isa_name(variant->cpu_features)).text
-                   : word_from(variant->name).text);
+                   : name_of_build(variant).text);
         if (tally->failed) {
             printf("failed: %s\n", tally->reason);
         } else if (tally->passed == 0) {
             printf("skipped: %s\n", tally->reason);
         } else {
-            printf("ok in %zu trial%s", tally->passed, tally->passed == 1 ? "" : "s");
+            bool is_unverified = tally->unverified == tally->passed;
+            printf("%s in %zu trial%s", is_unverified ? "unverified: no answers to compare" : "ok",
+                   tally->passed, tally->passed == 1 ? "" : "s");
+            if (tally->unverified > 0 && !is_unverified) {
+                printf(", of which %zu had no answers to compare", tally->unverified);
+            }
             if (tally->skipped > 0) {
                 printf("; left out of %zu: %s", tally->skipped, tally->reason);
             }

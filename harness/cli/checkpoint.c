@@ -11,7 +11,7 @@
 #include <time.h>
 
 bool checkpoint_load(struct checkpoint *checkpoint, struct options *options,
-                     struct session *session, unsigned wanted, struct failure *failure) {
+                     struct session *session, option_set wanted, struct failure *failure) {
     char *path = checkpoint->destination.path.text;
     const char *into = option_value(options, OPTION_INTO);
     const char *output = option_value(options, OPTION_OUTPUT);

@@ -20,7 +20,7 @@ struct checkpoint {
 /* Loads the file of --resume or --into, if either was given, and adds its `wanted` selectors to
  * `options`. */
 bool checkpoint_load(struct checkpoint *checkpoint, struct options *options,
-                     struct session *session, unsigned wanted, struct failure *failure);
+                     struct session *session, option_set wanted, struct failure *failure);
 
 /* Checks that the file can be written, and that what was loaded is of this machine and build. */
 bool checkpoint_begin(struct checkpoint *checkpoint, const struct options *options,

@@ -15,7 +15,7 @@ struct command {
     const char *name;
     const char *usage;
     const char *summary;
-    unsigned options;
+    option_set options;
     /* A message left in `failure` is printed. */
     enum exit_status (*run)(struct options *options, struct failure *failure);
 };
@@ -27,7 +27,7 @@ extern const struct command list_command, new_command, check_command, run_comman
 #define INPUT_OPTIONS                                                                              \
     (ONLY(OPTION_VARIANT) | ONLY(OPTION_SCENARIO) | ONLY(OPTION_N) | ONLY(OPTION_SET) |            \
      ONLY(OPTION_SEED) | ONLY(OPTION_TRACE) | ONLY(OPTION_COLUMNS) | ONLY(OPTION_ADD) |            \
-     ONLY(OPTION_CFLAGS))
+     COMPILER_OPTIONS | ONLY(OPTION_TOLERANCE))
 #define MACHINE_OPTIONS                                                                            \
     (ONLY(OPTION_PRESET) | ONLY(OPTION_ISA) | ONLY(OPTION_CPU) | ONLY(OPTION_TOPOLOGY) |           \
      ONLY(OPTION_CACHES))

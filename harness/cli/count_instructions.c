@@ -11,7 +11,8 @@ static enum exit_status serve(struct options *options, struct failure *failure) 
     struct recording recording = {0};
     bool going = folder || FAIL(failure, COUNTING_COMMAND " is a step of `cacheduel analyze`");
     for (size_t i = 0; going && i < libraries->count; i++) {
-        going = add_variants_from(libraries->items[i], &(struct compile_options){0}, failure);
+        going = add_variants_from(libraries->items[i], &(struct compile_options){0}, ARE_REBUILDS,
+                                  failure);
     }
     going = going &&
             (!trace ||

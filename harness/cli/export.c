@@ -1,5 +1,6 @@
 /* cacheduel export: a results file in another format. */
 #include "output/export.h"
+#include "results/marked_labels.h"
 
 #include "cli/command.h"
 #include "cli/loaded_runs.h"
@@ -37,6 +38,9 @@ static enum exit_status export_file(struct options *options, struct failure *fai
         return EXIT_USAGE;
     }
     warn_if_unfinished(&results, options->operands.items[0]);
+    if (formats[index].print == export_markdown) {
+        mark_labels(&results); /* the others have a field for it */
+    }
     set_budget(&results, budget);
     draw_conclusions(&results);
     formats[index].print(&results);

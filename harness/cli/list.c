@@ -1,5 +1,6 @@
 /* cacheduel list: patterns, variants, scenarios and parameters. */
 #include "cli/session.h"
+#include "cli/user_code.h"
 #include "output/listing.h"
 
 static enum exit_status list(struct options *options, struct failure *failure) {
@@ -7,7 +8,9 @@ static enum exit_status list(struct options *options, struct failure *failure) {
     struct selectors selectors = options_selectors(options);
     struct selection selection;
     bool ready = session_open_machine(&session, options, failure) &&
-                 selection_make(&selection, &selectors, NULL, false, failure);
+                 add_user_files(&session.plan, options, failure) &&
+                 selection_make(&selection, &selectors, NULL, false, failure) &&
+                 prepare_selection(&session.plan, &selection, true, failure);
     if (ready) {
         struct listing listing = {&selection, session.plan.limits.preset,
                                   &session.environment.topology, session.environment.cpu_features};
@@ -20,4 +23,4 @@ static enum exit_status list(struct options *options, struct failure *failure) {
 const struct command list_command = {
     "list", "[PATTERN...] [OPTION...]",
     "List patterns, variants, scenarios, parameters and default sizes",
-    MACHINE_OPTIONS | ONLY(OPTION_JSON), list};
+    MACHINE_OPTIONS | ONLY(OPTION_ADD) | ONLY(OPTION_CFLAGS) | ONLY(OPTION_JSON), list};

@@ -1,6 +1,7 @@
 #include "cli/loaded_runs.h"
 
 #include "common/message.h"
+#include "results/marked_labels.h"
 #include "results/merge.h"
 #include "results/reader.h"
 #include "run/duel_description.h"
@@ -38,6 +39,7 @@ bool runs_load(struct runs *runs, const struct names *files, double budget,
     }
     FOR_EACH(results, runs->results) {
         complete_descriptions(results);
+        mark_labels(results);
         set_budget(results, budget);
         draw_conclusions(results);
     }

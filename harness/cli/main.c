@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "machine/build.h"
 #include "platform/cpu.h"
+#include "platform/float_mode.h"
 
 #include <errno.h>
 
@@ -91,6 +92,7 @@ static enum exit_status dispatch(const char *const *arguments, size_t count,
 }
 
 int main(int argc, char **argv) {
+    float_mode_swap((struct float_mode){0}); /* linking with -ffast-math changes it */
     struct failure failure = {{0}};
     enum exit_status status =
         add_builtins(&failure) ? dispatch((const char *const *)argv + 1, (size_t)argc - 1, &failure)

@@ -20,4 +20,5 @@ harness_sources += files(
   'session.c',
   'summary.c',
   'thousands.c',
+  'user_code.c',
 )

@@ -1,12 +1,14 @@
-/* cacheduel new: writes a working variant for the user to edit. */
+/* cacheduel new: writes a working duel or variant for the user to edit. */
 
 #include "catalog/kit.h"
+#include "catalog/user_patterns.h"
 #include "cli/command.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
 #define PLACEHOLDER "starter"
+#define DUEL "duel"
 
 static bool write_renamed(const char *path, const char *text, const char *name,
                           struct failure *failure) {
@@ -27,34 +29,68 @@ static bool write_renamed(const char *path, const char *text, const char *name,
     return true;
 }
 
+struct wanted_file {
+    struct word name;
+    bool is_cpp;
+};
+
+/* The name may come with the ending that its file is to have. */
+static struct wanted_file wanted_file_of(const struct options *options) {
+    const char *operand = options->operands.items[1];
+    const char *dot = strrchr(operand, '.');
+    bool has_ending = text_equal(dot, ".c") || text_equal(dot, ".cpp");
+    return (struct wanted_file){
+        format_word("%.*s", (int)(has_ending ? (size_t)(dot - operand) : strlen(operand)), operand),
+        text_equal(dot, ".cpp") || option_value(options, OPTION_CPP)};
+}
+
+static bool check_wanted(const char *kind, struct wanted_file wanted, struct failure *failure) {
+    struct choices kinds = {{DUEL}, 1};
+    for (size_t i = 0; catalog_pattern(i); i++) {
+        choices_add(&kinds, catalog_pattern(i)->name);
+    }
+    size_t index = 0;
+    if (!choose(&kinds, "pattern", kind, &index, failure)) {
+        return false;
+    }
+    if (index == 0) {
+        return check_user_pattern_name(wanted.name.text, failure);
+    }
+    return check_variant_name(catalog_pattern(index - 1), wanted.name.text, failure) &&
+           (!wanted.is_cpp ||
+            FAIL(failure, "the starter of %s is C; only `new duel` has one in C++", kind));
+}
+
 static enum exit_status write_starter(struct options *options, struct failure *failure) {
-    const char *const *operands = options->operands.items;
-    const struct workload *workload = NULL;
     if (options->operands.count != 2) {
-        describe_failure(failure,
-                         "new takes a pattern and a name, as in: cacheduel new manager mine");
+        describe_failure(failure, "new takes `duel` or a pattern, and a name, as in: "
+                                  "cacheduel new duel flow, or cacheduel new manager mine");
         return EXIT_USAGE;
     }
-    if (!find_pattern(operands[0], &workload, failure) ||
-        !check_variant_name(workload, operands[1], failure)) {
+    const char *kind = options->operands.items[0];
+    struct wanted_file wanted = wanted_file_of(options);
+    if (!check_wanted(kind, wanted, failure)) {
         return EXIT_USAGE;
     }
-    struct word file = format_word("%s.c", operands[1]);
+    const char *ending = wanted.is_cpp ? "cpp" : "c";
+    struct word file = format_word("%s.%s", wanted.name.text, ending);
     if (file_kind_of(file.text) != FILE_ABSENT) {
         describe_failure(failure, "%s exists, and is left as it is", file.text);
         return EXIT_USAGE;
     }
     struct path starter = kit_path(KIT_STARTERS);
-    text_append(starter.text, sizeof starter.text, "/%s.c", workload->name);
+    text_append(starter.text, sizeof starter.text, "/%s.%s", kind, ending);
     char *text = file_read(starter.text, &(size_t){0}, failure);
-    bool written = text && write_renamed(file.text, text, operands[1], failure);
+    bool written = text && write_renamed(file.text, text, wanted.name.text, failure);
     free(text);
     if (written) {
         printf("Wrote %s. Its contract is %s/cacheduel/%s.h\nTo race it: cacheduel run --add %s\n",
-               file.text, kit_path(KIT_HEADERS).text, workload->name, file.text);
+               file.text, kit_path(KIT_HEADERS).text, kind, file.text);
     }
     return written ? EXIT_DONE : EXIT_FAULT;
 }
 
-const struct command new_command = {"new", "PATTERN NAME",
-                                    "Write NAME.c, a working variant to edit", 0, write_starter};
+const struct command new_command = {
+    "new", "duel|PATTERN NAME [OPTION...]",
+    "Write NAME.c: a working duel of your own, or a variant of a pattern", ONLY(OPTION_CPP),
+    write_starter};

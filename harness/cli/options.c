@@ -2,9 +2,11 @@
 
 #include "cli/thousands.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
-enum form { SWITCH, SINGLE, TIME, PATH, PATHS, LIST, REPEATED };
+/* An OPTIONAL value is a number, and the empty text where it was left out. */
+enum form { SWITCH, SINGLE, OPTIONAL, TIME, PATH, PATHS, LIST, REPEATED };
 
 static const struct {
     const char *flag;
@@ -24,9 +26,13 @@ static const struct {
     [OPTION_COLUMNS] = {"--columns", SINGLE, "x=X,y=Z",
                         "the trace's columns, by heading or number"},
     [OPTION_ADD] = {"--add", PATHS, "FILE",
-                    "your own variant: C, C++ or a shared library; repeatable"},
+                    "your own duel or variant: C, C++ or a shared library; repeatable"},
     [OPTION_CFLAGS] = {"--cflags", REPEATED, "FLAGS",
-                       "include paths, sources and libraries for --add"},
+                       "compiler flags, more sources and libraries for --add"},
+    [OPTION_TOOLCHAIN] = {"--toolchain", REPEATED, "'CC FLAGS'",
+                          "build the variants with this, as in 'clang -O2'; repeatable"},
+    [OPTION_TOLERANCE] = {"--tolerance", OPTIONAL, "[SHARE]",
+                          "let floats differ by rounding: this share (default 1e-5)"},
     [OPTION_BASELINE] = {"--baseline", SINGLE, "VARIANT", "what speed-ups are relative to"},
     [OPTION_CROSSOVER] = {"--crossover", SINGLE, "KEY",
                           "narrow where the winner changes along a parameter, or n"},
@@ -51,6 +57,11 @@ static const struct {
     [OPTION_FORMAT] = {"--format", SINGLE, "FORMAT", "csv, markdown or gbench"},
     [OPTION_FAIL_ON_REGRESSION] = {"--fail-on-regression", SINGLE, "PCT",
                                    "exit 1 if a variant got slower by more"},
+    [OPTION_FAIL_ON_MISSES] = {"--fail-on-misses", SINGLE, "PCT",
+                               "exit 1 if its simulated misses at any level rose by more"},
+    [OPTION_FAIL_ON_VANISHED] = {"--fail-on-vanished", SWITCH, "",
+                                 "exit 1 if NEW lacks an entry, or a figure, that OLD has"},
+    [OPTION_CPP] = {"--cpp", SWITCH, "", "write C++, as NAME.cpp; a NAME that ends so does too"},
     [OPTION_TABLES] = {"--tables", SWITCH, "",
                        "print every duel's table, even for a long run on a terminal"},
     [OPTION_NO_SUMMARY] = {"--no-summary", SWITCH, "",
@@ -74,7 +85,7 @@ static char *keep_copy(struct options *options, const char *text) {
     return copy;
 }
 
-static bool find_option(const char *flag, unsigned allowed, enum option *option,
+static bool find_option(const char *flag, option_set allowed, enum option *option,
                         struct failure *failure) {
     if (text_equal(flag, "-h") || (text_equal(flag, "-o") && allowed & ONLY(OPTION_OUTPUT))) {
         *option = flag[1] == 'h' ? OPTION_HELP : OPTION_OUTPUT;
@@ -100,7 +111,7 @@ static bool add_value(struct options *options, enum option option, char *value,
                       struct failure *failure) {
     struct names *given = &options->given[option];
     enum form form = specs[option].form;
-    if ((form == SINGLE || form == TIME || form == PATH) && given->count > 0) {
+    if ((form == SINGLE || form == OPTIONAL || form == TIME || form == PATH) && given->count > 0) {
         return FAIL(failure, "%s is given twice", specs[option].flag);
     }
     if (option == OPTION_N || option == OPTION_SET) {
@@ -112,7 +123,7 @@ static bool add_value(struct options *options, enum option option, char *value,
     while (value) {
         const char *item = form == LIST ? text_split(&value, ',') : value;
         value = form == LIST ? value : NULL;
-        if (!*item) {
+        if (!*item && form != OPTIONAL) {
             return FAIL(failure, "%s has an empty value; it takes %s", specs[option].flag,
                         specs[option].placeholder);
         }
@@ -121,8 +132,13 @@ static bool add_value(struct options *options, enum option option, char *value,
     return true;
 }
 
+static bool starts_like_a_number(const char *text) {
+    text += *text == '-' || *text == '+';
+    return isdigit((unsigned char)*text) || *text == '.';
+}
+
 bool options_parse(struct options *options, const char *const *arguments, size_t count,
-                   unsigned allowed, struct failure *failure) {
+                   option_set allowed, struct failure *failure) {
     bool only_operands = false;
     for (size_t i = 0; i < count; i++) {
         char *value = keep_copy(options, arguments[i]);
@@ -145,6 +161,10 @@ bool options_parse(struct options *options, const char *const *arguments, size_t
             }
             names_add(&options->given[option], flag);
             continue;
+        }
+        if (!value && specs[option].form == OPTIONAL &&
+            (i + 1 == count || !starts_like_a_number(arguments[i + 1]))) {
+            value = keep_copy(options, "");
         }
         if (!value && (i + 1 == count || strncmp(arguments[i + 1], "--", 2) == 0)) {
             return FAIL(failure, "%s needs a value: %s", flag, specs[option].placeholder);
@@ -182,7 +202,7 @@ static void copy_names(struct options *options, struct names *names, const struc
     }
 }
 
-void options_inherit(struct options *options, const struct options *other, unsigned wanted,
+void options_inherit(struct options *options, const struct options *other, option_set wanted,
                      bool with_operands) {
     if (with_operands) {
         copy_names(options, &options->operands, &other->operands);
@@ -225,7 +245,8 @@ struct machine_choices options_machine_choices(const struct options *options) {
 struct limit_choices options_limit_choices(const struct options *options) {
     return (struct limit_choices){.preset = option_value(options, OPTION_PRESET),
                                   .frame_limit = option_value(options, OPTION_FRAME_LIMIT),
-                                  .budget = option_value(options, OPTION_BUDGET)};
+                                  .budget = option_value(options, OPTION_BUDGET),
+                                  .tolerance = option_value(options, OPTION_TOLERANCE)};
 }
 
 bool check_no_operands(const struct options *options, const char *command,
@@ -234,7 +255,7 @@ bool check_no_operands(const struct options *options, const char *command,
            FAIL(failure, "%s takes only options, not '%.80s'", command, options->operands.items[0]);
 }
 
-struct names options_spell(const struct options *options, unsigned wanted, bool with_folders) {
+struct names options_spell(const struct options *options, option_set wanted, bool with_folders) {
     struct names spelled = {0};
     for (size_t i = 0; i < options->operands.count; i++) {
         names_add(&spelled, options->operands.items[i]);
@@ -244,16 +265,19 @@ struct names options_spell(const struct options *options, unsigned wanted, bool 
             const char *value = options->given[option].items[i];
             bool is_path = specs[option].form == PATH || specs[option].form == PATHS;
             names_add(&spelled, specs[option].flag);
-            names_add(&spelled, with_folders              ? value
-                                : option == OPTION_CFLAGS ? "..."
-                                : is_path                 ? path_basename(value)
-                                                          : value);
+            if (!*value) {
+                continue;
+            }
+            names_add(&spelled, with_folders                      ? value
+                                : ONLY(option) & COMPILER_OPTIONS ? "..."
+                                : is_path                         ? path_basename(value)
+                                                                  : value);
         }
     }
     return spelled;
 }
 
-void options_print_help(unsigned allowed) {
+void options_print_help(option_set allowed) {
     for (enum option i = 0; i < OPTION_COUNT; i++) {
         if ((allowed | ONLY(OPTION_HELP)) & ONLY(i)) {
             printf("  %s %-*s %s\n", specs[i].flag, 23 - (int)strlen(specs[i].flag),

@@ -15,6 +15,8 @@ enum option {
     OPTION_COLUMNS,
     OPTION_ADD,
     OPTION_CFLAGS,
+    OPTION_TOOLCHAIN,
+    OPTION_TOLERANCE,
     OPTION_BASELINE,
     OPTION_CROSSOVER,
     OPTION_BUDGET,
@@ -30,6 +32,9 @@ enum option {
     OPTION_RESUME,
     OPTION_FORMAT,
     OPTION_FAIL_ON_REGRESSION,
+    OPTION_FAIL_ON_MISSES,
+    OPTION_FAIL_ON_VANISHED,
+    OPTION_CPP,
     OPTION_TABLES,
     OPTION_NO_SUMMARY,
     OPTION_JSON,
@@ -37,7 +42,12 @@ enum option {
     OPTION_COUNT
 };
 
-#define ONLY(option) (1U << (option))
+/* Has a bit for each option. */
+typedef uint64_t option_set;
+#define ONLY(option) ((option_set)1 << (option))
+
+/* Their values may hold folders or secrets anywhere. */
+#define COMPILER_OPTIONS (ONLY(OPTION_CFLAGS) | ONLY(OPTION_TOOLCHAIN))
 
 /* Zero is valid and empty. */
 struct options {
@@ -47,13 +57,13 @@ struct options {
     struct names owned;
 };
 
-/* `allowed` is a set of ONLY bits. Adds to what `options` holds. */
+/* Adds to what `options` holds. */
 bool options_parse(struct options *options, const char *const *arguments, size_t count,
-                   unsigned allowed, struct failure *failure);
+                   option_set allowed, struct failure *failure);
 void options_free(struct options *options);
 
 /* Copies the `wanted` options that `options` lacks, and the operands if they are wanted too. */
-void options_inherit(struct options *options, const struct options *other, unsigned wanted,
+void options_inherit(struct options *options, const struct options *other, option_set wanted,
                      bool with_operands);
 
 const char *option_flag(enum option option);
@@ -68,8 +78,8 @@ struct limit_choices options_limit_choices(const struct options *options);
 bool check_no_operands(const struct options *options, const char *command, struct failure *failure);
 
 /* The operands and the `wanted` options as arguments again; none may be a switch. Free `items`. */
-struct names options_spell(const struct options *options, unsigned wanted, bool with_folders);
+struct names options_spell(const struct options *options, option_set wanted, bool with_folders);
 
-void options_print_help(unsigned allowed);
+void options_print_help(option_set allowed);
 
 #endif

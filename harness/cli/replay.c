@@ -7,7 +7,7 @@
  * often quadratic. */
 static struct entry *choose_entry(const struct duel *duel) {
     FOR_EACH(entry, duel->entries) {
-        if (plugin_of(entry->variant)) {
+        if (is_added(entry->variant)) {
             return entry;
         }
     }

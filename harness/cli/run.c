@@ -10,6 +10,7 @@
 #include "plan/narrowing.h"
 #include "plan/threshold_search.h"
 #include "platform/streams.h"
+#include "results/marked_labels.h"
 #include "stats/conclusions.h"
 #include "verify/screening.h"
 #include "verify/verify.h"
@@ -40,10 +41,11 @@ static bool run_duel(struct runner *runner, const struct planned_duel *planned, 
     if (going) {
         duel_finish(duel, runner->checkpoint.command);
         going = checkpoint_record(&runner->checkpoint, duel, index, failure);
+        struct duel_result shown = marked_duel(&duel->result, &duel->arena);
         if (runner->prints_tables) {
-            print_timings(&duel->result);
+            print_timings(&shown);
         } else {
-            print_timed_line(&runner->lines, &duel->result, &duel->trial);
+            print_timed_line(&runner->lines, &shown, &duel->trial);
         }
     }
     duel_free(duel);
@@ -108,14 +110,13 @@ static bool run_remaining(struct runner *runner, struct failure *failure) {
 
 /* The analyses are not saved, so that the file is the same with and without a summary. A script
  * that names its sizes is spared the time that they take. */
-static void end_with_summary(struct runner *runner, const struct options *options) {
+static void end_with_summary(struct runner *runner, struct results *results,
+                             const struct options *options) {
     const struct session *session = &runner->session;
-    struct results *results = &runner->checkpoint.results;
     struct failure failure = {{0}};
     progress_show_step(&runner->progress, "Simulating, to find the causes");
     bool skips = !is_terminal(stdout) && !session->plan.limits.default_sizes;
-    bool analyzed =
-        skips || analyze_lessons(results, &session->plan, &session->compile_options, &failure);
+    bool analyzed = skips || analyze_lessons(results, &session->plan, &failure);
     progress_clear(&runner->progress);
     if (!analyzed) {
         fprintf(stderr, "Warning: the summary has no causes: %s.\n", failure.message);
@@ -139,16 +140,19 @@ static enum exit_status run_plan(struct runner *runner, const struct options *op
     if (!run_remaining(runner, failure)) {
         return checkpoint_break_off(checkpoint, options, &runner->session.plan, failure);
     }
+    struct results shown = marked_results(&checkpoint->results);
+    draw_conclusions(&shown);
     if (runner->prints_tables) {
-        print_sweeps(&checkpoint->results);
+        print_sweeps(&shown);
     } else {
         putchar('\n');
     }
-    print_budgets(&checkpoint->results);
+    print_budgets(&shown);
     fflush(stdout);
     if (!option_value(options, OPTION_NO_SUMMARY)) {
-        end_with_summary(runner, options);
+        end_with_summary(runner, &shown, options);
     }
+    results_free(&shown);
     return checkpoint_conclude(checkpoint, options, count_failed_entries(&checkpoint->results),
                                failure);
 }

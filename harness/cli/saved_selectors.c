@@ -3,8 +3,10 @@
 #include <stdlib.h>
 
 bool has_selectors(const struct options *options) {
-    struct names spelled = options_spell(
-        options, SELECTORS & ~(FILE_SELECTORS | ONLY(OPTION_COLUMNS) | ONLY(OPTION_TLB)), false);
+    struct names spelled = options_spell(options,
+                                         SELECTORS & ~(FILE_SELECTORS | ONLY(OPTION_COLUMNS) |
+                                                       ONLY(OPTION_TLB) | ONLY(OPTION_TOLERANCE)),
+                                         false);
     free(spelled.items);
     return spelled.count > 0;
 }
@@ -19,7 +21,7 @@ text_list selectors_to_save(const struct options *options, struct arena *arena) 
     return saved;
 }
 
-bool recall_selectors(struct options *options, const text_list *saved, unsigned wanted,
+bool recall_selectors(struct options *options, const text_list *saved, option_set wanted,
                       struct failure *failure) {
     struct options recalled = {0};
     bool complete = options_parse(&recalled, saved->items, saved->count, SELECTORS, failure);
@@ -30,8 +32,8 @@ bool recall_selectors(struct options *options, const text_list *saved, unsigned 
         const char *name = option_value(&recalled, option);
         if (name && (wanted & FILE_SELECTORS & ONLY(option)) && !option_value(options, option)) {
             complete = FAIL(failure, "give %s again%s%s", option_flag(option),
-                            option == OPTION_CFLAGS ? "" : ", with the path of ",
-                            option == OPTION_CFLAGS ? "" : name);
+                            ONLY(option) & COMPILER_OPTIONS ? "" : ", with the path of ",
+                            ONLY(option) & COMPILER_OPTIONS ? "" : name);
         }
     }
     options_inherit(options, &recalled, wanted, wanted & INPUT_OPTIONS);

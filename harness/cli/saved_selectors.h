@@ -15,7 +15,7 @@
 
 /* A results file keeps no folder, so these have to be given again. */
 #define FILE_SELECTORS                                                                             \
-    (ONLY(OPTION_TRACE) | ONLY(OPTION_TOPOLOGY) | ONLY(OPTION_ADD) | ONLY(OPTION_CFLAGS))
+    (ONLY(OPTION_TRACE) | ONLY(OPTION_TOPOLOGY) | ONLY(OPTION_ADD) | COMPILER_OPTIONS)
 
 /* Whether the user chose duels, and did not only name again what a file cannot keep. */
 bool has_selectors(const struct options *options);
@@ -24,7 +24,7 @@ text_list selectors_to_save(const struct options *options, struct arena *arena);
 
 /* Adds to `options` those `wanted` of the `saved` ones that it lacks. Where the user chose duels,
  * that is only the choice of the machine. */
-bool recall_selectors(struct options *options, const text_list *saved, unsigned wanted,
+bool recall_selectors(struct options *options, const text_list *saved, option_set wanted,
                       struct failure *failure);
 
 /* `analyze --into` for the results at `path`, with the FILE_SELECTORS among `options`. */

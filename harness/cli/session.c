@@ -1,6 +1,6 @@
 #include "cli/session.h"
 
-#include "catalog/plugins.h"
+#include "cli/user_code.h"
 #include "input/recording_reader.h"
 #include "machine/effective_cache.h"
 #include "plan/planning.h"
@@ -26,20 +26,6 @@ static void warn_of_recording(const struct plan *plan) {
         fprintf(stderr, "Warning: %s.\n", *message);
     }
     arena_free(&arena);
-}
-
-static bool add_variants(struct session *session, const struct options *options,
-                         struct failure *failure) {
-    const struct names *files = &options->given[OPTION_ADD];
-    session->compile_options =
-        (struct compile_options){options->given[OPTION_CFLAGS], session->environment.cpu_features};
-    for (size_t i = 0; i < files->count; i++) {
-        if (!add_variants_from(files->items[i], &session->compile_options, failure)) {
-            return false;
-        }
-    }
-    return files->count > 0 || session->compile_options.flags.count == 0 ||
-           FAIL(failure, "--cflags goes with --add");
 }
 
 bool session_open_machine(struct session *session, const struct options *options,
@@ -69,10 +55,11 @@ bool session_open(struct session *session, const struct options *options, enum p
         return FAIL(failure, "--columns goes with --trace");
     }
     if (!session_open_machine(session, options, failure) ||
-        !add_variants(session, options, failure) ||
+        !add_user_files(&session->plan, options, failure) ||
         !selection_make(&selection, &selectors, recording ? &session->recording : NULL,
                         purpose == FOR_TIMING, failure) ||
         (recording && !load_recording(&session->recording, recording, columns, failure)) ||
+        !prepare_selection(&session->plan, &selection, purpose == FOR_TIMING, failure) ||
         !plan_duels(&session->plan, &selection, purpose, failure)) {
         return false;
     }

@@ -2,7 +2,6 @@
 #ifndef HARNESS_CLI_SESSION_H
 #define HARNESS_CLI_SESSION_H
 
-#include "catalog/compiler.h"
 #include "cli/command.h"
 #include "input/recording.h"
 #include "plan/plan.h"
@@ -14,7 +13,6 @@ struct session {
     bool needs_no_cache_sizes;
 
     struct environment environment;
-    struct compile_options compile_options;
     struct recording recording;
     struct plan plan;
 };

@@ -7,6 +7,8 @@
 
 enum { BUFFER_ALIGNMENT = 128 };
 
+_Thread_local volatile bool harness_is_allocating;
+
 static void (*exhaustion_handler)(void);
 static void (*allocation_listener)(void *context, const void *start, size_t bytes);
 static void *listener_context;
@@ -36,7 +38,9 @@ _Noreturn void out_of_memory(void) {
 }
 
 void *must_allocate(size_t count, size_t size) {
-    void *block = calloc(size_max(count, 1), size_max(size, 1));
+    harness_is_allocating = true;
+    void *volatile block = calloc(size_max(count, 1), size_max(size, 1));
+    harness_is_allocating = false;
     if (!block) {
         out_of_memory();
     }
@@ -52,7 +56,9 @@ void *must_copy(const void *array, size_t count, size_t size) {
 static void grow(struct buffer *buffer, size_t bytes) {
     size_t capacity = round_up(size_max(bytes, 1), BUFFER_ALIGNMENT);
     /* Not aligned_alloc, which Windows lacks. */
-    char *block = malloc(capacity + BUFFER_ALIGNMENT - 1);
+    harness_is_allocating = true;
+    char *volatile block = malloc(capacity + BUFFER_ALIGNMENT - 1);
+    harness_is_allocating = false;
     if (!block) {
         out_of_memory();
     }

@@ -2,6 +2,7 @@
 #ifndef HARNESS_COMMON_STORAGE_H
 #define HARNESS_COMMON_STORAGE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -13,6 +14,9 @@ enum { SMALL_PAGE = 4096 };
 /* Zeroed, and released with free. */
 __attribute__((returns_nonnull)) void *must_allocate(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *must_copy(const void *array, size_t count, size_t size);
+
+/* Whether the calling thread's call of malloc comes from this module. */
+extern _Thread_local volatile bool harness_is_allocating;
 
 _Noreturn void out_of_memory(void);
 

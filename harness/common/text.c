@@ -169,6 +169,18 @@ bool parse_number(const char *text, double *value) {
     return text_equal(parse_leading_number(text, value), "");
 }
 
+bool parse_share(const char *text, double *share) {
+    struct word number = word_from(text);
+    char *sign = strchr(number.text, '%');
+    bool is_percentage = sign && !sign[1];
+    if (is_percentage) {
+        *sign = '\0';
+    }
+    bool valid = parse_number(number.text, share);
+    *share /= valid && is_percentage ? 100 : 1;
+    return valid;
+}
+
 bool parse_count(const char *text, double *count) {
     const char *suffix = parse_leading_number(text, count);
     if (text_equal(suffix, "k") || text_equal(suffix, "K")) {

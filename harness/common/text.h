@@ -62,6 +62,8 @@ bool text_starts_with(const char *text, const char *start);
 
 /* A finite decimal number and nothing else. */
 bool parse_number(const char *text, double *value);
+/* The same, or a percentage: 0.01, 1%. */
+bool parse_share(const char *text, double *share);
 /* A whole number, with k or M for thousands or millions: 1000, 64k, 1.5M, 1e6. */
 bool parse_count(const char *text, double *count);
 /* A number with a unit of time, or a frame rate: 250ms, 1.5 s, 60fps. */

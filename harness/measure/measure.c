@@ -95,7 +95,7 @@ static void add_comparisons(struct stopping_rule *rule, const struct duel *duel,
         for (size_t i = 0; i < duel->entries.count; i++) {
             const struct cd_variant *variant = duel->entries.items[i].variant;
             struct gap gap = gap_between(result, plain, &result->entries.items[i]);
-            bool is_featured = variant->kind == CD_PEER || plugin_of(variant) ||
+            bool is_featured = variant->kind == CD_PEER || is_added(variant) ||
                                text_equal(variant->name, result->about.cure);
             bool differs = gap.count > 0 && fabs(mean_of(gap.logs, gap.count)) > log(NOTABLE_RATIO);
             rule->compared |= is_featured && differs ? only_entry(i) : 0;
@@ -154,9 +154,10 @@ static void record_frame_times(const struct measurement *measurement) {
                              .limit = FRAMES_FOR_P99};
     for (size_t i = 0; i < duel->entries.count; i++) {
         struct entry_result *result = duel->entries.items[i].result;
+        const struct measured_entry *measured = &measurement->entries[i];
         if (entry_was_timed(result)) {
-            result->frame_ns =
-                summarize_profile(&measurement->entries[i].scrutiny.profile, result->ns_per_frame);
+            result->frame_ns = summarize_profile(&measured->scrutiny.profile, result->ns_per_frame);
+            record_phase_times(result, measured->phases, measured->phase_timings, &duel->arena);
         }
         if (entry_was_timed(result) && isnan(result->frame_ns.p99)) {
             result->unmeasured.frame_ns = arena_text(&duel->arena, reason_message(&too_few).text);

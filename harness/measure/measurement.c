@@ -104,6 +104,9 @@ static void record_entry(struct measurement *measurement, size_t index,
     if (request->counts_events) {
         record_counters(duel, entry->result, reply);
     }
+    if (request->times_phases) {
+        measured->phases[measured->phase_timings++] = reply->phases;
+    }
     if (request->single_frames > 0) {
         scrutiny_add_repetition(&measured->scrutiny, &duel->trial, &reply->schedule,
                                 single_frame_ns, &measurement->arena);
@@ -132,8 +135,9 @@ static bool record_process(struct measurement *measurement, const size_t *indice
         record_entry(measurement, indices[i], &reply->entries[i], single_frame_ns);
         single_frame_ns += measurement->request.entries[i].single_frames;
         if (measurement->request.entries[i].takes_digest && entry_is_ok(entry->result)) {
-            states[state_count++] = (struct final_state){entry, reply->entries[i].frames_played,
-                                                         reply->entries[i].digest};
+            states[state_count++] = (struct final_state){
+                entry, reply->entries[i].frames_played, reply->entries[i].digest,
+                trial_by_wall_clock(&duel->trial) || reply->entries[i].samples_that_waited > 0};
         }
     }
     for (size_t i = 0; i < CALIBRATION_LOOPS; i++) {
@@ -183,6 +187,9 @@ bool measurement_add_process(struct measurement *measurement, entry_set racing,
         measured->request.single_frames =
             is_usual && scrutiny->wants_repetition ? scrutiny->profile.frames : 0;
         measured->request.times_exports = is_usual && scrutiny->wants_exports;
+        measured->request.times_phases =
+            duel->trial.workload->is_users && measured->phase_timings < FEWEST_PROCESSES &&
+            (measured->phase_timings == 0 || measured->phases[0].count > 1);
         plan_thread_check(measured, duel->entries.items[i].result);
         /* No process plays more frames than one that also plays them singly. */
         const struct entry *entry = &duel->entries.items[i];

@@ -11,6 +11,8 @@ struct measured_entry {
     struct scrutiny scrutiny;
     size_t processes_that_waited;
     bool started_threads;
+    struct phase_times phases[FEWEST_PROCESSES];
+    size_t phase_timings;
 };
 
 struct measurement {

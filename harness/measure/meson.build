@@ -4,6 +4,7 @@ harness_sources += files(
   'measure.c',
   'measurement.c',
   'noise.c',
+  'phase_times.c',
   'process_run.c',
   'rescheduling.c',
   'sampler.c',

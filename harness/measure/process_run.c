@@ -137,7 +137,10 @@ static void examine_entries(struct process_run *run) {
             reply->frames_played = instance->frame;
             reply->digest = instance_digest(instance);
         }
-        /* Last, since it plays frames that other processes do not. */
+        /* Last, since they play frames that other processes do not. */
+        if (entry->times_phases) {
+            reply->phases = time_phases(instance, &reply->schedule);
+        }
         if (entry->checks_threads) {
             check_for_uncharged_work(instance, &entry->schedule, entry->charged);
         }

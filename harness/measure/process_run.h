@@ -4,6 +4,7 @@
 #define HARNESS_MEASURE_PROCESS_RUN_H
 
 #include "measure/deferred_work.h"
+#include "measure/phase_times.h"
 #include "measure/schedule.h"
 
 enum { ROUND_LIMIT = 16 };
@@ -16,7 +17,7 @@ struct entry_request {
     size_t most_rounds;       /* of the schedule's */
 
     /* What follows the rounds. */
-    bool counts_events, takes_digest, times_exports;
+    bool counts_events, takes_digest, times_exports, times_phases;
     size_t single_frames;   /* to time one by one */
     bool checks_threads;    /* for work that its samples miss */
     struct elapsed charged; /* for that check: a frame in its fastest process */
@@ -46,6 +47,7 @@ struct entry_reply {
     size_t frames_played; /* when the digest was taken */
     uint64_t digest;
     struct export_times exports;
+    struct phase_times phases;
 };
 
 struct measure_reply {

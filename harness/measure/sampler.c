@@ -10,6 +10,8 @@
 /* Of a sample's CPU time. */
 #define NOTICEABLE_SHARE 0.03
 #define PATIENCE_SECONDS 1.0
+/* What it takes to find that a pool of threads with no work left is asleep. */
+#define FALLING_ASLEEP_SECONDS 3e-4
 
 enum { EMPTY_LAPS = 32, EMPTY_TRIES = 7 };
 
@@ -115,7 +117,9 @@ static struct elapsed time_laps_and_own_threads(struct sampling *sampling, doubl
         time.wall_ns =
             fmax(time.wall_ns, time.cpu_ns + (cpu_seconds_elsewhere() - elsewhere) * 1e9);
     } else {
-        time.wall_ns += (wall_seconds() - end) * 1e9; /* the team's CPU time is among the others' */
+        /* The team's CPU time is among the others'. */
+        double grace = instance->copy ? FALLING_ASLEEP_SECONDS : 0;
+        time.wall_ns += fmax(wall_seconds() - end - grace, 0) * 1e9;
     }
     return time;
 }

@@ -2,43 +2,49 @@
 
 #include "output/comparison_warnings.h"
 #include "output/verdict_text.h"
+#include "results/marked_labels.h"
 #include "results/merge.h"
-#include "stats/change.h"
+#include "stats/miss_change.h"
 
 #include <math.h>
 
 #define DRIFT_WORTH_A_WARNING 1.15
+#define MISSES_WORTH_A_LINE 0.01
 
 struct comparison {
     const struct results *old, *fresh;
     bool same_machine;
-    double tolerated;
+    struct gates gates;
     struct comparison_totals totals;
-    size_t slower, faster;
+    size_t slower, faster, with_more_misses;
     double widest_drift;
     const struct duel_result *titled; /* the duel whose title was printed last */
+    struct arena arena;
 };
 
-/* `label` is NULL for a line about the whole duel. */
-static void start_line(struct comparison *comparison, const struct duel_result *duel,
-                       const char *label) {
+/* `label` is NULL for a line about the whole duel. Either duel may be NULL. */
+static void start_line(struct comparison *comparison, struct duel_pair duels, const char *label) {
+    const struct duel_result *duel = duels.old ? duels.old : duels.fresh;
     if (comparison->titled != duel) {
         printf("\n%s\n", duel_title(duel).text);
         comparison->titled = duel;
     }
-    printf("  %s%s", text_or(label, ""), label ? ": " : "");
+    const struct entry_result *old = entry_labelled(duels.old, label);
+    const struct entry_result *fresh = entry_labelled(duels.fresh, label);
+    const struct entry_result *named = !fresh || (old && old->unverified) ? old : fresh;
+    printf("  %s%s", named ? marked_label(named, &comparison->arena) : "", named ? ": " : "");
 }
 
 static void end_line(struct comparison *comparison, bool regressed) {
-    comparison->totals.regressions += regressed && isfinite(comparison->tolerated);
-    puts(regressed && isfinite(comparison->tolerated) ? "; a regression" : "");
+    comparison->totals.regressions += regressed;
+    puts(regressed ? "; a regression" : "");
 }
 
 static void print_change(struct comparison *comparison, struct duel_pair duels, const char *label,
                          struct change change) {
     bool slower = change.corrected > 1;
     *(slower ? &comparison->slower : &comparison->faster) += 1;
-    start_line(comparison, duels.old, label);
+    start_line(comparison, duels, label);
     bool drifted = fabs(log(change.measured / change.corrected)) >= 0.01;
     struct word verdict =
         format_word("%s, %+.0f%%", slower ? "slower" : "faster", 100 * (change.corrected - 1));
@@ -51,13 +57,77 @@ static void print_change(struct comparison *comparison, struct duel_pair duels, 
         printf("; corrected for the machine's drift of %+.0f%%: %s",
                100 * (change.measured / change.corrected - 1), verdict.text);
     }
-    end_line(comparison, change.corrected > comparison->tolerated);
+    end_line(comparison, change.corrected > comparison->gates.time_ratio);
 }
 
-static void print_absence(const char *file, const struct entry_result *untimed) {
-    printf("timed only in %s", file);
-    if (untimed && untimed->reason) {
-        printf("; %s in the other: %s", status_name(untimed->status), untimed->reason);
+static void print_absence(const char *figure, const char *file, const struct entry_result *other) {
+    printf("%s only in %s", figure, file);
+    if (other && other->reason) {
+        printf("; %s in the other: %s", status_name(other->status), other->reason);
+    }
+}
+
+static void compare_times(struct comparison *comparison, struct duel_pair duels,
+                          const struct entry_result *old, struct drift drift) {
+    const struct entry_result *fresh = entry_labelled(duels.fresh, old->label);
+    struct gates gates = comparison->gates;
+    if (can_compare(duels, old->label)) {
+        struct change change =
+            change_between(duels, old->label, drift, comparison->totals.compared);
+        if (change.beyond_noise) {
+            print_change(comparison, duels, old->label, change);
+        }
+    } else if (entry_was_timed(old) && !entry_was_timed(fresh)) {
+        start_line(comparison, duels, old->label);
+        print_absence("timed", "OLD", fresh);
+        end_line(comparison, gates.vanished ||
+                                 (isfinite(gates.time_ratio) && has_dropped_out(duels, old)) ||
+                                 (isfinite(gates.miss_ratio) && has_failed(fresh)));
+    }
+}
+
+static void print_miss_changes(struct comparison *comparison, struct duel_pair duels,
+                               const char *label) {
+    double tolerated = comparison->gates.miss_ratio;
+    miss_change_list changes =
+        miss_changes(duels, label, fmin(MISSES_WORTH_A_LINE, tolerated - 1), &comparison->arena);
+    bool rose = false;
+    bool regressed = false;
+    FOR_EACH(change, changes) {
+        if (change == changes.items) {
+            start_line(comparison, duels, label);
+            printf("simulated misses a frame");
+        }
+        printf(", %s from %s to %s", change->level, format_count(change->old).text,
+               format_count(change->fresh).text);
+        if (change->old >= 1) {
+            printf(" (%+.0f%%)", 100 * (change->fresh / change->old - 1));
+        }
+        rose |= change->fresh > change->old;
+        regressed |= isfinite(tolerated) && change->fresh > tolerated * change->old;
+    }
+    if (changes.count > 0) {
+        bool is_exact = entry_labelled(duels.old, label)->cache->repeatable &&
+                        entry_labelled(duels.fresh, label)->cache->repeatable;
+        printf("%s", is_exact ? "" : "; some of its memory lands elsewhere in each run");
+        end_line(comparison, regressed);
+    }
+    comparison->with_more_misses += rose;
+}
+
+static void compare_misses(struct comparison *comparison, struct duel_pair duels,
+                           const struct entry_result *old) {
+    const struct entry_result *fresh = entry_labelled(duels.fresh, old->label);
+    struct gates gates = comparison->gates;
+    bool is_told = entry_was_timed(old) && !entry_was_timed(fresh);
+    bool is_expected = duels.fresh->cache_model || isfinite(gates.miss_ratio);
+    if (can_compare_misses(duels, old->label)) {
+        comparison->totals.simulated++;
+        print_miss_changes(comparison, duels, old->label);
+    } else if (entry_was_analyzed(old) && !entry_was_analyzed(fresh) && is_expected && !is_told) {
+        start_line(comparison, duels, old->label);
+        print_absence("simulated", "OLD", fresh);
+        end_line(comparison, gates.vanished || (isfinite(gates.miss_ratio) && has_failed(fresh)));
     }
 }
 
@@ -65,32 +135,25 @@ static void compare_duel(struct comparison *comparison, struct duel_pair duels) 
     struct drift drift = drift_between(duels, comparison->same_machine);
     if (duels.old->spoiled || duels.fresh->spoiled) {
         comparison->totals.spoiled++;
-        start_line(comparison, duels.old, NULL);
+        start_line(comparison, duels, NULL);
         printf("not compared: " SPOILED_WORDS " in %s\n", !duels.fresh->spoiled ? "OLD"
                                                           : duels.old->spoiled  ? "both"
                                                                                 : "NEW");
     } else {
         comparison->widest_drift = fmax(comparison->widest_drift, drift.widest);
     }
+    comparison->totals.other_model +=
+        duels.old->cache_model && duels.fresh->cache_model &&
+        !is_same_model(duels.old->cache_model, duels.fresh->cache_model);
     FOR_EACH(old, duels.old->entries) {
-        const struct entry_result *fresh = entry_labelled(duels.fresh, old->label);
-        if (can_compare(duels, old->label)) {
-            struct change change =
-                change_between(duels, old->label, drift, comparison->totals.compared);
-            if (change.beyond_noise) {
-                print_change(comparison, duels, old->label, change);
-            }
-        } else if (entry_was_timed(old) && !entry_was_timed(fresh)) {
-            start_line(comparison, duels.old, old->label);
-            print_absence("OLD", fresh);
-            end_line(comparison, has_dropped_out(duels, old));
-        }
+        compare_times(comparison, duels, old, drift);
+        compare_misses(comparison, duels, old);
     }
     FOR_EACH(fresh, duels.fresh->entries) {
         const struct entry_result *old = entry_labelled(duels.old, fresh->label);
         if (entry_was_timed(fresh) && !entry_was_timed(old)) {
-            start_line(comparison, duels.old, fresh->label);
-            print_absence("NEW", old);
+            start_line(comparison, duels, fresh->label);
+            print_absence("timed", "NEW", old);
             end_line(comparison, false);
         }
     }
@@ -113,29 +176,36 @@ static void compare_duels(struct comparison *comparison) {
         if (duels.fresh) {
             compare_duel(comparison, duels);
         } else {
-            start_line(comparison, duel, NULL);
-            puts("only in OLD");
+            /* Those past the plan narrow a crossover or a threshold, wherever noise leads them. */
+            bool was_planned =
+                (size_t)(duel - comparison->old->duels.items) < comparison->old->plan.duels;
+            start_line(comparison, duels, NULL);
+            printf("only in OLD");
+            end_line(comparison, comparison->gates.vanished && was_planned &&
+                                     count_entries(duel, STATUS_OK) > 0);
         }
     }
     FOR_EACH(duel, comparison->fresh->duels) {
         if (!same_trial_in(comparison->old, duel)) {
-            start_line(comparison, duel, NULL);
+            start_line(comparison, (struct duel_pair){NULL, duel}, NULL);
             puts("only in NEW");
         }
     }
 }
 
 struct comparison_totals print_comparison(const struct results *old, const struct results *fresh,
-                                          double tolerated) {
+                                          struct gates gates) {
     enum machine_difference difference = machine_difference(&old->machine, &fresh->machine);
     size_t compared = count_comparable(old, fresh);
-    struct comparison comparison = {old,
-                                    fresh,
-                                    difference == SAME_MACHINE || difference == OTHER_KERNEL,
-                                    tolerated,
-                                    {compared}};
+    struct comparison comparison = {
+        old, fresh, difference == SAME_MACHINE || difference == OTHER_KERNEL, gates, {compared}};
     compare_duels(&comparison);
-    printf("\nTimed in both: %zu. Slower: %zu. Faster: %zu. Within noise: %zu.\n", compared,
+    putchar('\n');
+    if (comparison.totals.simulated > 0) {
+        printf("Simulated in both: %zu. With more misses: %zu.\n", comparison.totals.simulated,
+               comparison.with_more_misses);
+    }
+    printf("Timed in both: %zu. Slower: %zu. Faster: %zu. Within noise: %zu.\n", compared,
            comparison.slower, comparison.faster, compared - comparison.slower - comparison.faster);
     fflush(stdout);
     warn_of_differences(old, fresh);
@@ -150,5 +220,10 @@ struct comparison_totals print_comparison(const struct results *old, const struc
                 "Warning: %zu spoiled duel%s not compared; stop other work, and run again.\n",
                 comparison.totals.spoiled, comparison.totals.spoiled == 1 ? " was" : "s were");
     }
+    if (comparison.totals.other_model > 0) {
+        fprintf(stderr, "Warning: the runs simulated different caches, so their misses are not "
+                        "compared. Give both the same --caches and --tlb.\n");
+    }
+    arena_free(&comparison.arena);
     return comparison.totals;
 }

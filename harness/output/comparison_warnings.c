@@ -102,6 +102,24 @@ static void warn_of_parameters(const struct results *old, const struct results *
     arena_free(&arena);
 }
 
+/* Once, for the first entry that both runs built, in different ways. */
+static void warn_of_builds(const struct results *old, const struct results *fresh) {
+    FOR_EACH(duel, old->duels) {
+        const struct duel_result *same = same_trial_in(fresh, duel);
+        FOR_EACH(entry, duel->entries) {
+            const struct entry_result *other = entry_labelled(same, entry->label);
+            if (other && entry->compiler && other->compiler &&
+                (text_differs(entry->compiler, other->compiler) ||
+                 text_differs(entry->flags, other->flags))) {
+                fprintf(stderr, "Warning: %s was built by %s with %s, then by %s with %s.\n",
+                        entry->label, entry->compiler, text_or(entry->flags, "no flags"),
+                        other->compiler, text_or(other->flags, "no flags"));
+                return;
+            }
+        }
+    }
+}
+
 void warn_of_differences(const struct results *old, const struct results *fresh) {
     enum machine_difference difference = machine_difference(&old->machine, &fresh->machine);
     if (difference != SAME_MACHINE) {
@@ -112,6 +130,7 @@ void warn_of_differences(const struct results *old, const struct results *fresh)
     warn_of_setting("governor", old->machine.governor, fresh->machine.governor);
     warn_of_setting("huge_pages", old->machine.huge_pages, fresh->machine.huge_pages);
     warn_of_setting("preset", old->plan.preset, fresh->plan.preset);
+    warn_of_builds(old, fresh);
     warn_of_parameters(old, fresh);
     warn_of_file("OLD", old);
     warn_of_file("NEW", fresh);

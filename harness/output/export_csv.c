@@ -1,13 +1,14 @@
 /* A row for each entry. What was not measured is an empty cell. */
 #include "output/export.h"
+#include "output/sentence.h"
 
 #include <inttypes.h>
 #include <math.h>
 
 /* The columns that depend on what the file holds. */
 struct columns {
-    text_list parameters, work, cache_levels;
-    bool has_spoiled;
+    text_list parameters, work, cache_levels, phases;
+    bool has_spoiled, has_unverified, has_own_builds;
 };
 
 struct row {
@@ -117,11 +118,29 @@ static void print_row(struct row row, const struct columns *columns, const struc
     if (columns->has_spoiled) {
         print_text(&row, "spoiled", flag_text(duel->spoiled));
     }
+    if (columns->has_unverified) {
+        print_text(&row, "unverified", flag_text(entry->unverified));
+    }
+    if (columns->has_own_builds) {
+        print_text(&row, "compiler", entry->compiler);
+        print_text(&row, "flags", entry->flags);
+        print_text(&row, "toolchain", entry->toolchain);
+    }
+    FOR_EACH(name, columns->phases) {
+        struct sentence heading = {{0}};
+        SAY(&heading, "phase_ns_%s", *name);
+        print_figure(&row, heading.text, phase_ns_of(entry, *name));
+    }
     putchar('\n');
 }
 
 static void add_columns_for(struct columns *columns, const struct entry_result *entry,
                             struct arena *arena) {
+    columns->has_unverified |= entry->unverified;
+    columns->has_own_builds |= entry->compiler != NULL;
+    FOR_EACH(phase, entry->phase_ns) {
+        add_if_new(arena, &columns->phases, phase->name);
+    }
     FOR_EACH(figure, entry->work) {
         add_if_new(arena, &columns->work, figure->name);
     }

@@ -80,6 +80,7 @@ static size_t count_repetitions(const struct results *results, struct arena *are
 struct family {
     struct sentence name;
     size_t index, repetitions;
+    bool unverified;
 };
 
 static json_t *add_row(json_t *rows, const struct family *family, const char *aggregate,
@@ -97,6 +98,9 @@ static json_t *add_row(json_t *rows, const struct family *family, const char *ag
     set_member(row, "real_time", json_real(round_figure(wall)));
     set_member(row, "cpu_time", json_real(round_figure(cpu)));
     set_member(row, "time_unit", json_string("ns"));
+    if (family->unverified) {
+        set_member(row, "label", json_string("unverified"));
+    }
     json_array_append_new(rows, row);
     return row;
 }
@@ -144,6 +148,7 @@ void export_gbench(const struct results *results) {
             struct times times = times_of(entry, &arena);
             if (has_sound_time(duel, entry) && times.count > 0) {
                 family.name = name_of(duel, entry);
+                family.unverified = entry->unverified;
                 add_family(rows, &family, times);
                 family.index++;
             }

@@ -1,5 +1,7 @@
 /* The tables of `run`, `analyze` and `probe`, as Markdown. */
 #include "output/export.h"
+#include "output/phase_table.h"
+#include "output/toolchain_text.h"
 
 #include "output/budget_text.h"
 #include "output/cache_tables.h"
@@ -72,7 +74,16 @@ static void print_duel(const struct duel_result *duel) {
     if (duel->clock != NOT_TIMED || count_timed_entries(duel) > 0) {
         make_timing_table(&table, duel);
         print_table(&table);
+        if (make_phase_table(&table, duel)) {
+            print_table(&table);
+        }
         print_line("", duel_verdict(duel).text, "\n\n");
+        struct arena arena = {0};
+        text_list toolchains = describe_toolchains(duel, &arena);
+        FOR_EACH(sentence, toolchains) {
+            print_line("", *sentence, "\n\n");
+        }
+        arena_free(&arena);
     }
     print_warnings(&duel->warnings);
     if (duel->cache_model) {

@@ -42,7 +42,9 @@ void print_listing(const struct listing *listing) {
         printf("%s: %s\n", workload->name, workload->summary);
         print_variants(workload, listing->cpu_features);
         print_scenarios(workload, false);
-        print_scenarios(workload, true);
+        if (!workload->is_users) {
+            print_scenarios(workload, true);
+        }
         puts("  parameters");
         for (size_t i = 0; i < parameter_count(workload); i++) {
             print_parameter(parameter_at(workload, i));

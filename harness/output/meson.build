@@ -15,6 +15,7 @@ harness_sources += files(
   'export_markdown.c',
   'listing.c',
   'listing_json.c',
+  'phase_table.c',
   'progress.c',
   'report_input.c',
   'report_machines.c',
@@ -28,5 +29,7 @@ harness_sources += files(
   'terminal_style.c',
   'threshold_text.c',
   'timing_table.c',
+  'toolchain_text.c',
+  'user_notes.c',
   'verdict_text.c',
 )

@@ -18,7 +18,7 @@ static double effort_of(const struct plan *plan, size_t first, size_t end) {
     for (size_t i = first; i < end; i++) {
         const struct trial *trial = &plan_at(plan, i)->trial;
         effort += (double)plan_at(plan, i)->variants.count *
-                  (1 + (double)(trial->n * trial->workload->item_bytes) / DOUBLING_BYTES);
+                  (1 + (double)(trial->n * trial_item_bytes(trial)) / DOUBLING_BYTES);
     }
     return effort;
 }

@@ -1,6 +1,8 @@
 #include "output/summary_text.h"
 
 #include "output/threshold_text.h"
+#include "output/toolchain_text.h"
+#include "output/user_notes.h"
 #include "output/verdict_text.h"
 #include "stats/threshold.h"
 #include "stats/verdict.h"
@@ -110,80 +112,10 @@ static void add_note(struct pattern_summary *summary, struct sentence note, stru
     }
 }
 
-/* Against the fastest of its rivals, in the summary's duel. */
-static struct sentence compare_users_entry(const struct results *results,
-                                           const struct duel_result *duel,
-                                           const struct entry_result *yours, struct arena *arena) {
-    struct sentence note = {{0}};
-    struct ranking ranking = rank_entries(duel, arena);
-    if (!has_sound_time(duel, yours) || ranking.timed < 2) {
-        return note;
+static void add_notes(struct pattern_summary *summary, text_list notes, struct arena *arena) {
+    FOR_EACH(note, notes) {
+        *LIST_APPEND(arena, summary->notes) = *note;
     }
-    const struct entry_result *rival = ranking.entries[ranking.entries[0] == yours];
-    const struct entry_result *slower = rival == ranking.entries[0] ? yours : rival;
-    const struct entry_result *faster = slower == yours ? rival : yours;
-    struct ratio ratio = speedup_over(duel, faster, slower);
-    if (!is_shown_behind(duel, slower, faster)) {
-        SAY(&note, "%s %s %s, its fastest rival.", yours->label,
-            is_within_a_tie(ratio) ? "ties with" : "cannot be told apart from", rival->label);
-    } else if (duel->cache_model) {
-        struct explanation why = explain_gap(results->probe, duel, slower, faster);
-        SAY(&note, "%s", describe_cause(duel, &why, arena).sentence);
-    } else {
-        SAY(&note, "%s is %s %s than %s, its fastest rival.", yours->label,
-            format_factor(ratio.estimate).text, faster == yours ? "faster" : "slower",
-            rival->label);
-    }
-    return note;
-}
-
-/* Over all the duels of its pattern. */
-static struct sentence tally_users_entry(const struct results *results, const char *pattern,
-                                         const char *label) {
-    struct sentence note = {{0}};
-    size_t entered = 0, wins = 0, shared_leads = 0, losses = 0;
-    const struct entry_result *untimed = NULL;
-    FOR_EACH(duel, results->duels) {
-        const struct entry_result *entry =
-            text_equal(duel->pattern, pattern) ? entry_labelled(duel, label) : NULL;
-        bool judged = has_sound_time(duel, entry) && count_timed_entries(duel) > 1;
-        entered += entry != NULL;
-        wins += judged && entry == winner_of(duel);
-        shared_leads += judged && !winner_of(duel) && entry_contends(duel, entry);
-        losses += judged && !entry_contends(duel, entry);
-        if (entry && !entry_is_ok(entry) && (!untimed || untimed->status != STATUS_FAILED)) {
-            untimed = entry;
-        }
-    }
-    if (entered > 1 && wins + shared_leads + losses > 0) {
-        SAY(&note, "Of %zu duels, %s wins %zu, shares the lead in %zu and loses %zu.%s", entered,
-            label, wins, shared_leads, losses, untimed ? " " : "");
-    }
-    if (untimed) {
-        SAY(&note, "%s %s%s: %s%s", label,
-            untimed->status == STATUS_FAILED ? "failed" : "was skipped",
-            wins + shared_leads + losses > 0 ? " in some" : "", reason_to_print(untimed),
-            untimed->status == STATUS_FAILED ? "" : ".");
-    }
-    return note;
-}
-
-static void add_users_notes(struct pattern_summary *summary, const struct results *results,
-                            struct arena *arena) {
-    const struct duel_result *duel = summary->duel;
-    text_list labels = {0};
-    FOR_EACH(entry, duel->entries) {
-        if (is_users(entry)) {
-            *LIST_APPEND(arena, labels) = entry->label;
-            add_note(summary, compare_users_entry(results, duel, entry, arena), arena);
-            add_note(summary, tally_users_entry(results, duel->pattern, entry->label), arena);
-        }
-    }
-    struct sentence question = {{0}};
-    SAY(&question, "How %s ", labels.count > 1 ? "do" : "does");
-    say_list(&question, &labels, " and ");
-    SAY(&question, " compare?");
-    summary->question = arena_text(arena, question.text);
 }
 
 static struct pattern_summary summarize(const struct results *results, const struct lesson *lesson,
@@ -209,8 +141,14 @@ static struct pattern_summary summarize(const struct results *results, const str
     }
     const struct threshold *threshold = threshold_of(results, duel->pattern);
     bool is_yours = races_a_users_entry(duel);
+    add_notes(&summary, describe_toolchains(duel, arena), arena);
+    const char *elsewhere = describe_toolchains_elsewhere(results, duel, arena);
+    add_notes(&summary, (text_list){&elsewhere, elsewhere != NULL}, arena);
     if (is_yours) {
-        add_users_notes(&summary, results, arena);
+        struct user_notes yours =
+            (duel->about.file ? notes_on_cases : notes_on_variants)(results, duel, arena);
+        summary.question = yours.question;
+        add_notes(&summary, yours.notes, arena);
     }
     if (threshold && (!is_yours || threshold->series.duels.count > 1)) {
         add_note(&summary, describe_threshold(threshold, results), arena);

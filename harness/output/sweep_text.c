@@ -79,7 +79,7 @@ static struct sentence describe_crossover(const char *parameter, const struct cr
     return sentence;
 }
 
-static text_list describe_lead(const struct sweep *sweep, struct arena *arena) {
+text_list describe_lead(const struct sweep *sweep, struct arena *arena) {
     const char *parameter = sweep->series.parameter;
     text_list sentences = {0};
     FOR_EACH(range, sweep->ranges) {

@@ -13,6 +13,9 @@ struct sweep_text {
 struct sweep_text describe_sweep(const struct sweep *sweep, const struct results *results,
                                  struct arena *arena);
 
+/* Who wins where, and where that changes. */
+text_list describe_lead(const struct sweep *sweep, struct arena *arena);
+
 /* Its sentences about the lead and, along sizes, the margin at the largest. */
 text_list sweep_verdict(const struct sweep *sweep, const struct results *results,
                         struct arena *arena);

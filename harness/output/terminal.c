@@ -5,9 +5,11 @@
 #include "output/budget_text.h"
 #include "output/cache_tables.h"
 #include "output/duel_causes.h"
+#include "output/phase_table.h"
 #include "output/sweep_text.h"
 #include "output/terminal_style.h"
 #include "output/timing_table.h"
+#include "output/toolchain_text.h"
 #include "output/verdict_text.h"
 
 static void print_cells(const struct word *cells, const size_t *widths, size_t count) {
@@ -28,7 +30,7 @@ static void print_table(const struct table *table) {
             widths[c] = size_max(widths[c], text_width(table->rows[r].cells[c].text));
         }
     }
-    printf("%s\n%s%s\n", table->title.text, table->subtitle.text,
+    printf("%s%s%s%s\n", table->title.text, *table->title.text ? "\n" : "", table->subtitle.text,
            *table->subtitle.text ? "\n" : "");
     printf("  %-*s", (int)label_width, table->label_heading);
     print_cells(table->headings, widths, table->column_count);
@@ -57,7 +59,18 @@ void print_timings(const struct duel_result *duel) {
     struct table table;
     make_timing_table(&table, duel);
     print_table(&table);
+    struct table phases;
+    if (make_phase_table(&phases, duel)) {
+        print_table(&phases);
+        table_free(&phases);
+    }
     printf("\n%s\n", duel_verdict(duel).text);
+    struct arena arena = {0};
+    text_list toolchains = describe_toolchains(duel, &arena);
+    FOR_EACH(sentence, toolchains) {
+        puts(*sentence);
+    }
+    arena_free(&arena);
     FOR_EACH(warning, duel->warnings) {
         printf("Warning: %s.\n", *warning);
     }

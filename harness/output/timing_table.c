@@ -15,8 +15,12 @@ static const struct {
                        {COUNTER_L1D_MISSES, "L1d misses"},
                        {COUNTER_LLC_MISSES, "LLC misses"}};
 
-static void say_agreement(struct sentence *sentence,
-                          const struct verification_summary *verification, size_t timed) {
+static void say_agreement(struct sentence *sentence, const struct duel_result *duel) {
+    const struct verification_summary *verification = &duel->verification;
+    size_t timed = 0;
+    FOR_EACH(entry, duel->entries) {
+        timed += entry_was_timed(entry) && !entry->unverified;
+    }
     if (timed == 0 || verification->frames == 0) {
         return;
     }
@@ -32,6 +36,9 @@ static void say_agreement(struct sentence *sentence,
     }
     SAY(sentence, " over %s frame%s", format_count((double)verification->frames).text,
         verification->frames == 1 ? "" : "s");
+    if (verification->tolerance > 0) {
+        SAY(sentence, ", floats to within %g", verification->tolerance);
+    }
 }
 
 /* Unless it would be empty. */
@@ -106,7 +113,7 @@ void make_timing_table(struct table *table, const struct duel_result *duel) {
     struct ranking ranking = rank_entries(duel, &arena);
     table_start(table, "variant", duel->entries.count);
     table->title = duel_title(duel);
-    say_agreement(&table->subtitle, &duel->verification, ranking.timed);
+    say_agreement(&table->subtitle, duel);
     for (size_t i = 0; i < table->row_count; i++) {
         const struct entry_result *entry = ranking.entries[i];
         struct table_row *row = &table->rows[i];

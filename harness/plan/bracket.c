@@ -19,6 +19,7 @@ double middle_of(struct bracket gap, const struct workload *workload, const char
     for (int digits = 1; digits <= 4; digits++) {
         double value = strtod(format_word("%.*g", digits, middle).text, NULL);
         value = whole ? round(value) : value;
+        value = text_equal(parameter, "n") ? (double)nearest_size(workload, (size_t)value) : value;
         bool near = fabs(log(value / middle)) < log(width_of(gap)) / 6 || digits == 4;
         if (near && value > gap.low && value < gap.high) {
             return value;

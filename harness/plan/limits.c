@@ -13,6 +13,17 @@ bool parse_budget(const char *text, double *seconds, struct failure *failure) {
                 text);
 }
 
+/* A share, or a percentage. The empty text is the option without a value. */
+static bool parse_tolerance(const char *text, double *tolerance, struct failure *failure) {
+    const double largest = 0.1;
+    *tolerance = text ? DEFAULT_TOLERANCE : 0;
+    return !text || !*text ||
+           (parse_share(text, tolerance) && *tolerance >= 0 && *tolerance <= largest) ||
+           FAIL(failure,
+                "--tolerance takes a share from 0 to %g, such as 1e-4 or 0.01%%, not '%.80s'",
+                largest, text);
+}
+
 bool parse_limits(struct limits *limits, const struct limit_choices *choices,
                   struct failure *failure) {
     *limits = (struct limits){0};
@@ -21,7 +32,8 @@ bool parse_limits(struct limits *limits, const struct limit_choices *choices,
         return FAIL(failure, "--frame-limit takes a time such as 500ms or 5s, not '%.80s'",
                     choices->frame_limit);
     }
-    return parse_budget(choices->budget, &limits->budget, failure) &&
+    return parse_tolerance(choices->tolerance, &limits->tolerance, failure) &&
+           parse_budget(choices->budget, &limits->budget, failure) &&
            find_preset(choices->preset, &limits->preset, failure);
 }
 
@@ -44,7 +56,10 @@ double frame_limit_for(const struct limits *limits, const struct trial *trial) {
     double limit =
         preset->frame_base + preset->frame_per_item * (double)trial->n *
                                  fmax(1, (double)trial_item_bytes(trial) / LARGE_ITEM_BYTES);
-    if (limits->default_sizes) {
+    if (trial->workload->is_users) {
+        /* Nothing is known of how much work an item is. */
+        limit = limits->default_sizes ? preset->frame_cap : fmax(limit, 4 * preset->frame_cap);
+    } else if (limits->default_sizes) {
         limit =
             fmin(limit, fmin(preset->frame_cap, preset->sample_cap / (double)trial_cycle(trial)));
     }

@@ -5,15 +5,19 @@
 #include "plan/preset.h"
 #include "workloads/trial.h"
 
+/* About 80 units in the last place of a float. A smaller difference is called rounding. */
+#define DEFAULT_TOLERANCE 1e-5
+
 /* As the user typed them; NULL where they did not. */
 struct limit_choices {
-    const char *preset, *frame_limit, *budget;
+    const char *preset, *frame_limit, *budget, *tolerance;
 };
 
 struct limits {
     const struct preset *preset;
     double frame_limit; /* seconds; 0 leaves it to the preset */
     double budget;      /* for a frame, in seconds, or 0 */
+    double tolerance;   /* by what share floats may differ, or 0 */
 
     /* Known once the plan is made. */
     bool default_sizes;

@@ -19,10 +19,11 @@ struct planned_duel {
     const char *narrows; /* the parameter, if it is played only to narrow a threshold */
 };
 
-/* Set the environment and the limits, and leave the rest zero. */
+/* Set the environment, the limits and any toolchains, and leave the rest zero. */
 struct plan {
     const struct environment *environment;
     struct limits limits;
+    toolchain_list toolchains;
     struct buffer duels;
     size_t count;
     const char *narrowed;  /* the parameter whose crossovers get further duels, or NULL */

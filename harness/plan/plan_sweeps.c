@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { CORNER_SIZE = 131 };
+enum { CORNER_SIZE = 131, SMALL_CORNER_SIZE = 11 };
 
 /* Past what 16 bits can count. */
 enum { MANY_ITEMS = 66000, MANY_FRAMES = 68000, SIZE_FOR_MANY_FRAMES = 3 };
@@ -19,7 +19,10 @@ static void add_variation(struct planner *planner, struct trial trial, size_t pa
 }
 
 void add_corners(struct planner *planner, struct trial trial) {
-    trial.n = CORNER_SIZE;
+    trial.n = nearest_size(trial.workload, CORNER_SIZE);
+    if (!is_quick_to_check(&trial)) {
+        trial.n = nearest_size(trial.workload, SMALL_CORNER_SIZE);
+    }
     for (size_t i = 0; i < parameter_count(trial.workload); i++) {
         const struct parameter *parameter = parameter_at(trial.workload, i);
         bool choice = parameter->type == PARAMETER_CHOICE;

@@ -2,6 +2,12 @@
 
 #include "common/digest.h"
 
+bool is_quick_to_check(const struct trial *trial) {
+    const size_t largest_scale = 100000;
+    size_t largest_size = trial->workload->growth.largest_size;
+    return trial_scale(trial) <= largest_scale && (!largest_size || trial->n <= largest_size);
+}
+
 void add_duel(struct planner *planner, const struct trial *trial) {
     const struct selectors *selectors = planner->selection->selectors;
     struct planned_duel planned = {.trial = *trial, .frames = planner->frames};
@@ -15,7 +21,8 @@ void add_duel(struct planner *planner, const struct trial *trial) {
         if (!exclusion || selectors->variants.count > 0) {
             planned.variants.variants[planned.variants.count++] = variant;
             digest = digest_word(digest_text(digest, variant->name), variant->cpu_features);
-            digest = plugin_of(variant) ? digest_word(digest, plugin_of(variant)->digest) : digest;
+            digest = plugin_of(variant) ? digest_word(digest, plugin_of(variant)->library->digest)
+                                        : digest;
         }
     }
     for (size_t i = planned.variants.count; i-- > 0;) {

@@ -7,11 +7,24 @@
 static const size_t check_sizes[] = {0,  1,  2,  3,  4,  5,  7,  8,  9,   15,  16,  17,  23,
                                      24, 25, 31, 32, 33, 63, 64, 65, 127, 128, 129, 257, 1000};
 
-static void enter_variant(struct planner *planner, const struct cd_variant *variant) {
-    struct variant_list builds = {{variant}, 1};
-    if (planner->purpose == FOR_CHECKING && !planner->plan->environment->choices.isa) {
-        builds = builds_of(variant);
+static struct variant_list builds_to_enter(const struct planner *planner,
+                                           const struct cd_variant *variant) {
+    const struct plan *plan = planner->plan;
+    struct variant_list builds = toolchain_builds_of(variant);
+    /* A peer is not built again, so beside other toolchains it races only if it is named. */
+    bool is_left_out = plan->toolchains.count > 0 && variant->kind == CD_PEER &&
+                       planner->selection->selectors->variants.count == 0;
+    if (builds.count > 0 || is_left_out) {
+        return builds;
     }
+    return planner->purpose == FOR_CHECKING && !plan->environment->choices.isa
+               ? builds_of(variant)
+               : (struct variant_list){{variant}, 1};
+}
+
+static void enter_variant(struct planner *planner, const struct cd_variant *variant) {
+    struct variant_list builds = builds_to_enter(planner, variant);
+    planner->entries_wanted += builds.count;
     for (size_t i = 0; i < builds.count && planner->variants.count < ENTRY_LIMIT; i++) {
         planner->variants.variants[planner->variants.count++] = builds.variants[i];
     }
@@ -21,7 +34,7 @@ static void choose_variants(struct planner *planner) {
     const struct names *named = &planner->selection->selectors->variants;
     struct variant_list all =
         variants_of(planner->workload, planner->plan->environment->cpu_features);
-    planner->variants.count = 0;
+    planner->variants.count = planner->entries_wanted = 0;
     for (size_t n = 0; n < size_max(named->count, 1); n++) {
         for (size_t i = 0; i < all.count; i++) {
             if (named->count == 0 || text_equal(named->items[n], all.variants[i]->name)) {
@@ -32,10 +45,11 @@ static void choose_variants(struct planner *planner) {
     /* Whoever adds a file wants it raced, unless they pick among what they add. */
     bool picks = named->count == 0;
     for (size_t i = 0; catalog_plugin(i); i++) {
-        picks |= names_contain(named, catalog_plugin(i)->variant.name);
+        const struct cd_variant *variant = &catalog_plugin(i)->variant;
+        picks |= is_added(variant) && names_contain(named, variant->name);
     }
     for (size_t i = 0; !picks && i < all.count; i++) {
-        if (plugin_of(all.variants[i])) {
+        if (is_added(all.variants[i])) {
             enter_variant(planner, all.variants[i]);
         }
     }
@@ -48,7 +62,11 @@ static struct value_list sizes_for(const struct planner *planner, const struct t
         list.values[list.count++] = (double)trial->n;
     } else if (list.count == 0 && planner->purpose == FOR_CHECKING) {
         for (size_t i = 0; i < COUNT_OF(check_sizes); i++) {
-            list.values[list.count++] = (double)check_sizes[i];
+            struct trial small = *trial;
+            small.n = nearest_size(trial->workload, check_sizes[i]);
+            if (list.count == 0 || is_quick_to_check(&small)) {
+                value_list_add(&list, (double)small.n, &(struct failure){{0}});
+            }
         }
     } else if (list.count == 0) {
         const struct preset *preset = planner->plan->limits.preset;
@@ -139,6 +157,19 @@ static bool check_lists_have_effect(const struct planner *planner, size_t first,
     return true;
 }
 
+static bool check_sizes_fit(const struct planner *planner, struct failure *failure) {
+    const struct value_list *sizes = &planner->selection->sizes;
+    for (size_t i = 0; i < sizes->count; i++) {
+        size_t n = (size_t)sizes->values[i];
+        if (!takes_size(planner->workload, n)) {
+            return FAIL(failure,
+                        "%s does not take n = %zu; the nearest size that its CD_DUEL allows is %zu",
+                        planner->workload->name, n, nearest_size(planner->workload, n));
+        }
+    }
+    return true;
+}
+
 static bool add_workload(struct planner *planner, struct failure *failure) {
     const struct workload *workload = planner->workload;
     const struct selectors *selectors = planner->selection->selectors;
@@ -155,6 +186,15 @@ static bool add_workload(struct planner *planner, struct failure *failure) {
         }
     }
     choose_variants(planner);
+    if (planner->entries_wanted > ENTRY_LIMIT && planner->plan->toolchains.count > 0) {
+        return FAIL(failure,
+                    "with every toolchain, %s would have %zu entries, and a duel holds %d; choose "
+                    "fewer with --variant",
+                    workload->name, planner->entries_wanted, ENTRY_LIMIT);
+    }
+    if (!check_sizes_fit(planner, failure)) {
+        return false;
+    }
     size_t before = planner->plan->count;
     if (planner->selection->recording) {
         return add_scenario(planner, &recording_scenario, failure);
@@ -182,6 +222,9 @@ static uint64_t digest_of_settings(const struct plan *plan) {
         digest_text(digest_text(0, limits->preset->name), text_or(plan->narrowed, ""));
     digest = digest_bytes(digest, &limits->budget, sizeof limits->budget);
     digest = digest_bytes(digest, &limits->frame_limit, sizeof limits->frame_limit);
+    if (limits->tolerance > 0) {
+        digest = digest_bytes(digest, &limits->tolerance, sizeof limits->tolerance);
+    }
     return tlb ? digest_text(digest, tlb) : digest;
 }
 

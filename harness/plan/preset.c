@@ -1,6 +1,7 @@
 #include "plan/preset.h"
 
 #include "common/choices.h"
+#include "workloads/trial.h"
 
 #include <math.h>
 
@@ -51,12 +52,25 @@ bool find_preset(const char *name, const struct preset **preset, struct failure 
     return chosen;
 }
 
+static double items_in(double working_set, const struct workload *workload) {
+    const double without_growth = 1000;
+    struct memory_growth growth = workload->growth;
+    if (!workload->is_users) {
+        return working_set / (double)workload->item_bytes;
+    }
+    return growth.factor > 0 ? pow(working_set / growth.factor, 1 / growth.exponent)
+                             : without_growth;
+}
+
 /* Two significant digits, and no power of two, at which parallel arrays can share cache sets. */
 static size_t count_for(double working_set, const struct workload *workload) {
-    double count = fmax(working_set / (double)workload->item_bytes, 10);
-    double unit = pow(10, floor(log10(count)) - 1);
-    size_t rounded = (size_t)llround(round(count / unit) * unit);
-    return (rounded & (rounded - 1)) == 0 ? rounded + 1 : rounded;
+    double count = fmin(fmax(items_in(working_set, workload), 10), MOST_ITEMS);
+    double largest =
+        workload->growth.largest_size ? (double)workload->growth.largest_size : INFINITY;
+    double unit = pow(10, fmax(floor(log10(fmin(count, largest))) - 1, 0));
+    size_t rounded = (size_t)llround(fmin(round(count / unit), floor(largest / unit)) * unit);
+    bool is_power_of_two = (rounded & (rounded - 1)) == 0;
+    return nearest_size(workload, rounded + (is_power_of_two && (double)rounded < largest));
 }
 
 static void add_size(struct sizes *sizes, size_t n) {

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { DEFAULT_SEED = 1, MOST_ITEMS = 1000000000, MOST_FRAMES = 10000000 };
+enum { DEFAULT_SEED = 1, MOST_FRAMES = 10000000 };
 
 /* Every JSON reader holds it exactly. */
 #define LARGEST_SEED 9007199254740991.0

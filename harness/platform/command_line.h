@@ -16,6 +16,14 @@ void command_line_add(struct command_line *line, const char *word);
  * quote is left open. */
 bool command_line_add_words(struct command_line *line, const char *text);
 
+static inline size_t command_line_length(const struct command_line *line) {
+    return line->words.used / sizeof(char *);
+}
+
+static inline const char *command_line_word(const struct command_line *line, size_t index) {
+    return ((char *const *)line->words.data)[index];
+}
+
 /* The words, with a NULL after them. Add no more. */
 char *const *command_line_end(struct command_line *line);
 

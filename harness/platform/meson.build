@@ -31,6 +31,7 @@ platform_sources = files(
   'path.c',
   'perf_group.c',
   'python.c',
+  'rand_state.c',
   'source_lines.c',
   'streams.c',
   'system_file.c',
@@ -42,3 +43,9 @@ platform_sources = files(
 )
 harness_needs += [dependency('dl'), elfutils, hwloc, dependency('liblzma', include_type: 'system')]
 harness_libraries += static_library('platform', platform_sources, dependencies: [bare, harness_needs, posix])
+harness_libraries += static_library(
+  'malloc_hooks',
+  'malloc_hooks.c',
+  c_args: ['-fno-sanitize=all', '-fno-builtin'],
+  dependencies: [bare, dependency('dl'), posix],
+)

@@ -2,13 +2,18 @@
 
 #include "common/storage.h"
 #include "common/text.h"
-#include "platform/float_mode.h"
 
 #include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
+#include <unistd.h>
 
 static const char anchor; /* an address in this program */
 
@@ -43,7 +48,7 @@ bool module_load(struct module *module, const char *path, struct failure *failur
     struct path explicit = {{0}};
     text_append(explicit.text, sizeof explicit.text, "%s%s", strchr(path, '/') ? "" : "./", path);
     *module = (struct module){dlopen(explicit.text, RTLD_NOW | RTLD_LOCAL)};
-    float_mode_swap((struct float_mode){0}); /* -ffast-math gives a library code that changes it */
+    module->float_mode = float_mode_swap((struct float_mode){0});
     struct link_map *link = NULL;
     if (!module->handle && !allows_programs(path)) {
         return FAIL(failure, "it is on a file system that is mounted noexec; move it to another");
@@ -56,6 +61,20 @@ bool module_load(struct module *module, const char *path, struct failure *failur
     return true;
 }
 
+/* The loader knows a library by its name and its inode, so the copy stays open. */
+bool module_load_copy(struct module *module, const char *path, struct failure *failure) {
+    int original = open(path, O_RDONLY | O_CLOEXEC);
+    int copy = original < 0 ? -1 : memfd_create("cacheduel-case", MFD_CLOEXEC);
+    ssize_t copied = -1;
+    while (copy >= 0 && (copied = sendfile(copy, original, NULL, INT_MAX)) > 0) {
+    }
+    bool is_whole = copied == 0 || FAIL(failure, "%s", strerror(errno));
+    if (original >= 0) {
+        close(original);
+    }
+    return is_whole && module_load(module, format_word("/proc/self/fd/%d", copy).text, failure);
+}
+
 void module_unload(struct module *module) {
     if (module->handle) {
         dlclose(module->handle);
@@ -65,4 +84,8 @@ void module_unload(struct module *module) {
 
 void *module_symbol(const struct module *module, const char *name) {
     return dlsym(module->handle, name);
+}
+
+bool program_has_symbol(const char *name) {
+    return dlsym(RTLD_DEFAULT, name) != NULL;
 }

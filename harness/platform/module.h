@@ -3,6 +3,7 @@
 #define HARNESS_PLATFORM_MODULE_H
 
 #include "platform/files.h"
+#include "platform/float_mode.h"
 
 #include <stddef.h>
 
@@ -12,6 +13,7 @@ struct module {
     const char *path;
     const char *image; /* where its code and constants are */
     size_t image_bytes;
+    struct float_mode float_mode; /* that loading it set, as -ffast-math does; it is not in force */
 };
 
 /* For the compiler. Calls within such a library are as direct as those within the program. */
@@ -22,9 +24,14 @@ struct path program_path(void);
 
 /* On failure, gives the loader's own words. */
 bool module_load(struct module *module, const char *path, struct failure *failure);
+/* Loads it again, with globals of its own, which its constructors set up again. */
+bool module_load_copy(struct module *module, const char *path, struct failure *failure);
 void module_unload(struct module *module);
 
 /* NULL if it has none of that name. */
 void *module_symbol(const struct module *module, const char *name);
+
+/* Whether this program, or a library that it started with, has that symbol. */
+bool program_has_symbol(const char *name);
 
 #endif

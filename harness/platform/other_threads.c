@@ -50,3 +50,10 @@ bool wait_for_other_threads(const struct thread_team *team, double seconds) {
     }
     return true;
 }
+
+bool has_had_other_threads(void) {
+    const double least_for_a_thread = 5e-6; /* two clocks are read, one after the other */
+    return find_other_threads(&(struct thread_team){0}).count > 1 ||
+           (cpu_seconds_elsewhere() > least_for_a_thread &&
+            cpu_seconds_elsewhere() > least_for_a_thread);
+}

@@ -14,4 +14,7 @@ struct other_threads find_other_threads(const struct thread_team *team);
 /* Sleeps until none is busy. False if that has not happened within `seconds`. */
 bool wait_for_other_threads(const struct thread_team *team, double seconds);
 
+/* Whether this process has had any thread but the calling one. */
+bool has_had_other_threads(void);
+
 #endif

@@ -43,17 +43,37 @@ static void drop_binding_variables(int count, char **arguments, char **variables
 __attribute__((section(".preinit_array"),
                used)) static void (*const at_start)(int, char **, char **) = drop_binding_variables;
 
+/* hwloc would need a topology, and a child is given only numbers. */
+static void bind_thread(const int *cpus, size_t count) {
+    size_t highest = 0;
+    for (size_t i = 0; i < count; i++) {
+        highest = size_max(highest, (size_t)cpus[i]);
+    }
+    cpu_set_t masks[1 + highest / CPU_SETSIZE];
+    CPU_ZERO_S(sizeof masks, masks);
+    for (size_t i = 0; i < count; i++) {
+        CPU_SET_S((size_t)cpus[i], sizeof masks, masks);
+    }
+    sched_setaffinity(0, sizeof masks, masks);
+}
+
 static void join_team(struct thread_team *team, const struct thread_placement *placement,
                       size_t place) {
     team->thread_ids[place] = (int)syscall(SYS_gettid);
     if (placement->pinned) {
-        /* hwloc would need a topology, and a child is given only numbers. */
-        size_t cpu = (size_t)placement->cpus[place];
-        cpu_set_t masks[1 + cpu / CPU_SETSIZE];
-        CPU_ZERO_S(sizeof masks, masks);
-        CPU_SET_S(cpu, sizeof masks, masks);
-        sched_setaffinity(0, sizeof masks, masks);
+        bind_thread(&placement->cpus[place], 1);
     }
+}
+
+void share_cpus_with_new_threads(const struct thread_placement *placement) {
+    if (placement->pinned && placement->count > 1) {
+        bind_thread(placement->cpus, 1);
+        bind_thread(placement->cpus, placement->count);
+    }
+}
+
+void set_default_team_size(size_t count) {
+    omp_set_num_threads((int)count);
 }
 
 bool team_start(struct thread_team *team, const struct thread_placement *placement) {

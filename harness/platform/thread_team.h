@@ -26,6 +26,13 @@ struct thread_team {
 /* False if OpenMP gives fewer threads. */
 bool team_start(struct thread_team *team, const struct thread_placement *placement);
 
+/* Moves the calling thread to the first CPU, and then allows it them all, since a new thread
+ * inherits what its parent is allowed. */
+void share_cpus_with_new_threads(const struct thread_placement *placement);
+
+/* For a parallel region that names no number of threads. */
+void set_default_team_size(size_t count);
+
 /* Runs `work` on the calling thread with the others asleep. Left alone they would spin for a while
  * after their last job, and take power and shared cores from work that has no use for them. */
 void team_work_alone(const struct thread_team *team, void (*work)(void *context), void *context);

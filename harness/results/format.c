@@ -414,10 +414,15 @@ static const struct field entry_result_fields[] = {
     FIELD(entry_result, library, text),
     FIELD(entry_result, source, source_file),
     FIELD(entry_result, isa, text),
+    FIELD(entry_result, compiler, text),
+    FIELD(entry_result, flags, text),
+    FIELD(entry_result, toolchain, text),
     FIELD(entry_result, status, status),
     FIELD(entry_result, reason, text),
     FIELD(entry_result, reason_kind, reason_kind),
     FIELD(entry_result, digest, text),
+    FIELD(entry_result, unverified, flag),
+    FIELD(entry_result, rounding, figure),
     FIELD(entry_result, ns_per_frame, figure),
     FIELD(entry_result, ns_per_item, figure),
     FIELD(entry_result, speedup, ratio),
@@ -433,6 +438,7 @@ static const struct field entry_result_fields[] = {
     FIELD(entry_result, limit, POINTER(bandwidth_limit)),
     FIELD(entry_result, causes, MAP(cause)),
     FIELD(entry_result, work, MAP(figure)),
+    FIELD(entry_result, phase_ns, MAP(figure)),
     FIELD(entry_result, frame_ns, frame_times),
     FIELD(entry_result, counters, counter_figures),
     FIELD(entry_result, unmeasured, unmeasured),
@@ -455,6 +461,7 @@ static const struct field duel_about_fields[] = {
     FIELD(duel_about, item, text),
     FIELD(duel_about, items, text),
     FIELD(duel_about, question, text),
+    FIELD(duel_about, file, text),
     FIELD(duel_about, plain, text),
     FIELD(duel_about, cure, text),
     FIELD(duel_about, threshold, text),
@@ -465,10 +472,9 @@ static const struct field duel_about_fields[] = {
 static const struct type duel_about = {RECORD(duel_about, duel_about_fields)};
 
 static const struct field verification_summary_fields[] = {
-    FIELD(verification_summary, reference, text),
-    FIELD(verification_summary, frames, integer),
-    FIELD(verification_summary, count, count),
-    FIELD(verification_summary, of, text),
+    FIELD(verification_summary, reference, text),   FIELD(verification_summary, frames, integer),
+    FIELD(verification_summary, count, count),      FIELD(verification_summary, of, text),
+    FIELD(verification_summary, tolerance, figure),
 };
 static const struct type verification_summary = {
     RECORD(verification_summary, verification_summary_fields)};

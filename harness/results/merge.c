@@ -66,6 +66,7 @@ struct entry_result *counterpart_in(const struct duel_result *duel,
                                     const struct entry_result *entry) {
     FOR_EACH(other, duel->entries) {
         if (text_equal(other->variant, entry->variant) && !text_differs(other->isa, entry->isa) &&
+            !text_differs(other->toolchain, entry->toolchain) &&
             !text_differs(other->source.digest, entry->source.digest)) {
             return other;
         }

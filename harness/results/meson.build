@@ -2,6 +2,7 @@ harness_sources += files(
   'encoder.c',
   'format.c',
   'json_file.c',
+  'marked_labels.c',
   'merge.c',
   'migration.c',
   'origin.c',

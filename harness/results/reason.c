@@ -21,9 +21,18 @@ static const struct {
                                 "OpenMP gave fewer than {count} threads; unset OMP_THREAD_LIMIT"},
     [REASON_ISA_RULED_OUT] = {KIND_UNAVAILABLE, "it needs {text}, which --isa rules out"},
     [REASON_ISA_LACKING] = {KIND_UNAVAILABLE, "it needs {text}, which this processor lacks"},
+    [REASON_OTHER_OPENMP] = {KIND_UNAVAILABLE,
+                             "it uses Clang's OpenMP runtime, and this cacheduel pins the threads "
+                             "of GCC's; build both with the same compiler"},
+    [REASON_CASE_SKIPPED] = {KIND_UNAVAILABLE, "{text}"},
     [REASON_UNVERIFIED] = {KIND_UNVERIFIED,
                            "unverified: no other variant can play this size to check it against"},
 
+    [REASON_EMPTY_FRAME] =
+        {KIND_UNTIMED_WORK,
+         "not ranked: its frame takes no longer than an empty one, so the compiler has probably "
+         "removed the work. Store the result in the state, or pass its address to cd_keep. If the "
+         "work really is that small, repeat it within the frame"},
     [REASON_DEFERRED_WORK] =
         {KIND_UNTIMED_WORK,
          "not ranked: it puts off work until its state is exported, which is not timed. After {n} "
@@ -49,6 +58,9 @@ static const struct {
     [REASON_HEAP_EXHAUSTED] =
         {KIND_TOO_BIG,
          "too big: it needs more than the {bytes} that its input leaves of the {memory} at hand"},
+    [REASON_MALLOC_EXHAUSTED] =
+        {KIND_TOO_BIG,
+         "too big: a block of {bytes} that it allocated {step} took it past the {memory} at hand"},
     [REASON_TOO_BIG_WITH_RIVALS] =
         {KIND_TOO_BIG, "too big: with its rivals it needs {bytes}, and {memory} is at hand"},
     [REASON_KILLED_FOR_MEMORY] = {KIND_TOO_BIG,
@@ -56,13 +68,19 @@ static const struct {
 
     [REASON_WRONG_ANSWER] = {KIND_WRONG, "wrong answer in frame {count}: {text}"},
     [REASON_ROUNDING] = {KIND_WRONG,
-                         "wrong answer in frame {count}, but only by rounding: {text}. Answers are "
-                         "compared bit for bit, so use the header's operations in its order, in "
-                         "floats and without fused multiply-add"},
+                         "differs only by rounding in frame {count}: {text}. Floats are compared "
+                         "bit for bit; to race it all the same, add --tolerance"},
     [REASON_WRONG_WHEN_TIMED] = {KIND_WRONG,
                                  "wrong answer after {n} timed frames, though it agrees with "
                                  "{text} when it plays alone and is checked after each. Look for "
                                  "static data that it shares with another entry, or a data race"},
+    [REASON_UNSTEADY_REFERENCE] =
+        {KIND_ERROR, "cannot be checked, since the reference does not repeat its own answers in "
+                     "frame {count}: {text}. Look for pointers, padding or uninitialised memory in "
+                     "the answers, a seed from the clock, or a data race"},
+    [REASON_UNSTEADY_ANSWER] = {KIND_ERROR, "its `answer` function gives another result when it is "
+                                            "called again; it must not change the state"},
+    [REASON_CASE_FAILED] = {KIND_ERROR, "stopped {step}: {text}"},
     [REASON_BROKEN_CONTRACT] = {KIND_WRONG, "wrong answer from frame {count} on: {text}"},
     [REASON_FALSE_OUT_OF_MEMORY] =
         {KIND_WRONG, "claimed to be out of memory by frame {count}, though no allocation failed"},
@@ -73,7 +91,9 @@ static const struct {
         {KIND_WRONG, "it released a block with another size than it was allocated with"},
     [REASON_WROTE_PAST_BLOCK] = {KIND_WRONG,
                                  "overrun: it wrote past the end of a {exact_bytes}-byte block"},
-    [REASON_SIGNALLED] = {KIND_CRASHED, "crashed {step} with {text}"},
+    [REASON_BAD_FREE] = {KIND_WRONG, "bad free {step}: it freed a block twice, freed a pointer "
+                                     "into the middle of one, or wrote outside one"},
+    [REASON_SIGNALLED] = {KIND_CRASHED, "crashed {step} with {text}{null_state}"},
     [REASON_EXITED] = {KIND_CRASHED, "crashed {step}: the process exited with status {count}"},
     [REASON_OVERRAN] = {KIND_HUNG, "hung {step}: still running after {seconds}"},
     [REASON_STALLED] = {KIND_HUNG, "hung {step}: asleep for {seconds}"},
@@ -83,6 +103,8 @@ static const struct {
 
     [REASON_MODEL_HAS_ONE_CORE] = {KIND_NOT_SIMULATED,
                                    "the model has one core, and this duel has threads"},
+    [REASON_CASE_HAS_THREADS] = {KIND_NOT_SIMULATED,
+                                 "the model has one core, and this case starts threads"},
     [REASON_MODEL_CANNOT_FLUSH] = {KIND_NOT_SIMULATED,
                                    "the model cannot flush memory that it allocates elsewhere"},
     [REASON_CAME_BUILT] = {KIND_NOT_SIMULATED,
@@ -103,6 +125,7 @@ static const struct {
 
     [REASON_STOPWATCH_FAILED] = {KIND_ERROR,
                                  "Google Benchmark did not run the sample exactly once"},
+    [REASON_COPY_NOT_LOADED] = {KIND_ERROR, "cannot load a copy of its library: {text}"},
     [REASON_OUTPUT_FAILED] = {KIND_ERROR, "cannot write to standard output: {text}"},
     [REASON_NO_ROOM_TO_PROBE] = {KIND_ERROR, "there is no room for a working set of {bytes}"},
     [REASON_INTERRUPTED] = {KIND_ERROR, "interrupted"},
@@ -211,36 +234,40 @@ bool reason_aborts(const struct reason *reason) {
 }
 
 static struct word describe_step(struct step step) {
-    static const char *const fixed[] = {[CREATING] = "in create",
-                                        [DESTROYING] = "in destroy",
-                                        [LOADING] = "as its library was loaded",
-                                        [PROBING] = "while probing"};
+    static const char *const fixed[] = {
+        [CREATING] = "in create",        [PLAYING] = "in",
+        [EXPORTING] = "exporting after", [ANSWERING] = "answering after",
+        [DESTROYING] = "in destroy",     [LOADING] = "as its library was loaded",
+        [PROBING] = "while probing"};
     if (step.later_frames > 0) {
         return format_word("in one of frames %zu to %zu", step.frame,
                            step.frame + step.later_frames);
     }
-    if (step.activity == PLAYING || step.activity == EXPORTING) {
-        return format_word("%s frame %zu", step.activity == PLAYING ? "in" : "exporting after",
-                           step.frame);
-    }
-    return word_from(fixed[step.activity]);
+    return step.activity >= PLAYING && step.activity <= ANSWERING
+               ? format_word("%s frame %zu", fixed[step.activity], step.frame)
+               : word_from(fixed[step.activity]);
 }
 
 struct message reason_message(const struct reason *reason) {
     assert(reason->code < REASON_CODE_COUNT);
-    return fill_template(wording[reason->code].template,
-                         (struct placeholder[]){
-                             {"{text}", reason->text},
-                             {"{step}", describe_step(reason->step).text},
-                             {"{count}", format_word("%.0f", reason->count).text},
-                             {"{n}", format_count(reason->count).text},
-                             {"{limit}", format_word("%.0f", reason->limit).text},
-                             {"{seconds}", format_duration(reason->seconds).text},
-                             {"{bytes}", format_bytes(reason->bytes).text},
-                             {"{exact_bytes}", format_word("%.0f", reason->bytes).text},
-                             {"{memory}", format_bytes(reason->memory).text},
-                             {NULL},
-                         });
+    return fill_template(
+        wording[reason->code].template,
+        (struct placeholder[]){
+            {"{text}", reason->text},
+            {"{step}", describe_step(reason->step).text},
+            {"{null_state}",
+             reason->step.lacks_state
+                 ? "; its state is NULL, since it has no `create` or that returned NULL"
+                 : ""},
+            {"{count}", format_word("%.0f", reason->count).text},
+            {"{n}", format_count(reason->count).text},
+            {"{limit}", format_word("%.0f", reason->limit).text},
+            {"{seconds}", format_duration(reason->seconds).text},
+            {"{bytes}", format_bytes(reason->bytes).text},
+            {"{exact_bytes}", format_word("%.0f", reason->bytes).text},
+            {"{memory}", format_bytes(reason->memory).text},
+            {NULL},
+        });
 }
 
 const char *reason_plain_message(enum reason_code code) {

@@ -18,9 +18,12 @@ enum reason_code {
     REASON_TOO_FEW_THREADS,
     REASON_ISA_RULED_OUT,
     REASON_ISA_LACKING,
+    REASON_OTHER_OPENMP,
+    REASON_CASE_SKIPPED,
     REASON_UNVERIFIED,
 
     /* Some of its work would not be timed. */
+    REASON_EMPTY_FRAME,
     REASON_DEFERRED_WORK,
     REASON_RESTLESS_THREADS,
     REASON_STRAY_WORK,
@@ -33,6 +36,7 @@ enum reason_code {
     REASON_INPUT_TOO_BIG,
     REASON_INPUT_OUT_OF_MEMORY,
     REASON_HEAP_EXHAUSTED,
+    REASON_MALLOC_EXHAUSTED,
     REASON_TOO_BIG_WITH_RIVALS,
     REASON_KILLED_FOR_MEMORY,
 
@@ -40,11 +44,15 @@ enum reason_code {
     REASON_WRONG_ANSWER,
     REASON_ROUNDING,
     REASON_WRONG_WHEN_TIMED,
+    REASON_UNSTEADY_REFERENCE,
+    REASON_UNSTEADY_ANSWER,
+    REASON_CASE_FAILED,
     REASON_BROKEN_CONTRACT,
     REASON_FALSE_OUT_OF_MEMORY,
     REASON_LEAK,
     REASON_WRONG_RELEASE_SIZE,
     REASON_WROTE_PAST_BLOCK,
+    REASON_BAD_FREE,
     REASON_SIGNALLED,
     REASON_EXITED,
     REASON_OVERRAN,
@@ -53,6 +61,7 @@ enum reason_code {
 
     /* The cache model cannot take it. */
     REASON_MODEL_HAS_ONE_CORE,
+    REASON_CASE_HAS_THREADS,
     REASON_MODEL_CANNOT_FLUSH,
     REASON_CAME_BUILT,
     REASON_NO_TRACED_BUILD,
@@ -65,6 +74,7 @@ enum reason_code {
 
     /* The harness could not do its part. */
     REASON_STOPWATCH_FAILED,
+    REASON_COPY_NOT_LOADED,
     REASON_OUTPUT_FAILED,
     REASON_NO_ROOM_TO_PROBE,
     REASON_INTERRUPTED,
@@ -92,7 +102,7 @@ enum reason_code {
     REASON_CODE_COUNT
 };
 
-enum activity { CREATING, PLAYING, EXPORTING, DESTROYING, LOADING, PROBING };
+enum activity { CREATING, PLAYING, EXPORTING, ANSWERING, DESTROYING, LOADING, PROBING };
 
 /* What a child process is doing. */
 struct step {
@@ -102,6 +112,7 @@ struct step {
     double cpu_limit;    /* seconds */
     bool may_be_slow;    /* passing the limit means too slow for this size, not hung */
     size_t later_frames; /* that are played in the same step */
+    bool lacks_state;    /* it is a user's case, whose `create` gave NULL */
 };
 
 /* Zero is no reason. The wording of a code shows which fields it takes. */

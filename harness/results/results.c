@@ -22,7 +22,8 @@ double round_figure(double value) {
 }
 
 struct entry_result blank_entry(void) {
-    struct entry_result entry = {.ns_per_frame = NAN,
+    struct entry_result entry = {.rounding = NAN,
+                                 .ns_per_frame = NAN,
                                  .ns_per_item = NAN,
                                  .speedup = {NAN, NAN, NAN},
                                  .behind_best = {NAN, NAN, NAN},
@@ -34,8 +35,10 @@ struct entry_result blank_entry(void) {
 }
 
 struct duel_result blank_duel(void) {
-    struct duel_result duel = {
-        .about.threshold_limit = NAN, .items_per_frame = NAN, .frame_limit_ns = NAN};
+    struct duel_result duel = {.about.threshold_limit = NAN,
+                               .items_per_frame = NAN,
+                               .verification.tolerance = NAN,
+                               .frame_limit_ns = NAN};
     for (size_t i = 0; i < CALIBRATION_LOOPS; i++) {
         duel.calibration.ns[i] = NAN;
     }
@@ -125,4 +128,23 @@ double work_of(const struct entry_result *entry, const char *name) {
         }
     }
     return NAN;
+}
+
+double phase_ns_of(const struct entry_result *entry, const char *name) {
+    FOR_EACH(phase, entry->phase_ns) {
+        if (text_equal(phase->name, name)) {
+            return phase->value;
+        }
+    }
+    return NAN;
+}
+
+text_list toolchains_in(const struct duel_result *duel, struct arena *arena) {
+    text_list toolchains = {0};
+    FOR_EACH(entry, duel->entries) {
+        if (entry->toolchain) {
+            add_if_new(arena, &toolchains, entry->toolchain);
+        }
+    }
+    return toolchains;
 }

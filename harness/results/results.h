@@ -98,12 +98,16 @@ struct unmeasured {
 
 struct entry_result {
     const char *variant, *label, *kind, *phrase, *summary, *loses, *library, *isa;
+    const char *compiler, *flags; /* NULL unless it was built while the command ran */
+    const char *toolchain;        /* of --toolchain */
     struct source_file source;
     enum status status;
     enum reason_kind reason_kind;
     const char *reason;
     const char *reason_with_paths; /* for the terminal, and never saved; NULL if it is the same */
     const char *digest;
+    bool unverified; /* it races, though no answers show that it does the work */
+    double rounding; /* the largest difference that --tolerance allowed it */
 
     double ns_per_frame, ns_per_item;
     struct ratio speedup, behind_best;
@@ -114,7 +118,7 @@ struct entry_result {
     LIST_OF(struct process_samples) samples;
     struct frame_times frame_ns;
     struct counter_figures counters;
-    LIST_OF(struct named_figure) work;
+    LIST_OF(struct named_figure) work, phase_ns;
     const struct cache_result *cache;
     size_t least_accesses_per_frame; /* if they were too many to simulate */
     const struct bandwidth_limit *limit;
@@ -143,6 +147,7 @@ struct parameter_meaning {
 struct duel_about {
     const char *pattern, *scenario, *item, *items;
     const char *question;
+    const char *file;         /* that defines the pattern, if it is a user's */
     const char *plain, *cure; /* variants, which need not be in the duel */
     const char *threshold;    /* the parameter along which the cure may stop paying, */
     double threshold_limit;   /* and its value at which that is most likely */
@@ -156,6 +161,7 @@ struct verification_summary {
     size_t frames;
     size_t count;
     const char *of;
+    double tolerance;
     const char *unknown;
 };
 
@@ -264,7 +270,11 @@ size_t count_shared_processes(const struct duel_result *duel);
 const number_list *judged_times(const struct duel_result *duel,
                                 const struct process_samples *samples);
 
-/* NAN if the entry has no count of that name. */
+/* NAN if the entry has no count, or no phase, of that name. */
 double work_of(const struct entry_result *entry, const char *name);
+double phase_ns_of(const struct entry_result *entry, const char *name);
+
+/* Those of its entries, in order. */
+text_list toolchains_in(const struct duel_result *duel, struct arena *arena);
 
 #endif

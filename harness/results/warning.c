@@ -54,6 +54,22 @@ static const struct {
                                  "cache, and TLB misses cost more",
                                  "measure on the kind of machine that you ship on", .minor = true},
 
+    [WARNING_OPENMP_IGNORED] = {"{text} has OpenMP pragmas, but was built without OpenMP and runs "
+                                "on one thread; add --cflags -fopenmp"},
+    [WARNING_LONE_CASE] =
+        {"{text} has only one case, so there is nothing to race it against. Cases race each other "
+         "if their first argument, the pattern, is the same"},
+    [WARNING_FIXED_MEMORY] = {"the memory of {text}'s cases does not grow with cd_size, so only n "
+                              "= {count} is run; choose sizes with --n"},
+    [WARNING_SIZES_CAPPED] = {"the sizes of {text} stop at {count}, since {advice}. Set most_size "
+                              "in CD_DUEL, or choose sizes with --n"},
+
+    [WARNING_UNVERIFIED] =
+        {"unverified: {text}. No answers were compared, so a case that leaves out work can win"},
+    [WARNING_GROWING_MEMORY] = {"{text} holds {bytes} more after every frame. If that is a leak, "
+                                "its times include the page faults of new memory"},
+    [WARNING_ROUNDING_GREW] = {"the rounding errors of {text} grew past the tolerance by frame "
+                               "{count}, so its later frames were not checked"},
     [WARNING_ROWS_LEFT_OUT] = {"left out {count} row{s} of the trace without a position"},
     [WARNING_CUT_OFF] = {"the trace's last line, {line}, is cut off, and was left out. If it is "
                          "whole, add a line end"},

@@ -10,7 +10,7 @@ static size_t or_assumed(size_t last_cache_bytes) {
 
 static void visit_memory(const struct instance *instance, memory_visitor visit) {
     heap_visit(instance->heap, visit, NULL);
-    static_data_visit(instance->setup.variant, visit, NULL);
+    static_data_visit(&instance->statics, visit, NULL);
 }
 
 /* Between the blocks too, which ASan would object to. */

@@ -5,6 +5,7 @@
 #include "run/recording_warnings.h"
 #include "run/repeat_command.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* REASON_NONE if the variant can play the trial here. */
@@ -26,6 +27,13 @@ static struct reason find_obstacle(const struct duel *duel, const struct cd_vari
         return (struct reason){REASON_TOO_FEW_CPUS, .count = (double)trial_threads(trial),
                                .limit = environment->topology.usable_cpus};
     }
+    /* A user's case would get the threads of one runtime and their numbers from the other. */
+    if (plugin && plugin->library->has_other_openmp &&
+        (trial->workload->is_users ||
+         (trial_threads(trial) > 1 &&
+          (!trial->workload->uses_workers || trial->workload->uses_workers(variant))))) {
+        return (struct reason){REASON_OTHER_OPENMP};
+    }
     if (variant->cpu_features & ~environment->cpu_features) {
         return reason_with_text(environment->choices.isa ? REASON_ISA_RULED_OUT
                                                          : REASON_ISA_LACKING,
@@ -34,20 +42,23 @@ static struct reason find_obstacle(const struct duel *duel, const struct cd_vari
     return (struct reason){REASON_NONE};
 }
 
-/* Its name, numbered from the second time that it is entered. */
+/* Numbered from the second time that it is entered. */
 static struct word label_of(const struct variant_list *variants, size_t index) {
     const struct cd_variant *variant = variants->variants[index];
     size_t ordinal = 1;
     for (size_t earlier = 0; earlier < index; earlier++) {
         ordinal += variants->variants[earlier] == variant;
     }
-    return ordinal > 1 ? format_word("%s#%zu", variant->name, ordinal) : word_from(variant->name);
+    struct word name = name_of_build(variant);
+    return ordinal > 1 ? format_word("%.60s#%zu", name.text, ordinal) : name;
 }
 
-/* All else is compiled for the run's instruction set. */
+/* All else is compiled for the run's instruction set, or as the user's flags say. */
 static void warn_of_other_isa(struct duel *duel) {
     FOR_EACH(entry, duel->entries) {
-        if (entry_is_ok(entry->result) && plugin_of(entry->variant) &&
+        const struct plugin *plugin = plugin_of(entry->variant);
+        if (entry_is_ok(entry->result) && plugin && plugin->library->recipe.sources.count == 0 &&
+            !duel->trial.workload->is_users &&
             entry->variant->cpu_features != duel->plan->environment->cpu_features) {
             struct warning warning = warning_with_text(WARNING_OTHER_ISA, entry->result->label);
             duel_warn(duel, &warning);
@@ -63,6 +74,7 @@ struct duel *duel_create(const struct plan *plan, const struct trial *trial,
     duel->trial = *trial;
     duel->request = run_request_make(plan, trial);
     duel->result = describe_trial(trial, arena);
+    duel->result.verification.tolerance = plan->limits.tolerance > 0 ? plan->limits.tolerance : NAN;
     duel->result.frame_limit_ns = round_figure(duel->request.frame_limit * 1e9);
     for (size_t i = 0; i < variants->count; i++) {
         *LIST_APPEND(arena, duel->result.entries) =
@@ -111,7 +123,9 @@ static struct repetition_of_duel repetition_of(const struct duel *duel, const ch
     FOR_EACH(entry, duel->entries) {
         repetition.variants.variants[repetition.variants.count++] = entry->variant;
     }
-    repetition.baseline = duel->result.entries.items[0].is_baseline ? NULL : duel->result.baseline;
+    const struct entry_result *baseline = entry_labelled(&duel->result, duel->result.baseline);
+    repetition.baseline =
+        baseline && baseline != duel->result.entries.items ? baseline->variant : NULL;
     return repetition;
 }
 

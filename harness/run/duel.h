@@ -10,6 +10,7 @@ struct entry {
     const struct cd_variant *variant;
     struct entry_result *result; /* in the duel's */
     struct resource_usage usage; /* once it is verified */
+    bool rounding_grew;          /* past the tolerance, so that later frames cannot be checked */
 };
 
 /* A variant that agreed in verification, and can check the state of others after their timed

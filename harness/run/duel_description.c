@@ -37,6 +37,7 @@ static void describe_lesson(struct duel_result *duel, const struct workload *wor
                             struct arena *arena) {
     struct duel_about *about = &duel->about;
     about->question = workload->question;
+    about->file = workload->file;
     about->plain = workload->plain;
     about->cure = workload->cure;
     about->threshold = workload->threshold;
@@ -110,8 +111,15 @@ struct entry_result describe_variant(const struct cd_variant *variant, const cha
     entry.library = arena_text(arena, variant->library);
     entry.isa = isa_name(variant->cpu_features);
     if (plugin) {
-        entry.source = (struct source_file){arena_text(arena, path_basename(plugin->path)),
-                                            arena_text(arena, format_digest(plugin->digest).text)};
+        const struct library *library = plugin->library;
+        entry.compiler = arena_text(arena, library->recipe.compiler.name.text);
+        entry.flags = library->recipe.published_flags;
+        entry.toolchain = toolchain_of(variant) ? toolchain_of(variant)->description : NULL;
+    }
+    if (is_added(variant)) {
+        entry.source =
+            (struct source_file){arena_text(arena, path_basename(plugin->library->path)),
+                                 arena_text(arena, format_digest(plugin->library->digest).text)};
     }
     return entry;
 }

@@ -92,13 +92,17 @@ static bool affords(const struct heap *heap, size_t bytes) {
 
 static struct region *add_region(struct heap *heap, struct supply *supply, size_t bytes,
                                  size_t capacity, bool resident) {
-    size_t skipped = random_below(&heap->layout, MOST_PAGES_SKIPPED) * SMALL_PAGE;
+    size_t skipped = random_below(&heap->layout, MOST_PAGES_SKIPPED) * SMALL_PAGE +
+                     -heap->settings.header_bytes % SMALL_PAGE;
     char *pages = heap->settings.purpose == HEAP_TIMED ? pages_map(skipped + bytes, resident)
                                                        : pages_map_huge(skipped + bytes);
     if (!pages) {
         return NULL;
     }
     ASAN_POISON_MEMORY_REGION(pages, skipped + bytes);
+    if (heap->settings.on_mapping) {
+        heap->settings.on_mapping(heap->settings.mapping_context, pages, skipped + bytes);
+    }
     struct region *region = must_allocate(1, sizeof *region);
     *region = (struct region){
         .pages = pages, .mapped = skipped + bytes, .start = pages + skipped, .capacity = capacity};
@@ -106,6 +110,16 @@ static struct region *add_region(struct heap *heap, struct supply *supply, size_
     supply->current = region;
     supply->capacity += capacity;
     return region;
+}
+
+static size_t padding_for(const struct heap *heap, const void *block, size_t alignment) {
+    return -((uintptr_t)block + heap->settings.header_bytes) & (alignment - 1);
+}
+
+static size_t next_offset(const struct heap *heap, const struct region *region, size_t gap,
+                          size_t alignment) {
+    size_t offset = region->taken + gap;
+    return offset + padding_for(heap, region->start + offset, alignment);
 }
 
 static void *cut_linear(struct heap *heap, size_t class_bytes, size_t alignment) {
@@ -117,21 +131,21 @@ static void *cut_linear(struct heap *heap, size_t class_bytes, size_t alignment)
                      : 0;
     struct supply *supply = &heap->supplies[LINEAR];
     struct region *region = supply->current;
-    while (region && round_up(region->taken + gap, alignment) + bytes > region->capacity &&
+    while (region && next_offset(heap, region, gap, alignment) + bytes > region->capacity &&
            region->next) {
         region = supply->current = region->next;
     }
-    if (!region || round_up(region->taken + gap, alignment) + bytes > region->capacity) {
+    if (!region || next_offset(heap, region, gap, alignment) + bytes > region->capacity) {
         size_t expected = region ? 0 : heap->settings.expected.linear_bytes;
-        size_t size =
-            size_max(size_max(expected, supply->capacity / 4), bytes + (size_t)2 * SMALL_PAGE) +
-            SMALLEST_REGION;
+        size_t size = size_max(size_max(expected, supply->capacity / 4),
+                               bytes + SMALL_PAGE + size_max(alignment, SMALL_PAGE)) +
+                      SMALLEST_REGION;
         region = affords(heap, bytes) ? add_region(heap, supply, size, size, expected > 0) : NULL;
         if (!region) {
             return NULL;
         }
     }
-    size_t offset = round_up(region->taken + gap, alignment);
+    size_t offset = next_offset(heap, region, gap, alignment);
     size_t fresh = offset + bytes - size_min(offset + bytes, region->reach);
     if (!affords(heap, fresh)) {
         return NULL;
@@ -186,7 +200,7 @@ static void *take_block(struct heap *heap, size_t bytes, size_t alignment) {
         struct size_class class = class_of(size_max(bytes, 1));
         struct free_block *reused = heap->free_lists[class.index];
         bool small = class.index < HEAP_SMALL_CLASSES;
-        if (reused && ((uintptr_t)reused & (alignment - 1)) == 0) {
+        if (reused && padding_for(heap, reused, alignment) == 0) {
             ASAN_UNPOISON_MEMORY_REGION(reused, sizeof *reused);
             heap->free_lists[class.index] = reused->next;
             ASAN_POISON_MEMORY_REGION(reused, sizeof *reused);
@@ -205,7 +219,7 @@ static void *take_block(struct heap *heap, size_t bytes, size_t alignment) {
     }
     ASAN_UNPOISON_MEMORY_REGION(block, bytes);
     heap->usage.blocks++;
-    heap->usage.bytes += bytes;
+    heap->usage.bytes += bytes - heap->settings.header_bytes;
     heap->usage.peak_bytes = size_max(heap->usage.peak_bytes, heap->usage.bytes);
     return block;
 }
@@ -230,7 +244,7 @@ static void return_block(struct heap *heap, void *block, size_t bytes) {
     freed->next = heap->free_lists[class.index];
     heap->free_lists[class.index] = freed;
     ASAN_POISON_MEMORY_REGION(block, class.bytes);
-    heap->usage.bytes -= bytes;
+    heap->usage.bytes -= bytes - heap->settings.header_bytes;
     if (--heap->usage.blocks == 0) {
         start_over(heap);
     }
@@ -259,28 +273,53 @@ static size_t guarded_bytes(const struct heap *heap, size_t bytes) {
 
 /* These two touch the guard, which is poisoned for ASan; volatile keeps them from calling memset.
  */
-__attribute__((no_sanitize("address"))) static void *allocate_with_guard(void *heap, size_t bytes,
-                                                                         size_t alignment) {
-    unsigned char *block = allocate(heap, bytes, alignment);
-    for (size_t i = block ? guarded_bytes(heap, bytes) : 0; i-- > 0;) {
+__attribute__((no_sanitize("address"))) static void write_guard(const struct heap *heap,
+                                                                void *block, size_t bytes) {
+    for (size_t i = guarded_bytes(heap, bytes); i-- > 0;) {
         ((volatile unsigned char *)block)[bytes + i] = GUARD_BYTE;
     }
-    return block;
 }
 
-__attribute__((no_sanitize("address"))) static void release_with_guard(void *context, void *block,
-                                                                       size_t bytes) {
-    struct heap *heap = context;
+__attribute__((no_sanitize("address"))) static void check_guard(struct heap *heap,
+                                                                const void *block, size_t bytes) {
     bool intact = true;
     for (size_t i = guarded_bytes(heap, bytes); i-- > 0;) {
         intact &= ((const volatile unsigned char *)block)[bytes + i] == GUARD_BYTE;
     }
     lock_take(&heap->lock);
     if (!intact && heap->usage.overrun_block_bytes == 0) {
-        heap->usage.overrun_block_bytes = bytes;
+        heap->usage.overrun_block_bytes = size_max(bytes - heap->settings.header_bytes, 1);
     }
-    return_block(heap, block, bytes);
     lock_release(&heap->lock);
+}
+
+static void *allocate_with_guard(void *heap, size_t bytes, size_t alignment) {
+    void *block = allocate(heap, bytes, alignment);
+    if (block) {
+        write_guard(heap, block, bytes);
+    }
+    return block;
+}
+
+static void release_with_guard(void *heap, void *block, size_t bytes) {
+    check_guard(heap, block, bytes);
+    release(heap, block, bytes);
+}
+
+bool heap_resize(struct heap *heap, void *block, size_t bytes, size_t new_bytes) {
+    if (new_bytes > heap->settings.limit || class_of(new_bytes).index != class_of(bytes).index) {
+        return false;
+    }
+    if (heap->settings.purpose == HEAP_VERIFIED) {
+        check_guard(heap, block, bytes);
+        write_guard(heap, block, new_bytes);
+    }
+    ASAN_UNPOISON_MEMORY_REGION(block, new_bytes);
+    lock_take(&heap->lock);
+    heap->usage.bytes += new_bytes - bytes;
+    heap->usage.peak_bytes = size_max(heap->usage.peak_bytes, heap->usage.bytes);
+    lock_release(&heap->lock);
+    return true;
 }
 
 struct heap *heap_create(const struct heap_settings *settings) {

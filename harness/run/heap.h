@@ -42,6 +42,12 @@ struct heap_settings {
     size_t limit;                /* on the footprint */
     struct heap_demand expected; /* zero if unknown */
     enum heap_purpose purpose;
+
+    /* For a heap that serves malloc. Each block starts with a header of so many bytes, which are
+     * not counted, and it is the address after them that is aligned. */
+    size_t header_bytes;
+    memory_visitor on_mapping; /* told of all pages that it maps; may be NULL */
+    void *mapping_context;
 };
 
 struct heap *heap_create(const struct heap_settings *settings);
@@ -49,6 +55,9 @@ void heap_destroy(struct heap *heap);
 
 const struct cd_allocator *heap_allocator(const struct heap *heap);
 const struct heap_usage *heap_usage(const struct heap *heap);
+
+/* Gives a block another size, if it has the room where it is. */
+bool heap_resize(struct heap *heap, void *block, size_t bytes, size_t new_bytes);
 
 /* Visits ranges that between them hold every block. */
 void heap_visit(const struct heap *heap, memory_visitor visit, void *context);

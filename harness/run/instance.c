@@ -1,5 +1,10 @@
 #include "run/instance.h"
 
+#include "platform/other_threads.h"
+
+/* Longer than an OpenMP runtime lets its threads spin. */
+#define SPINNING_SECONDS 0.25
+
 static size_t memory_for_variant(const struct run_context *context) {
     size_t memory = context->request->memory;
     return memory - size_min(memory, trial_harness_bytes(&context->trial, 1));
@@ -35,18 +40,25 @@ size_t instance_threads(const struct instance *instance) {
 }
 
 void instance_work(const struct instance *instance, void (*work)(void *context), void *context) {
+    const struct thread_team *team = &instance->setup.context->team;
     if (instance_threads(instance) == 1) {
-        team_work_alone(&instance->setup.context->team, work, context);
-    } else {
-        team_reset_float_modes(&instance->setup.context->team);
-        work(context);
+        team_work_alone(team, work, context);
+        return;
     }
+    team_reset_float_modes(team);
+    if (instance->copy) {
+        /* A user's case may have threads of its own, which need the CPUs that the team spins on. */
+        wait_for_other_threads(&(struct thread_team){{team->thread_ids[0]}, 1}, SPINNING_SECONDS);
+        share_cpus_with_new_threads(&instance_request(instance)->threads);
+    }
+    work(context);
 }
 
 void instance_announce(const struct instance *instance, enum activity activity, double cpu_limit,
                        bool may_be_slow) {
-    size_t frame = activity == EXPORTING ? instance->frame - 1 : instance->frame;
-    supervisor_step((struct step){instance->setup.entry, activity, frame, cpu_limit, may_be_slow});
+    size_t frame = instance->frame - (activity == EXPORTING || activity == ANSWERING);
+    supervisor_step((struct step){instance->setup.entry, activity, frame, cpu_limit, may_be_slow,
+                                  .lacks_state = instance->report.lacks_state});
 }
 
 void instance_announce_frame(const struct instance *instance) {
@@ -73,29 +85,71 @@ static void settle(struct instance *instance) {
     }
 }
 
+/* These two go around every call that may reach the variant's code. The second returns the mode
+ * that it left. */
+static void enter_variant(const struct instance *instance) {
+    if (instance->copy) {
+        case_copy_enter(instance->copy);
+    }
+}
+
+static struct float_mode leave_variant(const struct instance *instance) {
+    if (instance->copy) {
+        case_copy_leave();
+    }
+    return float_mode_swap((struct float_mode){0});
+}
+
+static void stop_case(const char *why, bool is_failure) {
+    case_copy_leave();
+    supervisor_stop(reason_with_text(is_failure ? REASON_CASE_FAILED : REASON_CASE_SKIPPED, why));
+}
+
+static void give_memory(struct instance *instance) {
+    const struct instance_setup *setup = &instance->setup;
+    const struct trial *trial = &setup->context->trial;
+    const struct plugin *plugin = plugin_of(setup->variant);
+    struct heap_settings settings = {trial_heap(trial), setup->heap_seed,
+                                     memory_for_variant(setup->context), setup->expected,
+                                     setup->purpose};
+    if (trial->workload->is_users) {
+        struct malloc_heap *heap = malloc_heap_create(settings, setup->allocator);
+        instance->heap = heap->heap;
+        instance->copy = case_copy_create(setup->variant, setup->traced_library, heap, trial->seed);
+        instance->statics = instance->copy->statics;
+    } else {
+        instance->heap = heap_create(&settings);
+        instance->statics = plugin ? plugin->library->statics : (struct static_data){0};
+    }
+}
+
 void instance_open(struct instance *instance, const struct instance_setup *setup) {
     const struct run_context *context = setup->context;
     const struct trial *trial = &context->trial;
-    *instance = (struct instance){.setup = *setup};
+    const struct plugin *plugin = plugin_of(setup->variant);
+    *instance = (struct instance){.setup = *setup, .report.stop = stop_case};
     instance_announce(instance, CREATING, context->request->hang_limit,
-                      trial->n > LARGEST_TRIVIAL_SIZE);
-    instance->heap = heap_create(&(struct heap_settings){trial_heap(trial), setup->heap_seed,
-                                                         memory_for_variant(context),
-                                                         setup->expected, setup->purpose});
+                      trial_scale(trial) > LARGEST_TRIVIAL_SIZE);
+    give_memory(instance);
     instance->context = (struct workload_context){
         .trial = trial,
         .world = context->world,
-        .variant = setup->variant,
+        .variant = instance->copy ? &instance->copy->variant : setup->variant,
         .allocator = setup->allocator ? setup->allocator : heap_allocator(instance->heap),
         .input = &setup->buffers->input,
         .output = &setup->buffers->output,
         .exported = &setup->buffers->exported,
         .refusal = &instance->refusal,
         .fault = &instance->fault,
+        .report = &instance->report,
     };
     team_reset_float_modes(&context->team);
+    enter_variant(instance);
     instance->run = trial->workload->open(&instance->context);
-    instance->float_mode = float_mode_swap((struct float_mode){0});
+    instance->float_mode = leave_variant(instance);
+    if (plugin && instance->float_mode.changes == 0) {
+        instance->float_mode = plugin->library->module.float_mode;
+    }
     if (!instance->run) {
         give_up(instance);
     }
@@ -108,8 +162,9 @@ void instance_open(struct instance *instance, const struct instance_setup *setup
 void instance_prepare(struct instance *instance, size_t wanted) {
     assert(wanted > 0);
     if (instance->ready == 0) {
+        enter_variant(instance); /* it may create the variant again */
         instance->ready = instance->context.trial->workload->prepare(instance->run, wanted);
-        float_mode_swap((struct float_mode){0}); /* it may have created the variant again */
+        leave_variant(instance);
     }
     if (instance->ready == 0) {
         give_up(instance);
@@ -118,9 +173,10 @@ void instance_prepare(struct instance *instance, size_t wanted) {
 
 void instance_play(struct instance *instance, size_t frames) {
     assert(frames <= instance->ready);
+    enter_variant(instance);
     float_mode_swap(instance->float_mode);
     bool played = instance->context.trial->workload->play(instance->run, frames);
-    instance->float_mode = float_mode_swap((struct float_mode){0});
+    instance->float_mode = leave_variant(instance);
     if (!played) {
         give_up(instance);
     }
@@ -139,9 +195,11 @@ void instance_advance(struct instance *instance, size_t frames, size_t later) {
 
 void instance_observe(struct instance *instance, struct observer *observer) {
     assert(instance->frame > 0);
-    instance_announce(instance, EXPORTING, instance_request(instance)->hang_limit, false);
+    instance_announce(instance, instance->copy ? ANSWERING : EXPORTING,
+                      instance_request(instance)->hang_limit, false);
+    enter_variant(instance);
     instance->context.trial->workload->observe(instance->run, observer);
-    float_mode_swap((struct float_mode){0});
+    leave_variant(instance);
 }
 
 uint64_t instance_digest(struct instance *instance) {
@@ -152,15 +210,16 @@ uint64_t instance_digest(struct instance *instance) {
 
 void instance_close_run(struct instance *instance) {
     instance_announce(instance, DESTROYING, instance_request(instance)->hang_limit, false);
+    enter_variant(instance);
     instance->context.trial->workload->close(instance->run);
-    float_mode_swap((struct float_mode){0});
+    leave_variant(instance);
     const struct heap_usage *usage = heap_usage(instance->heap);
-    if (usage->blocks != 0) {
+    if (usage->blocks != 0 && !instance->copy) {
         /* Both are negative if it released too much. */
         supervisor_stop((struct reason){REASON_LEAK, .count = (double)(ptrdiff_t)usage->blocks,
                                         .bytes = (double)(ptrdiff_t)usage->bytes});
     }
-    if (usage->bytes != 0) {
+    if (usage->bytes != 0 && !instance->copy) {
         supervisor_stop((struct reason){REASON_WRONG_RELEASE_SIZE});
     }
     if (usage->overrun_block_bytes != 0) {
@@ -171,7 +230,9 @@ void instance_close_run(struct instance *instance) {
 
 void instance_close(struct instance *instance) {
     instance_close_run(instance);
-    heap_destroy(instance->heap);
+    if (!instance->copy) {
+        heap_destroy(instance->heap);
+    }
 }
 
 struct heap_demand instance_dry_run(const struct instance_setup *setup) {

@@ -4,6 +4,7 @@
 #define HARNESS_RUN_INSTANCE_H
 
 #include "platform/float_mode.h"
+#include "run/case_copy.h"
 #include "run/heap.h"
 #include "run/run_context.h"
 #include "run/supervisor.h"
@@ -29,6 +30,7 @@ struct instance_setup {
     /* For tracing. The allocator stands in front of the heap's own. */
     const struct cd_allocator *allocator;
     const struct trace_hooks *hooks;
+    const char *traced_library; /* from which a user's case is loaded */
 };
 
 /* Must not move once it is open. */
@@ -37,6 +39,9 @@ struct instance {
     struct heap *heap;
     struct workload_context context;
     struct failure refusal, fault;
+    struct case_copy *copy; /* if it is a user's case */
+    struct case_report report;
+    struct static_data statics;
     void *run;
     struct float_mode float_mode; /* as the variant left it; in force only while it plays */
     size_t frame;                 /* how many have been played */
@@ -56,6 +61,7 @@ struct resource_usage {
     double play_seconds, prepare_seconds;            /* for a frame, roughly */
     double first_play_seconds, longest_play_seconds; /* the second leaves out the first frame */
     size_t exported_bytes;                           /* the room that observing takes */
+    size_t bytes_gained;                             /* in every frame, by a user's case */
     struct gauges gauges;                            /* for a frame, on average */
 };
 
@@ -88,7 +94,8 @@ void instance_advance(struct instance *instance, size_t frames, size_t later);
 /* Of the frame that was played last. */
 void instance_observe(struct instance *instance, struct observer *observer);
 
-/* A leak is a failure, and so is a write to a guard. */
+/* A write to a guard is a failure. So is a leak, except of a user's case, whose globals and
+ * libraries may keep their memory. */
 void instance_close(struct instance *instance);
 /* The same, but leaves the heap to be destroyed. */
 void instance_close_run(struct instance *instance);

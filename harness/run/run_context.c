@@ -39,6 +39,7 @@ struct run_request run_request_make(const struct plan *plan, const struct trial 
         .frame_limit = frame_limit_for(&plan->limits, trial),
         .hang_limit = hang_limit_for(&plan->limits, trial),
         .memory = plan->limits.memory,
+        .tolerance = plan->limits.tolerance,
         .last_cache_bytes = last_cache_of(&plan->environment->topology).bytes,
         .effective_cache_bytes = effective_bytes(last_cache_of(&plan->environment->topology)),
     };
@@ -74,11 +75,17 @@ void run_context_open(struct run_context *context, const struct run_request *req
     };
     memcpy(context->trial.values, trial->values, sizeof trial->values);
     context->world = world_of(&context->trial);
+    if (workload->is_users) {
+        set_default_team_size(trial_threads(&context->trial));
+    }
 }
 
 void run_context_start_threads(struct run_context *context) {
     const struct thread_placement *threads = &context->request->threads;
     if (!team_start(&context->team, threads)) {
         supervisor_stop((struct reason){REASON_TOO_FEW_THREADS, .count = (double)threads->count});
+    }
+    if (context->trial.workload->is_users) {
+        share_cpus_with_new_threads(threads);
     }
 }

@@ -21,6 +21,7 @@ struct run_request {
     struct thread_placement threads;
     double frame_limit, hang_limit;                 /* seconds */
     size_t memory;                                  /* bytes, for the input and one variant */
+    double tolerance;                               /* for floats, or 0 */
     size_t last_cache_bytes, effective_cache_bytes; /* as reported and as found; 0 if unknown */
 };
 

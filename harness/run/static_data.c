@@ -1,9 +1,8 @@
 #include "run/static_data.h"
 
-void static_data_visit(const struct cd_variant *variant, memory_visitor visit, void *context) {
-    const struct plugin *plugin = plugin_of(variant);
-    for (size_t i = 0; plugin && i < plugin->statics.count; i++) {
-        pages_visit_resident(plugin->statics.sections[i], visit, context);
+void static_data_visit(const struct static_data *statics, memory_visitor visit, void *context) {
+    for (size_t i = 0; i < statics->count; i++) {
+        pages_visit_resident(statics->sections[i], visit, context);
     }
 }
 
@@ -20,8 +19,8 @@ static void add_bytes(void *total, const void *start, size_t bytes) {
     *(size_t *)total += (size_t)(end - first);
 }
 
-size_t static_data_bytes(const struct cd_variant *variant) {
+size_t static_data_bytes(const struct static_data *statics) {
     size_t total = 0;
-    static_data_visit(variant, add_bytes, &total);
+    static_data_visit(statics, add_bytes, &total);
     return total;
 }

@@ -3,9 +3,9 @@
 #ifndef HARNESS_RUN_STATIC_DATA_H
 #define HARNESS_RUN_STATIC_DATA_H
 
-#include "catalog/catalog.h"
+#include "platform/elf_file.h"
 
-void static_data_visit(const struct cd_variant *variant, memory_visitor visit, void *context);
-size_t static_data_bytes(const struct cd_variant *variant);
+void static_data_visit(const struct static_data *statics, memory_visitor visit, void *context);
+size_t static_data_bytes(const struct static_data *statics);
 
 #endif

@@ -107,11 +107,15 @@ struct change change_between(struct duel_pair duels, const char *label, struct d
                            fabs(measured - excused) > hypot(noise, uncertainty)};
 }
 
+bool has_failed(const struct entry_result *entry) {
+    return entry && entry->status == STATUS_FAILED && entry->reason_kind != KIND_KILLED;
+}
+
 bool has_dropped_out(struct duel_pair duels, const struct entry_result *old) {
     const struct entry_result *fresh = entry_labelled(duels.fresh, old->label);
     assert(entry_was_timed(old));
     if (!fresh || fresh->status == STATUS_FAILED) {
-        return fresh && fresh->reason_kind != KIND_KILLED;
+        return has_failed(fresh);
     }
     /* Threads that spin for one that is held up use CPU time too, so a spoiled duel proves nothing.
      */

@@ -32,6 +32,9 @@ struct drift drift_between(struct duel_pair duels, bool same_machine);
 struct change change_between(struct duel_pair duels, const char *label, struct drift drift,
                              size_t comparisons);
 
+/* By a fault of its own. It takes NULL too. */
+bool has_failed(const struct entry_result *entry);
+
 /* Of an entry that the old duel timed: whether it fails now, or is skipped for a frame that it used
  * to be far within. */
 bool has_dropped_out(struct duel_pair duels, const struct entry_result *old);

@@ -16,8 +16,14 @@ bool races_a_users_entry(const struct duel_result *duel) {
     return any;
 }
 
-static bool was_timed(const struct duel_result *duel, const char *label) {
-    return entry_was_timed(entry_labelled(duel, label));
+/* By its label, or by its name under any toolchain. */
+static bool was_timed(const struct duel_result *duel, const char *variant) {
+    bool timed = false;
+    FOR_EACH(entry, duel->entries) {
+        timed |= (text_equal(entry->label, variant) || text_equal(entry->variant, variant)) &&
+                 entry_was_timed(entry);
+    }
+    return timed;
 }
 
 static bool times_a_users_entry(const struct duel_result *duel) {
@@ -74,7 +80,9 @@ static void feature(struct lesson *lesson, const struct entry_result *entry, enu
     }
     if (is_new) {
         *LIST_APPEND(arena, lesson->entries) =
-            (struct featured_entry){entry, is_users(entry) ? ROLE_YOURS : role};
+            (struct featured_entry){entry, lesson->duel->about.file ? ROLE_OTHER
+                                           : is_users(entry)        ? ROLE_YOURS
+                                                                    : role};
     }
 }
 
@@ -87,10 +95,53 @@ static const struct entry_result *fastest_of_kind(struct ranking ranking, const 
     return NULL;
 }
 
-static struct lesson lesson_of(const struct duel_result *duel, struct arena *arena) {
+static enum role role_of(const struct duel_result *duel, const struct entry_result *entry) {
+    if (text_equal(entry->variant, duel->about.plain)) {
+        return ROLE_PLAIN;
+    }
+    return text_equal(entry->variant, duel->about.cure) ? ROLE_CURE : ROLE_OTHER;
+}
+
+/* For each toolchain: the baseline's variant, the user's, and the two fastest. */
+static struct lesson lesson_by_toolchain(const struct duel_result *duel, text_list toolchains,
+                                         struct arena *arena) {
     struct lesson lesson = {duel};
     struct ranking ranking = rank_entries(duel, arena);
-    feature(&lesson, entry_labelled(duel, duel->about.plain), ROLE_PLAIN, arena);
+    const struct entry_result *baseline = entry_labelled(duel, duel->baseline);
+    if (baseline) {
+        feature(&lesson, baseline, role_of(duel, baseline), arena);
+    }
+    FOR_EACH(toolchain, toolchains) {
+        for (size_t i = ranking.timed; i-- > 0;) {
+            const struct entry_result *entry = ranking.entries[i];
+            size_t faster = 0;
+            for (size_t k = 0; k < i; k++) {
+                faster += text_equal(ranking.entries[k]->toolchain, *toolchain);
+            }
+            if (text_equal(entry->toolchain, *toolchain) &&
+                (faster < 2 || is_users(entry) ||
+                 (baseline && text_equal(entry->variant, baseline->variant)))) {
+                feature(&lesson, entry, role_of(duel, entry), arena);
+            }
+        }
+    }
+    for (size_t i = 0; i < ranking.timed; i++) {
+        if (!ranking.entries[i]->toolchain) {
+            feature(&lesson, ranking.entries[i], ROLE_OTHER, arena);
+        }
+    }
+    return lesson;
+}
+
+static struct lesson lesson_of(const struct duel_result *duel, struct arena *arena) {
+    text_list toolchains = toolchains_in(duel, arena);
+    if (toolchains.count > 1) {
+        return lesson_by_toolchain(duel, toolchains, arena);
+    }
+    struct lesson lesson = {duel};
+    struct ranking ranking = rank_entries(duel, arena);
+    feature(&lesson, entry_labelled(duel, duel->about.file ? duel->baseline : duel->about.plain),
+            ROLE_PLAIN, arena);
     for (size_t i = 0; lesson.entries.count == 0 && i < ranking.timed; i++) {
         const struct entry_result *entry = ranking.entries[i];
         if (entry->is_baseline || i + 1 == ranking.timed) {

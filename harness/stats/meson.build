@@ -9,11 +9,13 @@ harness_sources += files(
   'gap.c',
   'lesson.c',
   'level_speed.c',
+  'miss_change.c',
   'period.c',
   'series.c',
   'statistics.c',
   'stopping.c',
   'sweep.c',
   'threshold.c',
+  'toolchain_verdict.c',
   'verdict.c',
 )

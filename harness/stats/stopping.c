@@ -71,6 +71,27 @@ static bool is_out_of_time(const struct duel_result *duel, struct stopping_rule 
             (processes >= PROCESSES_TO_CONFIRM || !looks_like_a_win(duel)));
 }
 
+/* Each toolchain has a verdict of its own, so its entries are decided against its fastest. */
+static entry_set undecided_within_toolchains(const struct duel_result *duel, entry_set finalists) {
+    entry_set staying = 0;
+    for (size_t i = 0; i < duel->entries.count; i++) {
+        const struct entry_result *leader = &duel->entries.items[i];
+        entry_set rivals = 0;
+        bool leads = finalists & only_entry(i) && leader->toolchain;
+        for (size_t k = 0; leads && k < duel->entries.count; k++) {
+            const struct entry_result *rival = &duel->entries.items[k];
+            if (finalists & only_entry(k) && text_equal(rival->toolchain, leader->toolchain)) {
+                struct gap gap = gap_between(duel, rival, leader);
+                leads = mean_of(gap.logs, gap.count) >= 0;
+                rivals |= only_entry(k);
+            }
+        }
+        entry_set undecided = leads ? undecided_against(duel, rivals, leader) : 0;
+        staying |= undecided ? undecided | only_entry(i) : 0;
+    }
+    return staying;
+}
+
 entry_set entries_to_time(const struct duel_result *duel, struct stopping_rule rule) {
     size_t processes = duel->processes;
     entry_set finalists = finalists_in(duel);
@@ -96,6 +117,8 @@ entry_set entries_to_time(const struct duel_result *duel, struct stopping_rule r
         staying |=
             contenders | near_baseline | only_entry((size_t)(rule.baseline - duel->entries.items));
     }
+    entry_set within_toolchains = undecided_within_toolchains(duel, finalists);
+    staying |= within_toolchains ? within_toolchains | contenders : 0;
     return staying & finalists;
 }
 

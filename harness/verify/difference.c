@@ -1,200 +1,171 @@
 #include "verify/difference.h"
 
-#include <float.h>
-#include <inttypes.h>
+#include "verify/frame_comparison.h"
+#include "verify/transcript.h"
+
 #include <math.h>
-#include <stdlib.h>
 
-enum { TRUSTED, SUSPECT, SIDES };
-
-/* Of the largest float in the frame, since a sum near zero has the error of its terms. */
-#define ROUNDING_ERROR (4 * FLT_EPSILON)
+/* A state carries its rounding errors on, so in the end they pass any tolerance. A bug makes the
+ * error jump; they add no more than this factor in a frame. */
+#define GRADUAL_GROWTH 4.0
+/* Up to this, an error may still be the rounding of a long sum. */
+#define PLAUSIBLE_ROUNDING 1e-3
 
 struct difference_request {
     struct run_request run;
     size_t variants[SIDES];
-    size_t frame;
+    struct frame_range range;
 };
 
 struct difference_reply {
     struct supervision supervision;
-    struct failure difference;
-    bool is_rounding;
+    struct difference difference;
 };
 
 struct side {
     struct instance_buffers buffers;
     struct instance instance;
-    struct observer observer;
-    const struct record *records;
-    size_t count;
 };
 
-static int compare_records(const void *left, const void *right) {
-    const struct record *a = left;
-    const struct record *b = right;
-    int by_kind = a->kind == b->kind ? 0 : strcmp(a->kind->name, b->kind->name);
-    return by_kind ? by_kind : compare_u64(&a->key, &b->key);
-}
-
-static void play_side(struct side *side, const struct run_context *context, size_t variant,
-                      size_t frame) {
+static void open_side(struct side *side, const struct run_context *context, size_t variant) {
     instance_open(&side->instance,
                   &(struct instance_setup){context, catalog_variant(variant), &side->buffers,
                                            .heap_seed = context->trial.seed});
+}
+
+static void observe_after(struct side *side, size_t frame, struct observer *observer) {
     while (side->instance.frame <= frame) {
         instance_announce_frame(&side->instance);
         instance_advance(&side->instance, 1, 0);
     }
-    side->observer.keeps_records = true;
-    instance_observe(&side->instance, &side->observer);
-    side->records = side->observer.records.data;
-    side->count = side->observer.records.used / sizeof(struct record);
-    if (side->count > 0) {
-        qsort(side->observer.records.data, side->count, sizeof(struct record), compare_records);
-    }
+    observer->digest = observer->records.used = observer->values.used = 0;
+    observer->gauges.count = 0;
+    observer->keeps_records = true;
+    instance_observe(&side->instance, observer);
 }
 
-static struct word name_item(const struct side *side, const struct record *record) {
-    if (record->kind->name_key) {
-        return record->kind->name_key(side->instance.run, record->key);
+static struct reason reason_for(const struct frame_difference *found, double tolerance,
+                                bool has_rounded) {
+    bool is_rounding = tolerance == 0 && found->error <= DEFAULT_TOLERANCE;
+    struct reason reason =
+        reason_with_text(is_rounding ? REASON_ROUNDING : REASON_WRONG_ANSWER, found->first.message);
+    if (!is_rounding && found->error <= PLAUSIBLE_ROUNDING) {
+        text_append(reason.text, sizeof reason.text,
+                    ". Only floats differ, by up to %.1e of their size; if that is rounding, "
+                    "--tolerance %g allows it",
+                    found->error, pow(10, ceil(log10(2 * found->error))));
+    } else if (isinf(found->error) && has_rounded) {
+        text_append(
+            reason.text, sizeof reason.text,
+            ". --tolerance covers only floats; their rounding may have tipped a comparison");
     }
-    return format_word("%" PRIu64, record->key);
+    return reason;
 }
 
-static const char *value_of(const struct side *side, size_t index) {
-    return (const char *)side->observer.values.data + side->records[index].value_at;
-}
-
-static struct word format_field(const struct record_field *field, const char *value) {
-    union {
-        uint32_t u32;
-        uint64_t u64;
-        float real;
-    } read = {0};
-    memcpy(&read, value + field->offset,
-           field->type == FIELD_U64 ? sizeof read.u64 : sizeof read.u32);
-    if (field->type == FIELD_FLOAT) {
-        return format_word("%.9g", (double)read.real);
+/* A user's reference may be the one at fault. Then a second copy of it differs too. */
+static void blame_unsteady_reference(const struct difference_request *request,
+                                     const struct run_context *context, struct observer *observers,
+                                     struct difference *difference) {
+    struct side again = {0};
+    open_side(&again, context, request->variants[TRUSTED]);
+    observe_after(&again, difference->frame, &observers[SUSPECT]);
+    struct comparer comparer = {"another copy of it", .notable_error = request->run.tolerance};
+    struct frame_difference found = compare_frames(&comparer, observers);
+    if (found.error > fmax(request->run.tolerance, DEFAULT_TOLERANCE)) {
+        difference->reason = reason_with_text(REASON_UNSTEADY_REFERENCE, found.first.message);
     }
-    return format_word("%" PRIu64, field->type == FIELD_U64 ? read.u64 : read.u32);
-}
-
-/* Whether the two records at `index` are equal; if not, how they differ. */
-static bool are_equal_at(const struct side *sides, size_t index, struct failure *difference) {
-    const char *trusted = sides[TRUSTED].instance.setup.variant->name;
-    int order = index >= sides[SUSPECT].count ? -1 : 1;
-    if (index < sides[TRUSTED].count && index < sides[SUSPECT].count) {
-        order = compare_records(&sides[TRUSTED].records[index], &sides[SUSPECT].records[index]);
-    }
-    const struct side *owner = &sides[order > 0 ? SUSPECT : TRUSTED];
-    const struct record *record = &owner->records[index];
-    const struct record_kind *kind = record->kind;
-    if (order < 0) {
-        return FAIL(difference, "%s %s is missing, but %s has it", kind->name,
-                    name_item(owner, record).text, trusted);
-    }
-    if (order > 0) {
-        bool repeated = index > 0 && compare_records(record - 1, record) == 0;
-        return FAIL(difference,
-                    repeated ? "%s %s comes twice, but once in %s"
-                             : "%s %s is there, but not in %s",
-                    kind->name, name_item(owner, record).text, trusted);
-    }
-    if (memcmp(value_of(&sides[TRUSTED], index), value_of(&sides[SUSPECT], index), kind->size) ==
-        0) {
-        return true;
-    }
-    for (const struct record_field *field = kind->fields; field < kind->fields + kind->field_count;
-         field++) {
-        struct word right = format_field(field, value_of(&sides[TRUSTED], index));
-        struct word wrong = format_field(field, value_of(&sides[SUSPECT], index));
-        if (!text_equal(right.text, wrong.text)) {
-            return FAIL(difference, "%s %s has %s = %s, but %s in %s", kind->name,
-                        name_item(owner, record).text, field->name, wrong.text, right.text,
-                        trusted);
-        }
-    }
-    return FAIL(difference, "%s %s is not as in %s", kind->name, name_item(owner, record).text,
-                trusted);
-}
-
-static float float_in(const char *value, const struct record_field *field) {
-    float real = 0;
-    memcpy(&real, value + field->offset, sizeof real);
-    return real;
-}
-
-struct float_error {
-    float largest_value, largest_error;
-};
-
-/* False if the two records at `index` differ in anything but finite floats. */
-static bool add_float_errors(const struct side *sides, size_t index, struct float_error *error) {
-    const struct record_kind *kind = sides[TRUSTED].records[index].kind;
-    const char *right = value_of(&sides[TRUSTED], index);
-    const char *wrong = value_of(&sides[SUSPECT], index);
-    bool alike =
-        compare_records(&sides[TRUSTED].records[index], &sides[SUSPECT].records[index]) == 0;
-    for (size_t i = 0; alike && i < kind->field_count; i++) {
-        const struct record_field *field = &kind->fields[i];
-        if (field->type == FIELD_FLOAT) {
-            float difference = fabsf(float_in(right, field) - float_in(wrong, field));
-            error->largest_value = fmaxf(error->largest_value, fabsf(float_in(right, field)));
-            error->largest_error = fmaxf(error->largest_error, difference);
-            alike = isfinite(difference);
-        } else {
-            alike = text_equal(format_field(field, right).text, format_field(field, wrong).text);
-        }
-    }
-    return alike;
-}
-
-static bool differ_by_rounding(const struct side *sides) {
-    struct float_error error = {0};
-    bool alike = sides[TRUSTED].count == sides[SUSPECT].count;
-    for (size_t i = 0; alike && i < sides[TRUSTED].count; i++) {
-        alike = add_float_errors(sides, i, &error);
-    }
-    return alike && error.largest_error > 0 &&
-           error.largest_error <= ROUNDING_ERROR * error.largest_value;
 }
 
 static void compare_in_child(const void *opaque_request, void *opaque_reply) {
     const struct difference_request *request = opaque_request;
     struct difference_reply *reply = opaque_reply;
+    struct difference *difference = &reply->difference;
+    struct frame_range range = request->range;
+    double tolerance = request->run.tolerance;
     supervisor_attach(&reply->supervision);
     struct run_context context;
     run_context_open(&context, &request->run);
     run_context_start_threads(&context);
     struct side sides[SIDES] = {0};
+    struct observer observers[SIDES] = {0};
+    struct word trusted = name_of_build(catalog_variant(request->variants[TRUSTED]));
+    struct comparer comparer = {trusted.text,
+                                .notable_error = tolerance > 0 ? tolerance : DEFAULT_TOLERANCE};
     for (size_t i = 0; i < SIDES; i++) {
-        play_side(&sides[i], &context, request->variants[i], request->frame);
+        open_side(&sides[i], &context, request->variants[i]);
+        comparer.runs[i] = sides[i].instance.run;
     }
-    for (size_t i = 0; i < size_max(sides[TRUSTED].count, sides[SUSPECT].count); i++) {
-        if (!are_equal_at(sides, i, &reply->difference)) {
-            reply->is_rounding = differ_by_rounding(sides);
-            return;
+    for (size_t frame = range.first;; frame = size_min(frame + range.stride, range.last)) {
+        for (size_t i = 0; i < SIDES; i++) {
+            observe_after(&sides[i], frame, &observers[i]);
+        }
+        struct frame_difference found = compare_frames(&comparer, observers);
+        difference->frame = frame;
+        difference->suspect_digest = observers[SUSPECT].digest;
+        if (found.error > tolerance) {
+            difference->rounding_grew = frame >= MOST_VERIFIED_FRAMES &&
+                                        found.error <= GRADUAL_GROWTH * difference->rounding;
+            if (!difference->rounding_grew) {
+                difference->reason = reason_for(&found, tolerance, difference->rounding > 0);
+            }
+            break;
+        }
+        difference->rounding = fmax(difference->rounding, found.error);
+        if (frame == range.last) {
+            break;
         }
     }
-    describe_failure(&reply->difference,
-                     "a second try agreed with %s, so its answers vary from run to run",
-                     sides[TRUSTED].instance.setup.variant->name);
+    if (difference->reason.code == REASON_WRONG_ANSWER && context.trial.workload->is_users) {
+        blame_unsteady_reference(request, &context, observers, difference);
+    }
 }
 
-struct reason describe_difference(const struct duel *duel, const struct cd_variant *trusted,
-                                  const struct cd_variant *suspect, size_t frame) {
+struct difference find_difference(const struct duel *duel, const struct cd_variant *trusted,
+                                  const struct cd_variant *suspect, struct frame_range range) {
+    assert(range.first <= range.last && range.stride > 0);
     struct difference_request request = {
-        duel->request, {index_of_variant(trusted), index_of_variant(suspect)}, frame};
+        duel->request, {index_of_variant(trusted), index_of_variant(suspect)}, range};
     struct difference_reply reply;
-    struct reason reason =
+    struct reason stopped =
         supervisor_run(CHILD_JOB(compare_in_child, request, reply), &request, &reply);
-    if (reason.code != REASON_NONE) {
-        describe_failure(&reply.difference, "it differs from %s, and finding out where failed: %s",
-                         trusted->name, reason_message(&reason).text);
+    struct reason *reason = &reply.difference.reason;
+    if (stopped.code != REASON_NONE && reason->code == REASON_NONE) {
+        *reason = (struct reason){REASON_WRONG_ANSWER};
+        text_append(reason->text, sizeof reason->text,
+                    "it differs from %s, and finding out where failed: %s", trusted->name,
+                    reason_message(&stopped).text);
+        reply.difference.frame = size_max(reply.difference.frame, range.first);
     }
-    reason = reason_with_text(reply.is_rounding ? REASON_ROUNDING : REASON_WRONG_ANSWER,
-                              reply.difference.message);
-    reason.count = (double)frame;
-    return reason;
+    reason->count = (double)reply.difference.frame;
+    return reply.difference;
+}
+
+struct difference explain_mismatch(const struct duel *duel, const struct cd_variant *trusted,
+                                   const struct cd_variant *suspect, size_t frame, size_t frames) {
+    if (duel->request.tolerance > 0) {
+        return find_difference(duel, trusted, suspect, (struct frame_range){0, frames - 1, 1});
+    }
+    struct difference difference =
+        find_difference(duel, trusted, suspect, (struct frame_range){frame, frame, 1});
+    struct reason *reason = &difference.reason;
+    if (reason->code == REASON_NONE) {
+        reason->code = REASON_WRONG_ANSWER;
+        text_append(reason->text, sizeof reason->text,
+                    "a second try agreed with %s, so its answers vary from run to run",
+                    trusted->name);
+    }
+    return difference;
+}
+
+void note_rounding(struct duel *duel, struct entry *entry, const struct difference *difference) {
+    const double least_worth_keeping = 1e-20; /* less is only the sign of a zero */
+    if (difference->rounding > least_worth_keeping) {
+        entry->result->rounding = round_figure(fmax(entry->result->rounding, difference->rounding));
+    }
+    if (difference->rounding_grew && !entry->rounding_grew) {
+        struct warning warning = warning_with_text(WARNING_ROUNDING_GREW, entry->result->label);
+        warning.count = (double)difference->frame;
+        duel_warn(duel, &warning);
+        entry->rounding_grew = true;
+    }
 }

@@ -3,7 +3,14 @@
 #include "verify/difference.h"
 #include "verify/transcript.h"
 
+#include <math.h>
 #include <stdlib.h>
+
+/* A cross-check is too slow if its frames are above both of these. */
+#define SLOW_CHECK_SECONDS 1e-3
+#define SLOW_CHECK_RATIO 8.0
+
+enum { LOOKS = 8 };
 
 struct digests_request {
     struct run_request run;
@@ -45,7 +52,28 @@ static void take_digests_in_child(const void *opaque_request, void *opaque_reply
 }
 
 struct cross_check cross_check_for(const struct duel *duel, const struct entry *entry) {
-    return duel->cross_checks[duel->cross_checks[0].variant == entry->variant];
+    struct cross_check check = duel->cross_checks[duel->cross_checks[0].variant == entry->variant];
+    /* A built-in pattern has fast variants to spare. A user's duel may have only a slow one. */
+    double own_seconds = entry->usage.play_seconds + entry->usage.prepare_seconds;
+    bool is_too_slow =
+        duel->trial.workload->is_users &&
+        check.frame_seconds > fmax(SLOW_CHECK_SECONDS, SLOW_CHECK_RATIO * own_seconds);
+    return is_too_slow || entry->result->unverified ? (struct cross_check){NULL, INFINITY} : check;
+}
+
+static void drop_late(struct duel *duel, struct entry *entry, const struct reason *reason,
+                      size_t frames) {
+    size_t usual_frames = duel->frames_to_verify;
+    duel->frames_to_verify = frames;
+    entry_drop(duel, entry, reason, reason->code == REASON_WRONG_WHEN_TIMED ? "run" : "check");
+    duel->frames_to_verify = usual_frames;
+}
+
+static struct reason wrong_when_timed(const struct final_state *state,
+                                      const struct cd_variant *trusted) {
+    struct reason reason = reason_with_text(REASON_WRONG_WHEN_TIMED, trusted->name);
+    reason.count = (double)state->frames;
+    return reason;
 }
 
 /* Verifies the entry again, for all the frames that it was timed in. */
@@ -53,22 +81,45 @@ static void drop_wrong_entry(struct duel *duel, const struct final_state *state,
                              const struct cd_variant *trusted) {
     struct arena arena = {0};
     size_t usual_frames = duel->frames_to_verify;
-    duel->frames_to_verify = state->frames;
+    size_t frames = duel->frames_to_verify = state->frames;
     struct transcript actual = record_transcript(duel, state->entry->variant, &arena);
     struct transcript expected = record_transcript(duel, trusted, &arena);
+    duel->frames_to_verify = usual_frames;
     size_t frame = 0;
-    struct reason reason = reason_with_text(REASON_WRONG_WHEN_TIMED, trusted->name);
-    reason.count = (double)state->frames;
+    struct reason reason = wrong_when_timed(state, trusted);
     if (find_differing_frame(&expected, &actual, &frame)) {
-        duel->frames_to_verify = frame + 1;
-        reason = describe_difference(duel, trusted, state->entry->variant, frame);
+        frames = frame + 1;
+        reason = explain_mismatch(duel, trusted, state->entry->variant, frame, frames).reason;
     } else if (reason_status(&actual.reason) == STATUS_FAILED && !reason_aborts(&actual.reason)) {
         reason = actual.reason;
     }
-    entry_drop(duel, state->entry, &reason,
-               reason.code == REASON_WRONG_WHEN_TIMED ? "run" : "check");
-    duel->frames_to_verify = usual_frames;
+    drop_late(duel, state->entry, &reason, frames);
     arena_free(&arena);
+}
+
+/* Comparing every frame would take too long, so that is done only where a look at some of them
+ * finds a difference. */
+static void check_within_tolerance(struct duel *duel, const struct final_state *state,
+                                   const struct cd_variant *trusted) {
+    struct entry *entry = state->entry;
+    size_t stride = divide_up(state->frames, LOOKS);
+    struct difference difference = find_difference(
+        duel, trusted, entry->variant, (struct frame_range){0, state->frames - 1, stride});
+    if (difference.reason.code != REASON_NONE && stride > 1) {
+        size_t last = difference.frame;
+        difference = find_difference(duel, trusted, entry->variant,
+                                     (struct frame_range){last - size_min(last, stride), last, 1});
+    }
+    /* Threads may add up in another order each time. */
+    bool repeats_itself = !state->used_threads && difference.frame + 1 == state->frames;
+    if (difference.reason.code != REASON_NONE) {
+        drop_late(duel, entry, &difference.reason, difference.frame + 1);
+    } else if (repeats_itself && difference.suspect_digest != state->digest) {
+        struct reason reason = wrong_when_timed(state, trusted);
+        drop_late(duel, entry, &reason, state->frames);
+    } else {
+        note_rounding(duel, entry, &difference);
+    }
 }
 
 static bool check_against(struct duel *duel, struct cross_check check,
@@ -104,7 +155,8 @@ static bool check_against(struct duel *duel, struct cross_check check,
         const uint64_t *at = bsearch(&(uint64_t){state->frames}, request.frames, request.count,
                                      sizeof *request.frames, compare_u64);
         if (reply.digests[at - request.frames] != state->digest) {
-            drop_wrong_entry(duel, state, check.variant);
+            (duel->request.tolerance > 0 ? check_within_tolerance
+                                         : drop_wrong_entry)(duel, state, check.variant);
         }
     }
     return true;

@@ -9,6 +9,7 @@ struct final_state {
     struct entry *entry;
     size_t frames;
     uint64_t digest;
+    bool used_threads;
 };
 
 /* The fastest of the duel's cross-checks that is another variant. Its `variant` may be NULL. */

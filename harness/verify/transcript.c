@@ -4,11 +4,12 @@
 #include "platform/pages.h"
 #include "run/cost_clock.h"
 #include "run/static_data.h"
+#include "verify/empty_frame.h"
 #include "verify/malloc_bytes.h"
 
 #include <math.h>
 
-enum { FEWEST_FRAMES = 3, MOST_FRAMES = 48, ITEMS_WORTH_VERIFYING = 50000 };
+enum { FEWEST_FRAMES = 3, ITEMS_WORTH_VERIFYING = 50000 };
 
 struct transcript_request {
     struct run_request run;
@@ -24,7 +25,8 @@ static size_t verified_frames(const struct duel *duel) {
     if (trial->recording) {
         return trial_cycle(trial);
     }
-    size_t affordable = size_min(MOST_FRAMES, ITEMS_WORTH_VERIFYING / size_max(trial->n, 1));
+    size_t affordable =
+        size_min(MOST_VERIFIED_FRAMES, ITEMS_WORTH_VERIFYING / size_max(trial_scale(trial), 1));
     return size_max(affordable, size_max(FEWEST_FRAMES, trial_cycle(trial) + 1));
 }
 
@@ -33,7 +35,7 @@ static size_t verified_frames(const struct duel *duel) {
 static double play_one_frame(struct instance *instance, struct cost_clock *clock) {
     const struct trial *trial = instance->context.trial;
     bool frames_differ = trial->recording || trial->scenario->edge_cases;
-    if (trial->n > LARGEST_TRIVIAL_SIZE && (instance->frame == 0 || frames_differ)) {
+    if (trial_scale(trial) > LARGEST_TRIVIAL_SIZE && (instance->frame == 0 || frames_differ)) {
         instance_announce(
             instance, PLAYING,
             2 * instance_request(instance)->frame_limit * (double)trial_threads(trial), true);
@@ -84,13 +86,22 @@ static void play_and_time_frame(struct instance *instance, struct transcript_rep
 static void transcribe_frame(struct instance *instance, struct transcript_reply *reply) {
     struct resource_usage *usage = &reply->usage;
     size_t frame = instance->frame;
+    struct heap_usage before = *heap_usage(instance->heap);
     instance_announce_frame(instance);
-    if (frame < MOST_FRAMES || instance->context.trial->recording) {
+    if (frame < MOST_VERIFIED_FRAMES || instance->context.trial->recording) {
         play_and_time_frame(instance, reply);
     } else {
         instance_advance(instance, 1, 0); /* reading the clocks would take most of the time */
     }
     usage->bytes = size_max(usage->bytes, heap_usage(instance->heap)->bytes);
+
+    if (instance->copy && frame > 0) {
+        /* A container that grows keeps its number of blocks. */
+        const struct heap_usage *after = heap_usage(instance->heap);
+        size_t gained =
+            after->blocks > before.blocks ? after->bytes - size_min(after->bytes, before.bytes) : 0;
+        usage->bytes_gained = frame == 1 ? gained : size_min(usage->bytes_gained, gained);
+    }
 
     struct observer observer = {0};
     instance_observe(instance, &observer);
@@ -100,6 +111,16 @@ static void transcribe_frame(struct instance *instance, struct transcript_reply 
     reply->tally += observer.tally;
     if (observer.tallied && !*reply->tallied.text) {
         reply->tallied = word_from(observer.tallied);
+    }
+}
+
+/* What the contract of a built-in pattern leaves no room for. */
+static void examine_case(struct instance *instance, const struct transcript_reply *reply) {
+    if (instance_digest(instance) != reply->frame_digests[reply->frames_observed - 1]) {
+        supervisor_stop((struct reason){REASON_UNSTEADY_ANSWER});
+    }
+    if (has_empty_frames(instance, &reply->usage)) {
+        supervisor_stop((struct reason){REASON_EMPTY_FRAME});
     }
 }
 
@@ -120,12 +141,15 @@ static void transcribe_in_child(const void *opaque_request, void *opaque_reply) 
     while (instance.frame < request->frames) {
         transcribe_frame(&instance, reply);
     }
-    size_t static_bytes = static_data_bytes(variant);
+    size_t static_bytes = static_data_bytes(&instance.statics);
     reply->usage.heap = *heap_usage(instance.heap);
     reply->usage.heap.peak_bytes += static_bytes;
     reply->usage.heap.footprint += static_bytes;
     reply->usage.bytes += static_bytes;
     reply->usage.exported_bytes = buffers.exported.capacity;
+    if (instance.copy) {
+        examine_case(&instance, reply);
+    }
     if (variant->allocates_elsewhere) {
         size_t malloc_bytes = close_and_count_malloc_bytes(&instance, malloc_at_start);
         reply->usage.bytes = malloc_bytes > 0 ? reply->usage.bytes + malloc_bytes : 0;

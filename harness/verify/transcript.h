@@ -4,6 +4,9 @@
 
 #include "run/duel.h"
 
+/* Unless more are asked for. */
+enum { MOST_VERIFIED_FRAMES = 48 };
+
 struct transcript_reply {
     struct supervision supervision;
     bool has_ended;

@@ -2,13 +2,18 @@
 
 #include "verify/difference.h"
 #include "verify/transcript.h"
+#include "workloads/user_duel.h"
 
 #include <math.h>
 
 enum { TOLERABLE_SLOWNESS = 8 };
 
+/* The entries, and all that may be played to check them. */
+enum { RUN_LIMIT = 2 * ENTRY_LIMIT };
+
 struct variant_run {
     const struct cd_variant *variant;
+    bool answers; /* a user's case need not */
     struct transcript transcript;
 };
 
@@ -21,12 +26,16 @@ struct verification {
     struct arena arena;
 };
 
+static bool gives_answers(const struct workload *workload, const struct cd_variant *variant) {
+    return !workload->is_users || functions_of(variant).answer;
+}
+
 static bool completed(const struct variant_run *run) {
     return run->transcript.reply != NULL;
 }
 
 static bool agree(const struct variant_run *a, const struct variant_run *b) {
-    return completed(a) && completed(b) &&
+    return completed(a) && completed(b) && a->answers && b->answers &&
            a->transcript.reply->digest == b->transcript.reply->digest;
 }
 
@@ -51,8 +60,10 @@ static void run_variants(struct verification *verification, const struct variant
         }
         assert(verification->runs.count < verification->runs.capacity);
         size_t slow_at = skip_list_slow_at(verification->skip_list, variant, trial);
-        verification->runs.items[verification->runs.count++] = (struct variant_run){
-            variant, {{REASON_SLOW_AT_SMALLER_SIZE, .count = (double)slow_at}}};
+        verification->runs.items[verification->runs.count++] =
+            (struct variant_run){variant,
+                                 gives_answers(trial->workload, variant),
+                                 {{REASON_SLOW_AT_SMALLER_SIZE, .count = (double)slow_at}}};
         if (slow_at == 0) {
             playing.variants[playing.count++] = variant;
         }
@@ -118,7 +129,14 @@ static const struct variant_run *find_expected(struct verification *verification
     const struct trial *trial = &duel->trial;
     uint32_t features = duel->plan->environment->cpu_features;
     struct variant_list all = variants_of(trial->workload, features);
-    const struct variant_run *reference = run_variant(verification, all.variants[0]);
+    size_t first = 0;
+    while (first < all.count && !gives_answers(trial->workload, all.variants[first])) {
+        first++;
+    }
+    if (first == all.count) {
+        return NULL;
+    }
+    const struct variant_run *reference = run_variant(verification, all.variants[first]);
     if (completed(reference)) {
         duel->result.verification.reference = reference->variant->name;
         return reference;
@@ -134,26 +152,46 @@ static const struct variant_run *find_expected(struct verification *verification
     return expected;
 }
 
-/* Returns whether there was one. */
+/* Returns whether there was one that the tolerance does not allow. */
 static bool report_mismatch(struct duel *duel, struct entry *entry,
                             const struct variant_run *expected, const struct variant_run *actual) {
     size_t frame = 0;
-    if (!find_differing_frame(&expected->transcript, &actual->transcript, &frame)) {
+    if (!actual->answers ||
+        !find_differing_frame(&expected->transcript, &actual->transcript, &frame)) {
         return false;
     }
-    struct reason reason = describe_difference(duel, expected->variant, actual->variant, frame);
-    entry_drop(duel, entry, &reason, "check");
+    struct difference difference =
+        explain_mismatch(duel, expected->variant, actual->variant, frame,
+                         size_min(expected->transcript.frames, actual->transcript.frames));
+    if (difference.reason.code == REASON_NONE) {
+        note_rounding(duel, entry, &difference);
+        return false;
+    }
+    entry_drop(duel, entry, &difference.reason, "check");
     return true;
 }
 
 static const struct variant_run *find_disagreement(const struct verification *verification,
                                                    const struct variant_run *run) {
     FOR_EACH(other, verification->runs) {
-        if (completed(other) && !agree(run, other)) {
+        if (completed(other) && other->answers && !agree(run, other)) {
             return other;
         }
     }
     return NULL;
+}
+
+/* The first case is right by definition. Any other needs a second one that gives answers. */
+static bool is_unverified_case(const struct verification *verification,
+                               const struct variant_run *run, const struct variant_run *other) {
+    const struct workload *workload = verification->duel->trial.workload;
+    struct variant_list all = variants_of(workload, 0);
+    size_t answering = 0;
+    for (size_t i = 0; i < all.count; i++) {
+        answering += gives_answers(workload, all.variants[i]);
+    }
+    return !other || run->transcript.reply->tally == 0 ||
+           (answering == 1 && !text_equal(run->variant->name, all.variants[0]->name));
 }
 
 static void verify_entry(struct verification *verification, struct entry *entry,
@@ -171,10 +209,32 @@ static void verify_entry(struct verification *verification, struct entry *entry,
         arena_text(&duel->arena, format_digest(run->transcript.reply->digest).text);
     entry->usage = run->transcript.reply->usage;
     const struct variant_run *other = expected ? expected : find_disagreement(verification, run);
-    if (!other) {
+    if (other && report_mismatch(duel, entry, other, run)) {
+        return;
+    }
+    if (duel->trial.workload->is_users) {
+        entry->result->unverified = is_unverified_case(verification, run, other);
+    } else if (!other) {
         entry_drop(duel, entry, &(struct reason){REASON_UNVERIFIED}, NULL);
-    } else {
-        report_mismatch(duel, entry, other, run);
+    }
+}
+
+static void warn_of_cases(struct duel *duel) {
+    struct warning unverified = {WARNING_UNVERIFIED};
+    FOR_EACH(entry, duel->entries) {
+        if (entry->result->unverified) {
+            text_append(unverified.text, sizeof unverified.text, "%s%s",
+                        *unverified.text ? ", " : "", entry->result->label);
+        }
+        if (entry_is_ok(entry->result) && entry->usage.bytes_gained > 0) {
+            struct warning warning =
+                warning_with_text(WARNING_GROWING_MEMORY, entry->result->label);
+            warning.bytes = (double)entry->usage.bytes_gained;
+            duel_warn(duel, &warning);
+        }
+    }
+    if (*unverified.text) {
+        duel_warn(duel, &unverified);
     }
 }
 
@@ -182,13 +242,15 @@ static double frame_seconds_of(const struct variant_run *run) {
     return run->transcript.reply->usage.play_seconds + run->transcript.reply->usage.prepare_seconds;
 }
 
-/* The two fastest built-in variants that agree. Returns the time of the second, or infinity. */
+/* The two fastest built-in variants, or cases, that agree. Returns the time of the second, or
+ * infinity. */
 static double rank_cross_checks(struct verification *verification,
                                 const struct variant_run *expected) {
     struct cross_check *best = verification->duel->cross_checks;
     best[0] = best[1] = (struct cross_check){NULL, INFINITY};
+    bool all_are_users = verification->duel->trial.workload->is_users;
     FOR_EACH(run, verification->runs) {
-        if (agree(run, expected) && (run->variant->kind != CD_USER || run == expected) &&
+        if (agree(run, expected) && (run->variant->kind != CD_USER || all_are_users) &&
             frame_seconds_of(run) < best[1].frame_seconds) {
             bool leads = frame_seconds_of(run) < best[0].frame_seconds;
             best[1] = best[0];
@@ -238,6 +300,7 @@ static void verify_entries(struct verification *verification) {
             verify_entry(verification, entry, expected);
         }
     }
+    warn_of_cases(duel);
     if (expected) {
         struct verification_summary *summary = &duel->result.verification;
         summary->frames = expected->transcript.frames;
@@ -269,9 +332,9 @@ bool verify_duel(struct duel *duel, enum purpose purpose, struct skip_list *skip
         return true;
     }
     world_of(&duel->trial);
-    struct verification verification = {duel, skip_list, purpose, .runs.capacity = ENTRY_LIMIT};
+    struct verification verification = {duel, skip_list, purpose, .runs.capacity = RUN_LIMIT};
     verification.runs.items =
-        arena_allocate(&verification.arena, ENTRY_LIMIT, sizeof *verification.runs.items);
+        arena_allocate(&verification.arena, RUN_LIMIT, sizeof *verification.runs.items);
     verify_entries(&verification);
     if (interrupted() && !verification.aborted) {
         static const struct reason interruption = {REASON_INTERRUPTED};

@@ -25,4 +25,5 @@ bare_sources += files(
   'squads/lots.c',
   'squads/squads.c',
   'trial.c',
+  'user_duel.c',
 )

@@ -22,6 +22,27 @@ void observe(struct observer *observer, const struct record_kind *kind, uint64_t
     }
 }
 
+void observe_answers(struct observer *observer, const struct answer *answers, size_t count) {
+    observer->answers = answers;
+    observer->answer_count = count;
+    for (const struct answer *answer = answers; answer < answers + count; answer++) {
+        if (answer->values.used > 0) {
+            observer->digest += digest_bytes(digest_text(answer->type, answer->name.text),
+                                             answer->values.data, answer->values.used);
+            observer->tally += answer_length(answer);
+            observer->tallied = "values";
+        }
+    }
+}
+
+const char *answer_type_name(enum cd_answer_type type) {
+    static const char *const names[] = {[CD_BYTES] = "bytes",
+                                        [CD_INTEGERS] = "integers",
+                                        [CD_FLOATS] = "floats",
+                                        [CD_DOUBLES] = "doubles"};
+    return names[type];
+}
+
 void observer_free(struct observer *observer) {
     buffer_free(&observer->records);
     buffer_free(&observer->values);

@@ -4,6 +4,7 @@
 
 #include "common/storage.h"
 #include "common/text.h"
+#include "duel.h"
 
 #include <assert.h>
 #include <stdint.h>
@@ -52,6 +53,15 @@ struct record {
     size_t value_at; /* in the observer's values */
 };
 
+/* An array that a case of a user's duel answers with. */
+struct answer {
+    struct word name;
+    enum cd_answer_type type;
+    struct buffer values;
+};
+
+enum { ANSWER_LIMIT = 64 };
+
 /* Zero is a valid observer that keeps only the digest. */
 struct observer {
     uint64_t digest; /* does not depend on the order of the records */
@@ -61,10 +71,25 @@ struct observer {
     bool discards; /* so that little but the variant's own export takes time */
     bool keeps_records;
     struct buffer records, values;
+    const struct answer *answers; /* valid until the run is observed again */
+    size_t answer_count;
 };
 
 void observe(struct observer *observer, const struct record_kind *kind, uint64_t key,
              const void *value);
+/* All of a frame's at once. */
+void observe_answers(struct observer *observer, const struct answer *answers, size_t count);
 void observer_free(struct observer *observer);
+
+static inline size_t answer_value_bytes(enum cd_answer_type type) {
+    return type == CD_BYTES ? 1 : type == CD_FLOATS ? sizeof(float) : sizeof(uint64_t);
+}
+
+static inline size_t answer_length(const struct answer *answer) {
+    return answer->values.used / answer_value_bytes(answer->type);
+}
+
+/* "bytes", "floats" */
+const char *answer_type_name(enum cd_answer_type type);
 
 #endif

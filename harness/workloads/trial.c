@@ -6,6 +6,7 @@
 
 #include <assert.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 enum { HEAP, CACHE };
@@ -116,12 +117,36 @@ size_t trial_threads(const struct trial *trial) {
 }
 
 size_t trial_item_bytes(const struct trial *trial) {
+    struct memory_growth growth = trial->workload->growth;
+    if (growth.factor > 0) {
+        return (size_t)fmax(1, fmin(growth.factor * pow((double)trial->n, growth.exponent - 1),
+                                    (double)UINT32_MAX));
+    }
     double bytes = (double)trial->workload->item_bytes;
     for (size_t i = 0; i < trial->workload->parameter_count; i++) {
         const struct parameter *parameter = &trial->workload->parameters[i];
         bytes += (trial->values[i] - parameter->default_value) * (double)parameter->adds_item_bytes;
     }
     return (size_t)bytes;
+}
+
+size_t trial_scale(const struct trial *trial) {
+    const size_t usual_item_bytes = 64;
+    return trial->workload->is_users
+               ? size_max(trial->n, trial->n * trial_item_bytes(trial) / usual_item_bytes)
+               : trial->n;
+}
+
+bool takes_size(const struct workload *workload, size_t n) {
+    return nearest_size(workload, n) == n;
+}
+
+size_t nearest_size(const struct workload *workload, size_t n) {
+    struct size_range range = workload->sizes;
+    size_t multiple = size_max(range.multiple, 1);
+    size_t nearest =
+        size_max((n + multiple / 2) / multiple * multiple, round_up(range.least, multiple));
+    return range.most ? size_min(nearest, range.most / multiple * multiple) : nearest;
 }
 
 enum heap_mode trial_heap(const struct trial *trial) {

@@ -21,6 +21,10 @@ size_t parameter_index(const struct workload *workload, const char *name);
 bool parameter_parse(const struct parameter *parameter, const char *text, double *value,
                      struct failure *failure);
 
+bool takes_size(const struct workload *workload, size_t n);
+/* Of those that it takes. */
+size_t nearest_size(const struct workload *workload, size_t n);
+
 /* With every parameter at its default. */
 struct trial trial_make(const struct workload *workload, const struct scenario *scenario,
                         uint64_t seed, const struct recording *recording);
@@ -38,6 +42,8 @@ static inline bool trial_by_wall_clock(const struct trial *trial) {
 }
 /* The pattern's nominal bytes, with what the parameters add. */
 size_t trial_item_bytes(const struct trial *trial);
+/* Its number of items. A user's n may count something larger, and then this goes by the memory. */
+size_t trial_scale(const struct trial *trial);
 /* What the input and so many runs take, beside the variants' own state. */
 size_t trial_harness_bytes(const struct trial *trial, size_t runs);
 /* A sample is a multiple of this many frames. */

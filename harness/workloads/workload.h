@@ -11,7 +11,7 @@
 
 struct recording;
 
-enum { PARAMETER_LIMIT = 12 };
+enum { PARAMETER_LIMIT = 12, MOST_ITEMS = 1000000000 };
 
 enum parameter_type { PARAMETER_REAL, PARAMETER_INTEGER, PARAMETER_CHOICE };
 
@@ -74,11 +74,19 @@ struct trial {
     const struct recording *recording; /* or NULL */
 };
 
-/* Follows a frame for the cache analysis. */
+/* Follows a frame, for the cache analysis or the times of its phases. */
 struct trace_hooks {
     void (*begin_phase)(void *context, const char *name);
     void (*touch)(void *context, const void *start, size_t bytes);
     void *context;
+};
+
+/* What a case of a user's duel tells the harness. */
+struct case_report {
+    /* Skips or fails the entry, from within the case's own code. It does not return. */
+    void (*stop)(const char *why, bool is_failure);
+    bool lacks_state; /* its `create` returned NULL */
+    bool asked_for_threads;
 };
 
 /* What one variant plays on. It outlives the run. */
@@ -95,6 +103,7 @@ struct workload_context {
     struct failure *refusal;         /* the input is beyond a limit */
     struct failure *fault;           /* the variant is wrong */
     const struct trace_hooks *hooks; /* or NULL */
+    struct case_report *report;      /* for a user's duel */
 };
 
 /* In `play`, before each part of a frame.  */
@@ -113,6 +122,17 @@ static inline void note_touch(const struct workload_context *context, const void
 }
 
 enum { WORKLOAD_WARNING_LIMIT = 2 };
+
+/* The values of n that a pattern can take. Zero allows any. */
+struct size_range {
+    size_t least, most, multiple;
+};
+
+/* A user's cases take about factor × n^exponent bytes: n may be the side of a map. */
+struct memory_growth {
+    double factor, exponent; /* 0 if they take no more as n grows */
+    size_t largest_size;     /* at which they are known to work, or 0 if no limit was met */
+};
 
 struct workload {
     const char *name;
@@ -137,6 +157,11 @@ struct workload {
     size_t run_bytes;          /* for each item, what a run takes beside the variant's state */
     size_t landmark_n;         /* a size that the presets always include, or 0 */
     const char *replay_header; /* NULL if it takes no recording */
+
+    bool is_users;    /* its variants are the cases of a user's duel */
+    const char *file; /* that has the first of those, without its folder */
+    struct size_range sizes;
+    struct memory_growth growth; /* for a user's duel, in place of `item_bytes` */
 
     /* Why the variant cannot play the scenario, or NULL. May itself be NULL. */
     const char *(*exclusion)(const struct cd_variant *variant, const struct scenario *scenario);

@@ -1,9 +1,16 @@
-starters = []
+starters = files('../starters/duel.c', '../starters/duel.cpp')
 foreach pattern, _ : variant_table
   starters += files('../starters' / pattern + '.c')
 endforeach
 # Built only so that the compiler and the linter see them.
-static_library('starters', starters + files('../../examples/record_trace.c'), include_directories: '..', c_args: '-D_GNU_SOURCE')
+static_library(
+  'starters',
+  starters + files('../../examples/record_trace.c', '../../examples/flow_field.c', '../../examples/open_list.cpp'),
+  include_directories: '..',
+  c_args: '-D_GNU_SOURCE',
+  cpp_args: '-Wno-missing-field-initializers',
+  override_options: 'cpp_std=c++20',
+)
 static_library('lift_example', files('../../examples/lift_particles.c'), include_directories: ['../../variants', '../../variants/particles'])
 
 install_data(starters, install_dir: kit_folders['data'] / 'starters')

@@ -1,0 +1,11 @@
+/* The times of the phases that a user's cases name. */
+#ifndef HARNESS_OUTPUT_PHASE_TABLE_H
+#define HARNESS_OUTPUT_PHASE_TABLE_H
+
+#include "output/table.h"
+#include "results/results.h"
+
+/* False, with no table to release, if the duel has none. */
+bool make_phase_table(struct table *table, const struct duel_result *duel);
+
+#endif
