@@ -4,11 +4,12 @@
  *
  * A flood spreads from the goal as a ring. By rows, the tiles above and below are a whole row away,
  * so most of the ring is in cache lines of its own. By blocks of 8 x 8, neighbours share lines, but
- * finding one takes more arithmetic. */
+ * finding one takes more instructions. Which of the two weighs more is for the duel to say. */
 #include <cacheduel/duel.h>
+#include <math.h>
 #include <stdlib.h>
 
-enum { BLOCK = 8, UNREACHED = UINT16_MAX };
+enum { BLOCK = 8, BLOCK_TILES = BLOCK * BLOCK, UNREACHED = UINT16_MAX };
 enum layout { ROWS, BLOCKS };
 enum direction { EAST, WEST, SOUTH, NORTH, NOWHERE };
 
@@ -18,84 +19,116 @@ struct tile {
     bool is_wall;
 };
 
-struct place {
-    uint16_t x, y;
-};
-
 /* The outermost tiles are walls, so every open tile has four neighbours. */
 struct map {
-    size_t side;
+    enum layout layout;
+    uint32_t side, goal;
     struct tile *tiles;
-    struct place *queue;
-    struct place goal;
+    uint32_t *queue;
 };
 
-static const struct { int x, y; } steps[] = {{1, 0}, {-1, 0}, {0, 1}, {0, -1}};
-
-/* Inlined with a constant layout, so that each case gets code of its own. */
-#define FOR_EACH_LAYOUT static inline __attribute__((always_inline))
-
-FOR_EACH_LAYOUT struct tile *tile_at(const struct map *map, enum layout layout, size_t x,
-                                     size_t y) {
-    if (layout == ROWS) {
-        return &map->tiles[y * map->side + x];
+static uint32_t index_of(const struct map *map, uint32_t x, uint32_t y) {
+    if (map->layout == ROWS) {
+        return y * map->side + x;
     }
-    size_t block = y / BLOCK * (map->side / BLOCK) + x / BLOCK;
-    return &map->tiles[(block * BLOCK + y % BLOCK) * BLOCK + x % BLOCK];
+    uint32_t block = y / BLOCK * (map->side / BLOCK) + x / BLOCK;
+    return block * BLOCK_TILES + y % BLOCK * BLOCK + x % BLOCK;
 }
 
-FOR_EACH_LAYOUT void *create(struct cd_duel *duel, enum layout layout) {
-    size_t side = cd_size(duel);
+/* The square of whole blocks that is nearest to cd_size tiles. */
+static void *create(struct cd_duel *duel, enum layout layout) {
+    uint32_t side = BLOCK * (uint32_t)lround(sqrt((double)cd_size(duel)) / BLOCK);
     double walls = cd_parameter(duel, "walls");
     struct map *map = malloc(sizeof *map);
-    *map = (struct map){side, calloc(side * side, sizeof(struct tile)),
-                        calloc(side * side, sizeof(struct place))};
-    for (size_t y = 0; y < side; y++) {
-        for (size_t x = 0; x < side; x++) {
+    *map = (struct map){layout, side, .tiles = calloc((size_t)side * side, sizeof(struct tile)),
+                        .queue = calloc((size_t)side * side, sizeof(uint32_t))};
+    for (uint32_t y = 0; y < side; y++) {
+        for (uint32_t x = 0; x < side; x++) {
             bool is_edge = x == 0 || y == 0 || x == side - 1 || y == side - 1;
-            tile_at(map, layout, x, y)->is_wall = is_edge || cd_random_float(duel) < walls;
+            map->tiles[index_of(map, x, y)].is_wall = is_edge || cd_random_float(duel) < walls;
         }
     }
     return map;
 }
 
-static void move_goal(void *state, struct cd_duel *duel) {
-    struct map *map = state;
-    map->goal.x = (uint16_t)(1 + cd_random(duel) % (map->side - 2));
-    map->goal.y = (uint16_t)(1 + cd_random(duel) % (map->side - 2));
+static void *create_rows(struct cd_duel *duel) {
+    return create(duel, ROWS);
 }
 
-FOR_EACH_LAYOUT void find_flow(struct map *map, struct cd_duel *duel, enum layout layout) {
+static void *create_blocks(struct cd_duel *duel) {
+    return create(duel, BLOCKS);
+}
+
+static void move_goal(void *state, struct cd_duel *duel) {
+    struct map *map = state;
+    uint32_t x = 1 + (uint32_t)(cd_random(duel) % (map->side - 2));
+    uint32_t y = 1 + (uint32_t)(cd_random(duel) % (map->side - 2));
+    map->goal = index_of(map, x, y);
+}
+
+/* In the order of the directions. */
+struct neighbours {
+    uint32_t at[NOWHERE];
+};
+
+static inline struct neighbours neighbours_in_rows(uint32_t tile, uint32_t side) {
+    return (struct neighbours){{tile + 1, tile - 1, tile + side, tile - side}};
+}
+
+/* A step over the edge of a block jumps further. It is computed, since a branch would be missed. */
+static inline struct neighbours neighbours_in_blocks(uint32_t tile, uint32_t side) {
+    uint32_t x = tile % BLOCK;
+    uint32_t y = tile / BLOCK % BLOCK;
+    uint32_t across = BLOCK_TILES - BLOCK;
+    uint32_t down = side * BLOCK - BLOCK_TILES;
+    return (struct neighbours){{tile + 1 + (x == BLOCK - 1) * across, tile - 1 - (x == 0) * across,
+                                tile + BLOCK + (y == BLOCK - 1) * down,
+                                tile - BLOCK - (y == 0) * down}};
+}
+
+/* Inlined, so that each case gets code of its own. */
+__attribute__((always_inline)) static inline void find_flow(struct map map, enum layout layout,
+                                                            struct cd_duel *duel) {
     cd_phase(duel, "clear");
-    for (struct tile *tile = map->tiles; tile < map->tiles + map->side * map->side; tile++) {
-        *tile = (struct tile){UNREACHED, NOWHERE, tile->is_wall};
+    for (size_t i = 0; i < (size_t)map.side * map.side; i++) {
+        map.tiles[i] = (struct tile){UNREACHED, NOWHERE, map.tiles[i].is_wall};
     }
 
     cd_phase(duel, "flood");
-    const struct map kept = *map; /* which no store to a tile can change */
     size_t queued = 0;
-    kept.queue[queued++] = kept.goal;
-    tile_at(&kept, layout, kept.goal.x, kept.goal.y)->distance = 0;
+    map.queue[queued++] = map.goal;
+    map.tiles[map.goal].distance = 0;
     for (size_t next = 0; next < queued; next++) {
-        struct place from = kept.queue[next];
-        uint16_t distance = tile_at(&kept, layout, from.x, from.y)->distance + 1;
+        uint32_t from = map.queue[next];
+        uint16_t distance = map.tiles[from].distance + 1;
+        struct neighbours near = layout == ROWS ? neighbours_in_rows(from, map.side)
+                                                : neighbours_in_blocks(from, map.side);
         for (enum direction step = EAST; step < NOWHERE; step++) {
-            struct place to = {from.x + steps[step].x, from.y + steps[step].y};
-            struct tile *tile = tile_at(&kept, layout, to.x, to.y);
-            if (!tile->is_wall && tile->distance == UNREACHED) {
+            struct tile *tile = &map.tiles[near.at[step]];
+            if (tile->distance == UNREACHED && !tile->is_wall) {
                 tile->distance = distance;
                 tile->flow = step ^ 1; /* the opposite direction */
-                kept.queue[queued++] = to;
+                map.queue[queued++] = near.at[step];
             }
         }
     }
 }
 
+static void find_flow_in_rows(void *map, struct cd_duel *duel) {
+    find_flow(*(struct map *)map, ROWS, duel);
+}
+
+static void find_flow_in_blocks(void *map, struct cd_duel *duel) {
+    find_flow(*(struct map *)map, BLOCKS, duel);
+}
+
 /* Row by row, whatever the layout. */
-FOR_EACH_LAYOUT void answer(const struct map *map, struct cd_duel *duel, enum layout layout) {
-    for (size_t y = 0; y < map->side; y++) {
-        for (size_t x = 0; x < map->side; x += BLOCK) {
-            cd_answer_bytes(duel, "tiles", tile_at(map, layout, x, y), BLOCK * sizeof(struct tile));
+static void answer(const void *state, struct cd_duel *duel) {
+    const struct map *map = state;
+    for (uint32_t y = 0; y < map->side; y++) {
+        for (uint32_t x = 0; x < map->side; x += BLOCK) {
+            cd_answer_bytes(duel, "tiles", &map->tiles[index_of(map, x, y)],
+                            BLOCK * sizeof(struct tile));
         }
     }
 }
@@ -107,36 +140,12 @@ static void destroy(void *state) {
     free(map);
 }
 
-static void *create_rows(struct cd_duel *duel) {
-    return create(duel, ROWS);
-}
-
-static void find_flow_by_rows(void *map, struct cd_duel *duel) {
-    find_flow(map, duel, ROWS);
-}
-
-static void answer_rows(const void *map, struct cd_duel *duel) {
-    answer(map, duel, ROWS);
-}
-
-static void *create_blocks(struct cd_duel *duel) {
-    return create(duel, BLOCKS);
-}
-
-static void find_flow_by_blocks(void *map, struct cd_duel *duel) {
-    find_flow(map, duel, BLOCKS);
-}
-
-static void answer_blocks(const void *map, struct cd_duel *duel) {
-    answer(map, duel, BLOCKS);
-}
-
-CD_DUEL(flow, .item = "row",
+CD_DUEL(flow, .item = "tile",
         .question = "Does a flow field gain from a map that is stored in blocks?",
-        .most_size = 1024, .size_multiple = BLOCK);
+        .least_size = BLOCK_TILES, .most_size = 100000000);
 CD_PARAMETER(flow, walls, 0.2, 0, 0.35, "the share of tiles that are walls");
 
-CD_CASE(flow, rows, .create = create_rows, .prepare = move_goal, .frame = find_flow_by_rows,
-        .answer = answer_rows, .destroy = destroy, .summary = "row after row");
-CD_CASE(flow, blocks, .create = create_blocks, .prepare = move_goal, .frame = find_flow_by_blocks,
-        .answer = answer_blocks, .destroy = destroy, .summary = "in blocks of 8 x 8 tiles");
+CD_CASE(flow, rows, .create = create_rows, .prepare = move_goal, .frame = find_flow_in_rows,
+        .answer = answer, .destroy = destroy, .summary = "row after row");
+CD_CASE(flow, blocks, .create = create_blocks, .prepare = move_goal, .frame = find_flow_in_blocks,
+        .answer = answer, .destroy = destroy, .summary = "in blocks of 8 x 8 tiles");

@@ -7,7 +7,7 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
+#include <cmath>
 #include <limits>
 #include <set>
 #include <vector>
@@ -99,8 +99,8 @@ template <class OpenList> class Search {
     static constexpr const char *summary = OpenList::summary;
 
     explicit Search(cd_duel *duel)
-        : side(static_cast<Tile>(cd_size(duel))), ground(size_t{side} * side),
-          reached(ground.size()) {
+        : side(static_cast<Tile>(std::lround(std::sqrt(cd_size(duel))))),
+          ground(size_t{side} * side), reached(ground.size()) {
         double rough = cd_parameter(duel, "rough");
         for (uint8_t &step : ground) {
             step = cd_random_float(duel) < rough ? 2 + cd_random(duel) % (dearest_step - 1) : 1;
@@ -176,8 +176,8 @@ template <class OpenList> class Search {
     OpenList open;
 };
 
-CD_DUEL(astar, .item = "row", .question = "Which open list is the fastest for A* on a grid?",
-        .most_size = 512);
+CD_DUEL(astar, .item = "tile", .question = "Which open list is the fastest for A* on a grid?",
+        .least_size = 16);
 CD_PARAMETER(astar, rough, 0.5, 0, 1, "the share of tiles that cost more than one step");
 
 CD_CLASS(astar, sorted_set, Search<SortedSet>);

@@ -32,6 +32,9 @@ callgrind_driver = executable(
   dependencies: [harness, variants],
 )
 
+# scripts/calibrate gives it to --add. This is for the compiler's warnings and the linter.
+static_library('own_duel', 'planted/own_duel.c', include_directories: '../kit')
+
 # scripts/fuzz builds it with libFuzzer. This is for the compiler's warnings and the linter.
 static_library('recording_fuzzer', 'recording_fuzzer.c', dependencies: [bare, posix])
 

@@ -55,7 +55,7 @@ static void add_defaults(struct recipe *recipe, const text_list *users, bool cpp
     if (!is_own_build) {
         split_words(KIT_ALIGNMENT_FLAGS, &recipe->flags, arena);
     }
-    if (!is_own_build && !has_flag(users, "-ffast-math") && !has_flag(users, "-Ofast")) {
+    if (!is_own_build && !recipe->has_fast_math) {
         split_words("-ffp-contract=off", &recipe->flags, arena);
     }
     if (!names_processor && (!is_own_build || options->isa_is_chosen)) {
@@ -102,6 +102,7 @@ bool recipe_complete(struct recipe *recipe, struct arena *arena, struct failure 
     if (options->toolchain) {
         add_flags(&users, &toolchain->flags, cpp, arena);
     }
+    recipe->has_fast_math = has_flag(&users, "-ffast-math") || has_flag(&users, "-Ofast");
     add_defaults(recipe, &users, cpp, arena);
     FOR_EACH(flag, users) {
         *LIST_APPEND(arena, recipe->flags) = *flag;

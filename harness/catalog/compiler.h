@@ -19,6 +19,7 @@ struct recipe {
     struct compile_options options;
     text_list program, flags; /* the flags in the order in which they override each other */
     struct compiler_identity compiler;
+    bool has_fast_math;
     const char *published_flags; /* those that shape the code, for results */
 };
 

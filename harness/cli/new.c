@@ -63,8 +63,8 @@ static bool check_wanted(const char *kind, struct wanted_file wanted, struct fai
 
 static enum exit_status write_starter(struct options *options, struct failure *failure) {
     if (options->operands.count != 2) {
-        describe_failure(failure, "new takes `duel` or a pattern, and a name, as in: "
-                                  "cacheduel new duel flow, or cacheduel new manager mine");
+        describe_failure(failure, "new takes a pattern and a name, or `duel` and a name, as in: "
+                                  "cacheduel new manager mine, or cacheduel new duel flow");
         return EXIT_USAGE;
     }
     const char *kind = options->operands.items[0];

@@ -29,14 +29,6 @@ static void add_pair(struct cause_gatherer *gatherer, const struct entry_result 
     }
 }
 
-static const struct entry_result *baseline_of(const struct duel_result *duel) {
-    const struct entry_result *baseline = NULL;
-    FOR_EACH(entry, duel->entries) {
-        baseline = entry->is_baseline || (!baseline && entry_is_ok(entry)) ? entry : baseline;
-    }
-    return baseline;
-}
-
 static void gather_gaps(struct cause_gatherer *gatherer) {
     const struct duel_result *duel = gatherer->duel;
     struct ranking ranking = rank_entries(duel, gatherer->arena);

@@ -89,6 +89,9 @@ static void print_duel(const struct duel_result *duel) {
     if (duel->cache_model) {
         make_miss_table(&table, duel);
         print_table(&table);
+        if (make_phase_miss_table(&table, duel)) {
+            print_table(&table);
+        }
     }
 }
 

@@ -6,6 +6,7 @@
 #include "output/report_machines.h"
 #include "output/report_summary.h"
 #include "output/sweep_text.h"
+#include "output/toolchain_text.h"
 #include "output/verdict_text.h"
 #include "results/encoder.h"
 #include "stats/verdict.h"
@@ -39,6 +40,7 @@ static json_t *words_for_duel(const struct duel_result *duel, const struct resul
     set_member(words, "scenario_verdict",
                encode_text(opens_its_scenario(duel, results) ? scenario_verdict(results, duel).text
                                                              : NULL));
+    set_member(words, "toolchains", encode_texts(describe_toolchains(duel, arena)));
     set_member(words, "causes", words_for_causes(results, duel, arena));
     set_member(words, "entries", entries);
     return words;

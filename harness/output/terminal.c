@@ -104,6 +104,11 @@ void print_misses(const struct probe_result *probe, const struct duel_result *an
     struct table table;
     make_miss_table(&table, analyzed);
     print_table(&table);
+    struct table phases;
+    if (make_phase_miss_table(&phases, analyzed)) {
+        print_table(&phases);
+        table_free(&phases);
+    }
     const char *gap = "\n";
     for (const struct table_row *row = table.rows; row < table.rows + table.row_count; row++) {
         if (*row->note.text) {

@@ -24,6 +24,7 @@ struct plan {
     const struct environment *environment;
     struct limits limits;
     toolchain_list toolchains;
+    enum purpose purpose;
     struct buffer duels;
     size_t count;
     const char *narrowed;  /* the parameter whose crossovers get further duels, or NULL */

@@ -10,7 +10,6 @@ struct planner {
     struct plan *plan;
     const struct selection *selection;
 
-    enum purpose purpose;
     const struct workload *workload;
     struct variant_list variants;
     size_t entries_wanted;                    /* which may be more than those */

@@ -17,7 +17,7 @@ static struct variant_list builds_to_enter(const struct planner *planner,
     if (builds.count > 0 || is_left_out) {
         return builds;
     }
-    return planner->purpose == FOR_CHECKING && !plan->environment->choices.isa
+    return planner->plan->purpose == FOR_CHECKING && !plan->environment->choices.isa
                ? builds_of(variant)
                : (struct variant_list){{variant}, 1};
 }
@@ -60,7 +60,7 @@ static struct value_list sizes_for(const struct planner *planner, const struct t
     struct value_list list = selection->sizes;
     if (trial->recording) {
         list.values[list.count++] = (double)trial->n;
-    } else if (list.count == 0 && planner->purpose == FOR_CHECKING) {
+    } else if (list.count == 0 && planner->plan->purpose == FOR_CHECKING) {
         for (size_t i = 0; i < COUNT_OF(check_sizes); i++) {
             struct trial small = *trial;
             small.n = nearest_size(trial->workload, check_sizes[i]);
@@ -96,7 +96,7 @@ static bool is_selected(const struct planner *planner, const struct scenario *sc
     if (selection->sizes.count > 0 || planner->plan->narrowed) {
         return scenario == planner->workload->scenarios;
     }
-    return planner->purpose == FOR_CHECKING || !scenario->edge_cases;
+    return planner->plan->purpose == FOR_CHECKING || !scenario->edge_cases;
 }
 
 static bool add_scenario(struct planner *planner, const struct scenario *scenario,
@@ -113,7 +113,7 @@ static bool add_scenario(struct planner *planner, const struct scenario *scenari
         selection->selectors->settings.count > 0) {
         return true;
     }
-    if (planner->purpose == FOR_TIMING) {
+    if (planner->plan->purpose == FOR_TIMING) {
         return add_sweeps(planner, trial, failure);
     }
     add_corners(planner, trial);
@@ -235,13 +235,13 @@ bool plan_duels(struct plan *plan, const struct selection *selection, enum purpo
     limits->default_sizes = !selection->recording && selection->sizes.count == 0;
     limits->memory = size_min(plan->environment->memory,
                               limits->default_sizes ? limits->preset->memory : SIZE_MAX);
+    plan->purpose = purpose;
     plan->narrowed = selection->selectors->crossover;
     plan->seeks_thresholds = limits->default_sizes && !plan->narrowed &&
                              selection->selectors->settings.count == 0 &&
                              selection->selectors->scenarios.count == 0;
     plan->digest = digest_of_settings(plan);
-    struct planner planner = {
-        .plan = plan, .selection = selection, .purpose = purpose, .frames = selection->frames};
+    struct planner planner = {.plan = plan, .selection = selection, .frames = selection->frames};
     for (size_t i = 0; i < selection->workload_count; i++) {
         planner.workload = selection->workloads[i];
         if (!add_workload(&planner, failure)) {

@@ -9,27 +9,15 @@ const char *marked_label(const struct entry_result *entry, struct arena *arena) 
     return entry->unverified ? arena_text(arena, label.text) : entry->label;
 }
 
-static const char *marked_reference(const struct duel_result *duel, const char *label,
-                                    struct arena *arena) {
-    const struct entry_result *entry = entry_labelled(duel, label);
-    return entry ? marked_label(entry, arena) : label;
-}
-
 struct duel_result marked_duel(const struct duel_result *duel, struct arena *arena) {
     struct duel_result marked = *duel;
     LIST_RESET(marked.entries);
-    LIST_RESET(marked.contenders);
     FOR_EACH(entry, duel->entries) {
         struct entry_result *copy = LIST_APPEND(arena, marked.entries);
         *copy = *entry;
         copy->label = marked_label(entry, arena);
+        marked.baseline = entry->is_baseline ? copy->label : marked.baseline;
     }
-    FOR_EACH(label, duel->contenders) {
-        *LIST_APPEND(arena, marked.contenders) = marked_reference(duel, *label, arena);
-    }
-    marked.baseline = marked_reference(duel, duel->baseline, arena);
-    marked.winner = marked_reference(duel, duel->winner, arena);
-    marked.about.plain = marked_reference(duel, duel->about.plain, arena);
     return marked;
 }
 

@@ -5,10 +5,11 @@
 
 #include "results/results.h"
 
-/* In one duel, "NAME (unverified)" or the plain label. */
+/* "NAME (unverified)" or the plain label. */
 const char *marked_label(const struct entry_result *entry, struct arena *arena);
 
-/* Copies that share all else with the original, and are not to be saved. */
+/* Copies that share all else with the original, and are not to be saved. The baseline is named
+ * by its label too. */
 struct duel_result marked_duel(const struct duel_result *duel, struct arena *arena);
 /* It has no conclusions yet. Release it with results_free, before the original. */
 struct results marked_results(const struct results *results);

@@ -147,6 +147,8 @@ static const struct {
     [REASON_BYTES_UNKNOWN] =
         {KIND_NONE,
          "its memory is not from the given allocator, and malloc shows too little of it"},
+    [REASON_CASE_HOLDS_NOTHING] = {KIND_NONE,
+                                   "it holds no memory from malloc, new or static arrays"},
     [REASON_PEAK_BYTES_UNKNOWN] = {KIND_NONE, "some of its memory is not from the given allocator"},
     [REASON_NOTHING_TO_PICTURE] = {KIND_NONE, "it holds no memory"},
     [REASON_NO_VALGRIND] = {KIND_NONE,

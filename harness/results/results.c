@@ -70,6 +70,14 @@ struct entry_result *entry_labelled(const struct duel_result *duel, const char *
     return NULL;
 }
 
+const struct entry_result *baseline_of(const struct duel_result *duel) {
+    const struct entry_result *baseline = NULL;
+    FOR_EACH(entry, duel->entries) {
+        baseline = entry->is_baseline || (!baseline && entry_is_ok(entry)) ? entry : baseline;
+    }
+    return baseline;
+}
+
 bool has_sound_time(const struct duel_result *duel, const struct entry_result *entry) {
     return entry_was_timed(entry) && !duel->spoiled;
 }

@@ -253,6 +253,9 @@ bool entry_was_timed(const struct entry_result *entry);
 bool entry_was_analyzed(const struct entry_result *entry);
 struct entry_result *entry_labelled(const struct duel_result *duel, const char *label);
 
+/* In a duel that was not timed, the first entry that is ok. NULL if there is none. */
+const struct entry_result *baseline_of(const struct duel_result *duel);
+
 /* Whether it has a time that conclusions may rest on. */
 bool has_sound_time(const struct duel_result *duel, const struct entry_result *entry);
 

@@ -71,6 +71,9 @@ struct survey {
 
 static void cap_sizes(struct survey *survey, double n, const char *why) {
     struct workload *workload = &survey->pattern->workload;
+    if (workload->growth.largest_size > 0) {
+        return;
+    }
     workload->growth.largest_size = (size_t)fmax(n, 1);
     survey->warning = warning_with_text(WARNING_SIZES_CAPPED, workload->name);
     text_append(survey->warning.advice, sizeof survey->warning.advice, "%s", why);
@@ -176,7 +179,7 @@ static void survey_sizes(struct survey *survey) {
             n >= (latest_growth(leader) < LEAST_GROWTH_BYTES ? SIZE_TO_SHOW_GROWTH : LAST_SIZE) ||
             (latest_growth(leader) >= CLEAR_GROWTH_BYTES &&
              leader->point_count >= POINTS_FOR_A_FIT);
-        if (survey->is_over && isfinite(full) && !workload->growth.largest_size) {
+        if (survey->is_over && isfinite(full)) {
             cap_sizes(survey, full, "a larger one might not fit in its static arrays");
         }
         n = next;

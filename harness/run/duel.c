@@ -104,12 +104,14 @@ static void record_usage(struct duel *duel, const struct entry *entry) {
     struct entry_result *result = entry->result;
     result->bytes = usage->bytes;
     if (usage->bytes == 0) {
-        result->unmeasured.bytes = reason_plain_message(REASON_BYTES_UNKNOWN);
+        result->unmeasured.bytes = reason_plain_message(
+            duel->trial.workload->is_users ? REASON_CASE_HOLDS_NOTHING : REASON_BYTES_UNKNOWN);
     }
     if (entry->variant->allocates_elsewhere) {
         result->unmeasured.peak_bytes = reason_plain_message(REASON_PEAK_BYTES_UNKNOWN);
     } else {
         result->peak_bytes = usage->heap.peak_bytes;
+        result->unmeasured.peak_bytes = result->peak_bytes ? NULL : result->unmeasured.bytes;
     }
     for (size_t i = 0; i < usage->gauges.count; i++) {
         *LIST_APPEND(&duel->arena, result->work) =
@@ -123,9 +125,7 @@ static struct repetition_of_duel repetition_of(const struct duel *duel, const ch
     FOR_EACH(entry, duel->entries) {
         repetition.variants.variants[repetition.variants.count++] = entry->variant;
     }
-    const struct entry_result *baseline = entry_labelled(&duel->result, duel->result.baseline);
-    repetition.baseline =
-        baseline && baseline != duel->result.entries.items ? baseline->variant : NULL;
+    repetition.baseline = duel->result.entries.items[0].is_baseline ? NULL : duel->result.baseline;
     return repetition;
 }
 

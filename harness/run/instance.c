@@ -147,7 +147,8 @@ void instance_open(struct instance *instance, const struct instance_setup *setup
     enter_variant(instance);
     instance->run = trial->workload->open(&instance->context);
     instance->float_mode = leave_variant(instance);
-    if (plugin && instance->float_mode.changes == 0) {
+    /* Where -ffast-math would have a program flush denormals, it has the variant do so. */
+    if (plugin && plugin->library->recipe.has_fast_math && instance->float_mode.changes == 0) {
         instance->float_mode = plugin->library->module.float_mode;
     }
     if (!instance->run) {

@@ -107,7 +107,7 @@ static struct lesson lesson_by_toolchain(const struct duel_result *duel, text_li
                                          struct arena *arena) {
     struct lesson lesson = {duel};
     struct ranking ranking = rank_entries(duel, arena);
-    const struct entry_result *baseline = entry_labelled(duel, duel->baseline);
+    const struct entry_result *baseline = baseline_of(duel);
     if (baseline) {
         feature(&lesson, baseline, role_of(duel, baseline), arena);
     }
@@ -140,7 +140,7 @@ static struct lesson lesson_of(const struct duel_result *duel, struct arena *are
     }
     struct lesson lesson = {duel};
     struct ranking ranking = rank_entries(duel, arena);
-    feature(&lesson, entry_labelled(duel, duel->about.file ? duel->baseline : duel->about.plain),
+    feature(&lesson, duel->about.file ? baseline_of(duel) : entry_labelled(duel, duel->about.plain),
             ROLE_PLAIN, arena);
     for (size_t i = 0; lesson.entries.count == 0 && i < ranking.timed; i++) {
         const struct entry_result *entry = ranking.entries[i];

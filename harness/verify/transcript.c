@@ -6,15 +6,18 @@
 #include "run/static_data.h"
 #include "verify/empty_frame.h"
 #include "verify/malloc_bytes.h"
+#include "workloads/user_duel.h"
 
 #include <math.h>
 
+enum { LARGEST_TINY_SIZE = 200 };
 enum { FEWEST_FRAMES = 3, ITEMS_WORTH_VERIFYING = 50000 };
 
 struct transcript_request {
     struct run_request run;
     size_t variant;
     size_t frames;
+    bool may_be_tiny; /* its frames, since `check` chose a size that small */
 };
 
 static size_t verified_frames(const struct duel *duel) {
@@ -83,6 +86,16 @@ static void play_and_time_frame(struct instance *instance, struct transcript_rep
     }
 }
 
+/* A vector that grows keeps its number of blocks, and a set may grow twice in a row by chance, but
+ * hardly by the same amount. */
+static void note_gained_bytes(struct resource_usage *usage, const struct heap_usage *before,
+                              const struct heap_usage *after, size_t frame) {
+    size_t gained =
+        after->blocks > before->blocks ? after->bytes - size_min(after->bytes, before->bytes) : 0;
+    bool goes_on = frame == 1 || gained == usage->bytes_gained;
+    usage->bytes_gained = goes_on ? gained : 0;
+}
+
 static void transcribe_frame(struct instance *instance, struct transcript_reply *reply) {
     struct resource_usage *usage = &reply->usage;
     size_t frame = instance->frame;
@@ -96,11 +109,7 @@ static void transcribe_frame(struct instance *instance, struct transcript_reply 
     usage->bytes = size_max(usage->bytes, heap_usage(instance->heap)->bytes);
 
     if (instance->copy && frame > 0) {
-        /* A container that grows keeps its number of blocks. */
-        const struct heap_usage *after = heap_usage(instance->heap);
-        size_t gained =
-            after->blocks > before.blocks ? after->bytes - size_min(after->bytes, before.bytes) : 0;
-        usage->bytes_gained = frame == 1 ? gained : size_min(usage->bytes_gained, gained);
+        note_gained_bytes(usage, &before, heap_usage(instance->heap), frame);
     }
 
     struct observer observer = {0};
@@ -114,12 +123,22 @@ static void transcribe_frame(struct instance *instance, struct transcript_reply 
     }
 }
 
+/* Where there are few items, a frame may do its work in no time that can be measured. */
+static bool shows_small_work(const struct instance *instance,
+                             const struct transcript_reply *reply) {
+    return trial_scale(instance->context.trial) < LARGEST_TRIVIAL_SIZE &&
+           !functions_of(instance->setup.variant).prepare &&
+           reply->frame_digests[0] != reply->frame_digests[reply->frames_observed - 1];
+}
+
 /* What the contract of a built-in pattern leaves no room for. */
-static void examine_case(struct instance *instance, const struct transcript_reply *reply) {
+static void examine_case(struct instance *instance, const struct transcript_request *request,
+                         const struct transcript_reply *reply) {
     if (instance_digest(instance) != reply->frame_digests[reply->frames_observed - 1]) {
         supervisor_stop((struct reason){REASON_UNSTEADY_ANSWER});
     }
-    if (has_empty_frames(instance, &reply->usage)) {
+    if (!request->may_be_tiny && !shows_small_work(instance, reply) &&
+        has_empty_frames(instance, &reply->usage)) {
         supervisor_stop((struct reason){REASON_EMPTY_FRAME});
     }
 }
@@ -148,7 +167,7 @@ static void transcribe_in_child(const void *opaque_request, void *opaque_reply) 
     reply->usage.bytes += static_bytes;
     reply->usage.exported_bytes = buffers.exported.capacity;
     if (instance.copy) {
-        examine_case(&instance, reply);
+        examine_case(&instance, request, reply);
     }
     if (variant->allocates_elsewhere) {
         size_t malloc_bytes = close_and_count_malloc_bytes(&instance, malloc_at_start);
@@ -183,13 +202,15 @@ void record_transcripts(const struct duel *duel, const struct variant_list *vari
     size_t count = variants->count;
     size_t frames = verified_frames(duel);
     size_t processes = processes_for(duel, count);
+    bool may_be_tiny = duel->plan->purpose == FOR_CHECKING && duel->plan->limits.default_sizes &&
+                       trial_scale(&duel->trial) < LARGEST_TINY_SIZE;
     struct child_job job = {supervise_transcript, sizeof(struct transcript_request),
                             reply_bytes_for(frames)};
     struct transcript_request *requests = arena_allocate(arena, count, job.request_bytes);
     char *replies = arena_allocate(arena, count, job.reply_bytes);
     for (size_t i = 0; i < count; i++) {
-        requests[i] = (struct transcript_request){duel->request,
-                                                  index_of_variant(variants->variants[i]), frames};
+        requests[i] = (struct transcript_request){
+            duel->request, index_of_variant(variants->variants[i]), frames, may_be_tiny};
         requests[i].run.threads.pinned &= processes == 1;
         if (processes == 1) {
             supervise_transcript(&requests[i], replies + i * job.reply_bytes);

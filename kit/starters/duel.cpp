@@ -1,10 +1,10 @@
 // Two ways to do one job. Put in your own, and race them: cacheduel run --add starter.cpp
 #include <cacheduel/duel.h>
 #include <vector>
-
 struct Unit {
     float health = 0, other_fields[31] = {};
 };
+CD_DUEL(starter, .item = "unit"); // what cd_size counts
 
 struct Structs {
     std::vector<Unit> units;

@@ -46,6 +46,8 @@ class Analysis:
     why_no_work: str
     sources: dict[str, str]
     """The text of the lines that miss most, by "file:line"."""
+    phase_misses: dict[str, list[float]]
+    """By level, for each item."""
 
     def source_at(self, place: str) -> str:
         """A place in inlined code goes on to say where that was called from."""
@@ -129,6 +131,10 @@ def read_analysis(raw: Json, items: float) -> Analysis | None:
         utilization=fields.number(raw, "line_utilization"),
         working_set=fields.amount(raw, "working_set_bytes"),
         curve=[(size, misses / items) for size, misses in points if size >= 1],
+        phase_misses={
+            fields.text(phase, "name"): [it / items for it in fields.amounts(phase, "misses_per_frame")]
+            for phase in fields.records(raw, "phases")
+        },
         picture=_picture(fields.record(raw, "picture")),
         work={
             name: fields.amount(raw, f"{name}_per_frame") / items

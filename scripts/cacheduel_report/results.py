@@ -27,6 +27,7 @@ class Timing:
     behind_best: Interval | None
     frames: tuple[float | None, ...]
     """The p50, p99 and worst of those that were timed one by one."""
+    phase_ns: dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ class Entry:
     """What it is, in a few plain words."""
     summary: str
     loses: str
+    build: str
+    """The compiler and flags, if they are not those of the whole run."""
     status: str
     reason: str
     timing: Timing | None
@@ -79,6 +82,7 @@ class Duel:
     verdict: str
     scenario_verdict: str
     """Only in the first duel of its scenario."""
+    toolchain_verdicts: list[str]
     causes: list[Cause]
     spoiled: bool
     command: str
@@ -161,6 +165,7 @@ def _entry(raw: Json, words: Json, items_per_frame: float) -> Entry:
                 fields.positive(fields.record(raw, "frame_ns"), key)
                 for key in ("p50", "p99", "max")
             ),
+            phase_ns=fields.numbers(raw, "phase_ns"),
         )
     return Entry(
         label=fields.text(raw, "label"),
@@ -168,6 +173,7 @@ def _entry(raw: Json, words: Json, items_per_frame: float) -> Entry:
         phrase=fields.text(raw, "phrase") or fields.text(raw, "summary"),
         summary=fields.text(raw, "summary"),
         loses=fields.text(raw, "loses"),
+        build=" ".join(filter(None, (fields.text(raw, key) for key in ("compiler", "flags")))),
         status=fields.text(raw, "status"),
         reason=fields.text(raw, "reason"),
         timing=timing,
@@ -213,6 +219,7 @@ def _duel(raw: Json, words: Json) -> Duel:
         why_no_winner=fields.text(words, "why_no_winner"),
         verdict=fields.text(words, "verdict"),
         scenario_verdict=fields.text(words, "scenario_verdict"),
+        toolchain_verdicts=fields.texts(words, "toolchains"),
         causes=[read_cause(cause) for cause in fields.records(words, "causes")],
         spoiled=raw["spoiled"],
         command=fields.text(raw, "command"),

@@ -40,6 +40,7 @@ TERMS = (
     Term("worst", "The longest of the frames that were timed one by one."),
     Term("bytes", "The most memory that the variant held between frames, for each item."),
     Term("budget", "The most items that fit in the given time for a frame."),
+    Term("phase", "A named part of a frame. A case's phases add up to the time of its frame."),
     Term("own count", "A count that the variant keeps of its own work, for each frame."),
     Term(
         "cache",

@@ -5,6 +5,8 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from itertools import cycle, islice, permutations, product
 from pathlib import Path
 from statistics import geometric_mean
@@ -15,14 +17,12 @@ SELF_RACES = 200
 BUSY_RACES = 40
 MOST_MISSED_WHEN_BUSY = 1
 SIMULATED_RACES = 30_000
-RECORDED_NOISE = Path(__file__).resolve().parents[2] / "tests/data/recorded-noise.txt"
+TESTS = Path(__file__).resolve().parents[2] / "tests"
+RECORDED_NOISE = TESTS / "data/recorded-noise.txt"
 SELF_RACE_SIZES = ("300", "3k", "20k", "100k", "400k")
 DOUBLE_WORK_RANGE = (1.9, 2.1)
-# Sizes at which twice the data stays in the same cache level, so that twice the time is right.
-DOUBLE_WORK = (("entities", "contiguous", "2k"), ("collision", "naive", "2k"))
 EXTRA_WORK_DUELS = 100
 LEAST_EXTRA_WORK_FOUND = 95
-EXTRA_WORK_VARIANTS = ("contiguous", "inline", "soa", "pointer")
 EXTRA_WORK_SIZES = ("1500", "2k", "3k", "4k", "5k")
 # The variants with planted work are built for this.
 PORTABLE = ("--isa", "portable")
@@ -31,10 +31,36 @@ ORDER_SIZES = "3k,100k"
 CLIFF_SIZES = ((4000, 4096, 4200), (64000, 65536, 67000))
 STEEPEST_STEP = 1.25
 COMPARISONS = 10
-SAME_BUILD = ("particles", "entities", "hotcold", "--n", "3k,200k")
-SLOWED = ("particles", "--n", "100,1k", "--variant", "tunable,steady,bitset,flag_skip")
 GAP_TO_EXPLAIN = 2
 LEAST_SHARE_EXPLAINED = 0.9
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What the controls race."""
+
+    options: tuple[str, ...]
+    double_work: tuple[tuple[str, str, str], ...]
+    """At sizes where twice the data stays in one cache level, so that twice the time is right."""
+    extra_work: tuple[str, tuple[str, ...]]
+    same_build: tuple[str, ...]
+    slowed: tuple[str, ...]
+
+
+BUILT_IN = Subject(
+    options=(),
+    double_work=(("entities", "contiguous", "2k"), ("collision", "naive", "2k")),
+    extra_work=("entities", ("contiguous", "inline", "soa", "pointer")),
+    same_build=("particles", "entities", "hotcold", "--n", "3k,200k"),
+    slowed=("particles", "--n", "100,1k", "--variant", "tunable,steady,bitset,flag_skip"),
+)
+OWN_DUEL = Subject(
+    options=("--add", str(TESTS / "planted/own_duel.c")),
+    double_work=(("hashing", "array", "2k"), ("hashing", "array", "20k")),
+    extra_work=("hashing", ("array", "list")),
+    same_build=("--n", "3k,200k", "--variant", "array,list,tunable"),
+    slowed=("--n", "300,3k", "--variant", "tunable,array,array_plus_5,list"),
+)
 
 
 def race_all(program: Path, *selectors: str) -> Json:
@@ -60,36 +86,36 @@ def describe(duel: Json) -> str:
     return f"{duel['pattern']:11} {entry['variant']:19} n={duel['params']['n']:<7} {speedup}"
 
 
-def race_selves(build: Path, races: int, *selectors: str) -> list[Json]:
+def race_selves(build: Path, subject: Subject, races: int, *selectors: str) -> list[Json]:
     program = build / "cacheduel"
     # The last variants of a pattern are those that are quick enough at every size.
     entrants = [
         (pattern["name"], own_variants(pattern)[place])
         for place in (-1, -2)
-        for pattern in patterns(program)
+        for pattern in patterns(program, *subject.options)
     ]
     duels = []
     for index, (pattern, variant) in enumerate(islice(cycle(entrants), races)):
         size = SELF_RACE_SIZES[index % len(SELF_RACE_SIZES)]
         twice = f"{variant},{variant}"
-        duel = race_all(program, pattern, "--variant", twice, "--n", size, *selectors)
+        duel = race_all(program, pattern, "--variant", twice, "--n", size, *selectors, *subject.options)
         print(describe(duel), "FALSE WINNER" if duel["winner"] else duel["outcome"], flush=True)
         duels.append(duel)
     return duels
 
 
-def self_race(build: Path) -> bool:
-    winners = sum(duel["winner"] is not None for duel in race_selves(build, SELF_RACES))
+def self_race(build: Path, subject: Subject = BUILT_IN) -> bool:
+    winners = sum(duel["winner"] is not None for duel in race_selves(build, subject, SELF_RACES))
     print(f"self-race: no winner in {SELF_RACES - winners} of {SELF_RACES} runs")
     return winners == 0
 
 
-def busy_core(build: Path) -> bool:
+def busy_core(build: Path, subject: Subject = BUILT_IN) -> bool:
     cpu = max(os.sched_getaffinity(0))
     with subprocess.Popen(["sh", "-c", "while :; do :; done"]) as neighbour:
         try:
             os.sched_setaffinity(neighbour.pid, {cpu})
-            duels = race_selves(build, BUSY_RACES, "--cpu", str(cpu))
+            duels = race_selves(build, subject, BUSY_RACES, "--cpu", str(cpu))
         finally:
             neighbour.kill()
     winners = sum(duel["winner"] is not None for duel in duels)
@@ -98,11 +124,11 @@ def busy_core(build: Path) -> bool:
     return max(winners, BUSY_RACES - warned) <= MOST_MISSED_WHEN_BUSY
 
 
-def order(build: Path) -> bool:
+def order(build: Path, subject: Subject = BUILT_IN) -> bool:
     program = build / "cacheduel"
     outcomes = []
-    for pattern in patterns(program):
-        selectors = (pattern["name"], "--n", ORDER_SIZES, "--variant")
+    for pattern in patterns(program, *subject.options):
+        selectors = (pattern["name"], *subject.options, "--n", ORDER_SIZES, "--variant")
         variants = own_variants(pattern)
         forward = race(program, *selectors, ",".join(variants))
         backward = race(program, *selectors, ",".join(reversed(variants)))
@@ -143,27 +169,28 @@ def power_of_two(build: Path) -> bool:
     return max(steps) <= STEEPEST_STEP
 
 
-def double_work(build: Path) -> bool:
+def double_work(build: Path, subject: Subject = BUILT_IN) -> bool:
     program = build / "tests" / "cacheduel-planted"
     least, most = DOUBLE_WORK_RANGE
     within = 0
-    for pattern, variant, size in DOUBLE_WORK:
+    for pattern, variant, size in subject.double_work:
         rivals = f"{variant}_twice,{variant}"
-        duel = race_all(program, pattern, "--variant", rivals, "--n", size, *PORTABLE)
+        duel = race_all(program, pattern, "--variant", rivals, "--n", size, *PORTABLE, *subject.options)
         within += least <= duel["entries"][1]["speedup"]["estimate"] <= most
         print(describe(duel), flush=True)
-    print(f"double-work: {within} of {len(DOUBLE_WORK)} measured {least}× to {most}×")
-    return within == len(DOUBLE_WORK)
+    print(f"double-work: {within} of {len(subject.double_work)} measured {least}× to {most}×")
+    return within == len(subject.double_work)
 
 
-def extra_work(build: Path) -> bool:
+def extra_work(build: Path, subject: Subject = BUILT_IN) -> bool:
     program = build / "tests" / "cacheduel-planted"
     found = 0
+    pattern, variants = subject.extra_work
     for variant, size in islice(
-        cycle(product(EXTRA_WORK_VARIANTS, EXTRA_WORK_SIZES)), EXTRA_WORK_DUELS
+        cycle(product(variants, EXTRA_WORK_SIZES)), EXTRA_WORK_DUELS
     ):
         rivals = f"{variant}_plus_5,{variant}"
-        duel = race_all(program, "entities", "--variant", rivals, "--n", size, *PORTABLE)
+        duel = race_all(program, pattern, "--variant", rivals, "--n", size, *PORTABLE, *subject.options)
         found += duel["winner"] == variant
         print(describe(duel), duel["outcome"], flush=True)
     print(f"extra-work: 5% more work lost {found} of {EXTRA_WORK_DUELS} duels")
@@ -192,14 +219,14 @@ def failed_gates(program: Path, selectors: tuple[str, ...], slowdown: int) -> in
     return failed
 
 
-def same_build(build: Path) -> bool:
-    passed = COMPARISONS - failed_gates(build / "cacheduel", SAME_BUILD, 0)
+def same_build(build: Path, subject: Subject = BUILT_IN) -> bool:
+    passed = COMPARISONS - failed_gates(build / "cacheduel", subject.same_build + subject.options, 0)
     print(f"same-build: compare passed {passed} of {COMPARISONS} pairs of runs")
     return passed >= COMPARISONS - 1
 
 
-def slowdown(build: Path) -> bool:
-    caught = failed_gates(build / "tests" / "cacheduel-planted", SLOWED, 30)
+def slowdown(build: Path, subject: Subject = BUILT_IN) -> bool:
+    caught = failed_gates(build / "tests" / "cacheduel-planted", subject.slowed + subject.options, 30)
     print(f"slowdown: compare caught 30% in {caught} of {COMPARISONS} pairs of runs")
     return caught >= COMPARISONS - 1
 
@@ -234,6 +261,13 @@ CONTROLS: dict[str, Callable[[Path], bool]] = {
     "same-build": same_build,
     "slowdown": slowdown,
     "causes": causes,
+    "own-self-race": partial(self_race, subject=OWN_DUEL),
+    "own-busy-core": partial(busy_core, subject=OWN_DUEL),
+    "own-order": partial(order, subject=OWN_DUEL),
+    "own-double-work": partial(double_work, subject=OWN_DUEL),
+    "own-extra-work": partial(extra_work, subject=OWN_DUEL),
+    "own-same-build": partial(same_build, subject=OWN_DUEL),
+    "own-slowdown": partial(slowdown, subject=OWN_DUEL),
 }
 
 

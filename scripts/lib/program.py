@@ -23,8 +23,8 @@ def call(program: Path, *arguments: str | Path, env: Mapping[str, str] | None = 
     return done.stdout
 
 
-def patterns(program: Path) -> list[Json]:
-    listed: list[Json] = json.loads(call(program, "list", "--json"))["patterns"]
+def patterns(program: Path, *options: str) -> list[Json]:
+    listed: list[Json] = json.loads(call(program, "list", "--json", *options))["patterns"]
     return listed
 
 

@@ -98,3 +98,16 @@ def edited_starter(pattern, name, *edits, path=None):
     Path(path or f"{name}.c").parent.mkdir(exist_ok=True)
     Path(path or f"{name}.c").write_text(text)
     return path or f"{name}.c"
+
+
+def duel_file(text, name="mine.c"):
+    """Writes a duel, after the headers that it is likely to need, and returns its path."""
+    headers = ("cacheduel/duel.h", "float.h", "math.h", "stdlib.h")
+    Path(name).write_text("".join(f"#include <{header}>\n" for header in headers) + text)
+    return name
+
+
+def checked(*selectors, status=0, **options):
+    """What `check` says of each variant."""
+    lines = call("check", *selectors, status=status, **options).stdout.splitlines()
+    return dict(line.split(maxsplit=1) for line in lines if line.startswith("  "))

@@ -73,4 +73,5 @@ def test_the_duels_of_a_released_file_are_written_back_as_they_were():
         assert (duel.pop("outcome") == "win") == (duel["winner"] is not None)
         for entry in duel["entries"]:
             del entry["reason_kind"], entry["causes"]
+            assert (entry.pop("unverified"), entry.pop("phase_ns")) == (False, {})
     assert without_nulls(rewritten) == without_nulls(released)

@@ -37,6 +37,18 @@ def test_the_walk_through_works_as_written(prefix):
     assert "my_index" in Path("skirmish-report/index.html").read_text()
 
 
+@pytest.mark.parametrize("example", ["flow_field.c", "open_list.cpp"])
+def test_an_example_duel_gives_a_verdict_and_its_cause(prefix, example):
+    Path("examples").symlink_to(prefix / "share/cacheduel/examples")
+    script = f"cacheduel run --add examples/{example} --n 4k -o a.json\n"
+    done = shell(prefix, script + f"cacheduel analyze --into a.json --add examples/{example}")
+    assert re.search(r" wins, |Tie: |Too noisy to call: ", done.stdout)
+    for entry in read("a.json")["duels"][0]["entries"]:
+        assert (entry["status"], entry["unverified"]) == ("ok", False)
+        assert len(entry["phase_ns"]) >= 2
+        assert entry["cache"]["accesses_per_frame"] > 4000
+
+
 @pytest.mark.skipif(not shutil.which("strace") or is_sanitized(), reason="it takes strace")
 def test_an_installed_copy_opens_nothing_in_the_checkout(prefix):
     script = (
