@@ -16,6 +16,9 @@ alignment_flags = cc.get_supported_arguments('-falign-loops=64', '-falign-functi
 shared_flags = ['-ffp-contract=off'] + alignment_flags
 add_project_arguments(shared_flags, language: 'c')
 
+# For after CFLAGS, which may have -ffast-math. Clang warns when that is undone.
+no_fast_math = ['-fno-fast-math'] + cc.get_supported_arguments('-Wno-overriding-t-option', '-Wno-overriding-option')
+
 # Tables leave out the fields that are zero, which is how they can grow.
 add_project_arguments('-Wshadow', '-Wmissing-prototypes', '-Wno-missing-field-initializers', language: 'c')
 

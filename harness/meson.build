@@ -30,7 +30,7 @@ foreach folder : bare_folders
   subdir(folder)
 endforeach
 # The harness marks what is unknown with NAN. A dependency's flags come after CFLAGS.
-exact_floats = declare_dependency(compile_args: ['-fno-fast-math', '-ffp-contract=off'])
+exact_floats = declare_dependency(compile_args: no_fast_math + shared_flags)
 bare_needs = [cc.find_library('m'), contract, dependency('iconv'), exact_floats, openmp]
 bare = declare_dependency(
   link_with: static_library('bare', bare_sources, dependencies: bare_needs),

@@ -42,7 +42,7 @@ endif
 # These come last on the command line, so CFLAGS cannot undo them.
 variants_optimized = get_option('optimization') not in ['0', 'g']
 optimization_flags = variants_optimized ? ['-O3'] : []
-variant_flags = optimization_flags + ['-fno-fast-math'] + shared_flags
+variant_flags = optimization_flags + no_fast_math + shared_flags
 
 contract = declare_dependency(include_directories: '.')
 

@@ -73,6 +73,16 @@ static const char *publish(const text_list *flags, struct arena *arena) {
     return arena_text(arena, text + (*text == ' '));
 }
 
+static bool names_built_code(const text_list *flags) {
+    bool found = false;
+    FOR_EACH(flag, *flags) {
+        bool is_library = text_starts_with(*flag, "-l") && !text_equal(*flag, "-lm") &&
+                          !text_equal(*flag, "-lpthread");
+        found |= is_library || (**flag != '-' && ends_in_one_of(*flag, ".a .o .so "));
+    }
+    return found;
+}
+
 static bool find_usual_toolchain(struct toolchain *toolchain, bool cpp, struct arena *arena,
                                  struct failure *failure) {
     const char *variable = cpp ? "CXX" : "CC";
@@ -103,6 +113,7 @@ bool recipe_complete(struct recipe *recipe, struct arena *arena, struct failure 
         add_flags(&users, &toolchain->flags, cpp, arena);
     }
     recipe->has_fast_math = has_flag(&users, "-ffast-math") || has_flag(&users, "-Ofast");
+    recipe->links_built_code = names_built_code(&users);
     add_defaults(recipe, &users, cpp, arena);
     FOR_EACH(flag, users) {
         *LIST_APPEND(arena, recipe->flags) = *flag;

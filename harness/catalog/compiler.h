@@ -20,6 +20,7 @@ struct recipe {
     text_list program, flags; /* the flags in the order in which they override each other */
     struct compiler_identity compiler;
     bool has_fast_math;
+    bool links_built_code;       /* which cannot be traced */
     const char *published_flags; /* those that shape the code, for results */
 };
 

@@ -77,15 +77,19 @@ static bool add_case(const struct library *library, const struct declared *decla
         return false;
     }
     const char *summary = arena_text(catalog_arena(), functions->summary);
-    struct plugin plugin = {.variant = {.pattern = declaration->pattern,
-                                        .operations = declaration,
-                                        .operations_size = declaration->size,
-                                        .cpu_features = declaration->cpu_features,
-                                        .summary = summary,
-                                        .phrase = summary},
-                            .name = word_from(declaration->name),
-                            .library = library,
-                            .symbol = declared->symbol};
+    struct plugin plugin = {
+        .variant = {.pattern = declaration->pattern,
+                    .operations = declaration,
+                    .operations_size = declaration->size,
+                    .cpu_features = declaration->cpu_features,
+                    .summary = summary,
+                    .untraced = library->recipe.links_built_code
+                                    ? "the accesses in the libraries that it links"
+                                    : NULL,
+                    .phrase = summary},
+        .name = word_from(declaration->name),
+        .library = library,
+        .symbol = declared->symbol};
     return catalog_add_plugin(&plugin, may_rebuild, failure);
 }
 

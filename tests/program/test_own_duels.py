@@ -374,3 +374,18 @@ def test_a_second_file_adds_cases_and_the_first_case_that_answers_is_the_referen
     assert (duel["baseline"], duel["verification"]["reference"]) == ("zero", "varied")
     assert [entry["unverified"] for entry in duel["entries"]] == [True, False, False]
     assert "--add first.c --add mine.c" in duel["command"]
+
+
+def test_a_built_library_is_counted_and_its_analysis_is_marked_as_partial():
+    Path("engine.c").write_text("#include <stdlib.h>\nvoid *take(size_t n) { return malloc(n); }")
+    call("-shared", "-fPIC", "engine.c", "-o", "engine.so", program=os.environ.get("CC", "cc"))
+    source = duel_file("""
+void *take(size_t bytes);
+static void *create(struct cd_duel *duel) { return take(cd_size(duel)); }
+static void frame(void *state, struct cd_duel *duel) { memset(state, 1, cd_size(duel)); }
+CD_CASE(engine, a, .create = create, .frame = frame, .destroy = free);
+""")
+    call("analyze", "--add", source, "--cflags", "./engine.so", "--n", "9k", "-o", "a.json")
+    (entry,) = read("a.json")["duels"][0]["entries"]
+    assert entry["bytes"] == 9000
+    assert "the accesses in the libraries that it links" in entry["cache"]["unseen"]
