@@ -50,8 +50,12 @@ static void add_defaults(struct recipe *recipe, const text_list *users, bool cpp
     const struct compile_options *options = &recipe->options;
     bool is_own_build = options->toolchain && options->toolchain->flags.count > 0;
     bool names_processor = has_flag(users, "-march=") || has_flag(users, "-mcpu=");
-    split_words(cpp ? "-std=gnu++20" : "-std=gnu11", &recipe->flags, arena);
-    split_words(KIT_OPTIMIZATION_FLAGS, &recipe->flags, arena);
+    if (!has_flag(users, "-std=")) {
+        split_words(cpp ? "-std=gnu++20" : "-std=gnu11", &recipe->flags, arena);
+    }
+    if (!has_flag(users, "-O")) {
+        split_words(KIT_OPTIMIZATION_FLAGS, &recipe->flags, arena);
+    }
     if (!is_own_build) {
         split_words(KIT_ALIGNMENT_FLAGS, &recipe->flags, arena);
     }

@@ -46,6 +46,8 @@ static json_t *encode_row(const struct summary_row *row) {
     set_member(json, "role_words", encode_text(row->role_words));
     set_member(json, "label", encode_text(row->entry->label));
     set_member(json, "phrase", encode_text(row->phrase));
+    set_member(json, "is_tagged",
+               json_boolean(!text_equal(row->entry->label, row->entry->variant)));
     set_member(json, "time", encode_text(row->time));
     set_member(json, "factor", encode_number(row->factor.estimate));
     set_member(json, "low", encode_number(row->factor.low));

@@ -1,28 +1,19 @@
-/* Compares what two variants showed after the same frame.
- *
- * The error of a float is its difference as a share of its size, or of the typical size of its
- * kind if that is more: a sum near zero has the error of its terms. */
+/* Compares what two variants showed after the same frame. */
 #ifndef HARNESS_VERIFY_FRAME_COMPARISON_H
 #define HARNESS_VERIFY_FRAME_COMPARISON_H
 
-#include "common/arena.h"
 #include "common/failure.h"
+#include "verify/float_error.h"
 #include "workloads/observer.h"
 
 enum { TRUSTED, SUSPECT, SIDES };
 
-struct float_scale {
-    struct word kind, field;
-    double typical; /* the largest of the frames so far */
-};
-
-/* Set all but the scales and the arena, and free that when done. */
+/* Set all but the scales. */
 struct comparer {
     const char *trusted_name;
     const void *runs[SIDES]; /* which name the records */
     double notable_error;    /* a smaller one is named only if there is no other difference */
-    LIST_OF(struct float_scale) scales;
-    struct arena arena;
+    struct float_scales scales;
 };
 
 struct frame_difference {

@@ -13,12 +13,21 @@ class SummaryRow:
     role_words: str
     label: str
     phrase: str
+    is_tagged: bool
+    """Whether the label says more than the variant's name: its toolchain, or "unverified"."""
     time: str
     factor: float | None
     """Its speed-up over the first row."""
     factor_text: str
     cause: str
     why: Cause | None
+
+    @property
+    def caption(self) -> str:
+        """For where the label does not stand beside it."""
+        if self.is_tagged and self.phrase != self.label:
+            return f"{self.label}, {self.phrase}"
+        return self.phrase
 
 
 @dataclass(frozen=True)
@@ -75,6 +84,7 @@ def _row(raw: Json) -> SummaryRow:
         role_words=fields.text(raw, "role_words"),
         label=fields.text(raw, "label"),
         phrase=fields.text(raw, "phrase") or fields.text(raw, "label"),
+        is_tagged=raw["is_tagged"],
         time=fields.text(raw, "time"),
         factor=fields.positive(raw, "factor"),
         factor_text=fields.text(raw, "factor_text"),

@@ -362,6 +362,7 @@ def test_a_case_without_answers_races_and_is_marked_wherever_it_appears():
     assert all(("silent" in row["name"]) == (row.get("label") == "unverified") for row in rows)
     call("report", "results.json", "-o", "out")
     assert "<td>silent (unverified)</td>" in Path("out/index.html").read_text()
+    assert "silent (unverified)" in next(Path("out").rglob("*overview*.svg")).read_text()
     assert "<td>silent</td>" not in Path("out/index.html").read_text()
     assert checked(*adding, "--n", "9")["silent"].startswith("unverified")
 

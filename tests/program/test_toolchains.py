@@ -37,6 +37,7 @@ def test_the_users_flags_win_and_the_results_say_so():
     (entry,) = built("--cflags", "-Os -ffast-math -I /secret -DKEY=secret")
     assert entry["summary"] == "fast size"
     assert entry["flags"].endswith(" -Os -ffast-math")
+    assert "-O3" not in entry["flags"]
     assert "secret" not in Path("results.json").read_text()
     assert built("--cflags", "-Ofast")[0]["summary"] == "fast speed"
     assert built(env={"CC": f"{CC} -Os"})[0]["summary"] == "exact size"

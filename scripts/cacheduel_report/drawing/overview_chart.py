@@ -38,7 +38,7 @@ def _draw_row(sheet: Sheet, panel: Panel, row: SummaryRow, first: SummaryRow, to
     series = [item.style.colour for item in sheet.legend].index(colour)
     edge, room = panel.axes.get_yaxis_transform(), PANEL_WIDTH - panel.margins.left
     words_y, bar_y = top + 8, top + _height_of(row) - 4.5
-    panel.text((0, words_y), cut_short(row.phrase, room), series, within=edge)
+    panel.text((0, words_y), cut_short(row.caption, room), series, within=edge)
     if _factor_width(row) > MOST_FACTOR_WIDTH:
         verdict = cut_short(row.factor_text, room)
         panel.text((0, words_y + VERDICT_HEIGHT), verdict, series, within=edge, color=GREY)
@@ -66,7 +66,7 @@ def draw_overview(summaries: list[Summary]) -> Sheet:
     for summary in summaries:
         *tops, bottom = accumulate(map(_height_of, summary.rivals), initial=0.0)
         above = SCALE_HEIGHT if summary is summaries[0] else 0
-        title = f"{summary.pattern}: over {summary.rows[0].phrase}"
+        title = f"{summary.pattern}: over {summary.rows[0].caption}"
         panel = sheet.add_panel(title, above + bottom, Margins(left, 20, above))
         panel.in_rows = True
         panel.axes.set_axis_off()
