@@ -1,4 +1,4 @@
-#include "verify/frame_parts.h"
+#include "verify/comparer.h"
 
 #include <inttypes.h>
 #include <math.h>

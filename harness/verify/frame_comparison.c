@@ -1,4 +1,4 @@
-#include "verify/frame_parts.h"
+#include "verify/frame_comparison.h"
 
 #include <math.h>
 
