@@ -132,7 +132,9 @@ def read_analysis(raw: Json, items: float) -> Analysis | None:
         working_set=fields.amount(raw, "working_set_bytes"),
         curve=[(size, misses / items) for size, misses in points if size >= 1],
         phase_misses={
-            fields.text(phase, "name"): [it / items for it in fields.amounts(phase, "misses_per_frame")]
+            fields.text(phase, "name"): [
+                it / items for it in fields.amounts(phase, "misses_per_frame")
+            ]
             for phase in fields.records(raw, "phases")
         },
         picture=_picture(fields.record(raw, "picture")),

@@ -98,7 +98,9 @@ def race_selves(build: Path, subject: Subject, races: int, *selectors: str) -> l
     for index, (pattern, variant) in enumerate(islice(cycle(entrants), races)):
         size = SELF_RACE_SIZES[index % len(SELF_RACE_SIZES)]
         twice = f"{variant},{variant}"
-        duel = race_all(program, pattern, "--variant", twice, "--n", size, *selectors, *subject.options)
+        duel = race_all(
+            program, pattern, "--variant", twice, "--n", size, *selectors, *subject.options
+        )
         print(describe(duel), "FALSE WINNER" if duel["winner"] else duel["outcome"], flush=True)
         duels.append(duel)
     return duels
@@ -175,7 +177,9 @@ def double_work(build: Path, subject: Subject = BUILT_IN) -> bool:
     within = 0
     for pattern, variant, size in subject.double_work:
         rivals = f"{variant}_twice,{variant}"
-        duel = race_all(program, pattern, "--variant", rivals, "--n", size, *PORTABLE, *subject.options)
+        duel = race_all(
+            program, pattern, "--variant", rivals, "--n", size, *PORTABLE, *subject.options
+        )
         within += least <= duel["entries"][1]["speedup"]["estimate"] <= most
         print(describe(duel), flush=True)
     print(f"double-work: {within} of {len(subject.double_work)} measured {least}× to {most}×")
@@ -186,11 +190,11 @@ def extra_work(build: Path, subject: Subject = BUILT_IN) -> bool:
     program = build / "tests" / "cacheduel-planted"
     found = 0
     pattern, variants = subject.extra_work
-    for variant, size in islice(
-        cycle(product(variants, EXTRA_WORK_SIZES)), EXTRA_WORK_DUELS
-    ):
+    for variant, size in islice(cycle(product(variants, EXTRA_WORK_SIZES)), EXTRA_WORK_DUELS):
         rivals = f"{variant}_plus_5,{variant}"
-        duel = race_all(program, pattern, "--variant", rivals, "--n", size, *PORTABLE, *subject.options)
+        duel = race_all(
+            program, pattern, "--variant", rivals, "--n", size, *PORTABLE, *subject.options
+        )
         found += duel["winner"] == variant
         print(describe(duel), duel["outcome"], flush=True)
     print(f"extra-work: 5% more work lost {found} of {EXTRA_WORK_DUELS} duels")
@@ -220,13 +224,17 @@ def failed_gates(program: Path, selectors: tuple[str, ...], slowdown: int) -> in
 
 
 def same_build(build: Path, subject: Subject = BUILT_IN) -> bool:
-    passed = COMPARISONS - failed_gates(build / "cacheduel", subject.same_build + subject.options, 0)
+    passed = COMPARISONS - failed_gates(
+        build / "cacheduel", subject.same_build + subject.options, 0
+    )
     print(f"same-build: compare passed {passed} of {COMPARISONS} pairs of runs")
     return passed >= COMPARISONS - 1
 
 
 def slowdown(build: Path, subject: Subject = BUILT_IN) -> bool:
-    caught = failed_gates(build / "tests" / "cacheduel-planted", subject.slowed + subject.options, 30)
+    caught = failed_gates(
+        build / "tests" / "cacheduel-planted", subject.slowed + subject.options, 30
+    )
     print(f"slowdown: compare caught 30% in {caught} of {COMPARISONS} pairs of runs")
     return caught >= COMPARISONS - 1
 

@@ -11,7 +11,8 @@ static void frame(void *state, struct cd_duel *duel) {
     for (volatile size_t i = 0; i < cd_size(duel); i++) ((int64_t *)state)[i] += i;
 }
 static void answer(const void *state, struct cd_duel *duel) {
-    for (size_t i = 0; i < cd_size(duel); i++) cd_answer_integer(duel, "sums", ((int64_t *)state)[i]);
+    for (size_t i = 0; i < cd_size(duel); i++)
+        cd_answer_integer(duel, "sums", ((int64_t *)state)[i]);
 }
 CD_CASE(mine, right, .create = create, .frame = frame, .answer = answer, .destroy = free);
 CD_PARAMETER(mine, walls, 0.2f, 0, 1, "walls");
@@ -19,7 +20,11 @@ CD_PARAMETER(mine, walls, 0.2f, 0, 1, "walls");
 
 # The function that is changed, its body, and what is said of it.
 WHILE_PLAYING = {
-    "wrong": ("frame", "frame(s, d); ((int64_t *)s)[7]++;", "frame 0: sums[7] is 8, but 7 in right"),
+    "wrong": (
+        "frame",
+        "frame(s, d); ((int64_t *)s)[7]++;",
+        "frame 0: sums[7] is 8, but 7 in right",
+    ),
     "late": ("frame", "if (cd_frame_number(d) != 5) frame(s, d);", "wrong answer in frame 5"),
     "long": ("answer", 'answer(s, d); cd_answer_integer(d, "sums", 0);', "51 integers, but 50 in"),
     "renamed": ("answer", 'cd_answer_integer(d, "sum", 0);', "no answer called 'sums', but right"),
@@ -100,8 +105,12 @@ CD_CASE(mine, seldom, .create = create, .prepare = {prepare}, .frame = seldom);
 
 def test_a_reference_that_does_not_repeat_itself_gets_the_blame():
     pointer = 'cd_answer_bytes(d, "state", &s, sizeof s);'
-    source = RIGHT + case("a", "answer", pointer, "pointers") + case("b", "answer", pointer, "pointers")
-    source = source.replace("CD_CASE(pointers, b, .create = create", "CD_CASE(pointers, b, .create = far")
+    source = (
+        RIGHT + case("a", "answer", pointer, "pointers") + case("b", "answer", pointer, "pointers")
+    )
+    source = source.replace(
+        "CD_CASE(pointers, b, .create = create", "CD_CASE(pointers, b, .create = far"
+    )
     source = "static void *far(struct cd_duel *d) { return (char *)calloc(99, 8) + 8; }" + source
     said = checked("pointers", "--add", duel_file(source), "--n", "9", status=1)
     assert "the reference does not repeat its own answers" in said["b"]
@@ -136,7 +145,10 @@ def test_openmp_without_its_flag_is_named():
         ("CD_CASE(mine, right, .frame = frame);", "cd_case_mine_right"),
         ("CD_CASE(particles, a, .frame = frame);", "particles is a built-in pattern"),
         ("CD_CASE(mine, 2d, .frame = frame);", "C identifier"),
-        ('CD_PARAMETER(mien, a, 1, 0, 2, "");', "mien, which has no CD_CASE. There are cases of mine"),
+        (
+            'CD_PARAMETER(mien, a, 1, 0, 2, "");',
+            "mien, which has no CD_CASE. There are cases of mine",
+        ),
         ('CD_DUEL(mien, .item = "a");', "mien, which has no CD_CASE"),
         ('CD_PARAMETER(mine, a, 0, 1, 2, "");', "The order is default, least, most"),
         ('CD_PARAMETER(mine, a, 0, 0, INFINITY, "");', "finite numbers"),

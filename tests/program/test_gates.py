@@ -10,7 +10,9 @@ static void *create(struct cd_duel *duel) { return calloc(cd_size(duel), STRIDE)
 static void frame(void *state, struct cd_duel *duel) {
     for (size_t i = 0; i < cd_size(duel); i++) ((char *)state)[i * STRIDE]++;
 }
-static void answer(const void *state, struct cd_duel *duel) { cd_answer_bytes(duel, "a", state, 1); }
+static void answer(const void *state, struct cd_duel *duel) {
+    cd_answer_bytes(duel, "a", state, 1);
+}
 CD_CASE(walk, a, .create = create, .frame = frame, .answer = answer);
 CD_CASE(walk, b, .create = create, .frame = frame, .answer = answer);
 """

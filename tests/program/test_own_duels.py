@@ -52,7 +52,9 @@ def test_a_starter_is_short_and_right(arguments):
     file = "heal.cpp" if arguments != ("heal",) else "heal.c"
     assert f"cacheduel run --add {file}" in call("new", "duel", *arguments).stdout
     assert len(Path(file).read_text().splitlines()) < 40
-    assert checked("--add", file, "--n", "9") == dict.fromkeys(("structs", "array"), "ok in 1 trial")
+    assert checked("--add", file, "--n", "9") == dict.fromkeys(
+        ("structs", "array"), "ok in 1 trial"
+    )
 
 
 @pytest.mark.parametrize(
@@ -184,7 +186,9 @@ def test_malloc_and_static_arrays_are_counted_placed_evicted_and_repeatable():
 
 
 def test_cold_frames_need_no_sweep_of_the_caches():
-    done, _ = race("--add", duel_file(MEMORY), "--n", "900", "--set", "cache=cold", "--variant", "list")
+    done, _ = race(
+        "--add", duel_file(MEMORY), "--n", "900", "--set", "cache=cold", "--variant", "list"
+    )
     assert "sweeping" not in done.stdout
 
 
@@ -203,7 +207,9 @@ struct Vector {
 template <class Key, class Value> struct Map {
     std::map<Key, Value> values;
     std::string text; // which the standard library's own code grows and frees
-    void prepare(cd_duel *duel) { text = (std::ostringstream() << cd_size(duel) << std::string(99, ' ')).str(); }
+    void prepare(cd_duel *duel) {
+        text = (std::ostringstream() << cd_size(duel) << std::string(99, ' ')).str();
+    }
     void frame() { for (int i = std::stoi(text); i-- > 0;) values[i] += 2; }
     void answer(cd_duel *duel) { for (auto &pair : values) cd_answer(duel, "values", pair.second); }
 };
@@ -215,7 +221,9 @@ CD_CLASS(containers, thrower, Thrower);
 
 
 def test_classes_race_and_their_containers_and_globals_are_counted():
-    found = entries(race("--add", duel_file(CONTAINERS, "a.cpp"), "--n=1k", status=1)[1]["duels"][0])
+    found = entries(
+        race("--add", duel_file(CONTAINERS, "a.cpp"), "--n=1k", status=1)[1]["duels"][0]
+    )
     assert "stopped in frame 0: it threw an exception: " in found["thrower"]["reason"]
     assert [found[name]["status"] for name in ("vector", "map")] == ["ok", "ok"]
     if not is_sanitized():  # whose operator new does not call malloc
@@ -368,7 +376,9 @@ def test_a_case_without_answers_races_and_is_marked_wherever_it_appears():
 
 
 def test_a_second_file_adds_cases_and_the_first_case_that_answers_is_the_reference():
-    first = "static void idle(void *s, struct cd_duel *d) { for (volatile int i = 0; i < 99; i++); }"
+    first = (
+        "static void idle(void *s, struct cd_duel *d) { for (volatile int i = 0; i < 99; i++); }"
+    )
     first += "CD_CASE(sums, zero, .frame = idle);"
     adding = ("--add", duel_file(first, "first.c"), "--add", duel_file(SUMS))
     duel = race(*adding, "--n", "50")[1]["duels"][0]

@@ -53,7 +53,11 @@ def test_without_it_rounding_is_named_with_the_cure():
 
 @pytest.mark.parametrize(
     ("option", "more"),
-    [(("--tolerance",), set()), (("--tolerance", "0.001"), {"coarse"}), (("--tolerance=0.1%",), {"coarse"})],
+    [
+        (("--tolerance",), set()),
+        (("--tolerance", "0.001"), {"coarse"}),
+        (("--tolerance=0.1%",), {"coarse"}),
+    ],
 )
 def test_with_it_only_rounding_passes(option, more):
     said = verdicts(*option, "floats", "--frames", "200")
@@ -81,10 +85,13 @@ def test_timed_frames_are_checked_too_and_the_results_say_what_was_allowed():
 
 @pytest.mark.parametrize(("factor", "status"), [("1.0000001f", 0), ("1.01f", 1)])
 def test_it_holds_in_a_built_in_pattern(factor, status):
-    edit = ("#include <cacheduel/particles.h>", "#include <cacheduel/particles.h>\n" + 
-        f"#define cd_particle_advance(p, s) cd_particle_advance(p, scaled(s))\n"
+    edit = (
+        "#include <cacheduel/particles.h>",
+        "#include <cacheduel/particles.h>\n"
+        + f"#define cd_particle_advance(p, s) cd_particle_advance(p, scaled(s))\n"
         "static struct cd_particle_step scaled(struct cd_particle_step step) {"
-        f" step.dt *= {factor}; return step; }}")
+        f" step.dt *= {factor}; return step; }}",
+    )
     mine = edited_starter("particles", "mine", edit)
     race("--add", mine, "--variant", "mine,bitset", "--n", "300", "--tolerance", status=status)
 

@@ -27,7 +27,9 @@ CD_CASE(flags, a, .frame = frame, .summary = MATH " " GOAL);
 
 
 def built(*options, **settings):
-    return race("--add", duel_file(REPORTER), "--n", "1", *options, **settings)[1]["duels"][0]["entries"]
+    return race("--add", duel_file(REPORTER), "--n", "1", *options, **settings)[1]["duels"][0][
+        "entries"
+    ]
 
 
 def test_the_users_flags_win_and_the_results_say_so():
@@ -100,7 +102,9 @@ template <class T> struct Index {
         return true;
     }
     static constexpr cd_collision_operations operations = {
-        [](const cd_allocator *, const cd_collision_setup *s) -> void * { return new T(s->radius); },
+        [](const cd_allocator *, const cd_collision_setup *s) -> void * {
+            return new T(s->radius);
+        },
         find, [](void *radius) { delete (T *)radius; }};
 };
 CD_VARIANT(collision, mine, Index<float>::operations, .kind = CD_USER);
