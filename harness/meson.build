@@ -9,6 +9,7 @@ folders = [
   'stats',
   'workloads',
   'catalog',
+  'layout',
   'machine',
   'plan',
   'run',

@@ -22,21 +22,26 @@ static bool load_library(const char *path, const struct library *timed, struct f
 }
 
 bool traced_code_load(struct failure *failure) {
-    bool loaded = load_library(kit_path(KIT_TRACED_VARIANTS).text, NULL, failure);
-    for (size_t i = 0; loaded && catalog_plugin(i); i++) {
+    struct arena arena = {0};
+    LIST_OF(struct compilation) builds = {0};
+    LIST_OF(const struct library *) timed = {0};
+    for (size_t i = 0; catalog_plugin(i); i++) {
         const struct plugin *plugin = catalog_plugin(i);
-        const struct recipe *recipe = &plugin->library->recipe;
-        if (plugin->defect.code != REASON_NONE || recipe->sources.count == 0 ||
-            traced_library_of(&plugin->variant)) {
-            continue;
+        const struct library *library = plugin->library;
+        bool is_new = timed.count == 0 || timed.items[timed.count - 1] != library;
+        if (is_new && plugin->defect.code == REASON_NONE && library->recipe.sources.count > 0) {
+            *LIST_APPEND(&arena, timed) = library;
+            *LIST_APPEND(&arena, builds) = (struct compilation){&library->recipe, TRACED_LIBRARY};
         }
-        struct path built;
-        if (!compile_library(recipe, true, &built, failure)) {
-            return false;
-        }
-        loaded = load_library(built.text, plugin->library, failure);
-        remove(built.text);
     }
+    bool built = load_library(kit_path(KIT_TRACED_VARIANTS).text, NULL, failure) &&
+                 compile_all(builds.items, builds.count, failure);
+    bool loaded = built;
+    for (size_t i = 0; built && i < builds.count; i++) {
+        loaded = loaded && load_library(builds.items[i].output.text, timed.items[i], failure);
+        remove(builds.items[i].output.text);
+    }
+    arena_free(&arena);
     return loaded;
 }
 

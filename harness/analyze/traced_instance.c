@@ -34,7 +34,7 @@ static void *allocate(void *context, size_t bytes, size_t alignment) {
     const struct cd_allocator *real = heap_allocator(traced->instance.heap);
     void *block = real->allocate(real->context, bytes, alignment);
     if (block) {
-        tap_record(traced->tap, block, sizeof(void *), __builtin_return_address(0));
+        tap_record(traced->tap, TAP_LOAD, block, sizeof(void *), __builtin_return_address(0));
     }
     return block;
 }
@@ -42,7 +42,7 @@ static void *allocate(void *context, size_t bytes, size_t alignment) {
 static void release(void *context, void *block, size_t bytes) {
     const struct traced_instance *traced = context;
     const struct cd_allocator *real = heap_allocator(traced->instance.heap);
-    tap_record(traced->tap, block, sizeof(void *), __builtin_return_address(0));
+    tap_record(traced->tap, TAP_LOAD, block, sizeof(void *), __builtin_return_address(0));
     real->release(real->context, block, bytes);
 }
 
@@ -75,7 +75,7 @@ static void enter_phase(void *context, const char *name) {
 
 static void touch_range(void *context, const void *start, size_t bytes) {
     const struct traced_instance *traced = context;
-    tap_record_range(traced->tap, start, bytes, traced->tap);
+    tap_record_range(traced->tap, TAP_LOAD, start, bytes, traced->tap);
 }
 
 struct traced_instance *start_tracing(const struct traced_library *library,

@@ -28,32 +28,31 @@ static void ignore(void *context, const char *what) {
     (void)what;
 }
 
-/* Loads and stores are not told apart, since GCC reports only the first of the two in `x += 1`. */
-#define SIZED_HOOKS(kind)                                                                          \
-    SIZED_HOOK(kind, 1)                                                                            \
-    SIZED_HOOK(kind, 2)                                                                            \
-    SIZED_HOOK(kind, 4)                                                                            \
-    SIZED_HOOK(kind, 16)                                                                           \
+#define SIZED_HOOKS(kind, direction)                                                               \
+    SIZED_HOOK(kind, direction, 1)                                                                 \
+    SIZED_HOOK(kind, direction, 2)                                                                 \
+    SIZED_HOOK(kind, direction, 4)                                                                 \
+    SIZED_HOOK(kind, direction, 16)                                                                \
     HOOK(void kind##_any(const void *address, size_t bytes), "__asan_" #kind "N_noabort") {        \
-        tap_record_range(&cacheduel_tap, address, bytes, CALLER);                                  \
+        tap_record_range(&cacheduel_tap, direction, address, bytes, CALLER);                       \
     }
-#define SIZED_HOOK(kind, bytes)                                                                    \
+#define SIZED_HOOK(kind, direction, bytes)                                                         \
     HOOK(void kind##_##bytes(const void *address), "__asan_" #kind #bytes "_noabort") {            \
-        tap_record(&cacheduel_tap, address, bytes, CALLER);                                        \
+        tap_record(&cacheduel_tap, direction, address, bytes, CALLER);                             \
     }
 
-SIZED_HOOKS(load)
-SIZED_HOOKS(store)
-SIZED_HOOK(store, 8)
+SIZED_HOOKS(load, TAP_LOAD)
+SIZED_HOOKS(store, TAP_STORE)
+SIZED_HOOK(store, TAP_STORE, 8)
 
 /* Few numbers or pairs of floats are aligned, and in the range of a heap's addresses. */
 HOOK(void load_8(const void *address), "__asan_load8_noabort") {
     typedef const char *unaligned_pointer __attribute__((aligned(1), may_alias));
     const char *loaded = *(const unaligned_pointer *)address;
-    tap_record(&cacheduel_tap, address, 8, CALLER);
+    tap_record(&cacheduel_tap, TAP_LOAD, address, 8, CALLER);
     if ((uintptr_t)loaded % 4 == 0 && (uintptr_t)loaded >> 32 != 0 &&
         (uintptr_t)loaded >> 48 == 0) {
-        tap_record(&cacheduel_tap, loaded, TAP_POINTER, CALLER);
+        tap_record(&cacheduel_tap, TAP_LOAD, loaded, TAP_POINTER, CALLER);
     }
 }
 
@@ -70,7 +69,7 @@ IDLE_HOOK(poison_memory_region)
 IDLE_HOOK(unpoison_memory_region)
 
 __attribute__((visibility("hidden"))) void cacheduel_prefetch(const volatile void *address, ...) {
-    tap_record(&cacheduel_tap, (const void *)address, TAP_PREFETCH, CALLER);
+    tap_record(&cacheduel_tap, TAP_LOAD, (const void *)address, TAP_PREFETCH, CALLER);
 }
 
 void *real_memmove(void *to, const void *from, size_t bytes) __asm__("__real_memmove");
@@ -84,8 +83,8 @@ static void *copy(char *to, const char *from, size_t bytes, const void *code) {
     for (size_t done = 0; done < bytes; done += TAP_LONGEST) {
         size_t piece = bytes - done < TAP_LONGEST ? bytes - done : TAP_LONGEST;
         size_t at = backwards ? bytes - done - piece : done;
-        tap_record(&cacheduel_tap, from + at, piece, code);
-        tap_record(&cacheduel_tap, to + at, piece, code);
+        tap_record(&cacheduel_tap, TAP_LOAD, from + at, piece, code);
+        tap_record(&cacheduel_tap, TAP_STORE, to + at, piece, code);
     }
     return real_memmove(to, from, bytes);
 }
@@ -99,7 +98,7 @@ HOOK(void *traced_memmove(void *to, const void *from, size_t bytes), "__wrap_mem
 }
 
 HOOK(void *traced_memset(void *to, int value, size_t bytes), "__wrap_memset") {
-    tap_record_range(&cacheduel_tap, to, bytes, CALLER);
+    tap_record_range(&cacheduel_tap, TAP_STORE, to, bytes, CALLER);
     return real_memset(to, value, bytes);
 }
 
@@ -116,7 +115,7 @@ enum { LOCK_BYTES_USED = 32 };
 #define LOCK_HOOK(name)                                                                            \
     int real_##name(void *lock) __asm__("__real_" #name);                                          \
     HOOK(int traced_##name(void *lock), "__wrap_" #name) {                                         \
-        tap_record(&cacheduel_tap, lock, LOCK_BYTES_USED, CALLER);                                 \
+        tap_record(&cacheduel_tap, TAP_STORE, lock, LOCK_BYTES_USED, CALLER);                      \
         return real_##name(lock);                                                                  \
     }
 

@@ -19,7 +19,8 @@ enum {
 struct tapped_access {
     uintptr_t address;
     int32_t site;   /* the code that made it, as a distance from the tap */
-    uint32_t bytes; /* up to TAP_LONGEST, or TAP_PREFETCH or TAP_POINTER */
+    uint16_t bytes; /* up to TAP_LONGEST, or TAP_PREFETCH or TAP_POINTER */
+    bool is_store;  /* GCC reports only the first of the load and the store in `x += 1` */
 };
 
 static inline bool touches_memory(struct tapped_access access) {
@@ -36,19 +37,22 @@ struct tap {
     void *context;
 };
 
-static inline void tap_record(struct tap *tap, const void *address, size_t bytes,
-                              const void *code) {
-    tap->accesses[tap->count++] = (struct tapped_access){
-        (uintptr_t)address, (int32_t)((uintptr_t)code - (uintptr_t)tap), (uint32_t)bytes};
+enum tap_direction { TAP_LOAD, TAP_STORE };
+
+static inline void tap_record(struct tap *tap, enum tap_direction direction, const void *address,
+                              size_t bytes, const void *code) {
+    tap->accesses[tap->count++] =
+        (struct tapped_access){(uintptr_t)address, (int32_t)((uintptr_t)code - (uintptr_t)tap),
+                               (uint16_t)bytes, direction == TAP_STORE};
     if (tap->count == TAP_CAPACITY) {
         tap->drain(tap->context);
     }
 }
 
-static inline void tap_record_range(struct tap *tap, const void *address, size_t bytes,
-                                    const void *code) {
+static inline void tap_record_range(struct tap *tap, enum tap_direction direction,
+                                    const void *address, size_t bytes, const void *code) {
     for (size_t done = 0; done < bytes; done += TAP_LONGEST) {
-        tap_record(tap, (const char *)address + done,
+        tap_record(tap, direction, (const char *)address + done,
                    bytes - done < TAP_LONGEST ? bytes - done : TAP_LONGEST, code);
     }
 }

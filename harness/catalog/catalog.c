@@ -207,8 +207,10 @@ const char *excluded_from(const struct workload *workload, const struct scenario
 }
 
 struct word name_of_build(const struct cd_variant *variant) {
-    const char *tag = toolchain_of(variant) ? toolchain_of(variant)->tag.text : "";
-    return format_word("%s%s%s", variant->name, *tag ? "@" : "", tag);
+    const struct toolchain *toolchain = toolchain_of(variant);
+    return toolchain && *toolchain->tag.text
+               ? format_word("%s@%s", variant->name, toolchain->tag.text)
+               : word_from(variant->name);
 }
 
 const char *kind_name(enum cd_kind kind) {

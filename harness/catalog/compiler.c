@@ -14,12 +14,12 @@ static bool ends_in_one_of(const char *path, const char *endings) {
     return dot && strstr(endings, format_word("%s ", dot).text);
 }
 
-static bool is_cpp(const char *path) {
+bool is_cpp_file(const char *path) {
     return ends_in_one_of(path, ".cpp .cc .cxx .c++ .C ");
 }
 
 bool is_source_file(const char *path) {
-    return is_cpp(path) || ends_in_one_of(path, ".c ");
+    return is_cpp_file(path) || ends_in_one_of(path, ".c ");
 }
 
 static bool has_flag(const text_list *flags, const char *start) {
@@ -100,7 +100,7 @@ static bool find_usual_toolchain(struct toolchain *toolchain, bool cpp, struct a
 
 bool recipe_complete(struct recipe *recipe, struct arena *arena, struct failure *failure) {
     const struct compile_options *options = &recipe->options;
-    bool cpp = is_cpp(recipe->sources.items[0]);
+    bool cpp = is_cpp_file(recipe->sources.items[0]);
     struct toolchain usual = {0};
     if (!options->toolchain && !find_usual_toolchain(&usual, cpp, arena, failure)) {
         return false;
@@ -139,13 +139,19 @@ static void add_headers(struct command_line *line) {
 }
 
 /* With their language, since a toolchain's compiler may be g++ for C, or gcc for C++. */
-static void add_sources(struct command_line *line, const text_list *sources) {
-    command_line_add_words(line, is_cpp(sources->items[0]) ? "-x c++" : "-x c");
-    FOR_EACH(source, *sources) {
-        struct path path = {{0}};
-        text_append(path.text, sizeof path.text, "%s%s", strchr("-@", **source) ? "./" : "",
-                    *source);
-        command_line_add(line, path.text);
+static void add_sources(struct command_line *line, const struct recipe *recipe) {
+    bool cpp = is_cpp_file(recipe->sources.items[0]);
+    if (recipe->generated) {
+        command_line_add_words(line, cpp ? "-x c++-cpp-output" : "-x cpp-output");
+        command_line_add(line, recipe->generated);
+    } else {
+        command_line_add_words(line, cpp ? "-x c++" : "-x c");
+        FOR_EACH(source, recipe->sources) {
+            struct path path = {{0}};
+            text_append(path.text, sizeof path.text, "%s%s", strchr("-@", **source) ? "./" : "",
+                        *source);
+            command_line_add(line, path.text);
+        }
     }
     command_line_add_words(line, "-x none");
 }
@@ -159,7 +165,13 @@ static void add_tracing(struct command_line *line, bool is_clang) {
     command_line_add(line, "-Wl,--no-whole-archive");
 }
 
-static void write_command(struct command_line *line, const struct recipe *recipe, bool traced) {
+static bool is_further_input(const char *flag) {
+    return *flag != '-' && (is_source_file(flag) || ends_in_one_of(flag, ".a .o .so .s .S "));
+}
+
+static void write_command(struct command_line *line, const struct compilation *compilation) {
+    const struct recipe *recipe = compilation->recipe;
+    bool links = compilation->product == PLAIN_LIBRARY || compilation->product == TRACED_LIBRARY;
     FOR_EACH(word, recipe->program) {
         command_line_add(line, *word);
     }
@@ -167,33 +179,48 @@ static void write_command(struct command_line *line, const struct recipe *recipe
     /* Or all the builds of a C++ file would share the static members of its templates. */
     command_line_add_words(line, recipe->compiler.is_clang ? "" : "-fno-gnu-unique");
     add_headers(line);
-    add_sources(line, &recipe->sources);
+    add_sources(line, recipe);
     FOR_EACH(flag, recipe->flags) {
-        command_line_add(line, *flag);
+        if (links || !is_further_input(*flag)) {
+            command_line_add(line, *flag);
+        }
     }
-    if (is_cpp(recipe->sources.items[0])) {
+    command_line_add_words(line, text_or(compilation->flags, ""));
+    if (is_cpp_file(recipe->sources.items[0])) {
         command_line_add(line, has_flag(&recipe->flags, "-stdlib=libc++") ? "-lc++" : "-lstdc++");
     }
     command_line_add(line, "-lm");
-    if (traced) {
+    if (compilation->product == TRACED_LIBRARY) {
         add_tracing(line, recipe->compiler.is_clang);
+    } else if (!links) {
+        command_line_add_words(line,
+                               compilation->product == ONLY_ERRORS ? "-fsyntax-only" : "-E -w");
     }
+    command_line_add_words(line,
+                           recipe->generated && compilation->product != ONLY_ERRORS ? "-w" : "");
+    command_line_add(line, "-o");
+    command_line_add(line, compilation->output.text);
+    line->log = compilation->log;
 }
 
-bool compile_library(const struct recipe *recipe, bool traced, struct path *library,
-                     struct failure *failure) {
-    if (!make_temporary_library(library, failure)) {
-        return false;
+bool compile_all(struct compilation *compilations, size_t count, struct failure *failure) {
+    struct command_line *lines = must_allocate(count + 1, sizeof *lines);
+    size_t ready = 0;
+    for (; ready < count && make_temporary_library(&compilations[ready].output, failure); ready++) {
+        write_command(&lines[ready], &compilations[ready]);
     }
-    struct command_line line = {0};
-    write_command(&line, recipe, traced);
-    command_line_add(&line, "-o");
-    command_line_add(&line, library->text);
-    bool built = command_line_run(&line, failure);
-    command_line_free(&line);
-    if (!built) {
-        remove(library->text);
+    size_t failed = ready == count ? command_lines_run(lines, count, failure) : count;
+    if (failed < count) {
+        describe_failure(failure, "cannot compile %s: %s",
+                         compilations[failed].recipe->sources.items[0], failure->message);
     }
-    return built ||
-           FAIL(failure, "cannot compile %s: %s", recipe->sources.items[0], failure->message);
+    bool built = ready == count && failed == count;
+    for (size_t i = 0; i < ready; i++) {
+        command_line_free(&lines[i]);
+        if (!built) {
+            remove(compilations[i].output.text);
+        }
+    }
+    free(lines);
+    return built;
 }

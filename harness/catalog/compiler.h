@@ -15,7 +15,8 @@ struct compile_options {
 
 /* All that it takes to build one library, as often as it is needed. */
 struct recipe {
-    text_list sources; /* in the language of the first */
+    text_list sources;     /* in the language of the first */
+    const char *generated; /* or a preprocessed file, which is compiled in their place */
     struct compile_options options;
     text_list program, flags; /* the flags in the order in which they override each other */
     struct compiler_identity compiler;
@@ -26,12 +27,22 @@ struct recipe {
 
 /* By its ending. */
 bool is_source_file(const char *path);
+bool is_cpp_file(const char *path);
 
 /* Completes a recipe that has its sources and options. */
 bool recipe_complete(struct recipe *recipe, struct arena *arena, struct failure *failure);
 
-/* Into a temporary file, which the caller removes if this succeeds. */
-bool compile_library(const struct recipe *recipe, bool traced, struct path *library,
-                     struct failure *failure);
+enum product { PLAIN_LIBRARY, TRACED_LIBRARY, PREPROCESSED_TEXT, ONLY_ERRORS };
+
+struct compilation {
+    const struct recipe *recipe;
+    enum product product;
+    const char *flags; /* after all others, or NULL */
+    const char *log;   /* an existing file for the compiler's messages, or NULL to print them */
+    struct path output;
+};
+
+/* Side by side, each into a temporary file. The caller removes those if this succeeds. */
+bool compile_all(struct compilation *compilations, size_t count, struct failure *failure);
 
 #endif

@@ -89,15 +89,16 @@ static bool load_from(struct library *library, const char *file, struct arena *a
 bool library_open(struct library *library, struct arena *arena, struct failure *failure) {
     if (library->recipe.sources.count == 0) {
         library->file = library->path;
-        return load_from(library, library->path, arena, failure);
     }
-    struct path built;
-    if (!recipe_complete(&library->recipe, arena, failure) ||
-        !compile_library(&library->recipe, false, &built, failure)) {
+    if (library->file) {
+        return load_from(library, library->file, arena, failure);
+    }
+    struct compilation built = {&library->recipe};
+    if (!recipe_complete(&library->recipe, arena, failure) || !compile_all(&built, 1, failure)) {
         return false;
     }
-    library->file = arena_text(arena, keep_open(built.text).text);
-    bool loaded = load_from(library, built.text, arena, failure);
-    remove(built.text);
+    library->file = arena_text(arena, keep_open(built.output.text).text);
+    bool loaded = load_from(library, built.output.text, arena, failure);
+    remove(built.output.text);
     return loaded;
 }

@@ -21,8 +21,8 @@ struct library {
     bool has_other_openmp; /* its threads would come from a runtime that the harness does not use */
 };
 
-/* Builds it if it has sources, and loads it. A library that crashes or hangs as it is loaded gets
- * a defect, and is no failure. */
+/* Builds it if it has sources and no file yet, and loads it. A library that crashes or hangs as it
+ * is loaded gets a defect, and is no failure. */
 bool library_open(struct library *library, struct arena *arena, struct failure *failure);
 
 #endif

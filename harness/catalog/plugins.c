@@ -80,15 +80,20 @@ bool add_library(struct library *library, enum known_names known, struct failure
                              name);
 }
 
-/* For what a compiler takes without a word, or with thousands. */
-static bool look_at_source(const char *path, bool *mentions_openmp, struct failure *failure) {
+static bool source_has(const char *path, const char *words) {
+    char *text = file_read(path, &(size_t){0}, &(struct failure){{0}});
+    bool found = text && strstr(text, words);
+    free(text);
+    return found;
+}
+
+bool check_source_encoding(const char *path, struct failure *failure) {
     size_t size = 0;
     char *text = file_read(path, &size, failure);
     if (!text) {
         return false;
     }
     bool is_wide = memchr(text, '\0', size_min(size, 8)) != NULL;
-    *mentions_openmp = strstr(text, "pragma omp parallel") != NULL;
     free(text);
     return !is_wide ||
            FAIL(failure, "%s is saved as UTF-16, which GCC and Clang do not read; save it as UTF-8",
@@ -102,18 +107,17 @@ bool add_variants_from(const char *path, const struct compile_options *options,
     }
     struct library *library = arena_allocate(catalog_arena(), 1, sizeof *library);
     library->path = path;
-    bool mentions_openmp = false;
     if (is_source_file(path)) {
         library->recipe.options = *options;
         *LIST_APPEND(catalog_arena(), library->recipe.sources) = path;
-        if (!look_at_source(path, &mentions_openmp, failure)) {
+        if (!check_source_encoding(path, failure)) {
             return false;
         }
     }
     if (!add_library(library, known, failure)) {
         return false;
     }
-    if (mentions_openmp && !library->calls_openmp) {
+    if (is_source_file(path) && !library->calls_openmp && source_has(path, "pragma omp parallel")) {
         struct warning warning = warning_with_text(WARNING_OPENMP_IGNORED, path_basename(path));
         fprintf(stderr, "Warning: %s.\n", warning_message(&warning).text);
     }

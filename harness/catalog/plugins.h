@@ -15,4 +15,7 @@ bool add_variants_from(const char *path, const struct compile_options *options,
 /* The same for a library in the catalog's arena, which has its path and recipe. */
 bool add_library(struct library *library, enum known_names known, struct failure *failure);
 
+/* For what a compiler would answer with thousands of errors. */
+bool check_source_encoding(const char *path, struct failure *failure);
+
 #endif

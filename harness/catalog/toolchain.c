@@ -66,15 +66,21 @@ bool parse_toolchain(struct toolchain *toolchain, const char *command, const cha
     return true;
 }
 
+static bool has_flag(const struct toolchain *toolchain, const char *wanted) {
+    bool found = false;
+    FOR_EACH(flag, toolchain->flags) {
+        found |= text_equal(*flag, wanted);
+    }
+    return found;
+}
+
 /* The compiler's name, and the flags that set it apart from other toolchains with that compiler. */
 static struct word choose_tag(const struct toolchain *toolchain, const toolchain_list *all) {
     struct word tag = word_from(name_of(toolchain));
     FOR_EACH(flag, toolchain->flags) {
         bool is_common = true;
         FOR_EACH(other, *all) {
-            is_common &=
-                !text_equal(name_of(other), name_of(toolchain)) ||
-                names_contain(&(struct names){other->flags.items, other->flags.count}, *flag);
+            is_common &= !text_equal(name_of(other), name_of(toolchain)) || has_flag(other, *flag);
         }
         if (!is_common && may_be_published(*flag)) {
             text_append(tag.text, sizeof tag.text, "%s", *flag);

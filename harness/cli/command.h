@@ -20,9 +20,9 @@ struct command {
     enum exit_status (*run)(struct options *options, struct failure *failure);
 };
 
-extern const struct command list_command, new_command, check_command, run_command, analyze_command,
-    probe_command, replay_command, doctor_command, report_command, compare_command, export_command,
-    summary_command, counting_command;
+extern const struct command list_command, new_command, check_command, run_command, layout_command,
+    analyze_command, probe_command, replay_command, doctor_command, report_command, compare_command,
+    export_command, summary_command, counting_command;
 
 #define INPUT_OPTIONS                                                                              \
     (ONLY(OPTION_VARIANT) | ONLY(OPTION_SCENARIO) | ONLY(OPTION_N) | ONLY(OPTION_SET) |            \

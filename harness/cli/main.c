@@ -9,19 +9,13 @@
 #include <errno.h>
 
 static const struct command *const commands[] = {
-    &list_command,
-    &new_command,
-    &check_command,
-    &run_command,
-    &analyze_command,
-    &probe_command,
-    &replay_command,
-    &doctor_command,
-    &summary_command,
-    &report_command,
-    &compare_command,
-    &export_command,
-    NULL,
+    &list_command,   &new_command,
+    &check_command,  &run_command,
+    &layout_command, &analyze_command,
+    &probe_command,  &replay_command,
+    &doctor_command, &summary_command,
+    &report_command, &compare_command,
+    &export_command, NULL,
 };
 
 static void print_overview(FILE *stream) {

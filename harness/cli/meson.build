@@ -7,6 +7,7 @@ harness_sources += files(
   'destination.c',
   'doctor.c',
   'export.c',
+  'layout.c',
   'list.c',
   'loaded_runs.c',
   'main.c',

@@ -1,4 +1,4 @@
-/* cacheduel new: writes a working duel or variant for the user to edit. */
+/* cacheduel new: writes a working duel, file of systems or variant for the user to edit. */
 
 #include "catalog/kit.h"
 #include "catalog/user_patterns.h"
@@ -9,6 +9,7 @@
 
 #define PLACEHOLDER "starter"
 #define DUEL "duel"
+#define LAYOUT "layout"
 
 static bool write_renamed(const char *path, const char *text, const char *name,
                           struct failure *failure) {
@@ -45,7 +46,8 @@ static struct wanted_file wanted_file_of(const struct options *options) {
 }
 
 static bool check_wanted(const char *kind, struct wanted_file wanted, struct failure *failure) {
-    struct choices kinds = {{DUEL}, 1};
+    struct choices kinds = {{DUEL, LAYOUT}, 2};
+    const size_t first_pattern = kinds.count;
     for (size_t i = 0; catalog_pattern(i); i++) {
         choices_add(&kinds, catalog_pattern(i)->name);
     }
@@ -53,17 +55,18 @@ static bool check_wanted(const char *kind, struct wanted_file wanted, struct fai
     if (!choose(&kinds, "pattern", kind, &index, failure)) {
         return false;
     }
-    if (index == 0) {
+    if (index < first_pattern) {
         return check_user_pattern_name(wanted.name.text, failure);
     }
-    return check_variant_name(catalog_pattern(index - 1), wanted.name.text, failure) &&
+    return check_variant_name(catalog_pattern(index - first_pattern), wanted.name.text, failure) &&
            (!wanted.is_cpp ||
-            FAIL(failure, "the starter of %s is C; only `new duel` has one in C++", kind));
+            FAIL(failure,
+                 "the starter of %s is C; only `new duel` and `new layout` have one in C++", kind));
 }
 
 static enum exit_status write_starter(struct options *options, struct failure *failure) {
     if (options->operands.count != 2) {
-        describe_failure(failure, "new takes a pattern and a name, or `duel` and a name, as in: "
+        describe_failure(failure, "new takes `duel`, `layout` or a pattern, and a name, as in: "
                                   "cacheduel new manager mine, or cacheduel new duel flow");
         return EXIT_USAGE;
     }
@@ -84,13 +87,14 @@ static enum exit_status write_starter(struct options *options, struct failure *f
     bool written = text && write_renamed(file.text, text, wanted.name.text, failure);
     free(text);
     if (written) {
-        printf("Wrote %s. Its contract is %s/cacheduel/%s.h\nTo race it: cacheduel run --add %s\n",
-               file.text, kit_path(KIT_HEADERS).text, kind, file.text);
+        printf("Wrote %s. Its contract is %s/cacheduel/%s.h\nTo race it: cacheduel %s %s\n",
+               file.text, kit_path(KIT_HEADERS).text, kind,
+               text_equal(kind, LAYOUT) ? LAYOUT : "run --add", file.text);
     }
     return written ? EXIT_DONE : EXIT_FAULT;
 }
 
 const struct command new_command = {
-    "new", "duel|PATTERN NAME [OPTION...]",
-    "Write NAME.c: a working duel of your own, or a variant of a pattern", ONLY(OPTION_CPP),
-    write_starter};
+    "new", "duel|layout|PATTERN NAME [OPTION...]",
+    "Write NAME.c: a duel of your own, systems for `layout`, or a variant of a pattern",
+    ONLY(OPTION_CPP), write_starter};

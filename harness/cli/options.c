@@ -61,6 +61,7 @@ static const struct {
                                "exit 1 if its simulated misses at any level rose by more"},
     [OPTION_FAIL_ON_VANISHED] = {"--fail-on-vanished", SWITCH, "",
                                  "exit 1 if NEW lacks an entry, or a figure, that OLD has"},
+    [OPTION_EMIT] = {"--emit", PATH, "FILE.h", "write the recommended layout as a C header"},
     [OPTION_CPP] = {"--cpp", SWITCH, "", "write C++, as NAME.cpp; a NAME that ends so does too"},
     [OPTION_TABLES] = {"--tables", SWITCH, "",
                        "print every duel's table, even for a long run on a terminal"},
@@ -212,6 +213,16 @@ void options_inherit(struct options *options, const struct options *other, optio
             copy_names(options, &options->given[option], &other->given[option]);
         }
     }
+}
+
+void options_move_operands(struct options *options, enum option option) {
+    struct names *given = &options->given[option];
+    for (size_t i = 0; i < given->count; i++) {
+        names_add(&options->operands, given->items[i]);
+    }
+    free(given->items);
+    *given = options->operands;
+    options->operands = (struct names){0};
 }
 
 const char *option_flag(enum option option) {

@@ -34,6 +34,7 @@ enum option {
     OPTION_FAIL_ON_REGRESSION,
     OPTION_FAIL_ON_MISSES,
     OPTION_FAIL_ON_VANISHED,
+    OPTION_EMIT,
     OPTION_CPP,
     OPTION_TABLES,
     OPTION_NO_SUMMARY,
@@ -65,6 +66,9 @@ void options_free(struct options *options);
 /* Copies the `wanted` options that `options` lacks, and the operands if they are wanted too. */
 void options_inherit(struct options *options, const struct options *other, option_set wanted,
                      bool with_operands);
+
+/* Makes the operands the first values of an option. */
+void options_move_operands(struct options *options, enum option option);
 
 const char *option_flag(enum option option);
 

@@ -1,10 +1,14 @@
 /* cacheduel run: verifies, times, writes results, and prints tables and a summary. */
+#include "cli/run.h"
+
 #include "analyze/lesson_analysis.h"
 #include "cli/checkpoint.h"
+#include "layout/study.h"
 #include "measure/measure.h"
 #include "measure/noise.h"
 #include "output/duel_lines.h"
 #include "output/progress.h"
+#include "output/struct_screen.h"
 #include "output/summary_screen.h"
 #include "output/terminal.h"
 #include "plan/narrowing.h"
@@ -20,6 +24,7 @@ struct runner {
     struct checkpoint checkpoint;
     struct skip_list skip_list;
     struct progress progress;
+    run_sequel sequel;
     bool prints_tables;
     struct duel_lines lines; /* or else these */
 };
@@ -109,13 +114,13 @@ static bool run_remaining(struct runner *runner, struct failure *failure) {
 }
 
 /* The analyses are not saved, so that the file is the same with and without a summary. A script
- * that names its sizes is spared the time that they take. */
+ * that names its sizes is spared the time that they take, unless it asks for a layout. */
 static void end_with_summary(struct runner *runner, struct results *results,
                              const struct options *options) {
     const struct session *session = &runner->session;
     struct failure failure = {{0}};
     progress_show_step(&runner->progress, "Simulating, to find the causes");
-    bool skips = !is_terminal(stdout) && !session->plan.limits.default_sizes;
+    bool skips = !is_terminal(stdout) && !session->plan.limits.default_sizes && !runner->sequel;
     bool analyzed = skips || analyze_lessons(results, &session->plan, &failure);
     progress_clear(&runner->progress);
     if (!analyzed) {
@@ -137,6 +142,9 @@ static enum exit_status run_plan(struct runner *runner, const struct options *op
     if (!start_timing(failure) || !checkpoint_save(checkpoint, failure)) {
         return EXIT_FAULT;
     }
+    for (size_t i = 0; study_at(i); i++) {
+        print_struct(&study_at(i)->description);
+    }
     if (!run_remaining(runner, failure)) {
         return checkpoint_break_off(checkpoint, options, &runner->session.plan, failure);
     }
@@ -152,13 +160,17 @@ static enum exit_status run_plan(struct runner *runner, const struct options *op
     if (!option_value(options, OPTION_NO_SUMMARY)) {
         end_with_summary(runner, &shown, options);
     }
+    struct failure of_sequel;
+    bool is_done = !runner->sequel || runner->sequel(&shown, options, &of_sequel);
     results_free(&shown);
-    return checkpoint_conclude(checkpoint, options, count_failed_entries(&checkpoint->results),
-                               failure);
+    enum exit_status status = checkpoint_conclude(
+        checkpoint, options, count_failed_entries(&checkpoint->results), failure);
+    *failure = is_done ? *failure : of_sequel;
+    return is_done ? status : EXIT_FAULT;
 }
 
-static enum exit_status run(struct options *options, struct failure *failure) {
-    struct runner runner = {.checkpoint = {"run"}};
+enum exit_status run_duels(struct options *options, run_sequel sequel, struct failure *failure) {
+    struct runner runner = {.checkpoint = {"run"}, .sequel = sequel};
     enum exit_status status = EXIT_USAGE;
     if (checkpoint_load(&runner.checkpoint, options, &runner.session, SELECTORS, failure) &&
         session_open(&runner.session, options, FOR_TIMING, failure) &&
@@ -173,9 +185,10 @@ static enum exit_status run(struct options *options, struct failure *failure) {
     return status;
 }
 
+static enum exit_status run(struct options *options, struct failure *failure) {
+    return run_duels(options, NULL, failure);
+}
+
 const struct command run_command = {
     "run", "[PATTERN...] [OPTION...]",
-    "Verify and time variants, write results, and end with a summary",
-    (SELECTORS & ~ONLY(OPTION_TLB)) | ONLY(OPTION_OUTPUT) | ONLY(OPTION_RESUME) |
-        ONLY(OPTION_TABLES) | ONLY(OPTION_NO_SUMMARY),
-    run};
+    "Verify and time variants, write results, and end with a summary", RUN_OPTIONS, run};

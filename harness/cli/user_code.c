@@ -2,6 +2,7 @@
 
 #include "catalog/plugins.h"
 #include "catalog/rebuilds.h"
+#include "layout/study.h"
 #include "run/case_survey.h"
 
 static struct compile_options options_for(const struct plan *plan, size_t toolchain) {
@@ -24,8 +25,11 @@ bool add_user_files(struct plan *plan, const struct options *options, struct fai
         for (size_t build = 0; added && build < builds; build++) {
             struct compile_options compiling = options_for(plan, build);
             compiling.flags = options->given[OPTION_CFLAGS];
-            added = add_variants_from(files->items[i], &compiling,
-                                      build == 0 ? ARE_MISTAKES : ARE_REBUILDS, failure);
+            added = is_systems_file(files->items[i])
+                        ? add_layouts_from(files->items[i], &compiling,
+                                           &options->given[OPTION_VARIANT], failure)
+                        : add_variants_from(files->items[i], &compiling,
+                                            build == 0 ? ARE_MISTAKES : ARE_REBUILDS, failure);
         }
     }
     return added;

@@ -4,6 +4,7 @@
 #include "common/text.h"
 
 #include <assert.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -31,6 +32,18 @@ const char *arena_text(struct arena *arena, const char *text) {
     char *copy = arena_copy(arena, text, strlen(text) + 1);
     text_make_printable(copy);
     return copy;
+}
+
+const char *arena_format(struct arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+    char *text = arena_allocate(arena, size, 1);
+    va_start(arguments, format);
+    vsnprintf(text, size, format, arguments);
+    va_end(arguments);
+    return text;
 }
 
 void arena_adopt(struct arena *arena, struct arena *other) {

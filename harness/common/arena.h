@@ -20,6 +20,9 @@ __attribute__((returns_nonnull)) void *arena_copy(struct arena *arena, const voi
 /* A copy in printable UTF-8, or NULL if the text is NULL or empty. */
 const char *arena_text(struct arena *arena, const char *text);
 
+__attribute__((returns_nonnull, format(printf, 2, 3))) const char *
+arena_format(struct arena *arena, const char *format, ...);
+
 /* Moves all that `other` holds into `arena`. */
 void arena_adopt(struct arena *arena, struct arena *other);
 void arena_free(struct arena *arena);

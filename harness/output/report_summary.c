@@ -1,6 +1,7 @@
 #include "output/report_summary.h"
 
 #include "output/duel_causes.h"
+#include "output/report_struct.h"
 #include "output/summary_text.h"
 #include "output/threshold_text.h"
 #include "stats/threshold.h"
@@ -110,6 +111,7 @@ json_t *words_for_summary(const struct results *results, struct arena *arena) {
         set_member(json, "setting", encode_text(summary->setting));
         set_member(json, "rows", rows);
         set_member(json, "notes", encode_texts(summary->notes));
+        set_member(json, "struct", words_for_struct(summary->duel->about.user_struct, arena));
         set_member(json, "threshold", encode_threshold(results, summary->duel));
         json_array_append_new(array, json);
     }

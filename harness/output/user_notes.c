@@ -1,6 +1,7 @@
 #include "output/user_notes.h"
 
 #include "output/cause_text.h"
+#include "output/recommendation_text.h"
 #include "output/sweep_text.h"
 #include "output/verdict_text.h"
 #include "stats/lesson.h"
@@ -141,6 +142,12 @@ struct user_notes notes_on_cases(const struct results *results, const struct due
                        "An unverified case had no answers to compare, so it may be faster only "
                        "because it does less.");
         }
+    }
+    if (duel->about.user_struct) {
+        FOR_EACH(warning, duel->about.user_struct->warnings) {
+            add_if_new(arena, &notes.notes, arena_format(arena, "Warning: %s.", *warning));
+        }
+        add_note(&notes, describe_recommendation(results, duel), arena);
     }
     return notes;
 }

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -41,23 +42,63 @@ char *const *command_line_end(struct command_line *line) {
     return line->words.data;
 }
 
-bool command_line_run(struct command_line *line, struct failure *failure) {
+/* Release it with buffer_free. */
+static struct buffer environment_for(const struct command_line *line) {
+    static char english[] = "LC_ALL=C";
+    struct buffer variables = {0};
+    for (char **variable = environ; *variable; variable++) {
+        if (!line->log || strncmp(*variable, english, strlen("LC_ALL=")) != 0) {
+            *(char **)buffer_append(&variables, sizeof(char *)) = *variable;
+        }
+    }
+    *(char **)buffer_append(&variables, sizeof(char *)) = line->log ? english : NULL;
+    *(char **)buffer_append(&variables, sizeof(char *)) = NULL;
+    return variables;
+}
+
+static bool start(struct command_line *line, struct failure *failure) {
     char *const *words = command_line_end(line);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    if (line->log) {
+        posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, line->log, O_WRONLY | O_TRUNC, 0);
+    }
     posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
     signal(SIGCHLD, SIG_DFL); /* if it is ignored, no status is kept */
-    pid_t child = 0;
-    int error = posix_spawnp(&child, words[0], &actions, NULL, words, environ);
+    struct buffer variables = environment_for(line);
+    int error = posix_spawnp(&line->process, words[0], &actions, NULL, words, variables.data);
+    buffer_free(&variables);
     posix_spawn_file_actions_destroy(&actions);
-    if (error) {
-        return FAIL(failure, "cannot run %s: %s", words[0], strerror(error));
-    }
+    return !error || FAIL(failure, "cannot run %s: %s", words[0], strerror(error));
+}
+
+static bool succeeds(const struct command_line *line) {
     int status = -1;
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+    while (waitpid(line->process, &status, 0) < 0 && errno == EINTR) {
     }
-    return status == 0 || FAIL(failure, "%s failed, as it says above", words[0]);
+    return status == 0;
+}
+
+size_t command_lines_run(struct command_line *lines, size_t count, struct failure *failure) {
+    cpu_set_t cpus;
+    size_t at_once = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? (size_t)CPU_COUNT(&cpus) : 1;
+    size_t failed = count;
+    for (size_t started = 0, ended = 0; ended < started || started < size_min(count, failed);) {
+        if (failed == count && started < count && started - ended < at_once) {
+            failed = start(&lines[started], failure) ? failed : started;
+            started += failed == count;
+        } else if (!succeeds(&lines[ended++]) && ended <= failed) {
+            failed = ended - 1;
+            describe_failure(failure, "%s failed%s", command_line_word(&lines[failed], 0),
+                             lines[failed].log ? "" : ", as it says above");
+        }
+    }
+    return failed;
+}
+
+bool command_line_run(struct command_line *line, struct failure *failure) {
+    return command_lines_run(line, 1, failure) == 1;
 }
 
 void command_line_free(struct command_line *line) {

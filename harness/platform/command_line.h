@@ -8,6 +8,8 @@
 /* Zero is valid and empty. */
 struct command_line {
     struct buffer words;
+    const char *log; /* a file for what it prints, in English, in place of standard error */
+    int process;     /* while it runs */
 };
 
 void command_line_add(struct command_line *line, const char *word);
@@ -29,6 +31,9 @@ char *const *command_line_end(struct command_line *line);
 
 /* True if it exits with 0. All that it prints goes to standard error. */
 bool command_line_run(struct command_line *line, struct failure *failure);
+/* As many at once as there are CPUs. Returns the index of the first that failed, or else `count`.
+ */
+size_t command_lines_run(struct command_line *lines, size_t count, struct failure *failure);
 void command_line_free(struct command_line *line);
 
 #endif

@@ -13,6 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -189,6 +190,13 @@ struct path keep_open(const char *path) {
     struct path kept;
     snprintf(kept.text, sizeof kept.text, "/proc/self/fd/%d", open(path, O_RDONLY));
     return kept;
+}
+
+bool keep_in_memory(const char *content, size_t size, struct path *path, struct failure *failure) {
+    int descriptor = memfd_create("cacheduel", 0);
+    snprintf(path->text, sizeof path->text, "/proc/self/fd/%d", descriptor);
+    return (descriptor >= 0 && write_at(descriptor, 0, content, size)) ||
+           FAIL(failure, "cannot make a temporary file: %s", strerror(errno));
 }
 
 bool make_folders(const char *path, struct failure *failure) {

@@ -42,6 +42,9 @@ void remove_temporary_folder(const char *path);
 /* A short path by which this process and its children can read the file once it is removed. */
 struct path keep_open(const char *path);
 
+/* The same for a new file that is in no folder. */
+bool keep_in_memory(const char *content, size_t size, struct path *path, struct failure *failure);
+
 /* Makes a folder and its parents. */
 bool make_folders(const char *path, struct failure *failure);
 

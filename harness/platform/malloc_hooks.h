@@ -16,6 +16,6 @@ struct malloc_hooks {
 };
 
 /* For the rest of the process, since blocks that they gave out may be freed at any time. */
-void install_malloc_hooks(const struct malloc_hooks *hooks);
+void install_malloc_hooks(const struct malloc_hooks *installed);
 
 #endif

@@ -17,6 +17,7 @@ platform_sources = files(
   'core_kinds.c',
   'counter_events.c',
   'counters.c',
+  'debug_types.c',
   'elf_file.c',
   'file_lock.c',
   'files.c',

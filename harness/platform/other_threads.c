@@ -53,7 +53,9 @@ bool wait_for_other_threads(const struct thread_team *team, double seconds) {
 
 bool has_had_other_threads(void) {
     const double least_for_a_thread = 5e-6; /* two clocks are read, one after the other */
-    return find_other_threads(&(struct thread_team){0}).count > 1 ||
-           (cpu_seconds_elsewhere() > least_for_a_thread &&
-            cpu_seconds_elsewhere() > least_for_a_thread);
+    if (find_other_threads(&(struct thread_team){0}).count > 1) {
+        return true;
+    }
+    double first_reading = cpu_seconds_elsewhere(); /* an interrupt can inflate one */
+    return first_reading > least_for_a_thread && cpu_seconds_elsewhere() > least_for_a_thread;
 }

@@ -361,6 +361,55 @@ static const struct field budget_fields[] = {
 };
 static const struct type budget = {RECORD(budget, budget_fields)};
 
+/* The records of struct_results.h. */
+
+static const struct field field_use_result_fields[] = {
+    FIELD(field_use_result, system, text),
+    FIELD(field_use_result, touches, figure),
+    FIELD(field_use_result, reads, figure),
+    FIELD(field_use_result, writes, figure),
+};
+static const struct type field_use_result = {RECORD(field_use_result, field_use_result_fields)};
+
+static const struct field field_result_fields[] = {
+    FIELD(field_result, name, text),       FIELD(field_result, type, text),
+    FIELD(field_result, offset, integer),  FIELD(field_result, bytes, integer),
+    FIELD(field_result, kept_whole, text), FIELD(field_result, uses, LIST(field_use_result)),
+};
+static const struct type field_result = {RECORD(field_result, field_result_fields)};
+
+static const struct field system_result_fields[] = {
+    FIELD(system_result, name, text),
+    FIELD(system_result, kind, text),
+    FIELD(system_result, share, figure),
+    FIELD(system_result, visits_per_item, figure),
+};
+static const struct type system_result = {RECORD(system_result, system_result_fields)};
+
+static const struct field array_result_fields[] = {
+    FIELD(array_result, name, text),
+    FIELD(array_result, bytes, integer),
+    FIELD(array_result, items, integer),
+    FIELD(array_result, fields, LIST(text)),
+};
+static const struct type array_result = {RECORD(array_result, array_result_fields)};
+
+static const struct field layout_result_fields[] = {
+    FIELD(layout_result, variant, text),
+    FIELD(layout_result, arrays, LIST(array_result)),
+};
+static const struct type layout_result = {RECORD(layout_result, layout_result_fields)};
+
+static const struct field struct_result_fields[] = {
+    FIELD(struct_result, name, text),
+    FIELD(struct_result, bytes, integer),
+    FIELD(struct_result, fields, LIST(field_result)),
+    FIELD(struct_result, systems, LIST(system_result)),
+    FIELD(struct_result, layouts, LIST(layout_result)),
+    FIELD(struct_result, warnings, LIST(text)),
+};
+static const struct type struct_result = {RECORD(struct_result, struct_result_fields)};
+
 /* The records of results.h. */
 
 static const struct field ratio_fields[] = {
@@ -468,6 +517,7 @@ static const struct field duel_about_fields[] = {
     FIELD(duel_about, threshold_limit, figure),
     FIELD(duel_about, parameters, MAP(text)),
     FIELD(duel_about, choices, MAP(LIST(text))),
+    RENAMED(duel_about, "struct", user_struct, POINTER(struct_result)),
 };
 static const struct type duel_about = {RECORD(duel_about, duel_about_fields)};
 
@@ -506,6 +556,7 @@ static const struct field duel_result_fields[] = {
     FIELD(duel_result, baseline, text),
     FIELD(duel_result, outcome, outcome),
     FIELD(duel_result, winner, text),
+    FIELD(duel_result, recommended, text),
     FIELD(duel_result, contenders, LIST(text)),
     FIELD(duel_result, cpus, LIST_OR_NULL(integer)),
     FIELD(duel_result, warnings, LIST(text)),

@@ -11,6 +11,7 @@
 #include "results/conclusions.h"
 #include "results/origin.h"
 #include "results/settings.h"
+#include "results/struct_results.h"
 
 #include <stdint.h>
 
@@ -153,6 +154,7 @@ struct duel_about {
     double threshold_limit;   /* and its value at which that is most likely */
     LIST_OF(struct parameter_meaning) parameters;
     LIST_OF(struct choice_order) choices;
+    const struct struct_result *user_struct; /* if the variants are its layouts */
     const char *unknown;
 };
 
@@ -204,6 +206,7 @@ struct duel_result {
 
     enum outcome outcome;
     const char *baseline, *winner;
+    const char *recommended; /* a layout's variant; a conclusion */
     text_list contenders, warnings;
     const struct cache_model *cache_model;
     LIST_OF(struct entry_result) entries;

@@ -56,6 +56,15 @@ static const struct {
 
     [WARNING_OPENMP_IGNORED] = {"{text} has OpenMP pragmas, but was built without OpenMP and runs "
                                 "on one thread; add --cflags -fopenmp"},
+    [WARNING_IDLE_SYSTEM] = {"{text} changes nothing, so the compiler may remove it. If it only "
+                             "reads, add its results to a global"},
+    [WARNING_CHANGING_WORK] =
+        {"{text} uses {advice} fields in each visit after thousands of frames than at first. A "
+         "fast layout "
+         "plays more frames than a slow one, so keep the work steady, as by respawning what dies"},
+    [WARNING_DENORMALS] = {"{text} decays into denormal floats, which are slow on many processors. "
+                           "A fast layout plays more "
+                           "frames than a slow one, so set small values to 0"},
     [WARNING_LONE_CASE] =
         {"{text} has only one case, so there is nothing to race it against. Cases race each other "
          "if their first argument, the pattern, is the same"},

@@ -38,6 +38,7 @@ static void describe_lesson(struct duel_result *duel, const struct workload *wor
     struct duel_about *about = &duel->about;
     about->question = workload->question;
     about->file = workload->file;
+    about->user_struct = workload->user_struct;
     about->plain = workload->plain;
     about->cure = workload->cure;
     about->threshold = workload->threshold;
@@ -116,7 +117,7 @@ struct entry_result describe_variant(const struct cd_variant *variant, const cha
         entry.flags = library->recipe.published_flags;
         entry.toolchain = toolchain_of(variant) ? toolchain_of(variant)->description : NULL;
     }
-    if (is_added(variant)) {
+    if (plugin && is_added(variant)) {
         entry.source =
             (struct source_file){arena_text(arena, path_basename(plugin->library->path)),
                                  arena_text(arena, format_digest(plugin->library->digest).text)};

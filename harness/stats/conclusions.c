@@ -2,6 +2,7 @@
 
 #include "stats/budget.h"
 #include "stats/cause.h"
+#include "stats/recommendation.h"
 #include "stats/sweep.h"
 #include "stats/threshold.h"
 #include "stats/verdict.h"
@@ -24,6 +25,8 @@ void draw_conclusions(struct results *results) {
     LIST_RESET(results->thresholds);
     FOR_EACH(duel, results->duels) {
         duel->outcome = outcome_of(duel); /* which older files lack */
+        const struct entry_result *layout = recommend_layout(duel).chosen;
+        duel->recommended = layout ? layout->variant : NULL;
         derive_causes(results->probe, duel, arena);
     }
     lesson_list lessons = find_lessons(results, arena);

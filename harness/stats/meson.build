@@ -11,6 +11,7 @@ harness_sources += files(
   'level_speed.c',
   'miss_change.c',
   'period.c',
+  'recommendation.c',
   'series.c',
   'statistics.c',
   'stopping.c',

@@ -137,7 +137,9 @@ static void examine_case(struct instance *instance, const struct transcript_requ
     if (instance_digest(instance) != reply->frame_digests[reply->frames_observed - 1]) {
         supervisor_stop((struct reason){REASON_UNSTEADY_ANSWER});
     }
-    if (!request->may_be_tiny && !shows_small_work(instance, reply) &&
+    /* A layout answers with all that its systems can change, so none of that was removed. */
+    bool is_layout = instance->context.trial->workload->user_struct != NULL;
+    if (!request->may_be_tiny && !is_layout && !shows_small_work(instance, reply) &&
         has_empty_frames(instance, &reply->usage)) {
         supervisor_stop((struct reason){REASON_EMPTY_FRAME});
     }

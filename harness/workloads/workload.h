@@ -10,8 +10,9 @@
 #include <stdio.h>
 
 struct recording;
+struct struct_result;
 
-enum { PARAMETER_LIMIT = 12, MOST_ITEMS = 1000000000 };
+enum { PARAMETER_LIMIT = 14, MOST_ITEMS = 1000000000 };
 
 enum parameter_type { PARAMETER_REAL, PARAMETER_INTEGER, PARAMETER_CHOICE };
 
@@ -158,8 +159,9 @@ struct workload {
     size_t landmark_n;         /* a size that the presets always include, or 0 */
     const char *replay_header; /* NULL if it takes no recording */
 
-    bool is_users;    /* its variants are the cases of a user's duel */
-    const char *file; /* that has the first of those, without its folder */
+    bool is_users;                           /* its variants are the cases of a user's duel */
+    const char *file;                        /* that has the first of those, without its folder */
+    const struct struct_result *user_struct; /* if those are its layouts */
     struct size_range sizes;
     struct memory_growth growth; /* for a user's duel, in place of `item_bytes` */
 

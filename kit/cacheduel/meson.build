@@ -1,5 +1,5 @@
 # The contracts, for <cacheduel/PATTERN.h>, and what a copy of one of our variants includes.
-contract_headers = ['variant.h', 'duel.h', 'duel.hpp', 'vectors.h', 'lift.h']
+contract_headers = ['variant.h', 'duel.h', 'duel.hpp', 'layout.h', 'layout_case.h', 'vectors.h', 'lift.h']
 foreach pattern, _ : variant_table
   contract_headers += pattern / pattern + '.h'
 endforeach

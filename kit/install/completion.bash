@@ -13,7 +13,7 @@ _cacheduel() {
         words="csv markdown gbench"
     elif [[ $previous != -* && $command =~ ^(list|check|run|analyze|replay|new)$ ]]; then
         words=$("$program" list | sed -n 's/^\([a-z]*\): .*/\1/p')
-        [[ $command != new ]] || words+=" duel"
+        [[ $command != new ]] || words+=" duel layout"
     fi
     mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")
 }

@@ -1,11 +1,20 @@
-starters = files('../starters/duel.c', '../starters/duel.cpp')
+starters = files('../starters/duel.c', '../starters/duel.cpp', '../starters/layout.c', '../starters/layout.cpp')
 foreach pattern, _ : variant_table
   starters += files('../starters' / pattern + '.c')
 endforeach
 # Built only so that the compiler and the linter see them.
 static_library(
   'starters',
-  starters + files('../../examples/record_trace.c', '../../examples/flow_field.c', '../../examples/open_list.cpp'),
+  starters + files(
+    '../../examples/flow_field.c',
+    '../../examples/layout_random_access.c',
+    '../../examples/layout_rare_fields.c',
+    '../../examples/layout_streaming.c',
+    '../../examples/open_list.cpp',
+    '../../examples/record_trace.c',
+    '../../tests/data/layout/monsters.c',
+    '../../tests/data/layout/ships.cpp',
+  ),
   include_directories: '..',
   c_args: '-D_GNU_SOURCE',
   cpp_args: '-Wno-missing-field-initializers',

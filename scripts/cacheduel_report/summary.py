@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from . import fields
 from .causes import Cause, read_cause
 from .fields import Json
+from .user_struct import UserStruct, read_user_struct
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,7 @@ class Summary:
     rows: list[SummaryRow]
     notes: list[str]
     threshold: Threshold | None
+    user_struct: UserStruct | None
 
     @property
     def rivals(self) -> list[SummaryRow]:
@@ -124,4 +126,5 @@ def read_summary(raw: Json) -> Summary:
         rows=[_row(row) for row in fields.records(raw, "rows")],
         notes=fields.texts(raw, "notes"),
         threshold=_threshold(found) if (found := fields.record(raw, "threshold")) else None,
+        user_struct=read_user_struct(found) if (found := fields.record(raw, "struct")) else None,
     )

@@ -30,7 +30,7 @@ TEST(a_scan_of_more_than_the_cache_misses_every_line_and_its_writes_are_counted)
         tracer_begin_frame(tracer, frame == 1);
         tracer_begin_phase(tracer, "scan");
         for (size_t line = 0; line < LINES; line++) {
-            tap_record(&tap, memory[line], 8, &tap);
+            tap_record(&tap, TAP_LOAD, memory[line], 8, &tap);
             memory[line][0] = (char)(line < 10);
         }
         if (tracer_counts_writes(tracer)) {

@@ -1,0 +1,99 @@
+#include "layout/answer_code.h"
+
+#include "layout/value_spans.h"
+#include "workloads/observer.h"
+
+#include <string.h>
+
+enum { LONGEST_NAME = 48 };
+
+struct answer_writing {
+    struct code *code;
+    struct arena *arena;
+    text_list names;
+};
+
+/* An answer has one type, and a case has only so many names. */
+static const char *name_for(struct answer_writing *writing, const char *path,
+                            const span_list *spans, enum span_type type) {
+    static const char *const words[SPAN_TYPE_COUNT] = {"integers", "floats", "doubles", "pointers"};
+    bool is_mixed = false;
+    FOR_EACH(span, *spans) {
+        is_mixed |= span->type != type;
+    }
+    const char *name =
+        is_mixed ? arena_format(writing->arena, "the %s in %s", words[type], path) : path;
+    if (strlen(path) > LONGEST_NAME - strlen("the pointers in ") ||
+        add_if_new(writing->arena, &writing->names, name) >= ANSWER_LIMIT - SPAN_TYPE_COUNT) {
+        return arena_format(writing->arena, "the other %s", words[type]);
+    }
+    return name;
+}
+
+static size_t write_spans(struct answer_writing *writing, const char *path,
+                          const struct debug_type *type, size_t offset) {
+    span_list spans = spans_of(type, writing->arena);
+    FOR_EACH(span, spans) {
+        write_code(writing->code, "{\"%s\", (enum cd_span_type)%d, %zu, %zu, %u},\n",
+                   name_for(writing, path, &spans, span->type), (int)span->type,
+                   offset + span->offset, span->bytes, span->mask);
+    }
+    return spans.count;
+}
+
+static size_t write_fields(struct answer_writing *writing, const struct item *item, bool named) {
+    size_t count = 0;
+    FOR_EACH(leaf, item->leaves) {
+        if ((*leaf)->is_named == named) {
+            count += write_spans(writing, (*leaf)->path, (*leaf)->type, (*leaf)->offset);
+        }
+    }
+    return count;
+}
+
+/* What a library's class keeps in its bytes is its own affair. */
+static bool is_plain_data(const struct debug_type *type) {
+    type = bare_type(type);
+    bool is_plain =
+        !type->has_destructor && (type->kind != DEBUG_ARRAY || is_plain_data(type->target));
+    FOR_EACH(member, type->members) {
+        is_plain = is_plain && is_plain_data(member->type);
+    }
+    return is_plain;
+}
+
+#define END_OF_SPANS "{0, cd_span_bytes, 0, 0, 0}};\n"
+
+/* A global is where a system leaves what it adds up, so the compiler must also keep it. */
+static void write_globals(struct answer_writing *writing, const debug_variable_list *globals) {
+    write_code(writing->code, "static void cd_answer_globals(struct cd_duel *cd_duel) {\n");
+    FOR_EACH(global, *globals) {
+        if (text_starts_with(global->name, "cd_") || strchr(global->name, '<') ||
+            is_const_type(global->type) || bare_type(global->type)->kind == DEBUG_REFERENCE) {
+            continue;
+        }
+        write_code(writing->code, "cd_keep((const void *)&%s);\n", global->name);
+        if (global->type->bytes <= ITEM_BYTES_LIMIT && is_plain_data(global->type)) {
+            write_code(writing->code, "{ static const struct cd_span cd_its[] = {\n");
+            size_t count =
+                write_spans(writing, arena_format(writing->arena, "the global %s", global->name),
+                            global->type, 0);
+            write_code(writing->code,
+                       END_OF_SPANS
+                       "cd_answer_spans(cd_duel, (const void *)&%s, 1, %zu, cd_its, %zu); }\n",
+                       global->name, global->type->bytes, count);
+        }
+    }
+    write_code(writing->code, "}\n");
+}
+
+void write_answers(struct code *code, const struct item *item, const debug_variable_list *globals,
+                   struct arena *arena) {
+    struct answer_writing writing = {code, arena};
+    write_code(code, "static const struct cd_span cd_spans[] = {\n");
+    size_t used = write_fields(&writing, item, true);
+    size_t count = used + write_fields(&writing, item, false);
+    write_code(code, END_OF_SPANS "enum { cd_span_count = %zu, cd_used_span_count = %zu };\n",
+               count, used);
+    write_globals(&writing, globals);
+}

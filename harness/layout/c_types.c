@@ -1,0 +1,290 @@
+#include "layout/c_types.h"
+
+#include <string.h>
+
+static struct declaration declare(struct type_writer *writer, const struct debug_type *type,
+                                  const char *declarator, const char *hint);
+
+static const char *keyword_of(const struct debug_type *type) {
+    return type->kind == DEBUG_STRUCT  ? "struct "
+           : type->kind == DEBUG_UNION ? "union "
+           : type->kind == DEBUG_ENUM  ? "enum "
+                                       : "";
+}
+
+const char *alignment_specifier(const struct type_writer *writer, size_t alignment) {
+    return arena_format(writer->arena,
+                        writer->is_for_header ? "alignas(%zu) " : "__attribute__((aligned(%zu))) ",
+                        alignment);
+}
+
+bool is_game_type(const struct type_writer *writer, const struct debug_type *type) {
+    return writer->is_for_header && !writer->is_cpp && type->name && !type->is_from_main_file &&
+           !type->is_nested && (type->kind == DEBUG_TYPEDEF || *keyword_of(type));
+}
+
+static bool is_standard_typedef(const struct type_writer *writer, const struct debug_type *type) {
+    static const char names[] =
+        " int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t "
+        "intptr_t uintptr_t size_t ptrdiff_t ";
+    return writer->is_for_header && type->kind == DEBUG_TYPEDEF && !type->is_from_main_file &&
+           strstr(names, format_word(" %s ", type->name).text);
+}
+
+/* NULL if plain C has none for it. */
+static const char *number_type(const struct type_writer *writer, const struct debug_type *type) {
+    static const char *const integers[][2] = {[1] = {"signed char", "unsigned char"},
+                                              [2] = {"short", "unsigned short"},
+                                              [4] = {"int", "unsigned"},
+                                              [8] = {"long long", "unsigned long long"}};
+    if (type->kind == DEBUG_BOOL) {
+        return writer->is_for_header || writer->is_cpp ? "bool" : "_Bool";
+    }
+    if (type->kind == DEBUG_FLOAT) {
+        return type->bytes == sizeof(float)    ? "float"
+               : type->bytes == sizeof(double) ? "double"
+                                               : NULL;
+    }
+    if (type->kind == DEBUG_VOID || text_equal(type->name, "char")) {
+        return type->kind == DEBUG_VOID ? "void" : "char";
+    }
+    enum debug_kind kind = type->kind == DEBUG_ENUM ? bare_type(type->target)->kind : type->kind;
+    bool is_integer = type->kind == DEBUG_ENUM || kind == DEBUG_SIGNED || kind == DEBUG_UNSIGNED;
+    return is_integer && type->bytes < COUNT_OF(integers)
+               ? integers[type->bytes][kind != DEBUG_SIGNED]
+               : NULL;
+}
+
+static const char *joined(const struct type_writer *writer, const char *type,
+                          const char *declarator) {
+    return arena_format(writer->arena, "%s%s%s", type, *declarator ? " " : "", declarator);
+}
+
+static const char *with_length(const struct type_writer *writer, const char *declarator,
+                               size_t length) {
+    return arena_format(writer->arena, *declarator == '*' ? "(%s)[%zu]" : "%s[%zu]", declarator,
+                        length);
+}
+
+static struct declaration declare_bytes(const struct type_writer *writer,
+                                        const struct debug_type *type, const char *declarator) {
+    return (struct declaration){
+        joined(writer, "unsigned char", with_length(writer, declarator, type->bytes)),
+        .needs_alignment = type->alignment > 1};
+}
+
+static struct declaration declare_pointer(struct type_writer *writer, const struct debug_type *type,
+                                          const char *declarator) {
+    const char *pointer = arena_format(writer->arena, "*%s", declarator);
+    const struct debug_type *target = type->target;
+    const char *qualifier = target->kind == DEBUG_CONST ? "const " : "";
+    target = *qualifier ? target->target : target;
+    if (is_game_type(writer, target) || number_type(writer, bare_type(target))) {
+        struct declaration declared = declare(writer, target, pointer, NULL);
+        return (struct declaration){arena_format(writer->arena, "%s%s", qualifier, declared.text)};
+    }
+    if (bare_type(target)->kind == DEBUG_FUNCTION) {
+        return (struct declaration){arena_format(writer->arena, "void (%s)(void)", pointer)};
+    }
+    return (struct declaration){arena_format(writer->arena, "%svoid %s", qualifier, pointer)};
+}
+
+/* Whether a compiler would put the members where they are, given only their types. */
+static bool has_natural_offsets(const struct debug_type *record) {
+    size_t end = 0, alignment = 1;
+    bool is_natural = true;
+    FOR_EACH(member, record->members) {
+        size_t unit = 8 * size_max(member->type->alignment, member->alignment);
+        size_t at = record->kind == DEBUG_UNION ? 0 : end;
+        bool fits = member->bit_width && at % unit + member->bit_width <= unit;
+        is_natural &= member->bit_offset == (fits ? at : round_up(at, unit)) &&
+                      (member->name || has_natural_offsets(bare_type(member->type)));
+        end = size_max(end, member->bit_offset +
+                                (member->bit_width ? member->bit_width : 8 * member->type->bytes));
+        alignment = size_max(alignment, unit / 8);
+    }
+    return is_natural && alignment == record->alignment &&
+           round_up(divide_up(end, 8), alignment) == record->bytes;
+}
+
+struct record_writing {
+    struct type_writer *writer;
+    const struct item_field *field; /* if its members are named in the systems */
+    struct code code;
+    text_list names;
+    bool is_packed, is_exact;
+};
+
+static const char *type_of_path(const struct type_writer *writer, const struct item_field *parent,
+                                const char *member) {
+    return arena_format(writer->arena, "%s(((cd_struct *)0)->%s%s%s)",
+                        writer->is_cpp ? "decltype" : "__typeof__",
+                        parent->parent ? parent->path : "", parent->parent ? "." : "", member);
+}
+
+/* C has no way to ask for the type of a bit-field. */
+static struct declaration declare_member(struct record_writing *writing,
+                                         const struct debug_member *member) {
+    struct type_writer *writer = writing->writer;
+    if (writer->is_for_header) {
+        return declare(writer, member->type,
+                       claim_identifier(member->name, &writing->names, writer->arena),
+                       member->name);
+    }
+    bool is_named = false;
+    FOR_EACH(name, writing->field->named_members) {
+        is_named |= text_equal(*name, member->name);
+    }
+    if (is_named && (writer->is_cpp || !member->bit_width)) {
+        return (struct declaration){joined(
+            writer, type_of_path(writer, writing->field->parent, member->name), member->name)};
+    }
+    return declare(writer, member->type, member->name, NULL);
+}
+
+static void write_padding(struct record_writing *writing, size_t from, size_t to, int indent) {
+    while (writing->is_packed && from < to) {
+        size_t bits = from % 8 == 0 && to - from >= 8 ? (to - from) / 8 * 8
+                                                      : size_min(to - from, 8 - from % 8);
+        if (bits < 8) {
+            write_code(&writing->code, "%*sunsigned char : %zu;\n", indent, "", bits);
+        } else {
+            write_code(&writing->code, "%*sunsigned char %s[%zu];\n", indent, "",
+                       claim_identifier("padding_", &writing->names, writing->writer->arena),
+                       bits / 8);
+        }
+        from += bits;
+    }
+}
+
+static void write_members(struct record_writing *writing, const struct debug_type *record,
+                          int indent) {
+    size_t end = 0;
+    FOR_EACH(member, record->members) {
+        write_padding(writing, end, member->bit_offset, indent);
+        if (member->name) {
+            struct declaration declared = declare_member(writing, member);
+            size_t alignment = size_max(member->alignment, member->type->alignment);
+            bool is_aligned = !writing->is_packed && !member->bit_width &&
+                              (declared.needs_alignment || alignment > member->type->alignment);
+            write_code(&writing->code, "%*s%s%s%s;\n", indent, "",
+                       is_aligned ? alignment_specifier(writing->writer, alignment) : "",
+                       declared.text,
+                       member->bit_width ? format_word(" : %zu", member->bit_width).text : "");
+            writing->is_exact &= declared.is_exact;
+        } else {
+            write_code(&writing->code, "%*s%s{\n", indent, "", keyword_of(bare_type(member->type)));
+            write_members(writing, bare_type(member->type), indent + 4);
+            write_code(&writing->code, "%*s};\n", indent, "");
+        }
+        size_t bits = member->bit_width ? member->bit_width : 8 * member->type->bytes;
+        end = record->kind == DEBUG_UNION ? 0 : member->bit_offset + bits;
+    }
+    write_padding(writing, round_up(end, 8), 8 * record->bytes, indent);
+}
+
+/* The copy has every member where the original has it, so that bytes can be copied between them. */
+static struct declaration declare_copy(struct type_writer *writer, const struct debug_type *record,
+                                       const struct item_field *field, const char *declarator,
+                                       const char *hint) {
+    FOR_EACH(copy, writer->copies) {
+        if (copy->type == record && writer->is_for_header) {
+            return (struct declaration){joined(writer, copy->name, declarator),
+                                        field && copy->is_exact,
+                                        copy->is_packed && record->alignment > 1};
+        }
+    }
+    struct record_writing writing = {writer, field, .is_packed = !has_natural_offsets(record),
+                                     .is_exact = true};
+    write_members(&writing, record, 4);
+    const char *name = text_or(record->name, text_or(hint, "part"));
+    name = arena_format(writer->arena, "%s_%.*s", writer->prefix, (int)strcspn(name, "<"), name);
+    name = arena_format(writer->arena, "%s%s", keyword_of(record),
+                        claim_identifier(name, &writer->tags, writer->arena));
+    write_code(&writer->definitions, "%s%s {\n%s};\n%s\n",
+               writing.is_packed ? "#pragma pack(push, 1)\n" : "", name, code_text(&writing.code),
+               writing.is_packed ? "#pragma pack(pop)\n" : "");
+    code_free(&writing.code);
+    *LIST_APPEND(writer->arena, writer->copies) =
+        (struct copied_type){record, name, writing.is_exact, writing.is_packed};
+    return (struct declaration){joined(writer, name, declarator), field && writing.is_exact,
+                                writing.is_packed && record->alignment > 1};
+}
+
+static bool is_assignable(const struct debug_type *type, bool is_member) {
+    while (type->kind == DEBUG_TYPEDEF || (type->kind == DEBUG_ARRAY && is_member)) {
+        type = type->target;
+    }
+    bool assignable = type->kind != DEBUG_CONST && type->kind != DEBUG_QUALIFIED &&
+                      (type->kind != DEBUG_ARRAY || type->is_vector);
+    FOR_EACH(member, type->members) {
+        assignable = assignable && is_assignable(member->type, true);
+    }
+    return assignable;
+}
+
+/* `hint` names a type that has no name. */
+static struct declaration declare(struct type_writer *writer, const struct debug_type *type,
+                                  const char *declarator, const char *hint) {
+    bool is_standard = is_standard_typedef(writer, type);
+    if (is_standard || (is_game_type(writer, type) && !is_const_type(type))) {
+        writer->uses_game_types |= !is_standard;
+        return (struct declaration){
+            joined(writer, arena_format(writer->arena, "%s%s", keyword_of(type), type->name),
+                   declarator),
+            is_assignable(type, false)};
+    }
+    if (type != bare_type(type) || type->kind == DEBUG_ARRAY) {
+        bool is_array = type->kind == DEBUG_ARRAY;
+        struct declaration declared =
+            declare(writer, type->target,
+                    is_array ? with_length(writer, declarator, type->length) : declarator,
+                    text_or(type->name, hint));
+        declared.is_exact &= type->kind == DEBUG_TYPEDEF;
+        declared.needs_alignment |= type->alignment > type->target->alignment;
+        return declared;
+    }
+    if (type->kind == DEBUG_POINTER) {
+        return declare_pointer(writer, type, declarator);
+    }
+    if (number_type(writer, type)) {
+        return (struct declaration){joined(writer, number_type(writer, type), declarator),
+                                    type->kind != DEBUG_ENUM};
+    }
+    return type->members.count > 0 && writer->is_for_header
+               ? declare_copy(writer, type, NULL, declarator, hint)
+               : declare_bytes(writer, type, declarator);
+}
+
+struct declaration declare_field(struct type_writer *writer, const struct item_field *field,
+                                 const char *declarator) {
+    if (field->parent && !field->member && (writer->is_for_header || field->is_named)) {
+        return declare_copy(writer, bare_type(field->type), field, declarator, field->identifier);
+    }
+    if (writer->is_for_header) {
+        return declare(writer, field->type, declarator, field->identifier);
+    }
+    if (!field->parent) {
+        return (struct declaration){joined(writer, "cd_struct", declarator)};
+    }
+    return field->is_named
+               ? (struct declaration){joined(
+                     writer, type_of_path(writer, field->parent, field->member), declarator)}
+               : declare_bytes(writer, field->type, declarator);
+}
+
+const char *type_title(const struct debug_type *type, bool is_cpp, struct arena *arena) {
+    const char *lengths = "";
+    for (; type->kind == DEBUG_ARRAY; type = type->target) {
+        lengths = arena_format(arena, "%s[%zu]", lengths, type->length);
+    }
+    if (type->kind == DEBUG_POINTER || type->kind == DEBUG_CONST || type->kind == DEBUG_QUALIFIED) {
+        return arena_format(arena, "%s%s%s", type_title(type->target, is_cpp, arena),
+                            type->kind == DEBUG_POINTER ? " *" : "", lengths);
+    }
+    const char *name = type->kind == DEBUG_VOID       ? "void"
+                       : type->kind == DEBUG_FUNCTION ? "function"
+                                                      : type->name;
+    return arena_format(arena, "%s%s%s", is_cpp && name ? "" : keyword_of(type),
+                        text_equal(name, "_Bool") ? "bool" : text_or(name, "{...}"), lengths);
+}

@@ -1,0 +1,160 @@
+#include "layout/header.h"
+
+#include "layout/storage_code.h"
+
+#include <assert.h>
+#include <ctype.h>
+#include <string.h>
+
+#define SIGNATURE "/* Written by `cacheduel layout`."
+
+/* NULL if there is none to read. */
+static char *read_earlier(const char *path) {
+    return file_kind_of(path) == FILE_WITH_CONTENT
+               ? file_read(path, &(size_t){0}, &(struct failure){{0}})
+               : NULL;
+}
+
+bool check_header_path(const char *path, struct failure *failure) {
+    char *text = read_earlier(path);
+    bool is_foreign = text && !strstr(text, SIGNATURE);
+    free(text);
+    if (is_foreign) {
+        return FAIL(failure,
+                    "%s exists and is not from --emit, so it is left as it is; name a new file",
+                    path);
+    }
+    return file_can_replace(path, failure);
+}
+
+static struct path folder_of(const char *path) {
+    struct path folder = {{0}};
+    text_append(folder.text, PATH_SIZE, "%.*s.", (int)(path_basename(path) - path), path);
+    folder = path_resolve(folder);
+    text_append(folder.text, PATH_SIZE, text_equal(folder.text, "/") ? "" : "/");
+    return folder;
+}
+
+/* Empty, or ending in a slash. */
+static const char *way_between(const char *from_file, const char *to_file, struct arena *arena) {
+    struct path from = folder_of(from_file), to = folder_of(to_file);
+    size_t shared = 0;
+    for (size_t i = 0; from.text[i] && from.text[i] == to.text[i]; i++) {
+        shared = from.text[i] == '/' ? i + 1 : shared;
+    }
+    const char *way = arena_format(arena, "%s", to.text + shared);
+    for (const char *at = from.text + shared; *at; at++) {
+        way = *at == '/' ? arena_format(arena, "../%s", way) : way;
+    }
+    return way;
+}
+
+/* Those that the file of systems makes before layout.h. One that is beside it stays found. */
+static void write_game_includes(struct code *code, const struct study *study, const char *path,
+                                struct arena *arena) {
+    const char *source = study->file.recipe.sources.items[0];
+    char *text = file_read(source, &(size_t){0}, &(struct failure){{0}});
+    char *rest = text;
+    size_t number = 1;
+    for (const char *line; (line = text_split(&rest, '\n')); number++) {
+        const char *directive = strstr(line, "include");
+        const char *name = directive ? directive + strcspn(directive, "\"<") : "";
+        if (!*name || !was_included_at(&study->file, number)) {
+            continue;
+        }
+        int length = (int)strcspn(name + 1, "\">");
+        const char *beside = arena_format(arena, "%.*s%.*s", (int)(path_basename(source) - source),
+                                          source, length, name + 1);
+        bool is_beside = *name == '"' && file_kind_of(beside) != FILE_ABSENT;
+        write_code(code, "#include %c%s%.*s\n", *name,
+                   is_beside ? way_between(path, source, arena) : "", length + 1, name + 1);
+    }
+    free(text);
+    write_code(code, "\n");
+}
+
+/* From the header's name, so that several can be included together. */
+static const char *prefix_for(const struct study *study, const char *path, struct arena *arena) {
+    const char *name = path_basename(path);
+    const char *stem = arena_format(arena, "%s%.*s", isalpha((unsigned char)*name) ? "" : "layout_",
+                                    (int)strcspn(name, "."), name);
+    text_list taken = {0};
+    claim_identifier(text_or(study->item.root.type->name, ""), &taken, arena);
+    return claim_identifier(stem, &taken, arena);
+}
+
+static void write_opening(struct code *code, const struct study *study,
+                          const struct storage_writer *writer) {
+    struct arena *arena = writer->types.arena;
+    const char *prefix = writer->types.prefix;
+    const struct layout_array *first = writer->layout->arrays.items;
+    write_code(
+        code,
+        SIGNATURE
+        "\n *\n * %s in the layout %s: %s.\n *\n"
+        " *     struct %s all;\n *     %s_create(&all, count);\n *     %s_store(&all, i, &item);\n"
+        " *     use(all.%s);\n *     %s_destroy(&all);\n *\n"
+        " * In a loop, hold each array in a `restrict` pointer, so that the compiler can use "
+        "SIMD.\n",
+        study->item.name, writer->layout->name, writer->layout->summary, prefix, prefix, prefix,
+        place_expression(first, first->fields.items->field, arena), prefix);
+    if (!is_game_type(&writer->types, study->item.root.type)) {
+        write_code(
+            code,
+            " * A C header cannot include %s, so the conversions copy from the offsets that its\n"
+            " * fields have in its %zu bytes. Emit this header again when the struct changes.\n",
+            study->item.name, study->item.root.bytes);
+    }
+    write_code(code, " */\n");
+}
+
+static void write_header(struct code *code, const struct study *study,
+                         const struct item_layout *layout, const char *path, struct arena *arena) {
+    const char *prefix = prefix_for(study, path, arena);
+    struct storage_writer writer = {
+        {arena, prefix, is_cpp_file(study->file.recipe.sources.items[0]), .is_for_header = true},
+        &study->item,
+        layout,
+        &study->usage,
+        &study->file};
+    struct code storage = {0};
+    write_storage(&storage, &writer);
+    char *guard = arena_copy(arena, prefix, strlen(prefix) + 1);
+    for (char *at = guard; *at; at++) {
+        *at = (char)toupper((unsigned char)*at);
+    }
+    write_opening(code, study, &writer);
+    write_code(code,
+               "#ifndef %s_EMITTED_H\n#define %s_EMITTED_H\n\n%s#include <stdbool.h>\n#include "
+               "<stddef.h>\n#include <stdint.h>\n"
+               "#include <stdlib.h>\n#include <string.h>\n\n",
+               guard, guard,
+               strstr(code_text(&storage), "alignas(") ? "#include <stdalign.h>\n" : "");
+    if (writer.types.uses_game_types) {
+        write_game_includes(code, study, path, arena);
+    }
+    write_code(code, "%s#endif\n", code_text(&storage));
+    code_free(&storage);
+}
+
+bool emit_header(const struct study *study, const char *variant, const char *path,
+                 struct path *backup, struct failure *failure) {
+    const struct item_layout *layout = study->layouts.items;
+    while (!text_equal(layout->name, variant)) {
+        layout++;
+        assert(layout < study->layouts.items + study->layouts.count);
+    }
+    struct arena arena = {0};
+    struct code code = {0};
+    write_header(&code, study, layout, path, &arena);
+    char *earlier = read_earlier(path);
+    *backup = (struct path){{0}};
+    bool written = check_header_path(path, failure) &&
+                   (!earlier || text_equal(earlier, code_text(&code)) ||
+                    file_back_up(path, backup, failure)) &&
+                   file_replace(path, code_text(&code), code.buffer.used, failure);
+    free(earlier);
+    code_free(&code);
+    arena_free(&arena);
+    return written;
+}

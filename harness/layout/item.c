@@ -1,0 +1,251 @@
+#include "layout/item.h"
+
+#include <ctype.h>
+#include <string.h>
+
+const char *claim_identifier(const char *wanted, text_list *taken, struct arena *arena) {
+    /* Those that only one of the two languages has. */
+    static const char keywords[] =
+        " alignas alignof and asm bool catch class compl concept constexpr delete explicit export "
+        "false friend mutable namespace new not nullptr operator or private protected public "
+        "requires restrict template this throw true try typeid typename typeof using virtual xor ";
+    char *name = arena_copy(arena, wanted, strlen(wanted) + 1);
+    for (char *at = name; *at; at++) {
+        *at = (char)(isalnum((unsigned char)*at) || (unsigned char)*at >= 0x80 ? *at : '_');
+    }
+    const char *unique = strstr(keywords, arena_format(arena, " %s ", name))
+                             ? arena_format(arena, "%s_", name)
+                             : name;
+    for (size_t known = taken->count, copy = 2; add_if_new(arena, taken, unique) < known; copy++) {
+        unique = arena_format(arena, "%s_%zu", name, copy);
+    }
+    return unique;
+}
+
+static void add_member_names(const struct debug_type *type, text_list *names, struct arena *arena) {
+    FOR_EACH(member, bare_type(type)->members) {
+        if (member->name) {
+            *LIST_APPEND(arena, *names) = member->name;
+        } else {
+            add_member_names(member->type, names, arena);
+        }
+    }
+}
+
+static const char *path_in(const struct item_field *parent, const char *name, struct arena *arena) {
+    return parent->parent ? arena_format(arena, "%s.%s", parent->path, name) : name;
+}
+
+/* Neighbouring bit-fields share bytes, so they move as one struct of just those bytes. */
+static struct debug_member take_bit_fields(const struct debug_type *record, size_t *index,
+                                           struct arena *arena) {
+    struct debug_type *run = arena_allocate(arena, 1, sizeof *run);
+    *run = (struct debug_type){DEBUG_STRUCT, .alignment = 1};
+    size_t start = record->members.items[*index].bit_offset / 8 * 8;
+    for (; *index < record->members.count && record->members.items[*index].bit_width; ++*index) {
+        struct debug_member member = record->members.items[*index];
+        if (run->bytes > 0 && member.bit_offset - start >= 8 * (run->bytes + sizeof(uint64_t))) {
+            break;
+        }
+        member.bit_offset -= start;
+        run->bytes = divide_up(member.bit_offset + member.bit_width, 8);
+        *LIST_APPEND(arena, run->members) = member;
+    }
+    return (struct debug_member){NULL, run, start};
+}
+
+static void add_children(struct item_field *parent, struct arena *arena) {
+    const struct debug_type *record = bare_type(parent->type);
+    for (size_t i = 0; record->kind == DEBUG_STRUCT && i < record->members.count;) {
+        struct debug_member member = record->members.items[i].bit_width
+                                         ? take_bit_fields(record, &i, arena)
+                                         : record->members.items[i++];
+        const struct debug_type *bare = bare_type(member.type);
+        if (bare->kind == DEBUG_STRUCT && bare->members.count == 0 && bare->bytes <= 1) {
+            continue; /* an empty class holds nothing, and may overlap its neighbour */
+        }
+        text_list names = {0};
+        if (!member.name) {
+            add_member_names(member.type, &names, arena);
+        }
+        struct item_field *field = arena_allocate(arena, 1, sizeof *field);
+        *field = (struct item_field){
+            member.name,
+            path_in(parent, names.count ? names.items[0] : text_or(member.name, "union"), arena),
+            .type = member.type,
+            .offset = parent->offset + member.bit_offset / 8,
+            .bytes = member.type->bytes,
+            .alignment = size_max(member.alignment, member.type->alignment),
+            .is_overaligned = member.alignment > member.type->alignment,
+            .parent = parent};
+        *LIST_APPEND(arena, parent->children) = field;
+        if (field->member) {
+            add_children(field, arena);
+        }
+    }
+}
+
+static const struct debug_type *element_type(const struct debug_type *type) {
+    for (type = bare_type(type); type->kind == DEBUG_ARRAY;) {
+        type = bare_type(type->target);
+    }
+    return type;
+}
+
+static bool has_destructor_within(const struct debug_type *type) {
+    bool found = element_type(type)->has_destructor;
+    FOR_EACH(member, element_type(type)->members) {
+        found = found || has_destructor_within(member->type);
+    }
+    return found;
+}
+
+static bool check_fields(const struct item_field *parent, bool has_destructor,
+                         struct failure *failure) {
+    FOR_EACH(child, parent->children) {
+        const struct item_field *field = *child;
+        if (element_type(field->type)->has_virtuals) {
+            return FAIL(failure,
+                        "its field %s has virtual functions or a virtual base, which need "
+                        "the object where it is. Put a pointer in its place",
+                        field->path);
+        }
+        if (has_destructor && has_destructor_within(field->type)) {
+            return FAIL(
+                failure,
+                "its field %s has a destructor, and a layout moves fields as plain "
+                "bytes. In a copy of the struct, put a char array of %zu bytes in its place",
+                field->path, field->bytes);
+        }
+        if (bare_type(field->type)->kind == DEBUG_REFERENCE) {
+            return FAIL(failure, "its field %s is a reference. Put a pointer in its place",
+                        field->path);
+        }
+        if (field->bytes == 0) {
+            return FAIL(failure, "its field %s has no fixed size. Give it a length", field->path);
+        }
+        if (!check_fields(field, false, failure)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool check_struct(struct item *item, bool has_destructor, struct arena *arena,
+                         struct failure *failure) {
+    const struct debug_type *record = bare_type(item->root.type);
+    if (record->kind != DEBUG_STRUCT) {
+        return FAIL(failure, "%s",
+                    record->kind == DEBUG_UNION
+                        ? "it is a union, whose members share their bytes"
+                        : "CD_STRUCT must be a struct, and no pointer, array or number");
+    }
+    if (record->has_virtuals) {
+        return FAIL(failure, "it has virtual functions or a virtual base, which need the whole "
+                             "object. Move its data into a plain struct, and name that one");
+    }
+    if (record->members.count > FIELD_COUNT_LIMIT || record->bytes > ITEM_BYTES_LIMIT) {
+        return FAIL(failure, "it has %zu fields and %s bytes, and the limits are %d fields and %s",
+                    record->members.count, format_count((double)record->bytes).text,
+                    FIELD_COUNT_LIMIT, format_bytes(ITEM_BYTES_LIMIT).text);
+    }
+    add_children(&item->root, arena);
+    return check_fields(&item->root, has_destructor, failure) &&
+           (!has_destructor ||
+            FAIL(failure, "it has a destructor, which needs the whole object. Move its data into a "
+                          "plain struct, and name that one")) &&
+           (item->root.children.count > 0 || FAIL(failure, "it has no fields"));
+}
+
+bool item_from_type(struct item *item, const struct debug_type *type, bool has_destructor,
+                    struct arena *arena, struct failure *failure) {
+    item->root =
+        (struct item_field){.type = type, .bytes = type->bytes, .alignment = type->alignment};
+    return check_struct(item, has_destructor, arena, failure) ||
+           FAIL(failure, "cannot lay out %s: %s", item->name, failure->message);
+}
+
+static bool holds_member(const struct debug_type *type, const char *name) {
+    bool found = false;
+    FOR_EACH(member, bare_type(type)->members) {
+        found |= member->name ? text_equal(member->name, name) : holds_member(member->type, name);
+    }
+    return found;
+}
+
+/* The last, since a class hides the members of its bases. */
+struct item_field *field_member(const struct item_field *parent, const char *name) {
+    struct item_field *found = NULL;
+    FOR_EACH(child, parent->children) {
+        if ((*child)->member ? text_equal((*child)->member, name)
+                             : holds_member((*child)->type, name)) {
+            found = *child;
+        }
+    }
+    return found;
+}
+
+struct leaf_choice {
+    struct item *item;
+    struct arena *arena;
+    text_list identifiers;
+    size_t room; /* for more leaves than there are now */
+};
+
+static void choose_leaves_in(struct item_field *field, struct leaf_choice *choice) {
+    struct arena *arena = choice->arena;
+    if (field->parent) {
+        const char *ending = bare_type(field->type)->kind == DEBUG_UNION ? "_union" : "_bits";
+        field->identifier =
+            claim_identifier(arena_format(arena, "%s%s", field->path, field->member ? "" : ending),
+                             &choice->identifiers, arena);
+        if (!field->is_named || field->whole_use || field->children.count > choice->room) {
+            LIST_RESET(field->children);
+        }
+    }
+    choice->room -= field->children.count;
+    field->first_leaf = choice->item->leaves.count;
+    if (field->children.count == 0) {
+        *LIST_APPEND(arena, choice->item->leaves) = field;
+    }
+    FOR_EACH(child, field->children) {
+        choose_leaves_in(*child, choice);
+    }
+    field->leaf_count = choice->item->leaves.count - field->first_leaf;
+}
+
+void item_choose_leaves(struct item *item, struct arena *arena) {
+    choose_leaves_in(&item->root, &(struct leaf_choice){item, arena, .room = LEAF_LIMIT});
+}
+
+const char *why_kept_whole(const struct item_field *field, struct arena *arena) {
+    const struct debug_type *type = bare_type(field->type);
+    if (type->kind == DEBUG_UNION) {
+        return "a union";
+    }
+    if (type->kind == DEBUG_ARRAY && !type->is_vector) {
+        return "an array";
+    }
+    if (type->kind != DEBUG_STRUCT || type->members.count < 2 || field->children.count > 0) {
+        return NULL;
+    }
+    if (!field->member) {
+        return "bit-fields that share bytes";
+    }
+    if (field->whole_use) {
+        return arena_format(arena, "used whole at %s", field->whole_use);
+    }
+    return field->is_named ? arena_format(arena, "past the limit of %d parts", LEAF_LIMIT) : NULL;
+}
+
+const char *field_title(const struct item_field *field, struct arena *arena) {
+    text_list names = {0};
+    if (!field->member) {
+        add_member_names(field->type, &names, arena);
+    }
+    const char *title = field->path;
+    for (size_t i = 1; i < names.count; i++) {
+        title = arena_format(arena, "%s/%s", title, names.items[i]);
+    }
+    return title;
+}

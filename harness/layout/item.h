@@ -1,0 +1,59 @@
+/* The user's struct as a tree of fields. A leaf is the least that a layout can move: it is a field
+ * that has no members, or that the systems use as a whole. */
+#ifndef HARNESS_LAYOUT_ITEM_H
+#define HARNESS_LAYOUT_ITEM_H
+
+#include "common/storage.h"
+#include "common/text.h"
+#include "platform/debug_types.h"
+
+enum { FIELD_COUNT_LIMIT = 256, LEAF_LIMIT = 512, ITEM_BYTES_LIMIT = 64 << 10 };
+
+typedef LIST_OF(struct item_field *) item_field_list;
+
+struct item_field {
+    const char
+        *member; /* its name in its parent; NULL for a run of bit-fields or an anonymous union */
+    const char *path;       /* "pos.x"; without a name of its own, that of its first member */
+    const char *identifier; /* "pos_x", which is unique, and no keyword of C or C++ */
+    const struct debug_type *type;
+    size_t offset, bytes;
+    size_t alignment;
+    bool is_overaligned; /* more than its type is */
+
+    struct item_field *parent; /* NULL for the struct itself */
+    item_field_list children;  /* a leaf has none, once the leaves have been chosen */
+    size_t first_leaf, leaf_count;
+
+    /* What the systems' text says. */
+    bool is_named;
+    text_list named_members; /* if it has no name of its own */
+    const char *whole_use;   /* FILE:LINE that names it and none of its members, or NULL */
+};
+
+struct item {
+    const char *name; /* as C spells its type */
+    struct item_field root;
+    item_field_list leaves;
+};
+
+/* Give it its name first. Refuses a struct that no other layout can stand in for. */
+bool item_from_type(struct item *item, const struct debug_type *type, bool has_destructor,
+                    struct arena *arena, struct failure *failure);
+
+/* The child that is called so, or that has no name and holds a member which is. Or NULL. */
+struct item_field *field_member(const struct item_field *parent, const char *name);
+
+/* Once it is known what the systems name. */
+void item_choose_leaves(struct item *item, struct arena *arena);
+
+/* Why no layout splits a field that has members, or NULL. */
+const char *why_kept_whole(const struct item_field *field, struct arena *arena);
+
+/* Its path, or those of all its members if it has no name. */
+const char *field_title(const struct item_field *field, struct arena *arena);
+
+/* `wanted` as an identifier that is no keyword and is not yet `taken`, which it then is. */
+const char *claim_identifier(const char *wanted, text_list *taken, struct arena *arena);
+
+#endif

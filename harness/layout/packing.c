@@ -1,0 +1,239 @@
+#include "layout/packing.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A nested struct up to this size stays whole, though not all of it is used. */
+enum { SMALL_STRUCT_BYTES = 16 };
+
+#define OFTEN 0.2 /* of a system's visits */
+#define LEAST_GAIN_OF_PADDING 1.03
+
+struct ranked_field {
+    const struct item_field *field;
+    unsigned rank;
+    int heat; /* rises by 1 as its touches grow fourfold */
+};
+
+typedef LIST_OF(struct ranked_field) ranked_list;
+
+struct packing {
+    const struct grouping *grouping;
+    const struct cost_model *model;
+    const struct systems_file *file;
+    struct arena *arena;
+    size_t systems[SYSTEM_LIMIT]; /* the busiest first */
+};
+
+static void sort_systems(struct packing *packing) {
+    const struct system_usage *systems = packing->model->usage->systems;
+    for (size_t s = 0; s < packing->model->usage->system_count; s++) {
+        size_t place = s;
+        for (; place > 0 &&
+               systems[packing->systems[place - 1]].visits_per_item < systems[s].visits_per_item;
+             place--) {
+            packing->systems[place] = packing->systems[place - 1];
+        }
+        packing->systems[place] = s;
+    }
+}
+
+/* The place in a Gray code of the systems that use it often, so that a field which two systems
+ * share comes between those that each has to itself. */
+static struct ranked_field rank_field(const struct packing *packing,
+                                      const struct item_field *field) {
+    const struct usage *usage = packing->model->usage;
+    struct ranked_field ranked = {field};
+    double total = 0;
+    for (size_t s = 0; s < usage->system_count; s++) {
+        double touches = usage_of_field(&usage->systems[packing->systems[s]], field).touches;
+        ranked.rank = ranked.rank << 1 | ((ranked.rank & 1) ^ (touches >= OFTEN));
+        total += touches * usage->systems[packing->systems[s]].visits_per_item;
+    }
+    ranked.heat = ilogb(fmax(total, 1e-30) * 1e30) / 2;
+    return ranked;
+}
+
+static bool stays_whole(const struct packing *packing, const struct item_field *field,
+                        bool in_blocks) {
+    const uint16_t *groups = &packing->grouping->of_leaf[field->first_leaf];
+    bool together = field->parent != NULL;
+    for (size_t i = 1; i < field->leaf_count; i++) {
+        together &= groups[i] == groups[0];
+    }
+    return field->children.count == 0 ||
+           (together && !in_blocks &&
+            (field->bytes <= SMALL_STRUCT_BYTES || is_used_alike(packing->model->usage, field)));
+}
+
+static void collect(const struct packing *packing, const struct item_field *field, size_t group,
+                    bool in_blocks, ranked_list *fields) {
+    if (!stays_whole(packing, field, in_blocks)) {
+        FOR_EACH(child, field->children) {
+            collect(packing, *child, group, in_blocks, fields);
+        }
+    } else if (packing->grouping->of_leaf[field->first_leaf] == group) {
+        *LIST_APPEND(packing->arena, *fields) = rank_field(packing, field);
+    }
+}
+
+static int by_alignment(const void *left, const void *right) {
+    const struct item_field *a = ((const struct ranked_field *)left)->field;
+    const struct item_field *b = ((const struct ranked_field *)right)->field;
+    return a->alignment != b->alignment ? (a->alignment < b->alignment ? 1 : -1)
+                                        : (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+/* Of equal use, an array comes last, since a visit may touch only a little of it. */
+static int by_use(const void *left, const void *right) {
+    const struct ranked_field *a = left;
+    const struct ranked_field *b = right;
+    int order = a->rank != b->rank ? (a->rank < b->rank ? 1 : -1) : b->heat - a->heat;
+    order = order ? order : (a->field->bytes > LINE_BYTES) - (b->field->bytes > LINE_BYTES);
+    return order ? order : by_alignment(left, right);
+}
+
+/* Each goes into the first hole that it fits. */
+static struct layout_array place_in_order(const ranked_list *fields, size_t lanes,
+                                          struct arena *arena) {
+    struct layout_array array = {.lanes = lanes};
+    size_t alignment = 1;
+    FOR_EACH(ranked, *fields) {
+        const struct item_field *field = ranked->field;
+        size_t index = 0, offset = 0;
+        for (; index < array.fields.count &&
+               offset + field->bytes * lanes > array.fields.items[index].offset;
+             index++) {
+            const struct placed_field *before = &array.fields.items[index];
+            offset = round_up(before->offset + before->field->bytes * lanes, field->alignment);
+        }
+        LIST_APPEND(arena, array.fields);
+        memmove(array.fields.items + index + 1, array.fields.items + index,
+                (array.fields.count - 1 - index) * sizeof *array.fields.items);
+        array.fields.items[index] = (struct placed_field){field, offset};
+        array.bytes = size_max(array.bytes, offset + field->bytes * lanes);
+        alignment = size_max(alignment, field->alignment);
+    }
+    array.bytes = round_up(array.bytes, alignment);
+    return array;
+}
+
+static void pad_if_it_pays(struct layout_array *array, const struct cost_model *model) {
+    struct array_contents contents = {0};
+    FOR_EACH(placed, array->fields) {
+        for (size_t i = 0; i < placed->field->leaf_count; i++) {
+            add_leaf_to(&contents, model, placed->field->first_leaf + i, 1);
+        }
+    }
+    size_t padded = padded_stride(array->bytes);
+    if (array->lanes == 1 && LEAST_GAIN_OF_PADDING * cost_at_stride(&contents, model, padded) <
+                                 cost_at_stride(&contents, model, array->bytes)) {
+        array->bytes = padded;
+        array->padded_to = size_min(padded, LINE_BYTES);
+    }
+}
+
+/* Within one line the order matters less than the size. */
+static struct layout_array pack_array(const struct packing *packing, ranked_list fields,
+                                      size_t lanes) {
+    LIST_SORT(fields, by_alignment);
+    struct layout_array smallest = place_in_order(&fields, lanes, packing->arena);
+    LIST_SORT(fields, by_use);
+    struct layout_array array = place_in_order(&fields, lanes, packing->arena);
+    array = smallest.bytes < array.bytes && smallest.bytes <= LINE_BYTES ? smallest : array;
+    pad_if_it_pays(&array, packing->model);
+    return array;
+}
+
+static double touches_of(const struct layout_array *array, const struct usage *usage,
+                         size_t *busiest) {
+    double total = 0, most = 0;
+    for (size_t s = 0; s < usage->system_count; s++) {
+        double share = 0, sum = 0;
+        FOR_EACH(placed, array->fields) {
+            double touches = usage_of_field(&usage->systems[s], placed->field).touches;
+            share = fmax(share, touches);
+            sum += touches;
+        }
+        total += share * usage->systems[s].visits_per_item;
+        *busiest = sum > most ? s : *busiest;
+        most = fmax(most, sum);
+    }
+    return total;
+}
+
+static void add_in_order(struct item_layout *layout, struct layout_array array,
+                         const struct packing *packing) {
+    const struct usage *usage = packing->model->usage;
+    size_t ignored = 0, place = layout->arrays.count;
+    double touches = touches_of(&array, usage, &ignored);
+    LIST_APPEND(packing->arena, layout->arrays);
+    for (; place > 0 && touches_of(&layout->arrays.items[place - 1], usage, &ignored) < touches;
+         place--) {
+        layout->arrays.items[place] = layout->arrays.items[place - 1];
+    }
+    layout->arrays.items[place] = array;
+}
+
+static const char *name_for(const struct item_layout *layout, size_t index,
+                            const struct packing *packing) {
+    const struct layout_array *array = &layout->arrays.items[index];
+    if (array->lanes > 1) {
+        return "blocks";
+    }
+    if (array->fields.count == 1) {
+        return array->fields.items->field->identifier;
+    }
+    if (layout->arrays.count <= 2) {
+        return layout->arrays.count == 1 ? "items" : index == 0 ? "hot" : "cold";
+    }
+    size_t busiest = 0;
+    return touches_of(array, packing->model->usage, &busiest) == 0
+               ? "cold"
+               : arena_format(packing->arena, "for_%s", packing->file->systems.items[busiest].name);
+}
+
+struct item_layout pack_layout(const struct grouping *grouping, bool has_blocks,
+                               const struct cost_model *model, const struct systems_file *file,
+                               struct arena *arena) {
+    struct packing packing = {grouping, model, file, arena};
+    sort_systems(&packing);
+    struct item_layout layout = {.kind = LAYOUT_GENERATED};
+    for (size_t group = 0; group <= model->item->leaves.count; group++) {
+        bool in_blocks = has_blocks && group == 0;
+        ranked_list fields = {0};
+        collect(&packing, &model->item->root, group, in_blocks, &fields);
+        if (fields.count > 0) {
+            add_in_order(&layout, pack_array(&packing, fields, in_blocks ? BLOCK_LANES : 1),
+                         &packing);
+        }
+    }
+    text_list taken = {0}; /* by the other members of the struct that holds the arrays */
+    claim_identifier("count", &taken, arena);
+    claim_identifier("memory", &taken, arena);
+    for (size_t i = 0; i < layout.arrays.count; i++) {
+        layout.arrays.items[i].name =
+            claim_identifier(name_for(&layout, i, &packing), &taken, arena);
+    }
+    return layout;
+}
+
+struct item_layout declared_layout(const struct item *item, struct arena *arena) {
+    struct item_layout layout = {"declared", "the struct as it is", LAYOUT_DECLARED};
+    struct layout_array *array = LIST_APPEND(arena, layout.arrays);
+    *array = (struct layout_array){"items", .bytes = item->root.bytes, .lanes = 1};
+    *LIST_APPEND(arena, array->fields) = (struct placed_field){&item->root};
+    return layout;
+}
+
+struct item_layout probe_layout(const struct item *item, struct arena *arena) {
+    struct item_layout layout = {"probe", "", LAYOUT_PROBE};
+    struct layout_array *array = LIST_APPEND(arena, layout.arrays);
+    *array = (struct layout_array){"items", .lanes = 1};
+    FOR_EACH(leaf, item->leaves) {
+        if ((*leaf)->is_named) {
+            *LIST_APPEND(arena, array->fields) = (struct placed_field){*leaf};
+        }
+    }
+    return layout;
+}

@@ -1,0 +1,144 @@
+#include "layout/systems_file.h"
+
+#include "catalog/catalog.h"
+#include "layout/code_text.h"
+
+#include <string.h>
+
+#define MARKER "cd_generated_types"
+
+const char *place_of_token(const struct token *token, struct arena *arena) {
+    return arena_format(arena, "%s:%zu", path_basename(token->file), token->line);
+}
+
+/* It marks the return to the next line, as # LINE "FILE" 2. The first marker has the file's name.
+ */
+bool was_included_at(const struct systems_file *file, size_t line) {
+    struct arena arena = {0};
+    const char *name = file->text + strcspn(file->text, "\"");
+    const char *found = strstr(file->text, arena_format(&arena, "\n# %zu %.*s 2\n", line + 1,
+                                                        (int)strcspn(name, "\n"), name));
+    arena_free(&arena);
+    return found && found < file->tokens.items->text;
+}
+
+static bool add_system(struct systems_file *file, const char *function, size_t picks,
+                       struct arena *arena, struct failure *failure) {
+    const char *name = strchr(function + strlen("cd_"), '_') + 1;
+    if (file->systems.count == SYSTEM_LIMIT) {
+        return FAIL(failure, "a file can have at most %d systems, and %s is one more", SYSTEM_LIMIT,
+                    name);
+    }
+    FOR_EACH(system, file->systems) {
+        if (text_equal(system->name, name)) {
+            return FAIL(failure, "two systems are called %s", name);
+        }
+    }
+    if (strstr(" n heap cache threads " FIRST_PHASE " ", arena_format(arena, " %s ", name))) {
+        return FAIL(
+            failure,
+            "%s is the name of a parameter or phase that every duel has; give the system another",
+            name);
+    }
+    *LIST_APPEND(arena, file->systems) = (struct system){name, function, picks};
+    return check_identifier("system", name, failure);
+}
+
+/* Its text follows as `[] = "..."`. */
+static bool add_grouping(struct systems_file *file, const char *name, size_t index,
+                         struct arena *arena, struct failure *failure) {
+    const struct token *text = &file->tokens.items[size_min(index + 4, file->tokens.count - 1)];
+    *LIST_APPEND(arena, file->groupings) = (struct own_grouping){name, token_text(text, arena)};
+    return file->groupings.count <= GROUPING_LIMIT ||
+           FAIL(failure, "a file can have at most %d of CD_GROUPING", GROUPING_LIMIT);
+}
+
+/* The macros of layout.h and duel.h make names that start with cd_. */
+static bool read_name(struct systems_file *file, size_t index, struct arena *arena,
+                      struct failure *failure) {
+    static const char *const prefixes[] = {"cd_each_", "cd_some_", "cd_pairs_"};
+    const char *name = token_text(&file->tokens.items[index], arena);
+    for (size_t picks = 0; picks < COUNT_OF(prefixes); picks++) {
+        if (text_starts_with(name, prefixes[picks])) {
+            return add_system(file, name, picks, arena, failure);
+        }
+    }
+    if (text_starts_with(name, "cd_grouping_")) {
+        return add_grouping(file, name + strlen("cd_grouping_"), index, arena, failure);
+    }
+    if (text_equal(name, "cd_fill")) {
+        file->fill_start = index;
+        file->fill_end = end_of_braces(&file->tokens, index);
+    }
+    return !text_equal(name, "cd_this_file") ||
+           FAIL(failure,
+                "a file of systems takes no CD_CASE, CD_DUEL or CD_PARAMETER. The share of "
+                "each CD_SOME and CD_PAIRS is a parameter already, with the system's name");
+}
+
+bool systems_file_read(struct systems_file *file, struct arena *arena, struct failure *failure) {
+    const char *path = file->recipe.sources.items[0];
+    struct compilation preprocessing = {&file->recipe, PREPROCESSED_TEXT,
+                                        "-DCD_GENERATING_LAYOUTS"};
+    if (!compile_all(&preprocessing, 1, failure)) {
+        return false;
+    }
+    size_t size = 0;
+    char *text = file_read(preprocessing.output.text, &size, failure);
+    remove(preprocessing.output.text);
+    if (!text) {
+        return false;
+    }
+    file->text = arena_copy(arena, text, size + 1);
+    free(text);
+    const char *marker = strstr(file->text, MARKER);
+    if (!marker) {
+        return FAIL(failure, "%s does not include <cacheduel/layout.h>", path);
+    }
+    file->tokens = tokenize(marker, arena);
+    for (size_t i = 1; i < file->tokens.count; i++) {
+        const struct token *token = &file->tokens.items[i];
+        if (text_starts_with(token->text, "cd_") && !read_name(file, i, arena, failure)) {
+            return FAIL(failure, "%s: %s", place_of_token(token, arena), failure->message);
+        }
+    }
+    return file->systems.count > 0 ||
+           FAIL(failure, "%s has no system; write one with CD_EACH, CD_SOME or CD_PAIRS", path);
+}
+
+/* Clang's `flatten` inlines only direct calls. A helper that stayed a call would have to be given
+ * the address of every field, which no layout written by hand would do. */
+#define CLANG_INLINE_ALL                                                                           \
+    "\n#pragma clang attribute push(__attribute__((always_inline)), apply_to = function)\n"
+#define CLANG_INLINE_END "\n#pragma clang attribute pop\n"
+
+static void write_source(struct code *code, const struct systems_file *file,
+                         struct additions additions) {
+    bool is_clang = file->recipe.compiler.is_clang;
+    const char *marker = file->tokens.items->text;
+    write_code(code, "%.*s\n# 1 \"generated\"\n%s%s", (int)(marker - file->text), file->text,
+               additions.types, is_clang ? CLANG_INLINE_ALL : "");
+    const char *written = marker + strlen(MARKER ";");
+    for (size_t i = 1; additions.replacements && i < file->tokens.count; i++) {
+        const struct token *token = &file->tokens.items[i];
+        if (additions.replacements[i]) {
+            write_code(code, "%.*s%s", (int)(token->text - written), written,
+                       additions.replacements[i]);
+            written = token->text + token->length;
+        }
+    }
+    write_code(code, "%s%s\n# 1 \"generated\"\n%s", written, is_clang ? CLANG_INLINE_END : "",
+               additions.functions);
+}
+
+bool generate_source(const struct systems_file *file, struct additions additions,
+                     struct recipe *recipe, struct arena *arena, struct failure *failure) {
+    struct code code = {0};
+    write_source(&code, file, additions);
+    struct path kept;
+    bool written = keep_in_memory(code_text(&code), code.buffer.used, &kept, failure);
+    code_free(&code);
+    *recipe = file->recipe;
+    recipe->generated = written ? arena_text(arena, kept.text) : NULL;
+    return written;
+}

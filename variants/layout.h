@@ -1,0 +1,86 @@
+/* Finds the fastest layout for a struct of yours. Name the struct, and write each system once:
+ *
+ *     #include "unit.h"
+ *     #define CD_STRUCT struct unit
+ *     #include <cacheduel/layout.h>
+ *
+ *     CD_FILL(u, i) { u->hp = 100; }
+ *     CD_EACH(move, u) { u->pos.x += u->vel.x * 0.016f; }
+ *     CD_SOME(loot, u, 0.01) { u->gold++; }
+ *     CD_PAIRS(hit, a, b, 0.25) { b->hp -= a->damage; }
+ *
+ *     cacheduel layout units.c
+ *
+ * A frame runs the systems in that order. cacheduel compiles the file once for each layout, with
+ * every `u->field` pointed at the place that the field has there. */
+#ifndef CACHEDUEL_LAYOUT_H
+#define CACHEDUEL_LAYOUT_H
+
+#ifndef CD_STRUCT
+#error                                                                                             \
+    "name the struct before you include <cacheduel/layout.h>, as in: #define CD_STRUCT struct unit"
+#endif
+
+#include "duel.h"
+
+typedef CD_STRUCT cd_struct;
+
+/* What a system's `u` points to. A helper function takes a CD_ITEM *. */
+#define CD_ITEM cd_item
+
+/* Sets up item INDEX, which starts as zeros, or as the default constructor leaves it. */
+#define CD_FILL(ITEM, INDEX)                                                                       \
+    CD_SYSTEM cd_fill(cd_filled_item *ITEM CD_UNUSED, size_t INDEX CD_UNUSED)
+
+/* Visits every item, in order. */
+#define CD_EACH(NAME, ITEM) CD_SYSTEM cd_each_##NAME(cd_item *ITEM CD_UNUSED)
+
+/* Visits SHARE × n random items. `--set NAME=...` changes the share. */
+#define CD_SOME(NAME, ITEM, SHARE)                                                                 \
+    CD_UNUSED static const double cd_share_##NAME = (SHARE);                                       \
+    CD_SYSTEM cd_some_##NAME(cd_item *ITEM CD_UNUSED)
+
+/* Visits SHARE × n random pairs of two different items. */
+#define CD_PAIRS(NAME, FIRST, SECOND, SHARE)                                                       \
+    CD_UNUSED static const double cd_share_##NAME = (SHARE);                                       \
+    CD_SYSTEM cd_pairs_##NAME(cd_item *FIRST CD_UNUSED, cd_item *SECOND CD_UNUSED)
+
+/* Races a grouping of your own too, as in CD_GROUPING(mine, (pos, vel), (hp, armor)). Each list is
+ * one array of structs, and the other fields go into a further one. */
+#define CD_GROUPING(NAME, ...) CD_UNUSED static const char cd_grouping_##NAME[] = #__VA_ARGS__
+
+static size_t cd_items;
+
+/* The value of --n. */
+static inline size_t cd_item_count(void) {
+    return cd_items;
+}
+
+#define CD_UNUSED __attribute__((unused))
+
+#ifdef CD_GENERATING_LAYOUTS
+#include "layout_case.h"
+#define CD_SYSTEM static inline void
+cd_generated_types; /* cacheduel replaces this line */
+#else
+/* On its own, the file compiles with the struct as it is. Its debug information gives the fields.
+ */
+typedef cd_struct cd_item, cd_filled_item;
+#define CD_SYSTEM __attribute__((used)) static void
+__attribute__((used)) static union cd_holder {
+    char nothing;
+    cd_struct item;
+#ifdef __cplusplus
+    cd_holder() {
+    }
+    ~cd_holder() {
+    }
+#endif
+} cd_struct_holder;
+#ifdef __cplusplus
+__attribute__((
+    used)) static char cd_destructor_plus_one[2 - std::is_trivially_destructible_v<cd_struct>];
+#endif
+#endif
+
+#endif
