@@ -32,8 +32,18 @@ callgrind_driver = executable(
   dependencies: [harness, variants],
 )
 
-# scripts/calibrate gives it to --add. This is for the compiler's warnings and the linter.
-static_library('own_duel', 'planted/own_duel.c', include_directories: '../kit')
+# These are given to --add. This is for the compiler's warnings and the linter.
+static_library(
+  'added_files',
+  'by_hand/random_access.c',
+  'by_hand/rare_fields.c',
+  'by_hand/streaming.c',
+  'data/layout/monsters.c',
+  'data/layout/ships.cpp',
+  'planted/own_duel.c',
+  include_directories: '../kit',
+  override_options: 'cpp_std=c++20',
+)
 
 # scripts/fuzz builds it with libFuzzer. This is for the compiler's warnings and the linter.
 static_library('recording_fuzzer', 'recording_fuzzer.c', dependencies: [bare, posix])

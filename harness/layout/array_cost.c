@@ -10,6 +10,8 @@
 #define COST_OF_DOUBLED_SIZE 0.08
 /* Of the address, and of a stream for the prefetcher. */
 #define COST_OF_AN_ARRAY 0.02
+/* More padding costs more room in the caches than it saves in lines. */
+enum { BYTES_FOR_ONE_OF_PADDING = 6 };
 
 void add_leaf_to(struct array_contents *contents, const struct cost_model *model, size_t leaf,
                  int sign) {
@@ -96,7 +98,9 @@ size_t padded_stride(size_t bytes) {
     while (power < size_min(bytes, LINE_BYTES)) {
         power *= 2;
     }
-    return round_up(bytes, power);
+    return round_up(bytes, power) - bytes <= bytes / BYTES_FOR_ONE_OF_PADDING
+               ? round_up(bytes, power)
+               : bytes;
 }
 
 double array_cost(const struct array_contents *contents, const struct cost_model *model) {

@@ -34,7 +34,7 @@ void add_contents(struct array_contents *sum, const struct array_contents *a,
 /* For each item, with elements of that size. */
 double cost_at_stride(const struct array_contents *contents, const struct cost_model *model,
                       size_t stride);
-/* The next size at which no element straddles more lines than it must. */
+/* The next size at which no element straddles more lines than it must, if that is near. */
 size_t padded_stride(size_t bytes);
 /* With padding, if that pays. */
 double array_cost(const struct array_contents *contents, const struct cost_model *model);

@@ -108,7 +108,7 @@ static void write_item(struct generator *generator, const char *name, struct pos
         ptrdiff_t index = array - generator->layout->arrays.items;
         FOR_EACH(placed, array->fields) {
             if (array->lanes > 1 && placed->field->is_named) {
-                write_code(code, ", cd_array_%td[%s].%s + %s", index, at.block,
+                write_code(code, ", &cd_array_%td[%s].%s[%s]", index, at.block,
                            placed->field->identifier, at.lane);
             }
         }
@@ -153,12 +153,12 @@ static void write_loop(struct generator *generator, const struct system *system)
         write_code(code, "%s(cd_a);\n}\n}\n", system->function);
     }
     write_code(code, "for (; cd_i < cd_visits; cd_i++) {\n");
-    write_item(generator, "cd_a",
-               position_of(generator, system->picks == 0   ? "cd_i"
-                                      : system->picks == 1 ? "cd_picks[cd_i]"
-                                                           : "cd_picks[2 * cd_i]"));
-    if (system->picks == 2) {
-        write_item(generator, "cd_b", position_of(generator, "cd_picks[2 * cd_i + 1]"));
+    for (size_t k = 0; k < size_max(system->picks, 1); k++) {
+        const char *index = k == 0 ? "cd_first" : "cd_second";
+        write_code(code, "size_t %s = %s;\n", index,
+                   system->picks ? format_word("cd_picks[%zu * cd_i + %zu]", system->picks, k).text
+                                 : "cd_i");
+        write_item(generator, k == 0 ? "cd_a" : "cd_b", position_of(generator, index));
     }
     write_code(code, "%s(cd_a%s);\n}\n", system->function, system->picks == 2 ? ", cd_b" : "");
 }

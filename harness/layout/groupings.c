@@ -4,6 +4,7 @@
 #include <string.h>
 
 #define LEAST_GAIN 1e-9
+#define ALWAYS_HOT 0.5 /* touches for each item */
 enum { MOST_PASSES = 4 };
 
 struct grouping split_hot_from_cold(const struct cost_model *model) {
@@ -24,7 +25,8 @@ struct grouping split_hot_from_cold(const struct cost_model *model) {
             return best;
         }
         for (size_t i = 0; i < count; i++) {
-            if (touches_per_item(model->usage, i) == most) {
+            if (grouping.of_leaf[i] == 1 &&
+                touches_per_item(model->usage, i) >= fmin(most, ALWAYS_HOT)) {
                 grouping.of_leaf[i] = 0;
                 add_leaf_to(&cold, model, i, -1);
                 add_leaf_to(&hot, model, i, 1);

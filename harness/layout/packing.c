@@ -9,8 +9,13 @@ enum { SMALL_STRUCT_BYTES = 16 };
 #define OFTEN 0.2 /* of a system's visits */
 #define LEAST_GAIN_OF_PADDING 1.03
 
+/* A visit touches only an element or two of a large array, and those are seldom in the line of
+ * the fields around it. */
+enum field_class { WHOLLY_USED, PARTLY_USED, UNUSED };
+
 struct ranked_field {
     const struct item_field *field;
+    enum field_class use;
     unsigned rank;
     int heat; /* rises by 1 as its touches grow fourfold */
 };
@@ -44,13 +49,18 @@ static struct ranked_field rank_field(const struct packing *packing,
                                       const struct item_field *field) {
     const struct usage *usage = packing->model->usage;
     struct ranked_field ranked = {field};
-    double total = 0;
+    double total = 0, bytes = 0;
     for (size_t s = 0; s < usage->system_count; s++) {
-        double touches = usage_of_field(&usage->systems[packing->systems[s]], field).touches;
-        ranked.rank = ranked.rank << 1 | ((ranked.rank & 1) ^ (touches >= OFTEN));
-        total += touches * usage->systems[packing->systems[s]].visits_per_item;
+        const struct system_usage *system = &usage->systems[packing->systems[s]];
+        struct leaf_usage used = usage_of_field(system, field);
+        ranked.rank = ranked.rank << 1 | ((ranked.rank & 1) ^ (used.touches >= OFTEN));
+        total += used.touches * system->visits_per_item;
+        bytes = fmax(bytes, used.bytes);
     }
     ranked.heat = ilogb(fmax(total, 1e-30) * 1e30) / 2;
+    ranked.use = bytes == 0                                              ? UNUSED
+                 : (double)field->bytes > 2 * bytes + SMALL_STRUCT_BYTES ? PARTLY_USED
+                                                                         : WHOLLY_USED;
     return ranked;
 }
 
@@ -84,12 +94,12 @@ static int by_alignment(const void *left, const void *right) {
                                         : (a->offset > b->offset) - (a->offset < b->offset);
 }
 
-/* Of equal use, an array comes last, since a visit may touch only a little of it. */
 static int by_use(const void *left, const void *right) {
     const struct ranked_field *a = left;
     const struct ranked_field *b = right;
-    int order = a->rank != b->rank ? (a->rank < b->rank ? 1 : -1) : b->heat - a->heat;
-    order = order ? order : (a->field->bytes > LINE_BYTES) - (b->field->bytes > LINE_BYTES);
+    int order = (int)a->use - (int)b->use;
+    order = order ? order : (int)b->rank - (int)a->rank;
+    order = order ? order : b->heat - a->heat;
     return order ? order : by_alignment(left, right);
 }
 

@@ -136,7 +136,7 @@ static bool find_usage(struct study *study, struct failure *failure) {
     return is_traced;
 }
 
-/* The reference is always built. So is every layout if a name is not known, for the message. */
+/* The reference is always built. If --variant names no layout, all are, for the message. */
 static layout_list layouts_to_build(const struct study *study, const struct names *variants) {
     layout_list wanted = {0};
     size_t known = 0;
@@ -146,7 +146,7 @@ static layout_list layouts_to_build(const struct study *study, const struct name
             *LIST_APPEND(catalog_arena(), wanted) = *layout;
         }
     }
-    return known > 0 && known == variants->count ? wanted : study->layouts;
+    return known > 0 ? wanted : study->layouts;
 }
 
 static bool add_cases_of(const struct study *study, const struct systems_file *file,

@@ -12,8 +12,6 @@ static_library(
     '../../examples/layout_streaming.c',
     '../../examples/open_list.cpp',
     '../../examples/record_trace.c',
-    '../../tests/data/layout/monsters.c',
-    '../../tests/data/layout/ships.cpp',
   ),
   include_directories: '..',
   c_args: '-D_GNU_SOURCE',

@@ -11,6 +11,7 @@ from itertools import cycle, islice, permutations, product
 from pathlib import Path
 from statistics import geometric_mean
 
+import layout_controls
 from program import Json, call, choose, duels_in, patterns, race, timed
 
 SELF_RACES = 200
@@ -276,6 +277,8 @@ CONTROLS: dict[str, Callable[[Path], bool]] = {
     "own-extra-work": partial(extra_work, subject=OWN_DUEL),
     "own-same-build": partial(same_build, subject=OWN_DUEL),
     "own-slowdown": partial(slowdown, subject=OWN_DUEL),
+    "layout-by-hand": layout_controls.by_hand,
+    "layout-search": layout_controls.search,
 }
 
 

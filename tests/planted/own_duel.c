@@ -52,7 +52,7 @@ static void frame(void *state, struct cd_duel *duel) {
     values->hash = hash_of(values, values->count, values->hash);
     cd_phase(duel, "again");
     volatile uint64_t again = hash_of(values, values->extra, values->hash);
-    values->hash += again - again;
+    values->hash += again & 0;
 }
 
 static void answer(const void *state, struct cd_duel *duel) {

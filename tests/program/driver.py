@@ -17,6 +17,8 @@ DATA = ROOT / "tests" / "data"
 SAMPLE = DATA / "v1" / "plain.json"
 SCHEMA = json.loads((ROOT / "docs" / "results.schema.json").read_text())
 TINY = ("particles", "--n", "100", "--variant", "bitset")
+# For a user's code that crashes on purpose.
+CRASHES_QUIETLY = {"ASAN_OPTIONS": "handle_segv=0"}
 
 seeded = settings(
     derandomize=True,

@@ -111,7 +111,7 @@ def test_a_reference_that_does_not_repeat_itself_gets_the_blame():
     source = source.replace(
         "CD_CASE(pointers, b, .create = create", "CD_CASE(pointers, b, .create = far"
     )
-    source = "static void *far(struct cd_duel *d) { return (char *)calloc(99, 8) + 8; }" + source
+    source = "static void *far(struct cd_duel *d) { return (char *)calloc(cd_size(d) + 1, 8) + 8; }" + source
     said = checked("pointers", "--add", duel_file(source), "--n", "9", status=1)
     assert "the reference does not repeat its own answers" in said["b"]
     assert "pointers" in said["b"]
@@ -156,7 +156,7 @@ def test_openmp_without_its_flag_is_named():
         ('CD_PARAMETER(mine, n, 1, 0, 2, "");', "read it with cd_size"),
         ('CD_PARAMETER(mine, heap, 1, 0, 2, "");', "every pattern has a parameter called heap"),
         ('CD_PARAMETER(mine, threads, 1, 0, 2, "");', "threads must be from 1"),
-        ("".join(f'CD_PARAMETER(mine, a{i}, 0, 0, 1, "");' for i in range(9)), "at most 9 param"),
+        ("".join(f'CD_PARAMETER(mine, a{i}, 0, 0, 1, "");' for i in range(11)), "at most 11 param"),
         ("CD_DUEL(mine, .least_size = 9, .most_size = 8);", "no size fits"),
         ("static int t; CD_VARIANT(mine, other, t, .kind = CD_USER);", "with CD_CASE, not"),
         ("__attribute__((constructor)) void f(void) { __builtin_trap(); }", "its globals"),

@@ -7,7 +7,7 @@ import os
 from pathlib import Path
 
 import pytest
-from driver import call, checked, duel_file, entries, is_sanitized, race, read
+from driver import CRASHES_QUIETLY, call, checked, duel_file, entries, is_sanitized, race, read
 
 CACHES = ("--caches", "L1=16K,L2=64K")
 SUMS = """
@@ -43,7 +43,7 @@ CD_CASE(sums, fixed, .create = create, .frame = in_phases, .answer = answer);
 
 
 def listed(*options):
-    done = call("list", "--json", *CACHES, *options)
+    done = call("list", "--json", *CACHES, *options, env=CRASHES_QUIETLY)
     return {it["name"]: it for it in json.loads(done.stdout)["patterns"]}, done.stderr
 
 
@@ -293,7 +293,7 @@ CD_DUEL(tiled, .least_size = 40, .most_size = 100, .size_multiple = 16);
     assert max(sizes["fragile"]) < 600
     assert "fixed's cases does not grow" in warnings
     assert "static arrays" in warnings
-    assert is_sanitized() or "a crashed at n = 2,048" in warnings
+    assert "a crashed at n = 2,048" in warnings
     assert len(warnings.splitlines()) == 3
     refusal = call("run", "tiled", "--add", source, "--n", "50", status=2).stderr
     assert "the nearest size that its CD_DUEL allows is 48" in refusal

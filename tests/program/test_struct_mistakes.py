@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from driver import call, checked
+from driver import CRASHES_QUIETLY, call, checked
 
 UNIT = "struct unit { float x, y, z; int hp; struct unit *target; };"
 MOVE = "CD_EACH(move, u) { u->x += 1; }"
@@ -17,7 +17,7 @@ def systems(body, struct=UNIT, name="mine.c", named="struct unit"):
 
 
 def refusal(*arguments):
-    done = call("layout", *arguments, "--n", "9", status=2)
+    done = call("layout", *arguments, "--n", "9", status=2, env=CRASHES_QUIETLY)
     (line,) = done.stderr.splitlines()
     return line
 
