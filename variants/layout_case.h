@@ -43,6 +43,13 @@ struct cd_layout_code {
 
 static const struct cd_layout_code *cd_generated_code(void);
 
+/* An index that the compiler cannot see through. GCC traces only the first access to an address. */
+__attribute__((always_inline)) static inline size_t cd_zero(void) {
+    size_t zero = 0;
+    __asm__ volatile("" : "+r"(zero));
+    return zero;
+}
+
 struct cd_layout_state {
     struct cd_layout *layout;
     size_t visits[cd_most_systems];

@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { GROUPINGS_RACED = 3 };
+enum { GROUPINGS_RACED = 5, GROUPINGS_VARIED = 2, ARRAYS_VARIED = 4 };
 
 static const struct cost_weights usual_weights = {.scattered_line = 4, .scalar_field = 0.2};
 static const struct cost_weights weights_without_simd = {.scattered_line = 4};
@@ -78,9 +78,39 @@ static double regret_with(const struct candidate *candidate, const candidate_lis
     return regret;
 }
 
+/* Two of the busiest arrays merged, or a field taken out of one. A compiler can make much better
+ * or worse code of these than the model expects. */
+static void add_neighbours(candidate_list *candidates, struct item_layout layout,
+                           struct chooser *chooser) {
+    const struct item *item = chooser->model.item;
+    struct grouping grouping = {{0}};
+    bool is_used[LEAF_LIMIT] = {0};
+    for (size_t i = 0; i < item->leaves.count; i++) {
+        size_t array = 0;
+        find_placed(&layout, item->leaves.items[i], &array);
+        grouping.of_leaf[i] = (uint16_t)array;
+        is_used[array] |= touches_per_item(chooser->model.usage, i) > 0;
+    }
+    for (size_t a = 0; a < size_min(layout.arrays.count, ARRAYS_VARIED) && is_used[a]; a++) {
+        const struct layout_array *array = &layout.arrays.items[a];
+        const struct item_field *last = array->fields.items[array->fields.count - 1].field;
+        for (size_t b = 0; b <= a; b++) {
+            struct grouping changed = grouping;
+            for (size_t i = 0; i < item->leaves.count; i++) {
+                bool moves =
+                    b < a ? grouping.of_leaf[i] == a : i - last->first_leaf < last->leaf_count;
+                changed.of_leaf[i] =
+                    moves ? (uint16_t)(b < a ? b : layout.arrays.count) : changed.of_leaf[i];
+            }
+            add_candidate(candidates, pack(chooser, changed, false), chooser)->was_found = true;
+        }
+    }
+}
+
 /* The first is the best on average. Each further one makes up most for those that race. */
 static void enter_groupings(struct chooser *chooser, const struct item_layout *soa) {
-    static const char *const names[GROUPINGS_RACED] = {"grouped", "grouped_2", "grouped_3"};
+    static const char *const names[GROUPINGS_RACED] = {"grouped", "grouped_2", "grouped_3",
+                                                       "grouped_4", "grouped_5"};
     candidate_list candidates = {0};
     for (size_t i = 1; i < chooser->layouts->count; i++) {
         add_candidate(&candidates, chooser->layouts->items[i], chooser)->races = true;
@@ -105,6 +135,10 @@ static void enter_groupings(struct chooser *chooser, const struct item_layout *s
             enter(chooser, best->layout, names[rank],
                   arena_format(chooser->arena, "fields grouped by use, in %zu array%s", arrays,
                                arrays == 1 ? "" : "s"));
+            if (rank < GROUPINGS_VARIED) {
+                weighted(chooser, usual_weights);
+                add_neighbours(&candidates, best->layout, chooser);
+            }
         }
     }
 }

@@ -28,7 +28,7 @@ static const char *path_to(const struct generator *generator, size_t index,
                            const struct item_field *field) {
     const struct layout_array *array = &generator->layout->arrays.items[index];
     if (generator->layout->kind == LAYOUT_PROBE) {
-        return field->identifier;
+        return arena_format(generator->arena, "%s[cd_zero()]", field->identifier);
     }
     if (array->lanes > 1) {
         return arena_format(generator->arena, "cd_field_%zu[0]", field->first_leaf);

@@ -50,11 +50,11 @@ static void write_element(struct code *code, struct storage_writer *writer,
     }
     FOR_EACH(placed, array->fields) {
         const struct item_field *field = placed->field;
-        struct declaration declared =
-            declare_field(types, field,
-                          array->lanes > 1 ? arena_format(types->arena, "%s[%zu]",
-                                                          field->identifier, array->lanes)
-                                           : field->identifier);
+        struct declaration declared = declare_field(
+            types, field,
+            array->lanes > 1 || is_probe
+                ? arena_format(types->arena, "%s[%zu]", field->identifier, array->lanes)
+                : field->identifier);
         size_t alignment = size_max(
             declared.needs_alignment || field->is_overaligned ? field->alignment : 0,
             placed == array->fields.items && array->padded_to > field->alignment ? array->padded_to

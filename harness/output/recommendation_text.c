@@ -33,10 +33,12 @@ static void say_arrays(struct sentence *words, const struct layout_result *layou
             SAY(words, ".");
         }
     }
-    if (alone.count > 0) {
-        SAY(words, " ");
+    if (shared == 0) {
+        SAY(words, " It has an array for each field.");
+    } else if (alone.count > 0) {
+        SAY(words, alone.count > 1 ? " There is an array each for " : " There is an array for ");
         say_fields(words, &alone);
-        SAY(words, alone.count > 1 ? " get an array each." : " gets an array of its own.");
+        SAY(words, ".");
     }
     arena_free(&arena);
 }
@@ -75,8 +77,8 @@ static void say_choice(struct sentence *words, const struct duel_result *duel,
         }
         double ratio = found.smaller ? speedup_over(duel, found.chosen, found.smaller).estimate : 0;
         if (found.smaller && found.smaller != found.declared && ratio < NEARLY_AS_FAST) {
-            SAY(words, " %s is a smaller change, and takes %s as long.", found.smaller->label,
-                format_factor(ratio).text);
+            SAY(words, " The layout %s is a smaller change, and takes %s as long.",
+                found.smaller->label, format_factor(ratio).text);
         }
     }
 }

@@ -133,6 +133,18 @@ static struct lesson lesson_by_toolchain(const struct duel_result *duel, text_li
     return lesson;
 }
 
+/* Of the groupings that a search found, the fastest stands for all but the recommended one. */
+static bool is_a_further_grouping(const struct duel_result *duel, struct ranking ranking,
+                                  size_t place) {
+    bool follows_one = false;
+    for (size_t i = 0; i < place; i++) {
+        follows_one |= text_starts_with(ranking.entries[i]->label, "grouped");
+    }
+    const char *label = ranking.entries[place]->label;
+    return duel->about.user_struct && follows_one && text_starts_with(label, "grouped") &&
+           !text_equal(label, duel->recommended);
+}
+
 static struct lesson lesson_of(const struct duel_result *duel, struct arena *arena) {
     text_list toolchains = toolchains_in(duel, arena);
     if (toolchains.count > 1) {
@@ -152,7 +164,7 @@ static struct lesson lesson_of(const struct duel_result *duel, struct arena *are
     feature(&lesson, fastest_of_kind(ranking, "peer"), ROLE_LIBRARY, arena);
     feature(&lesson, fastest_of_kind(ranking, "tuned"), ROLE_BEST, arena);
     for (size_t i = 0; i < ranking.timed; i++) {
-        if (i == 0 || is_users(ranking.entries[i])) {
+        if (i == 0 || (is_users(ranking.entries[i]) && !is_a_further_grouping(duel, ranking, i))) {
             feature(&lesson, ranking.entries[i], ROLE_OTHER, arena);
         }
     }

@@ -15,6 +15,7 @@ CLOSE_ENOUGH = 1.1
 SEARCHED_STRUCTS = 8
 FIELDS = "abcd"
 FINALISTS = 3
+GROUPED = ("grouped", "soa", "hot_cold", "reordered")
 
 
 def time_of(duel: Json, label: str) -> float:
@@ -90,7 +91,8 @@ def search_gaps(build: Path, seed: int) -> Iterator[float]:
         for heat in race(build / "cacheduel", "--add", str(file), "--n", SIZES):
             ranked = sorted(timed(heat), key=partial(time_of, heat))
             tried = [label for label in ranked if label.startswith("try_")][:FINALISTS]
-            found = [label for label in ranked if label.startswith("grouped")]
+            # The search skips a grouping that races under another name.
+            found = [it for it in ranked if it.startswith(GROUPED)][:FINALISTS]
             options = ("--n", str(heat["params"]["n"]), "--variant", ",".join(found + tried))
             (final,) = race(build / "cacheduel", "--add", str(file), *options)
             best = min(tried, key=partial(time_of, final))

@@ -28,7 +28,7 @@ def struct_of(results):
 
 def test_every_layout_races_with_a_time_for_each_system(monsters):
     (duel,) = monsters[1]["duels"]
-    assert set(entries(duel)) - {"grouped_2", "grouped_3"} == LAYOUTS | {"mine"}
+    assert {it for it in entries(duel) if not it.startswith("grouped_")} == LAYOUTS | {"mine"}
     assert (duel["baseline"], duel["verification"]["reference"]) == ("declared", "declared")
     assert (duel["params"]["fight"], duel["params"]["census"]) == (0.5, 0.1)
     for entry in duel["entries"]:
