@@ -52,7 +52,9 @@ def _line(raw: Json) -> CacheLine:
 
 def _field(raw: Json) -> Field:
     uses = [fields.printable(use or "") for use in raw["uses"]]
-    return Field(fields.text(raw, "name"), fields.text(raw, "type"), raw["offset"], raw["bytes"], uses)
+    return Field(
+        fields.text(raw, "name"), fields.text(raw, "type"), raw["offset"], raw["bytes"], uses
+    )
 
 
 def read_user_struct(raw: Json) -> UserStruct:
@@ -63,7 +65,9 @@ def read_user_struct(raw: Json) -> UserStruct:
         systems=[(fields.text(it, "name"), fields.text(it, "visits")) for it in raw["systems"]],
         fields=[_field(it) for it in raw["fields"]],
         layouts={
-            fields.text(it, "variant"): [[fields.printable(name) for name in array] for array in it["arrays"]]
+            fields.text(it, "variant"): [
+                [fields.printable(name) for name in array] for array in it["arrays"]
+            ]
             for it in raw["layouts"]
         },
     )

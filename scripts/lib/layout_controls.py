@@ -37,7 +37,9 @@ def by_hand(build: Path) -> bool:
                 both = ("--variant", f"{generated},{written}")
                 (pair,) = race(build / "cacheduel", *files_by_hand, "--n", size, *both)
                 ratio = time_of(pair, generated) / time_of(pair, written)
-                print(f"{example:13} n={size:7} {generated:9} / {written:17} {ratio:.2f}", flush=True)
+                print(
+                    f"{example:13} n={size:7} {generated:9} / {written:17} {ratio:.2f}", flush=True
+                )
                 worst = max(worst, ratio)
             soa = time_of(duel, "soa") / time_of(duel, duel["recommended"])
             print(f"{example:13} n={size:7} soa takes {soa:.2f} times as long as the recommended")
@@ -104,5 +106,7 @@ def search_gaps(build: Path, seed: int) -> Iterator[float]:
 def search(build: Path) -> bool:
     gaps = [gap for seed in range(SEARCHED_STRUCTS) for gap in search_gaps(build, seed)]
     close = sum(gap <= CLOSE_ENOUGH for gap in gaps)
-    print(f"layout-search: within 10% of the best in {close} of {len(gaps)}; at worst {max(gaps):.2f}")
+    print(
+        f"layout-search: within 10% of the best in {close} of {len(gaps)}; at worst {max(gaps):.2f}"
+    )
     return close == len(gaps)

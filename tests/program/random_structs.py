@@ -86,7 +86,11 @@ class Maker:
         lines = [f"CD_FILL(u, i) {{ {' '.join(fill)} }}"]
         for number in range(self.random.randint(2, 5)):
             macro, items = self.random.choice(
-                (("CD_EACH(s{}, a)", "a"), ("CD_SOME(s{}, a, 0.3)", "a"), ("CD_PAIRS(s{}, a, b, 1)", "ab"))
+                (
+                    ("CD_EACH(s{}, a)", "a"),
+                    ("CD_SOME(s{}, a, 0.3)", "a"),
+                    ("CD_PAIRS(s{}, a, b, 1)", "ab"),
+                )
             )
             body = (self.statement(items) for _ in range(self.random.randint(1, 5)))
             lines.append(f"{macro.format(number)} {{\n" + "\n".join(body) + "\n}")

@@ -111,7 +111,10 @@ def test_a_reference_that_does_not_repeat_itself_gets_the_blame():
     source = source.replace(
         "CD_CASE(pointers, b, .create = create", "CD_CASE(pointers, b, .create = far"
     )
-    source = "static void *far(struct cd_duel *d) { return (char *)calloc(cd_size(d) + 1, 8) + 8; }" + source
+    source = (
+        "static void *far(struct cd_duel *d) { return (char *)calloc(cd_size(d) + 1, 8) + 8; }"
+        + source
+    )
     said = checked("pointers", "--add", duel_file(source), "--n", "9", status=1)
     assert "the reference does not repeat its own answers" in said["b"]
     assert "pointers" in said["b"]

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from driver import BUILD, ROOT, TINY, call, entries, is_sanitized, read
+from driver import BUILD, ROOT, TINY, call, checked, entries, is_sanitized, read
 
 BASH = shutil.which("bash")
 
@@ -47,6 +47,21 @@ def test_an_example_duel_gives_a_verdict_and_its_cause(prefix, example):
         assert (entry["status"], entry["unverified"]) == ("ok", False)
         assert len(entry["phase_ns"]) >= 2
         assert entry["cache"]["accesses_per_frame"] > 4000
+
+
+def test_the_first_steps_with_a_struct_work_as_written(prefix):
+    script = re.search(r"```sh\n(.*?)```", (ROOT / "docs/your-struct.md").read_text(), re.S)[1]
+    assert "Recommendation: " in shell(prefix, script.replace("30k", "3k")).stdout
+    assert "unit_layout_store" in Path("unit_layout.h").read_text()
+
+
+@pytest.mark.parametrize("name", ["streaming", "rare_fields", "random_access"])
+def test_the_layouts_by_hand_agree_with_their_example(prefix, name):
+    files = (prefix / f"share/cacheduel/examples/layout_{name}.c", ROOT / f"tests/by_hand/{name}.c")
+    rivals = ",".join(f"{it}_by_hand" for it in ("reordered", "hot_cold", "soa", "aosoa"))
+    options = ("--add", files[0], "--add", files[1], "--n", "800", "--variant", f"soa,{rivals}")
+    said = checked(*options, program=prefix / "bin/cacheduel")
+    assert list(said.values()) == ["ok in 1 trial"] * 5
 
 
 @pytest.mark.skipif(not shutil.which("strace") or is_sanitized(), reason="it takes strace")
