@@ -90,7 +90,7 @@ static bool merge_best_pair(struct search *search) {
     for (size_t i = 0; i < search->count * search->count; i++) {
         best = search->gains[i] > search->gains[best] ? i : best;
     }
-    if (search->gains[best] < LEAST_GAIN) {
+    if (best == 0 || search->gains[best] < LEAST_GAIN) {
         return false;
     }
     size_t from = best / search->count, into = best % search->count;

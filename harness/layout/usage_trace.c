@@ -150,8 +150,8 @@ static void play_frame(struct tracing *tracing, struct item_range range,
             system->picks ? (size_t)(wanted + random_fraction(&tracing->random)) : range.count;
         for (size_t i = 0; i < visits; i++) {
             size_t first = system->picks ? random_below(&tracing->random, range.count) : i;
-            size_t second =
-                (first + 1 + random_below(&tracing->random, range.count - 1)) % range.count;
+            size_t second = random_below(&tracing->random, range.count - 1);
+            second += second >= first;
             char *a = tallied_item(tracing->tally, range.first + first);
             char *b =
                 system->picks == 2 ? tallied_item(tracing->tally, range.first + second) : NULL;

@@ -147,15 +147,13 @@ static void read_members(struct reader *reader, struct debug_type *record, Dwarf
             record->has_destructor |= *text_or(dwarf_diename(&child), "") == '~';
         }
     }
+    /* Only a packed struct has a size or an offset that its members' alignments rule out. */
+    size_t odd_places = record->bytes | record->alignment;
     FOR_EACH(member, record->members) {
-        while (!member->bit_width &&
-               member->bit_offset / 8 % size_min(member->type->alignment, record->alignment)) {
-            record->alignment /= 2;
-        }
+        size_t offset = member->bit_width ? 0 : member->bit_offset / 8;
+        odd_places |= offset & (member->type->alignment - 1);
     }
-    while (record->bytes % record->alignment) {
-        record->alignment /= 2;
-    }
+    record->alignment = odd_places & -odd_places;
 }
 
 /* One DIE has all the dimensions of an array. */

@@ -13,11 +13,13 @@ static const struct entry_result *entry_of(const struct duel_result *duel,
     return NULL;
 }
 
-/* Noise does not make a tie of a gap that looks notable. */
+/* Noise does not make a tie of a gap that looks wider than this. */
+#define LIKELY_TIE_RATIO 1.05
+
 static bool keeps_up(const struct duel_result *duel, const struct entry_result *entry,
                      const struct entry_result *fastest) {
     return entry == fastest || (!is_shown_behind(duel, entry, fastest) &&
-                                speedup_over(duel, fastest, entry).estimate < NOTABLE_RATIO);
+                                speedup_over(duel, fastest, entry).estimate < LIKELY_TIE_RATIO);
 }
 
 struct recommendation recommend_layout(const struct duel_result *duel) {

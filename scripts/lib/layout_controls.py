@@ -1,4 +1,4 @@
-"""Controls for `layout`: its code against code by hand, and its search against trying everything."""
+"""Controls for `layout`: its code against code by hand, and its search against every grouping."""
 
 import random
 import tempfile

@@ -72,8 +72,9 @@ static void draw_picks(void *opaque, struct cd_duel *duel) {
     }
 }
 
+#define FLOATS_IN(bytes) ((bytes) / 4)
 #define FLOATS(field)                                                                              \
-    cd_answer_floats(duel, #field, (const float *)&item.field, sizeof item.field / (sizeof(float)))
+    cd_answer_floats(duel, #field, (const float *)&item.field, FLOATS_IN(sizeof item.field))
 #define BYTES(field) cd_answer_bytes(duel, #field, &item.field, sizeof item.field)
 #define NULL_POINTER(field) cd_answer_bytes(duel, #field, "", 1)
 

@@ -146,7 +146,8 @@ def test_a_struct_of_200_fields_and_4_kib():
     pairs = "".join(f"a->f{i}[0] += b->f{i}[0] > 9 ? -9 : 1;" for i in range(100, 200, 3))
     Path("big.c").write_text(
         f"struct big {{ {fields} char rest[96]; }};\n#define CD_STRUCT struct big\n"
-        f"#include <cacheduel/layout.h>\nCD_EACH(a, u) {{ {each} }} CD_PAIRS(b, a, b, 1) {{ {pairs} }}"
+        f"#include <cacheduel/layout.h>\nCD_EACH(a, u) {{ {each} }}"
+        f"CD_PAIRS(b, a, b, 1) {{ {pairs} }}"
     )
     assert set(checked("--add", "big.c", "--n", "21").values()) == {"ok in 1 trial"}
 
