@@ -62,6 +62,10 @@ bool parse_toolchain(struct toolchain *toolchain, const char *command, const cha
         return FAIL(failure, "%s starts with a compiler, as in 'clang -O2', not '%.80s'", origin,
                     command);
     }
+    if (strchr(name_of(toolchain), ',')) {
+        return FAIL(failure, "%s names one compiler, not '%.80s'. For several, repeat --toolchain",
+                    origin, command);
+    }
     toolchain->description = describe(toolchain, arena);
     return true;
 }

@@ -90,6 +90,10 @@ static enum exit_status write_starter(struct options *options, struct failure *f
         printf("Wrote %s. Its contract is %s/cacheduel/%s.h\nTo race it: cacheduel %s %s\n",
                file.text, kit_path(KIT_HEADERS).text, kind,
                text_equal(kind, LAYOUT) ? LAYOUT : "run --add", file.text);
+        if (text_equal(kind, "duel")) {
+            printf("To check its answers at small and odd sizes: cacheduel check --add %s\n",
+                   file.text);
+        }
     }
     return written ? EXIT_DONE : EXIT_FAULT;
 }

@@ -154,6 +154,13 @@ bool options_parse(struct options *options, const char *const *arguments, size_t
         const char *flag = text_split(&value, '=');
         enum option option = OPTION_HELP;
         if (!find_option(flag, allowed, &option, failure)) {
+            if (flag[1] != '-' &&
+                options->given[OPTION_TOOLCHAIN].count + options->given[OPTION_CFLAGS].count > 0) {
+                describe_failure(failure,
+                                 "%.80s is no option. If it is for the compiler, quote it with the "
+                                 "rest, as in --toolchain 'gcc -O2' or --cflags '-O2 -g'",
+                                 flag);
+            }
             return false;
         }
         if (specs[option].form == SWITCH) {

@@ -73,20 +73,65 @@ static struct declaration declare_bytes(const struct type_writer *writer,
         .needs_alignment = type->alignment > 1};
 }
 
+static const char *spell_exactly(struct type_writer *writer, const struct debug_type *type,
+                                 const char *declarator);
+
+static const char *spell_function(struct type_writer *writer, const struct debug_type *type,
+                                  const char *declarator) {
+    const char *parameters = type->members.count > 0 ? "" : "void";
+    FOR_EACH(parameter, type->members) {
+        const char *spelled = spell_exactly(writer, parameter->type, "");
+        if (!spelled) {
+            return NULL;
+        }
+        parameters =
+            arena_format(writer->arena, "%s%s%s", parameters, *parameters ? ", " : "", spelled);
+    }
+    return spell_exactly(writer, type->target,
+                         arena_format(writer->arena, "(%s)(%s%s)", declarator, parameters,
+                                      type->is_variadic && type->members.count > 0 ? ", ..." : ""));
+}
+
+/* A pointer is of use only with the very type that the game has. NULL if C cannot name that. */
+static const char *spell_exactly(struct type_writer *writer, const struct debug_type *type,
+                                 const char *declarator) {
+    if (is_standard_typedef(writer, type) || is_game_type(writer, type)) {
+        writer->uses_game_types |= !is_standard_typedef(writer, type);
+        return joined(writer, arena_format(writer->arena, "%s%s", keyword_of(type), type->name),
+                      declarator);
+    }
+    if (type->kind == DEBUG_POINTER || type->kind == DEBUG_TYPEDEF) {
+        return spell_exactly(writer, type->target,
+                             arena_format(writer->arena, "%s%s",
+                                          type->kind == DEBUG_POINTER ? "*" : "", declarator));
+    }
+    if (type->kind == DEBUG_CONST && type->target->kind == DEBUG_POINTER) {
+        return spell_exactly(writer, type->target, joined(writer, "const", declarator));
+    }
+    if (type->kind == DEBUG_CONST) {
+        const char *spelled = spell_exactly(writer, type->target, declarator);
+        return spelled ? joined(writer, "const", spelled) : NULL;
+    }
+    if (type->kind == DEBUG_FUNCTION) {
+        return spell_function(writer, type, declarator);
+    }
+    const char *number = type->kind == DEBUG_ENUM ? NULL : number_type(writer, type);
+    bool is_long = number && strstr(number, "long");
+    return number ? joined(writer, is_long ? type->name : number, declarator) : NULL;
+}
+
 static struct declaration declare_pointer(struct type_writer *writer, const struct debug_type *type,
                                           const char *declarator) {
-    const char *pointer = arena_format(writer->arena, "*%s", declarator);
-    const struct debug_type *target = type->target;
-    const char *qualifier = target->kind == DEBUG_CONST ? "const " : "";
-    target = *qualifier ? target->target : target;
-    if (is_game_type(writer, target) || number_type(writer, bare_type(target))) {
-        struct declaration declared = declare(writer, target, pointer, NULL);
-        return (struct declaration){arena_format(writer->arena, "%s%s", qualifier, declared.text)};
+    const char *exact = spell_exactly(writer, type, declarator);
+    if (exact) {
+        return (struct declaration){exact};
     }
-    if (bare_type(target)->kind == DEBUG_FUNCTION) {
-        return (struct declaration){arena_format(writer->arena, "void (%s)(void)", pointer)};
-    }
-    return (struct declaration){arena_format(writer->arena, "%svoid %s", qualifier, pointer)};
+    return (struct declaration){arena_format(writer->arena,
+                                             bare_type(type->target)->kind == DEBUG_FUNCTION
+                                                 ? "void (*%s)(void)"
+                                             : type->target->kind == DEBUG_CONST ? "const void *%s"
+                                                                                 : "void *%s",
+                                             declarator)};
 }
 
 /* Whether a compiler would put the members where they are, given only their types. */
@@ -117,9 +162,26 @@ struct record_writing {
 
 static const char *type_of_path(const struct type_writer *writer, const struct item_field *parent,
                                 const char *member) {
-    return arena_format(writer->arena, "%s(((cd_struct *)0)->%s%s%s)",
+    return arena_format(writer->arena, "%s(((cd_struct *)0)->%s)",
                         writer->is_cpp ? "decltype" : "__typeof__",
-                        parent->parent ? parent->path : "", parent->parent ? "." : "", member);
+                        path_in(parent, member, writer->arena));
+}
+
+static bool is_plain_number(const struct type_writer *writer, const struct debug_type *type) {
+    return is_standard_typedef(writer, type) ||
+           (type->kind != DEBUG_ENUM && type->bytes < sizeof(long) && number_type(writer, type));
+}
+
+static struct declaration declare_as_in_class(const struct type_writer *writer,
+                                              const struct debug_type *type, const char *path,
+                                              const char *declarator) {
+    return (struct declaration){
+        joined(writer,
+               arena_format(writer->arena,
+                            is_const_type(type) ? "std::remove_const<decltype(%s::%s)>::type"
+                                                : "decltype(%s::%s)",
+                            writer->cpp_struct, path),
+               declarator)};
 }
 
 /* C has no way to ask for the type of a bit-field. */
@@ -127,9 +189,14 @@ static struct declaration declare_member(struct record_writing *writing,
                                          const struct debug_member *member) {
     struct type_writer *writer = writing->writer;
     if (writer->is_for_header) {
-        return declare(writer, member->type,
-                       claim_identifier(member->name, &writing->names, writer->arena),
-                       member->name);
+        const char *name = claim_identifier(member->name, &writing->names, writer->arena);
+        const struct item_field *parent = writing->field ? writing->field->parent : NULL;
+        if (writer->cpp_struct && parent && is_nameable(parent) && member->bit_width &&
+            !member->is_private && bare_type(member->type)->kind == DEBUG_ENUM) {
+            return declare_as_in_class(writer, member->type,
+                                       path_in(parent, member->name, writer->arena), name);
+        }
+        return declare(writer, member->type, name, member->name);
     }
     bool is_named = false;
     FOR_EACH(name, writing->field->named_members) {
@@ -260,6 +327,10 @@ struct declaration declare_field(struct type_writer *writer, const struct item_f
                                  const char *declarator) {
     if (field->parent && !field->member && (writer->is_for_header || field->is_named)) {
         return declare_copy(writer, bare_type(field->type), field, declarator, field->identifier);
+    }
+    if (writer->cpp_struct && is_nameable(field) && !is_plain_number(writer, field->type)) {
+        return field->parent ? declare_as_in_class(writer, field->type, field->path, declarator)
+                             : (struct declaration){joined(writer, writer->cpp_struct, declarator)};
     }
     if (writer->is_for_header) {
         return declare(writer, field->type, declarator, field->identifier);

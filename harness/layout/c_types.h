@@ -15,12 +15,13 @@ struct copied_type {
     bool is_exact, is_packed;
 };
 
-/* Set the first four, and free `definitions` when done. */
+/* Set the first five, and free `definitions` when done. */
 struct type_writer {
     struct arena *arena;
     const char *prefix; /* of every name that it defines */
     bool is_cpp;        /* the language of the struct */
     bool is_for_header;
+    const char *cpp_struct; /* its full name, if the header is C++ and includes it; or NULL */
 
     struct code definitions; /* of the copies, which must come before their use */
     LIST_OF(struct copied_type) copies;

@@ -105,6 +105,9 @@ struct struct_result describe_struct(const struct item *item, const struct usage
     struct describing describing = {{item->name, item->root.bytes}, usage, file, arena};
     add_field(&describing, &item->root);
     add_layouts(&describing, layouts);
+    if (file->fill_end == 0) {
+        warn(&describing, (struct warning){WARNING_NO_FILL});
+    }
     for (size_t s = 0; s < file->systems.count; s++) {
         add_system(&describing, &file->systems.items[s], &usage->systems[s]);
     }

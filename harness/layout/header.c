@@ -98,43 +98,85 @@ static void write_opening(struct code *code, const struct study *study,
         "SIMD.\n",
         study->item.name, writer->layout->name, writer->layout->summary, prefix, prefix, prefix,
         place_expression(first, first->fields.items->field, arena), prefix);
-    if (!is_game_type(&writer->types, study->item.root.type)) {
+    if (!included_struct(writer)) {
         write_code(
             code,
-            " * A C header cannot include %s, so the conversions copy from the offsets that its\n"
-            " * fields have in its %zu bytes. Emit this header again when the struct changes.\n",
-            study->item.name, study->item.root.bytes);
+            " * This header cannot include %s, so the conversions copy from the offsets that its\n"
+            " * fields have. Emit it again when the struct changes.\n",
+            study->item.name);
     }
     write_code(code, " */\n");
+}
+
+/* So that a header which the struct has outgrown stops the build. */
+static void write_checks(struct code *code, const struct storage_writer *writer,
+                         const char *guard) {
+    const struct item *item = writer->item;
+    const char *name = included_struct(writer), *prefix = writer->types.prefix;
+    if (!name) {
+        write_code(
+            code,
+            "/* An error here means that the struct has changed, or is another one. */\n"
+            "#define %s_CHECKED(item) ((void)sizeof(char[sizeof *(item) == %zu ? 1 : -1]), "
+            "(item))\n"
+            "#define %s_store(layout, i, ...) %s_store(layout, i, %s_CHECKED((__VA_ARGS__)))\n"
+            "#define %s_load(layout, i, ...) %s_load(layout, i, %s_CHECKED((__VA_ARGS__)))\n\n",
+            guard, item->root.bytes, prefix, prefix, guard, prefix, prefix, guard);
+        return;
+    }
+    write_code(code, "static_assert(sizeof(%s) == %zu", name, item->root.bytes);
+    FOR_EACH(child, item->root.children) {
+        if ((*child)->member && (*child)->offset > 0 && !writer->types.cpp_struct) {
+            write_code(code, " &&\n              offsetof(%s, %s) == %zu", name, (*child)->path,
+                       (*child)->offset);
+        }
+    }
+    write_code(code,
+               ",\n              \"the struct has changed, so emit this header again\");\n\n");
+}
+
+/* NULL unless the path asks for C++, and the struct is in a header to include. */
+static const char *cpp_struct_for(const struct study *study, const char *path,
+                                  struct arena *arena) {
+    const struct debug_type *type = study->item.root.type;
+    const char *ending = text_or(strrchr(path_basename(path), '.'), "");
+    bool is_wanted = strstr(" .hpp .hh .hxx ", format_word(" %s ", ending).text) &&
+                     is_cpp_file(study->file.recipe.sources.items[0]);
+    return is_wanted && type->name && !type->is_from_main_file
+               ? arena_format(arena, "%s%s", type->scope, type->name)
+               : NULL;
 }
 
 static void write_header(struct code *code, const struct study *study,
                          const struct item_layout *layout, const char *path, struct arena *arena) {
     const char *prefix = prefix_for(study, path, arena);
-    struct storage_writer writer = {
-        {arena, prefix, is_cpp_file(study->file.recipe.sources.items[0]), .is_for_header = true},
-        &study->item,
-        layout,
-        &study->usage,
-        &study->file};
-    struct code storage = {0};
-    write_storage(&storage, &writer);
+    struct storage_writer writer = {{arena, prefix,
+                                     is_cpp_file(study->file.recipe.sources.items[0]),
+                                     .is_for_header = true, cpp_struct_for(study, path, arena)},
+                                    &study->item,
+                                    layout,
+                                    &study->usage,
+                                    &study->file};
     char *guard = arena_copy(arena, prefix, strlen(prefix) + 1);
     for (char *at = guard; *at; at++) {
         *at = (char)toupper((unsigned char)*at);
     }
+    struct code body = {0};
+    write_storage(&body, &writer);
+    write_checks(&body, &writer, guard);
     write_opening(code, study, &writer);
     write_code(code,
-               "#ifndef %s_EMITTED_H\n#define %s_EMITTED_H\n\n%s#include <stdbool.h>\n#include "
-               "<stddef.h>\n#include <stdint.h>\n"
-               "#include <stdlib.h>\n#include <string.h>\n\n",
-               guard, guard,
-               strstr(code_text(&storage), "alignas(") ? "#include <stdalign.h>\n" : "");
+               "#ifndef %s_EMITTED_H\n#define %s_EMITTED_H\n\n%s%s#include <stdbool.h>\n"
+               "#include <stddef.h>\n#include <stdint.h>\n#include <stdlib.h>\n"
+               "#include <string.h>\n%s\n",
+               guard, guard, included_struct(&writer) ? "#include <assert.h>\n" : "",
+               strstr(code_text(&body), "alignas(") ? "#include <stdalign.h>\n" : "",
+               strstr(code_text(&body), "std::") ? "#include <type_traits>\n" : "");
     if (writer.types.uses_game_types) {
         write_game_includes(code, study, path, arena);
     }
-    write_code(code, "%s#endif\n", code_text(&storage));
-    code_free(&storage);
+    write_code(code, "%s#endif\n", code_text(&body));
+    code_free(&body);
 }
 
 bool emit_header(const struct study *study, const char *variant, const char *path,

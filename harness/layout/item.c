@@ -32,7 +32,7 @@ static void add_member_names(const struct debug_type *type, text_list *names, st
     }
 }
 
-static const char *path_in(const struct item_field *parent, const char *name, struct arena *arena) {
+const char *path_in(const struct item_field *parent, const char *name, struct arena *arena) {
     return parent->parent ? arena_format(arena, "%s.%s", parent->path, name) : name;
 }
 
@@ -77,6 +77,7 @@ static void add_children(struct item_field *parent, struct arena *arena) {
             .bytes = member.type->bytes,
             .alignment = size_max(member.alignment, member.type->alignment),
             .is_overaligned = member.alignment > member.type->alignment,
+            .is_private = member.is_private,
             .parent = parent};
         *LIST_APPEND(arena, parent->children) = field;
         if (field->member) {
@@ -183,6 +184,12 @@ struct item_field *field_member(const struct item_field *parent, const char *nam
         }
     }
     return found;
+}
+
+bool is_nameable(const struct item_field *field) {
+    return !field->parent ||
+           (field->member && !field->is_private &&
+            field_member(field->parent, field->member) == field && is_nameable(field->parent));
 }
 
 struct leaf_choice {

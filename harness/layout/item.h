@@ -20,6 +20,7 @@ struct item_field {
     size_t offset, bytes;
     size_t alignment;
     bool is_overaligned; /* more than its type is */
+    bool is_private;
 
     struct item_field *parent; /* NULL for the struct itself */
     item_field_list children;  /* a leaf has none, once the leaves have been chosen */
@@ -43,6 +44,12 @@ bool item_from_type(struct item *item, const struct debug_type *type, bool has_d
 
 /* The child that is called so, or that has no name and holds a member which is. Or NULL. */
 struct item_field *field_member(const struct item_field *parent, const char *name);
+
+/* The path that a member of `parent` has. */
+const char *path_in(const struct item_field *parent, const char *name, struct arena *arena);
+
+/* Whether code outside the class can name it by its path. */
+bool is_nameable(const struct item_field *field);
 
 /* Once it is known what the systems name. */
 void item_choose_leaves(struct item *item, struct arena *arena);

@@ -149,6 +149,11 @@ static void write_allocation(struct code *code, struct storage_writer *writer) {
                prefix, prefix);
 }
 
+const char *included_struct(const struct storage_writer *writer) {
+    return is_game_type(&writer->types, writer->item->root.type) ? writer->item->name
+                                                                 : writer->types.cpp_struct;
+}
+
 static void write_assignment(struct code *code, bool stores, const char *place,
                              const char *original) {
     write_code(code, "    %s = %s;\n", stores ? place : original, stores ? original : place);
@@ -175,6 +180,11 @@ static void write_copy(struct code *code, struct storage_writer *writer,
                 arena_format(arena, "%s.%s", place, claim_identifier(member->name, &names, arena)),
                 arena_format(arena, "item->%s%s", outer, member->name));
         }
+    } else if (writer->types.cpp_struct && is_nameable(field)) {
+        const char *original =
+            field->parent ? arena_format(arena, "item->%s", field->path) : "*item";
+        write_code(code, "    memcpy((void *)&%s, &%s, sizeof %s);\n", stores ? place : original,
+                   stores ? original : place, original);
     } else {
         const char *offset =
             has_names && field->member
@@ -193,13 +203,12 @@ static void write_copy(struct code *code, struct storage_writer *writer,
 
 static void write_conversion(struct code *code, struct storage_writer *writer, bool stores) {
     const char *prefix = writer->types.prefix;
-    bool has_names = is_game_type(&writer->types, writer->item->root.type);
-    writer->types.uses_game_types |= has_names;
+    writer->types.uses_game_types |= included_struct(writer) != NULL;
     write_code(code, stores ? "/* Sets item i from a %s. */\n" : "/* Copies item i into a %s. */\n",
                writer->item->name);
     write_code(code, "static inline void %s_%s(%sstruct %s *layout, size_t i, %s%s *item) {\n",
                prefix, stores ? "store" : "load", stores ? "" : "const ", prefix,
-               stores ? "const " : "", has_names ? writer->item->name : "void");
+               stores ? "const " : "", text_or(included_struct(writer), "void"));
     FOR_EACH(array, writer->layout->arrays) {
         FOR_EACH(placed, array->fields) {
             write_copy(code, writer, array, placed->field, stores);

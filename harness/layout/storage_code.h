@@ -18,6 +18,9 @@ struct storage_writer {
 /* Defines struct PREFIX, and PREFIX_create, _destroy, _store and _load. */
 void write_storage(struct code *code, struct storage_writer *writer);
 
+/* The type that the conversions take, or NULL if they take its bytes. */
+const char *included_struct(const struct storage_writer *writer);
+
 /* "hot[i].pos", after a pointer to the struct PREFIX. */
 const char *place_expression(const struct layout_array *array, const struct item_field *field,
                              struct arena *arena);

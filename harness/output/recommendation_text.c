@@ -7,7 +7,7 @@
 /* A smaller change is worth a mention if it takes no more than this many times as long. */
 #define NEARLY_AS_FAST 1.3
 
-enum { MOST_ARRAYS_NAMED = 5, MOST_FIELDS_NAMED = 8, MOST_OTHER_SETTINGS = 4 };
+enum { MOST_ARRAYS_NAMED = 5, MOST_FIELDS_NAMED = 12, MOST_OTHER_SETTINGS = 4 };
 
 static void say_fields(struct sentence *words, const text_list *fields) {
     size_t named = fields->count > MOST_FIELDS_NAMED ? MOST_FIELDS_NAMED - 2 : fields->count;
@@ -21,7 +21,9 @@ static void say_arrays(struct sentence *words, const struct layout_result *layou
     struct arena arena = {0};
     text_list alone = {0};
     size_t shared = 0;
+    bool is_cut = false;
     FOR_EACH(array, layout->arrays) {
+        is_cut |= array->fields.count > MOST_FIELDS_NAMED;
         if (array->fields.count == 1) {
             *LIST_APPEND(&arena, alone) = array->fields.items[0];
         } else if (shared++ < MOST_ARRAYS_NAMED) {
@@ -39,6 +41,9 @@ static void say_arrays(struct sentence *words, const struct layout_result *layou
         SAY(words, alone.count > 1 ? " There is an array each for " : " There is an array for ");
         say_fields(words, &alone);
         SAY(words, ".");
+    }
+    if (is_cut || shared > MOST_ARRAYS_NAMED || (shared > 0 && alone.count > MOST_FIELDS_NAMED)) {
+        SAY(words, " The report and --emit list every field.");
     }
     arena_free(&arena);
 }

@@ -35,7 +35,7 @@ static struct sentence describe_one(const struct duel_result *duel,
 
 text_list describe_toolchains(const struct duel_result *duel, struct arena *arena) {
     static const char *const answers[] = {
-        [VERDICT_HOLDS] = "The verdict holds under each toolchain.",
+        [VERDICT_HOLDS] = "The verdict holds under each toolchain: the same variants tie.",
         [VERDICT_FLIPS] = "The verdict does not hold under each toolchain: the winner changes.",
         [VERDICT_WEAKENS] = "The verdict does not hold under each toolchain: a lead becomes a tie.",
         [VERDICT_UNPROVEN] = "It is not shown that the verdict holds under each toolchain."};
@@ -46,7 +46,12 @@ text_list describe_toolchains(const struct duel_result *duel, struct arena *aren
         SAY(&sentence, "Built with %s.", verdicts.each.items->toolchain);
         *LIST_APPEND(arena, sentences) = arena_text(arena, sentence.text);
     } else if (verdicts.agreement != VERDICT_NONE) {
-        *LIST_APPEND(arena, sentences) = answers[verdicts.agreement];
+        bool has_one_winner =
+            verdicts.agreement == VERDICT_HOLDS && verdicts.each.items->outcome == OUTCOME_WIN;
+        *LIST_APPEND(arena, sentences) =
+            has_one_winner ? arena_format(arena, "The verdict holds under each toolchain: %s wins.",
+                                          name_of(verdicts.each.items->leader).text)
+                           : answers[verdicts.agreement];
         FOR_EACH(verdict, verdicts.each) {
             *LIST_APPEND(arena, sentences) = arena_text(arena, describe_one(duel, verdict).text);
         }

@@ -70,17 +70,23 @@ static void say_why_undecided(struct sentence *verdict, const struct duel_result
     }
     SAY(verdict, "Too noisy to call: %s leads", ranking.entries[0]->label);
     const char *separator = "";
-    bool looks_like_a_win = true;
+    double least_lead = INFINITY;
     for (size_t i = 1; i < ranking.timed; i++) {
         const struct entry_result *entry = ranking.entries[i];
         if (entry_contends(duel, entry)) {
             SAY(verdict, "%s %s by %s", separator, entry->label,
                 format_ratio(entry->behind_best).text);
             separator = ", and";
-            looks_like_a_win &= entry->behind_best.low > WINNING_RATIO;
+            least_lead = fmin(least_lead, entry->behind_best.low);
         }
     }
-    SAY(verdict, "%s.", looks_like_a_win ? ", but the lead varies too much between processes" : "");
+    if (least_lead > WINNING_RATIO) {
+        SAY(verdict, ", but the lead varies too much between processes");
+    } else if (least_lead > 1) {
+        SAY(verdict, ", and a win takes a sure lead of %s",
+            percent_or_dash(WINNING_RATIO - 1).text);
+    }
+    SAY(verdict, ".");
 }
 
 struct sentence duel_verdict(const struct duel_result *duel) {

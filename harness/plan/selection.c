@@ -1,5 +1,7 @@
 #include "plan/selection.h"
 
+#include "catalog/compiler.h"
+
 #include <stdlib.h>
 
 enum { DEFAULT_SEED = 1, MOST_FRAMES = 10000000 };
@@ -68,7 +70,9 @@ static bool select_workloads(struct selection *selection, struct failure *failur
         const struct workload *workload = NULL;
         if (!find_pattern(named->count ? named->items[i] : catalog_pattern(i)->name, &workload,
                           failure)) {
-            return false;
+            return is_source_file(named->items[i]) &&
+                   FAIL(failure, "%s is a file, and no pattern; write --add %s", named->items[i],
+                        named->items[i]);
         }
         bool suits_recording = !selection->recording || workload->replay_header;
         if (named->count && !suits_recording) {

@@ -6,6 +6,7 @@
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -109,12 +110,22 @@ static void note_if_nested(struct reader *reader, const struct debug_type *recor
     }
 }
 
-static void add_member(struct reader *reader, struct debug_type *record, Dwarf_Die *die) {
+static bool is_private(Dwarf_Die *member, Dwarf_Die *record) {
+    return dwarf_hasattr(member, DW_AT_accessibility)
+               ? number_of(member, DW_AT_accessibility) != DW_ACCESS_public
+               : dwarf_tag(record) == DW_TAG_class_type;
+}
+
+static void add_member(struct reader *reader, struct debug_type *record, Dwarf_Die *die,
+                       Dwarf_Die *record_die) {
     const struct debug_type *type = type_of(reader, die, true);
     const struct debug_type *bare = bare_type(type);
-    struct debug_member member = {arena_text(reader->arena, dwarf_diename(die)), type,
-                                  bit_offset_of(die, type), number_of(die, DW_AT_bit_size),
-                                  number_of(die, DW_AT_alignment)};
+    struct debug_member member = {arena_text(reader->arena, dwarf_diename(die)),
+                                  type,
+                                  bit_offset_of(die, type),
+                                  number_of(die, DW_AT_bit_size),
+                                  number_of(die, DW_AT_alignment),
+                                  is_private(die, record_die)};
     note_if_nested(reader, record, type);
     record->alignment = size_max(record->alignment, size_max(type->alignment, member.alignment));
     record->has_virtuals |=
@@ -132,6 +143,7 @@ static void add_member(struct reader *reader, struct debug_type *record, Dwarf_D
         struct debug_member *copy = LIST_APPEND(reader->arena, record->members);
         *copy = *inner;
         copy->bit_offset += member.bit_offset;
+        copy->is_private |= member.is_private;
     }
 }
 
@@ -142,7 +154,7 @@ static void read_members(struct reader *reader, struct debug_type *record, Dwarf
         int tag = dwarf_tag(&child);
         if (tag == DW_TAG_inheritance ||
             (tag == DW_TAG_member && !dwarf_hasattr(&child, DW_AT_declaration))) {
-            add_member(reader, record, &child);
+            add_member(reader, record, &child, die);
         } else if (tag == DW_TAG_subprogram && !dwarf_hasattr(&child, DW_AT_artificial)) {
             record->has_destructor |= *text_or(dwarf_diename(&child), "") == '~';
         }
@@ -170,6 +182,30 @@ static void read_dimensions(struct reader *reader, struct debug_type *array, Dwa
     array->alignment = array->is_vector ? array->bytes : array->target->alignment;
 }
 
+static void read_signature(struct reader *reader, struct debug_type *function, Dwarf_Die *die) {
+    Dwarf_Die child;
+    function->target = type_of(reader, die, false);
+    FOR_EACH_CHILD(child, die) {
+        function->is_variadic |= dwarf_tag(&child) == DW_TAG_unspecified_parameters;
+        if (dwarf_tag(&child) == DW_TAG_formal_parameter) {
+            struct debug_member parameter = {NULL, type_of(reader, &child, false)};
+            *LIST_APPEND(reader->arena, function->members) = parameter;
+        }
+    }
+}
+
+static const char *scope_of(struct reader *reader, Dwarf_Die *die) {
+    Dwarf_Die *scopes = NULL;
+    const char *scope = "";
+    int count = dwarf_getscopes_die(die, &scopes);
+    for (int i = 1; i + 1 < count; i++) {
+        const char *name = dwarf_diename(&scopes[i]);
+        scope = name ? arena_format(reader->arena, "%s::%s", name, scope) : scope;
+    }
+    free(scopes);
+    return scope;
+}
+
 static void read_details(struct reader *reader, struct debug_type *type, Dwarf_Die *die,
                          bool with_members) {
     Dwarf_Die range;
@@ -183,7 +219,9 @@ static void read_details(struct reader *reader, struct debug_type *type, Dwarf_D
         bool is_to_function = bare_type(type_of(reader, die, false))->kind == DEBUG_FUNCTION;
         type->bytes = type->bytes ? type->bytes : sizeof(void *) * (1 + is_to_function);
         type->alignment = size_min(type->bytes & -type->bytes, sizeof(void *));
-    } else if (dwarf_tag(die) != DW_TAG_base_type && type->kind != DEBUG_FUNCTION) {
+    } else if (type->kind == DEBUG_FUNCTION) {
+        read_signature(reader, type, die);
+    } else if (dwarf_tag(die) != DW_TAG_base_type) {
         type->target = type_of(reader, die, with_members && !points);
         if (type->kind == DEBUG_ARRAY && dwarf_child(die, &range) == 0) {
             read_dimensions(reader, type, &range);
@@ -217,6 +255,8 @@ static const struct debug_type *type_of(struct reader *reader, Dwarf_Die *owner,
     type->bytes = number_of(&die, DW_AT_byte_size);
     type->alignment = size_max(type->bytes & -type->bytes, 1);
     read_details(reader, type, &die, with_members);
+    type->scope =
+        with_members && bare_type(type)->kind == DEBUG_STRUCT ? scope_of(reader, &die) : NULL;
     if (dwarf_hasattr(&die, DW_AT_alignment)) {
         type->alignment = number_of(&die, DW_AT_alignment);
     }

@@ -30,22 +30,24 @@ struct debug_member {
     size_t bit_offset;
     size_t bit_width; /* 0 unless it is a bit-field */
     size_t alignment; /* 0 unless it was asked for */
+    bool is_private;  /* or protected, or of such a base class */
 };
 
 /* A struct's members include those of its base classes and of its anonymous structs, by offset.
- * A struct that is only pointed to has none. */
+ * A struct that is only pointed to has none. Those of a function are its parameters. */
 struct debug_type {
     enum debug_kind kind;
     const char *name;        /* or NULL */
+    const char *scope;       /* of a struct with members, as in "game::"; or NULL */
     bool is_from_main_file;  /* and not from a header */
     bool is_nested;          /* defined inside a struct, so that C and C++ call it differently */
     size_t file, line;       /* of its definition; the file is only a number */
     size_t bytes, alignment; /* the alignment of a packed struct is a guess */
-    const struct debug_type *target; /* of a pointer, array, typedef, qualifier or enum */
+    const struct debug_type *target; /* of a pointer, array, typedef, qualifier, enum or function */
     size_t length;                   /* of an array */
     bool is_vector;                  /* an array that is a SIMD type */
     LIST_OF(struct debug_member) members;
-    bool has_virtuals, has_destructor;
+    bool has_virtuals, has_destructor, is_variadic;
 };
 
 struct debug_variable {

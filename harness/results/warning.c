@@ -58,13 +58,15 @@ static const struct {
                                 "on one thread; add --cflags -fopenmp"},
     [WARNING_IDLE_SYSTEM] = {"{text} changes nothing, so the compiler may remove it. If it only "
                              "reads, add its results to a global"},
+    [WARNING_NO_FILL] = {"the file has no CD_FILL, so all items start alike, and the systems may "
+                         "take other branches than in your game"},
     [WARNING_CHANGING_WORK] =
-        {"{text} uses {advice} fields in each visit after thousands of frames than at first. A "
-         "fast layout "
-         "plays more frames than a slow one, so keep the work steady, as by respawning what dies"},
-    [WARNING_DENORMALS] = {"{text} decays into denormal floats, which are slow on many processors. "
-                           "A fast layout plays more "
-                           "frames than a slow one, so set small values to 0"},
+        {"after thousands of frames, {text} takes other branches and uses {advice} fields than at "
+         "first. A fast layout plays more frames than a slow one, so this verdict may be unfair. "
+         "Keep the values that it tests in their range, for example by wrapping or resetting them"},
+    [WARNING_DENORMALS] =
+        {"{text} decays into denormal floats, which are slow on many processors. A fast layout "
+         "plays more frames than a slow one, so set small values to 0"},
     [WARNING_LONE_CASE] =
         {"{text} has only one case, so there is nothing to race it against. Cases race each other "
          "if their first argument, the pattern, is the same"},

@@ -75,6 +75,9 @@ def test_a_c_struct_keeps_the_games_own_types(variant, place):
     fields += " weights history name on_death link payload is_boss count"
     equal = f"{same(*fields.split())} && a->team == b->team && a->bonus == b->bonus"
     equal += f" && !memcmp(&(vec3[]){{{place}}}, &a->velocity, sizeof(vec3))"
+    if variant == "soa":
+        equal += " && all.on_death[i] == a->on_death && _Generic(all.on_death[i], "
+        equal += "void (*)(Monster *): 1, default: 0)"
     opening = '#include "out/store.h"\n#define ITEM Monster\n'
     run_round_trip("use.c", opening, "(item)->is_boss = i % 2", equal)
 
@@ -85,6 +88,44 @@ def test_a_cpp_class_gets_a_header_in_plain_c():
     fields = "position velocity mass grade shield serial home cargo chosen restrict"
     equal = f"{same(*fields.split())} && a->hull == b->hull && a->initial() == b->initial()"
     run_round_trip("use.cpp", f'{game}#include "store.h"\n#define ITEM game::Ship\n', "", equal)
+
+
+def compile_error(source, *flags):
+    return call(source, *flags, "-fsyntax-only", program=CC, status=1).stderr
+
+
+@pytest.mark.parametrize("variant", ["declared", "grouped", "soa", "aosoa"])
+def test_a_cpp_header_keeps_the_games_own_types(variant):
+    game, systems = (DATA / "layout/ships.cpp").read_text().split("#define CD_STRUCT")
+    Path("ship.hpp").write_text(f"#pragma once\n{game}")
+    Path("ships.cpp").write_text(
+        f'#include "ship.hpp"\nusing namespace game;\n#define CD_STRUCT{systems}'
+    )
+    options = ("--n", "9", "--variant", variant, "--no-summary", "-o", os.devnull)
+    call("layout", "ships.cpp", *options, "--emit", "store.hpp")
+    call("-x", "c++", "-std=c++20", *STRICT, "-fsyntax-only", "store.hpp", program=CC)
+    fields = "position velocity mass grade shield serial home cargo chosen restrict"
+    equal = f"{same(*fields.split())} && a->hull == b->hull && a->initial() == b->initial()"
+    if variant == "soa":
+        equal += " && (all.position[i] += a->velocity, all.cargo[i].size() == 5)"
+        equal += " && all.hull_bits[i].hull == a->hull"
+    run_round_trip("use.cpp", '#include "store.hpp"\n#define ITEM game::Ship\n', "", equal)
+
+    Path("ship.hpp").write_text(game.replace("int shield", "char log[64]; int shield"))
+    assert "emit this header again" in compile_error("use.cpp", "-std=c++20")
+
+
+def test_a_header_that_the_struct_has_outgrown_stops_the_build():
+    shutil.copytree(DATA / "layout", ".", dirs_exist_ok=True)
+    emit("monsters.c", "soa")
+    header = Path("monster.h").read_text()
+    Path("monster.h").write_text(header.replace("history[4][6]", "history[4][5], spare[2]"))
+    assert "emit this header again" in compile_error("store.h")
+
+    emit("ships.cpp", "soa", "bytes.h")
+    use = '#include "bytes.h"\nvoid f(struct bytes *all, int *ship) { bytes_load(all, 0, ship); }'
+    Path("use.c").write_text(use)
+    assert "BYTES_CHECKED" in compile_error("use.c")
 
 
 def test_an_earlier_header_is_kept_if_it_differs():

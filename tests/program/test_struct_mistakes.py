@@ -113,7 +113,10 @@ def test_work_that_would_distort_the_race_gets_a_warning():
         CD_EACH(look, u) { float seen = u->y; (void)seen; }"""
     said = call("layout", systems(body), "--n", "9", "--variant", "declared,soa").stdout
     assert "x decays into denormal floats" in said
-    assert "age uses far fewer fields" in said
+    assert "age takes other branches and uses far fewer fields" in said
     assert "look changes nothing" in said
     assert "drag changes" not in said
-    assert "drag uses" not in said
+    assert "drag takes" not in said
+    assert "CD_FILL" not in said
+    unfilled = systems("CD_EACH(age, u) { u->hp++; }")
+    assert "has no CD_FILL" in call("layout", unfilled, "--n", "9", "--variant", "soa").stdout

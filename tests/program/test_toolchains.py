@@ -130,10 +130,22 @@ def test_a_bad_toolchain_is_named(chains, complaint):
 
 
 @pytest.mark.parametrize(
+    ("words", "hint"),
+    [
+        ("hotcold --toolchain gcc -O2", "quote it"),
+        ("hotcold --toolchain gcc,clang", "repeat --toolchain"),
+        ("cull.cpp", "write --add cull.cpp"),
+    ],
+)
+def test_a_slip_on_the_command_line_gets_its_cure(words, hint):
+    assert hint in call("run", *words.split(), status=2).stderr
+
+
+@pytest.mark.parametrize(
     ("times", "answer"),
     [
-        ((100, 200, 50, 90), "The verdict holds under each"),
-        ((100, 100, 50, 50), "The verdict holds under each"),
+        ((100, 200, 50, 90), "The verdict holds under each toolchain: a wins"),
+        ((100, 100, 50, 50), "The verdict holds under each toolchain: the same variants tie"),
         ((100, 200, 90, 50), "does not hold under each toolchain: the winner changes"),
         ((100, 200, 50, 50), "does not hold under each toolchain: a lead becomes a tie"),
         ((100, 200, None, 50), "It is not shown that the verdict holds"),
