@@ -18,12 +18,17 @@ struct cd_system {
     void (*run)(const struct cd_layout *layout, const uint32_t *picks, size_t visits);
 };
 
-enum cd_span_type { cd_span_bytes, cd_span_floats, cd_span_doubles, cd_span_pointers };
+enum cd_value_span_type {
+    cd_value_span_bytes,
+    cd_value_span_floats,
+    cd_value_span_doubles,
+    cd_value_span_pointers
+};
 
 /* Bytes of the struct that are compared in one way. Padding is in no span. */
-struct cd_span {
+struct cd_value_span {
     const char *name;
-    enum cd_span_type type;
+    enum cd_value_span_type type;
     size_t offset, bytes;
     unsigned char mask;
 };
@@ -37,7 +42,7 @@ struct cd_layout_code {
     void (*answer_globals)(struct cd_duel *duel);
     const struct cd_system *systems;
     size_t system_count;
-    const struct cd_span *spans;
+    const struct cd_value_span *spans;
     size_t span_count, used_span_count; /* those of fields that no system names come last */
 };
 
@@ -117,8 +122,8 @@ static inline void cd_layout_case_frame(void *opaque, struct cd_duel *duel) {
 
 /* Addresses differ between layouts, so only whether a pointer is null is compared. */
 static inline size_t cd_gather_span(unsigned char *to, const unsigned char *from,
-                                    const struct cd_span *span) {
-    if (span->type != cd_span_pointers) {
+                                    const struct cd_value_span *span) {
+    if (span->type != cd_value_span_pointers) {
         memcpy(to, from, span->bytes);
         for (size_t i = 0; span->mask != 0xff && i < span->bytes; i++) {
             to[i] &= span->mask;
@@ -135,17 +140,18 @@ static inline size_t cd_gather_span(unsigned char *to, const unsigned char *from
 
 /* Of `count` values, `stride` bytes apart. */
 static inline void cd_answer_spans(struct cd_duel *duel, const void *values, size_t count,
-                                   size_t stride, const struct cd_span *spans, size_t span_count) {
+                                   size_t stride, const struct cd_value_span *spans,
+                                   size_t span_count) {
     unsigned char *gathered = (unsigned char *)malloc(count * stride);
-    for (const struct cd_span *span = spans; span < spans + span_count; span++) {
+    for (const struct cd_value_span *span = spans; span < spans + span_count; span++) {
         size_t bytes = 0;
         for (size_t i = 0; i < count; i++) {
             bytes += cd_gather_span(
                 gathered + bytes, (const unsigned char *)values + i * stride + span->offset, span);
         }
-        if (span->type == cd_span_floats) {
+        if (span->type == cd_value_span_floats) {
             duel->answer(duel, span->name, CD_FLOATS, gathered, bytes / sizeof(float));
-        } else if (span->type == cd_span_doubles) {
+        } else if (span->type == cd_value_span_doubles) {
             duel->answer(duel, span->name, CD_DOUBLES, gathered, bytes / sizeof(double));
         } else {
             duel->answer(duel, span->name, CD_BYTES, gathered, bytes);

@@ -42,14 +42,14 @@ void picture_note(struct picture *picture, uint64_t time, uint64_t address) {
     }
 }
 
-struct usage {
+struct line_usage {
     size_t line_bytes;
     used_bytes_of *used;
     const void *context;
 };
 
 /* Returns how many bytes of it were used. */
-static uint64_t copy_close_up(struct picture *picture, struct usage usage, uint64_t first) {
+static uint64_t copy_close_up(struct picture *picture, struct line_usage usage, uint64_t first) {
     uint64_t bytes = 0;
     for (size_t i = 0; i < CLOSE_UP_LINES; i++) {
         const uint64_t *mask = usage.used(usage.context, first + i);
@@ -62,7 +62,7 @@ static uint64_t copy_close_up(struct picture *picture, struct usage usage, uint6
 }
 
 /* Lists every `step`th touched line, and returns how many were touched. */
-static size_t list_touched(const struct picture *picture, struct usage usage, size_t step,
+static size_t list_touched(const struct picture *picture, struct line_usage usage, size_t step,
                            uint64_t lines[PLACES_TRIED]) {
     size_t touched = 0;
     for (size_t i = 0; i < picture->span_count; i++) {
@@ -79,7 +79,7 @@ static size_t list_touched(const struct picture *picture, struct usage usage, si
 
 void picture_take_close_up(struct picture *picture, size_t line_bytes, used_bytes_of *used,
                            const void *context) {
-    struct usage usage = {line_bytes, used, context};
+    struct line_usage usage = {line_bytes, used, context};
     uint64_t places[PLACES_TRIED] = {0};
     size_t touched = list_touched(picture, usage, SIZE_MAX, places);
     size_t step = touched / PLACES_TRIED + 1;

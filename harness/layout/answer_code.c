@@ -34,7 +34,7 @@ static size_t write_spans(struct answer_writing *writing, const char *path,
                           const struct debug_type *type, size_t offset) {
     span_list spans = spans_of(type, writing->arena);
     FOR_EACH(span, spans) {
-        write_code(writing->code, "{\"%s\", (enum cd_span_type)%d, %zu, %zu, %u},\n",
+        write_code(writing->code, "{\"%s\", (enum cd_value_span_type)%d, %zu, %zu, %u},\n",
                    name_for(writing, path, &spans, span->type), (int)span->type,
                    offset + span->offset, span->bytes, span->mask);
     }
@@ -62,7 +62,7 @@ static bool is_plain_data(const struct debug_type *type) {
     return is_plain;
 }
 
-#define END_OF_SPANS "{0, cd_span_bytes, 0, 0, 0}};\n"
+#define END_OF_SPANS "{0, cd_value_span_bytes, 0, 0, 0}};\n"
 
 /* A global is where a system leaves what it adds up, so the compiler must also keep it. */
 static void write_globals(struct answer_writing *writing, const debug_variable_list *globals) {
@@ -74,7 +74,7 @@ static void write_globals(struct answer_writing *writing, const debug_variable_l
         }
         write_code(writing->code, "cd_keep((const void *)&%s);\n", global->name);
         if (global->type->bytes <= ITEM_BYTES_LIMIT && is_plain_data(global->type)) {
-            write_code(writing->code, "{ static const struct cd_span cd_its[] = {\n");
+            write_code(writing->code, "{ static const struct cd_value_span cd_its[] = {\n");
             size_t count =
                 write_spans(writing, arena_format(writing->arena, "the global %s", global->name),
                             global->type, 0);
@@ -90,10 +90,10 @@ static void write_globals(struct answer_writing *writing, const debug_variable_l
 void write_answers(struct code *code, const struct item *item, const debug_variable_list *globals,
                    struct arena *arena) {
     struct answer_writing writing = {code, arena};
-    write_code(code, "static const struct cd_span cd_spans[] = {\n");
+    write_code(code, "static const struct cd_value_span cd_value_spans[] = {\n");
     size_t used = write_fields(&writing, item, true);
     size_t count = used + write_fields(&writing, item, false);
-    write_code(code, END_OF_SPANS "enum { cd_span_count = %zu, cd_used_span_count = %zu };\n",
+    write_code(code, END_OF_SPANS "enum { cd_value_span_count = %zu, cd_used_span_count = %zu };\n",
                count, used);
     write_globals(&writing, globals);
 }

@@ -5,7 +5,8 @@
 #include "layout/code_text.h"
 #include "layout/item.h"
 
-/* Defines cd_spans, cd_span_count, cd_used_span_count and cd_answer_globals, for layout_case.h. */
+/* Defines cd_value_spans, cd_value_span_count, cd_used_span_count and cd_answer_globals, for
+ * layout_case.h. */
 void write_answers(struct code *code, const struct item *item, const debug_variable_list *globals,
                    struct arena *arena);
 

@@ -229,7 +229,7 @@ static void write_case(struct generator *generator) {
         "static const struct cd_layout_code *cd_generated_code(void) {\n"
         "static const struct cd_layout_code cd_code = {sizeof(struct cd_layout), cd_layout_create, "
         "cd_layout_destroy, cd_fill_item,\n"
-        "cd_layout_load, cd_answer_globals, cd_systems, %zu, cd_spans, cd_span_count, "
+        "cd_layout_load, cd_answer_globals, cd_systems, %zu, cd_value_spans, cd_value_span_count, "
         "cd_used_span_count};\n"
         "return &cd_code;\n}\n"
         "%s const struct cd_case cd_case_of_layout = {\n"

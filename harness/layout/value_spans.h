@@ -4,7 +4,7 @@
 
 #include "platform/debug_types.h"
 
-/* As enum cd_span_type in layout_case.h. */
+/* As enum cd_value_span_type in layout_case.h. */
 enum span_type { SPAN_BYTES, SPAN_FLOATS, SPAN_DOUBLES, SPAN_POINTERS, SPAN_TYPE_COUNT };
 
 struct span {

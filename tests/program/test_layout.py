@@ -60,7 +60,7 @@ def test_only_platform_includes_headers_of_the_system():
     allowed.add("sanitizer/asan_interface.h")  # the compiler's
     for name, text in SOURCES.items():
         if folder_of(name) not in ("platform", "shim"):
-            assert set(re.findall(r"#include <(.*)>", text)) <= allowed, name
+            assert set(re.findall(r"(?m)^#include <(.*)>", text)) <= allowed, name
 
 
 def test_json_is_only_read_and_written_at_the_edges():

@@ -63,7 +63,7 @@ FIELDS = "".join(f"char f{i};" for i in range(256))
 STRUCTS = [
     ("struct unit { float x; virtual void f() {} };", "cpp", "it has virtual functions"),
     ("struct a { virtual ~a() {} }; struct unit { float x; a ai; };", "cpp", "ai has virtual"),
-    ("struct a { int b; ~a(); }; struct unit { a x; };", "cpp", "x has a destructor"),
+    ("struct a { int b; ~a(); }; struct unit { float x; a y; };", "cpp", "y has a destructor"),
     ("struct unit { float x; int &owner; };", "cpp", "its field owner is a reference"),
     ("struct unit { float x; char tail[]; };", "c", "its field tail has no fixed size"),
     (f"struct unit {{ float x; {FIELDS} }};", "c", "257 fields and 260 bytes, and the limits are"),

@@ -72,7 +72,7 @@ from driver import CACHEDUEL, TINY, call, patterns, race
         ("compare x.json", "OLD and NEW"),
         ("compare x.json y.json --fail-on-regression ten", "percentage"),
         ("export x.json --format csv --budget 2ms", "markdown"),
-        ("new pool", "a pattern and a name"),
+        ("new pool", "or a pattern, and a name"),
         ("new pool my-pool", "C identifier"),
         ("new pool dense", "already"),
         ("run --add absent.c", "no such file"),
