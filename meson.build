@@ -30,6 +30,7 @@ openmp = [dependency('openmp', language: 'c'), dependency('threads')]
 
 subdir('variants')
 subdir('kit')
+subdir('runtime')
 subdir('harness')
 
 bare_check = executable(
@@ -56,7 +57,7 @@ cacheduel_traced = shared_module(
 cacheduel = executable(
   'cacheduel',
   builtins_source,
-  link_depends: cacheduel_traced,
+  link_depends: [cacheduel_traced, runtime_libraries],
   dependencies: [harness, variants],
   install: true,
 )

@@ -16,6 +16,7 @@ folders = [
   'verify',
   'measure',
   'analyze',
+  'profile',
   'output',
   'cli',
 ]

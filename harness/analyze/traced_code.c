@@ -17,7 +17,7 @@ static bool load_library(const char *path, const struct library *timed, struct f
         library->file = arena_text(catalog_arena(), keep_open(path).text);
     }
     library->tap = module_symbol(&library->module, TAP_SYMBOL);
-    library->lines = source_lines_open(&library->module, &library->no_lines);
+    library->lines = debug_file_open(library->module.path, &library->no_lines);
     return library->tap || FAIL(failure, "%s is not a traced module", library->module.path);
 }
 
@@ -48,7 +48,7 @@ bool traced_code_load(struct failure *failure) {
 void traced_code_unload(void) {
     while (library_count > 0) {
         struct traced_library *library = &libraries[--library_count];
-        source_lines_close(library->lines);
+        debug_file_close(library->lines);
         module_unload(&library->module);
     }
 }

@@ -7,12 +7,13 @@
 #include "cachesim/tap.h"
 #include "catalog/catalog.h"
 #include "catalog/compiler.h"
+#include "platform/module.h"
 #include "platform/source_lines.h"
 
 struct traced_library {
     struct module module;
     struct tap *tap;
-    struct source_lines *lines; /* or NULL, for the reason that follows */
+    struct debug_file *lines; /* or NULL, for the reason that follows */
     struct failure no_lines;
     struct static_data statics;  /* of a user's file */
     const struct library *timed; /* NULL for the variants in the program */

@@ -84,14 +84,16 @@ __attribute__((always_inline)) static inline bool lru_touch(const struct lru *lr
     }
 }
 
-/* Leaves its empty way as the oldest. */
-static inline void lru_remove(const struct lru *lru, uint32_t line) {
+/* Whether the line was there. Leaves its empty way as the oldest. */
+static inline bool lru_remove(const struct lru *lru, uint32_t line) {
     size_t index = lru_index_of(lru, line);
-    if (lru_set_holds(lru, lru_set_at(lru, index), line + 1)) {
-        lru_touch(lru, line);
-        lru_set_at(lru, index)[lru->newest[index]] = 0;
-        lru->newest[index] = lru_older(lru, lru->newest[index]);
+    if (!lru_set_holds(lru, lru_set_at(lru, index), line + 1)) {
+        return false;
     }
+    lru_touch(lru, line);
+    lru_set_at(lru, index)[lru->newest[index]] = 0;
+    lru->newest[index] = lru_older(lru, lru->newest[index]);
+    return true;
 }
 
 #endif

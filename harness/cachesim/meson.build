@@ -1,6 +1,8 @@
 harness_sources += files(
   'address_map.c',
+  'cores.c',
   'curve.c',
+  'line_sketch.c',
   'model.c',
   'picture.c',
   'prefetcher.c',

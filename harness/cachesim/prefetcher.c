@@ -4,9 +4,7 @@
 #include <stdlib.h>
 
 enum {
-
     RUN_AHEAD_LINES = 4,
-    LONGEST_STRIDE_BYTES = 2048,
     MISSES_UNTIL_STALE = 256,
     REQUEST_BITS = 12,
 };

@@ -15,7 +15,7 @@ enum miss_pattern {
     PATTERN_COUNT
 };
 
-enum { REQUEST_SLOTS = 4096, STREAM_PAGE_SHIFT = 12 };
+enum { REQUEST_SLOTS = 4096, STREAM_PAGE_SHIFT = 12, LONGEST_STRIDE_BYTES = 2048 };
 
 struct prefetcher {
     struct sparse_table pages;

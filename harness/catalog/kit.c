@@ -16,6 +16,8 @@ static const struct {
     [KIT_HOOKS] = {KIT_INSTALLED_LIBRARIES "/libhooks.a",
                    KIT_BUILD_TREE "/harness/cachesim/libhooks.a"},
     [KIT_TRACED_VARIANTS] = {KIT_INSTALLED_LIBRARIES "/cacheduel-traced.so", NULL},
+    [KIT_RUNTIME] = {KIT_INSTALLED_LIBRARIES, KIT_BUILD_TREE "/runtime"},
+    [KIT_GCC_SPECS] = {KIT_INSTALLED_DATA "/gcc.specs", KIT_SOURCE_TREE "/runtime/gcc.specs"},
 };
 
 static struct path from_program(struct path program, const char *place) {

@@ -13,6 +13,8 @@ enum kit_part {
     KIT_TRACED_HEADER,
     KIT_HOOKS,
     KIT_TRACED_VARIANTS,
+    KIT_RUNTIME, /* the folder of the libraries that `cacheduel cc` links */
+    KIT_GCC_SPECS,
 };
 
 struct path kit_path(enum kit_part part);

@@ -21,6 +21,9 @@ kit_config.set_quoted('KIT_AVX2_FLAGS', ' '.join(isa_flags.get('avx2', [])))
 foreach compiler, flags : tracing_flags_by_compiler
   kit_config.set_quoted('KIT_' + compiler.to_upper() + '_TRACING_FLAGS', ' '.join(flags + tracing_link_flags))
 endforeach
+foreach name, flag : runtime_wraps
+  kit_config.set_quoted('KIT_' + name.to_upper() + '_WRAPS', flag)
+endforeach
 to_prefix = '.'
 foreach _ : get_option('bindir').split('/')
   to_prefix = to_prefix / '..'

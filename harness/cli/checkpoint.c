@@ -76,7 +76,7 @@ static struct results start_results(const char *command, const struct options *o
     results.build = describe_build(plan->environment, arena);
     set_budget(&results, plan->limits.budget);
     /* They are all about timing. */
-    if (!text_equal(command, "analyze")) {
+    if (!text_equal(command, "analyze") && !text_equal(command, "profile")) {
         add_machine_warnings(&results, plan);
     }
     return results;

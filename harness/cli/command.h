@@ -18,11 +18,13 @@ struct command {
     option_set options;
     /* A message left in `failure` is printed. */
     enum exit_status (*run)(struct options *options, struct failure *failure);
+    enum option_place option_place;
 };
 
 extern const struct command list_command, new_command, check_command, run_command, layout_command,
-    analyze_command, probe_command, replay_command, doctor_command, report_command, compare_command,
-    export_command, summary_command, counting_command;
+    profile_command, cc_command, cpp_command, analyze_command, probe_command, replay_command,
+    doctor_command, report_command, compare_command, export_command, summary_command,
+    counting_command;
 
 #define INPUT_OPTIONS                                                                              \
     (ONLY(OPTION_VARIANT) | ONLY(OPTION_SCENARIO) | ONLY(OPTION_N) | ONLY(OPTION_SET) |            \

@@ -1,6 +1,6 @@
 /* cacheduel compare: what changed between two results files. */
 #include "cli/command.h"
-#include "output/comparison.h"
+#include "output/profile_comparison.h"
 #include "results/reader.h"
 
 #include <math.h>
@@ -23,7 +23,8 @@ static enum exit_status apply_gates(struct gates gates, struct comparison_totals
                               : "nothing was timed in both files";
     } else if (isfinite(gates.miss_ratio) && totals.simulated == 0) {
         lack = totals.other_model ? "the files simulated different caches"
-                                  : "`cacheduel analyze` has simulated nothing in both files";
+                                  : "`cacheduel analyze` has simulated nothing in both files, and "
+                                    "they are no two profiles of one kind";
     }
     describe_failure(failure, "%s, so no regression could show", text_or(lack, ""));
     return lack ? EXIT_USAGE : EXIT_DONE;
@@ -61,7 +62,11 @@ static enum exit_status compare(struct options *options, struct failure *failure
     if (results_load(&old, paths[0], failure) && results_load(&fresh, paths[1], failure)) {
         print_origin("OLD", paths[0], &old);
         print_origin("NEW", paths[1], &fresh);
-        status = apply_gates(gates, print_comparison(&old, &fresh, gates), failure);
+        status = apply_gates(gates,
+                             old.profile || fresh.profile
+                                 ? print_profile_comparison(old.profile, fresh.profile, gates)
+                                 : print_comparison(&old, &fresh, gates),
+                             failure);
     }
     results_free(&old);
     results_free(&fresh);

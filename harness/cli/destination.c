@@ -81,7 +81,7 @@ bool destination_open(struct destination *destination, const char *command,
     }
     struct results old;
     bool holds_results = results_load(&old, path, failure) && check_unpacked(path, failure);
-    destination->needs_backup = old.duels.count > 0 || old.probe;
+    destination->needs_backup = old.duels.count > 0 || old.probe || old.profile;
     results_free(&old);
     return holds_results || FAIL(failure, "refusing to overwrite it: %s", failure->message);
 }

@@ -9,14 +9,18 @@
 
 static const struct {
     const char *name;
-    void (*print)(const struct results *results);
-} formats[] = {{"csv", export_csv}, {"markdown", export_markdown}, {"gbench", export_gbench}};
+    void (*print)(const struct results *results), (*print_profile)(const struct results *results);
+} formats[] = {{"csv", export_csv, export_profile_csv},
+               {"markdown", export_markdown, export_markdown},
+               {"gbench", export_gbench, NULL},
+               {"callgrind", NULL, export_callgrind}};
 
 static enum exit_status export_file(struct options *options, struct failure *failure) {
     const char *format = option_value(options, OPTION_FORMAT);
     if (options->operands.count != 1 || !format) {
-        describe_failure(failure,
-                         "export takes one results file and --format csv, markdown or gbench");
+        describe_failure(
+            failure,
+            "export takes one results file and --format csv, markdown, gbench or callgrind");
         return EXIT_USAGE;
     }
     double budget = 0;
@@ -37,17 +41,25 @@ static enum exit_status export_file(struct options *options, struct failure *fai
         !results_load(&results, options->operands.items[0], failure)) {
         return EXIT_USAGE;
     }
+    void (*print)(const struct results *) =
+        results.profile ? formats[index].print_profile : formats[index].print;
+    if (!print) {
+        describe_failure(failure, "--format %s is for %s, and %s holds none", format,
+                         results.profile ? "timings" : "a profile", options->operands.items[0]);
+        results_free(&results);
+        return EXIT_USAGE;
+    }
     warn_if_unfinished(&results, options->operands.items[0]);
-    if (formats[index].print == export_markdown) {
+    if (print == export_markdown) {
         mark_labels(&results); /* the others have a field for it */
     }
     set_budget(&results, budget);
     draw_conclusions(&results);
-    formats[index].print(&results);
+    print(&results);
     results_free(&results);
     return EXIT_DONE;
 }
 
-const struct command export_command = {"export", "FILE --format csv|markdown|gbench",
+const struct command export_command = {"export", "FILE --format csv|markdown|gbench|callgrind",
                                        "Print a results file in another format",
                                        ONLY(OPTION_FORMAT) | ONLY(OPTION_BUDGET), export_file};

@@ -8,7 +8,8 @@
 #include "stats/bandwidth.h"
 #include "stats/conclusions.h"
 
-/* Adds the file to the first run that it belongs with, or as a run of its own. */
+/* Adds the file to the first run that it belongs with, or as a run of its own, as a profile always
+ * is. */
 static bool add_file(struct runs *runs, const char *path, struct failure *failure) {
     struct results loaded;
     if (!results_load(&loaded, path, failure)) {
@@ -16,7 +17,8 @@ static bool add_file(struct runs *runs, const char *path, struct failure *failur
     }
     size_t run = 0;
     while (run < runs->results.count &&
-           !results_share_origin(&runs->results.items[run], &loaded, failure)) {
+           (loaded.profile || runs->results.items[run].profile ||
+            !results_share_origin(&runs->results.items[run], &loaded, failure))) {
         run++;
     }
     if (run < runs->results.count) {

@@ -9,13 +9,23 @@
 #include <errno.h>
 
 static const struct command *const commands[] = {
-    &list_command,   &new_command,
-    &check_command,  &run_command,
-    &layout_command, &analyze_command,
-    &probe_command,  &replay_command,
-    &doctor_command, &summary_command,
-    &report_command, &compare_command,
-    &export_command, NULL,
+    &list_command,
+    &new_command,
+    &check_command,
+    &run_command,
+    &layout_command,
+    &profile_command,
+    &cc_command,
+    &cpp_command,
+    &analyze_command,
+    &probe_command,
+    &replay_command,
+    &doctor_command,
+    &summary_command,
+    &report_command,
+    &compare_command,
+    &export_command,
+    NULL,
 };
 
 static void print_overview(FILE *stream) {
@@ -70,8 +80,11 @@ static enum exit_status dispatch(const char *const *arguments, size_t count,
     }
     struct options options = {0};
     enum exit_status status = EXIT_DONE;
+    bool has_only_help =
+        count == 2 && (text_equal(arguments[1], "--help") || text_equal(arguments[1], "-h"));
+    enum option_place place = has_only_help ? OPTIONS_ANYWHERE : command->option_place;
     if (!asks_for_help &&
-        !options_parse(&options, arguments + 1, count - 1, command->options, failure)) {
+        !options_parse(&options, arguments + 1, count - 1, command->options, place, failure)) {
         status = EXIT_USAGE;
     } else if (asks_for_help || option_value(&options, OPTION_HELP)) {
         print_help(command);

@@ -21,6 +21,10 @@ static const struct {
     [OPTION_SET] = {"--set", REPEATED, "KEY=V[,V...]", "a parameter; a list sweeps it; repeatable"},
     [OPTION_SEED] = {"--seed", SINGLE, "N", "seed of the generated input (default 1)"},
     [OPTION_FRAMES] = {"--frames", SINGLE, "N", "how many frames of each trial to check"},
+    [OPTION_FRAME_RANGE] = {"--frames", SINGLE, "FIRST-LAST",
+                            "trace only these frames; the others run at nearly full speed"},
+    [OPTION_LIBRARY] = {"--library", PATHS, "FOLDER",
+                        "charge code inlined from there to the line that called it; repeatable"},
     [OPTION_TRACE] = {"--trace", PATH, "FILE",
                       "recorded positions: a table of frame, id, x, y; - for standard input"},
     [OPTION_COLUMNS] = {"--columns", SINGLE, "x=X,y=Z",
@@ -54,7 +58,8 @@ static const struct {
     [OPTION_OUTPUT] = {"--output", PATH, "PATH",
                        "where to write, or - for results on standard output; -o for short"},
     [OPTION_RESUME] = {"--resume", SWITCH, "", "finish the run in the results file"},
-    [OPTION_FORMAT] = {"--format", SINGLE, "FORMAT", "csv, markdown or gbench"},
+    [OPTION_FORMAT] = {"--format", SINGLE, "FORMAT",
+                       "csv, markdown, gbench, or callgrind for a profile"},
     [OPTION_FAIL_ON_REGRESSION] = {"--fail-on-regression", SINGLE, "PCT",
                                    "exit 1 if a variant got slower by more"},
     [OPTION_FAIL_ON_MISSES] = {"--fail-on-misses", SINGLE, "PCT",
@@ -139,12 +144,13 @@ static bool starts_like_a_number(const char *text) {
 }
 
 bool options_parse(struct options *options, const char *const *arguments, size_t count,
-                   option_set allowed, struct failure *failure) {
-    bool only_operands = false;
+                   option_set allowed, enum option_place place, struct failure *failure) {
+    bool only_operands = place == ONLY_OPERANDS;
     for (size_t i = 0; i < count; i++) {
         char *value = keep_copy(options, arguments[i]);
         if (only_operands || value[0] != '-' || !value[1]) {
             names_add(&options->operands, value);
+            only_operands |= place == OPTIONS_FIRST;
             continue;
         }
         if (text_equal(value, "--")) {

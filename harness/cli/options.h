@@ -11,6 +11,8 @@ enum option {
     OPTION_SET,
     OPTION_SEED,
     OPTION_FRAMES,
+    OPTION_FRAME_RANGE,
+    OPTION_LIBRARY,
     OPTION_TRACE,
     OPTION_COLUMNS,
     OPTION_ADD,
@@ -58,9 +60,12 @@ struct options {
     struct names owned;
 };
 
+/* Where a command's own options may stand. */
+enum option_place { OPTIONS_ANYWHERE, OPTIONS_FIRST, ONLY_OPERANDS };
+
 /* Adds to what `options` holds. */
 bool options_parse(struct options *options, const char *const *arguments, size_t count,
-                   option_set allowed, struct failure *failure);
+                   option_set allowed, enum option_place place, struct failure *failure);
 void options_free(struct options *options);
 
 /* Copies the `wanted` options that `options` lacks, and the operands if they are wanted too. */

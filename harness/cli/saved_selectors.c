@@ -24,7 +24,8 @@ text_list selectors_to_save(const struct options *options, struct arena *arena) 
 bool recall_selectors(struct options *options, const text_list *saved, option_set wanted,
                       struct failure *failure) {
     struct options recalled = {0};
-    bool complete = options_parse(&recalled, saved->items, saved->count, SELECTORS, failure);
+    bool complete =
+        options_parse(&recalled, saved->items, saved->count, SELECTORS, OPTIONS_ANYWHERE, failure);
     if (has_selectors(options)) {
         wanted &= MACHINE_OPTIONS;
     }
@@ -55,7 +56,7 @@ struct sentence analyze_command_for(const char *path, const struct options *opti
 struct sentence analyze_command_from_saved(const char *path, const text_list *saved) {
     struct options recalled = {0};
     struct failure ignored; /* `analyze` itself names a selector that it cannot read */
-    options_parse(&recalled, saved->items, saved->count, SELECTORS, &ignored);
+    options_parse(&recalled, saved->items, saved->count, SELECTORS, OPTIONS_ANYWHERE, &ignored);
     struct sentence command = analyze_command_for(path, &recalled);
     options_free(&recalled);
     return command;

@@ -3,6 +3,7 @@
 #include "cli/loaded_runs.h"
 #include "cli/saved_selectors.h"
 #include "common/message.h"
+#include "output/profile_screen.h"
 #include "output/summary_screen.h"
 
 static void print_origin(const struct results *results, const char *path, bool is_first) {
@@ -14,6 +15,15 @@ static void print_origin(const struct results *results, const char *path, bool i
     printf("%s%s\n", is_first ? "" : "\n", origin.text);
 }
 
+static void repeat_warnings(const text_list *warnings) {
+    FOR_EACH(warning, *warnings) {
+        struct message printable = {{0}};
+        text_append(printable.text, sizeof printable.text, "%s", text_or(*warning, "?"));
+        text_make_printable(printable.text);
+        fprintf(stderr, "Warning: %s.\n", printable.text);
+    }
+}
+
 /* A verdict on a trace is only as good as its reading. */
 static void repeat_warnings_of_recordings(const struct results *results) {
     struct arena arena = {0};
@@ -23,9 +33,7 @@ static void repeat_warnings_of_recordings(const struct results *results) {
             add_if_new(&arena, &warnings, arena_text(&arena, duel->warnings.items[i]));
         }
     }
-    FOR_EACH(warning, warnings) {
-        fprintf(stderr, "Warning: %s.\n", *warning);
-    }
+    repeat_warnings(&warnings);
     arena_free(&arena);
 }
 
@@ -39,6 +47,11 @@ static enum exit_status summarize(struct options *options, struct failure *failu
         const char *path = runs.paths.items[i].items[0];
         if (runs.results.count > 1) {
             print_origin(results, path, i == 0);
+        }
+        if (results->profile) {
+            print_profile(results->profile);
+            repeat_warnings(&results->warnings);
+            continue;
         }
         warn_if_unfinished(results, path);
         repeat_warnings_of_recordings(results);

@@ -2,7 +2,7 @@ bare_sources += files(
   'arena.c',
   'choices.c',
   'failure.c',
-  'message.c',
+  'hash_map.c', 'message.c',
   'sort.c',
   'storage.c',
   'text.c',

@@ -136,15 +136,12 @@ static void write_checks(struct code *code, const struct storage_writer *writer,
 }
 
 /* NULL unless the path asks for C++, and the struct is in a header to include. */
-static const char *cpp_struct_for(const struct study *study, const char *path,
-                                  struct arena *arena) {
+static const char *cpp_struct_for(const struct study *study, const char *path) {
     const struct debug_type *type = study->item.root.type;
     const char *ending = text_or(strrchr(path_basename(path), '.'), "");
     bool is_wanted = strstr(" .hpp .hh .hxx ", format_word(" %s ", ending).text) &&
                      is_cpp_file(study->file.recipe.sources.items[0]);
-    return is_wanted && type->name && !type->is_from_main_file
-               ? arena_format(arena, "%s%s", type->scope, type->name)
-               : NULL;
+    return is_wanted && !type->is_from_main_file ? type->full_name : NULL;
 }
 
 static void write_header(struct code *code, const struct study *study,
@@ -152,7 +149,7 @@ static void write_header(struct code *code, const struct study *study,
     const char *prefix = prefix_for(study, path, arena);
     struct storage_writer writer = {{arena, prefix,
                                      is_cpp_file(study->file.recipe.sources.items[0]),
-                                     .is_for_header = true, cpp_struct_for(study, path, arena)},
+                                     .is_for_header = true, cpp_struct_for(study, path)},
                                     &study->item,
                                     layout,
                                     &study->usage,

@@ -4,6 +4,7 @@
 #include "layout/value_spans.h"
 #include "layout/visit_tally.h"
 #include "platform/child.h"
+#include "platform/module.h"
 #include "platform/source_lines.h"
 
 #include <math.h>
@@ -43,7 +44,7 @@ struct tracing {
 
 static void refuse_stray_access(struct tracing *tracing) {
     const struct visit_tally *tally = tracing->tally;
-    struct source_lines *lines = source_lines_open(&tracing->module, &(struct failure){{0}});
+    struct debug_file *lines = debug_file_open(tracing->module.path, &(struct failure){{0}});
     struct source_place place = {traced_source->file->recipe.sources.items[0]};
     if (lines) {
         source_lines_find(

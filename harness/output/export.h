@@ -8,4 +8,8 @@ void export_csv(const struct results *results);
 void export_markdown(const struct results *results);
 void export_gbench(const struct results *results);
 
+/* These two need a profile. */
+void export_callgrind(const struct results *results);
+void export_profile_csv(const struct results *results);
+
 #endif

@@ -1,6 +1,9 @@
-/* The tables of `run`, `analyze` and `probe`, as Markdown. */
+/* The tables of `run`, `analyze`, `probe` and `profile`, as Markdown. */
 #include "output/export.h"
+#include "output/finding_text.h"
 #include "output/phase_table.h"
+#include "output/profile_tables.h"
+#include "output/profile_text.h"
 #include "output/toolchain_text.h"
 
 #include "output/budget_text.h"
@@ -114,7 +117,53 @@ static void print_conclusions(const struct results *results) {
     }
 }
 
+static void print_profile(const struct profile_result *profile) {
+    enum { MOST_ROWS = 20 };
+    struct arena arena = {0};
+    struct profile_tabling tabling = {profile, MOST_ROWS, &arena};
+    struct table table;
+    print_line("", describe_profiled_run(profile).text, " ");
+    print_line("", describe_profile_totals(profile).text, "\n\n");
+    worded_finding_list findings = describe_findings(profile, &arena);
+    FOR_EACH(finding, findings) {
+        print_line("- **", finding->headline, "** ");
+        print_line("", finding->detail, finding->saving ? " " : "");
+        print_line("", finding->saving, "\n");
+    }
+    print_line("\n", explain_profile_columns().text, "\n\n");
+    for (enum profile_view view = 0; view < VIEW_COUNT; view++) {
+        if (make_profile_table(&table, &tabling, view)) {
+            print_line("## By ", table.label_heading, "\n\n");
+            print_table(&table);
+        }
+    }
+    FOR_EACH(type, profile->types) {
+        if (is_notable_type(type, profile)) {
+            print_line("## The fields of ", type->name, "\n\n");
+            make_field_table(&table, &tabling, type);
+            print_table(&table);
+        }
+    }
+    FOR_EACH(sharing, profile->sharing) {
+        make_sharing_table(&table, &tabling, sharing);
+        print_line("## ", table.title.text, "\n\n");
+        print_table(&table);
+    }
+    text_list coverage = describe_coverage(profile, &arena);
+    FOR_EACH(sentence, coverage) {
+        print_line("", *sentence, "\n\n");
+    }
+    arena_free(&arena);
+}
+
 void export_markdown(const struct results *results) {
+    if (results->profile) {
+        print_line("# The cache misses of ", text_or(results->profile->program, "a program"),
+                   "\n\n");
+        print_warnings(&results->warnings);
+        print_profile(results->profile);
+        return;
+    }
     print_line("# cacheduel on ", text_or(results->machine.cpu, "an unknown processor"), "\n\n");
     print_line("Built by ", results->build.compiler, " with ");
     print_line("", results->build.flags, ".\n\n");

@@ -4,6 +4,7 @@
 #include "output/blame_text.h"
 #include "output/budget_text.h"
 #include "output/report_machines.h"
+#include "output/report_profile.h"
 #include "output/report_summary.h"
 #include "output/sweep_text.h"
 #include "output/toolchain_text.h"
@@ -79,8 +80,9 @@ static json_t *words_for_run(const struct results *results, struct arena *arena)
     FOR_EACH(budget, results->budgets) {
         json_array_append_new(budgets, words_for_budget(budget, results));
     }
-    return json_pack("{sosososo}", "summary", words_for_summary(results, arena), "duels", duels,
-                     "sweeps", sweeps, "budgets", budgets);
+    return json_pack("{sososososo}", "profile", words_for_profile(results->profile, arena),
+                     "summary", words_for_summary(results, arena), "duels", duels, "sweeps", sweeps,
+                     "budgets", budgets);
 }
 
 char *make_report_input(const struct results *runs, const text_list *names, size_t count) {

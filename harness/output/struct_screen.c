@@ -92,16 +92,21 @@ static void print_line(const struct pictured_line *line) {
            line->repeats ? format_word("  %zu lines", line->repeats + 1).text : "");
 }
 
-void print_struct(const struct struct_result *described) {
+void print_struct_lines(const struct struct_result *described) {
     struct arena arena = {0};
-    printf("%s%s%s\n\n", in_style(BOLD), describe_struct_size(described).text, in_style(PLAIN));
-    print_table(described);
     printf("\n  Its cache lines, with a mark for each byte: # used often, + seldom, - never, . "
            "hole\n");
     line_picture picture = picture_struct(described, &arena);
     FOR_EACH(line, picture) {
         print_line(line);
     }
+    arena_free(&arena);
+}
+
+void print_struct(const struct struct_result *described) {
+    printf("%s%s%s\n\n", in_style(BOLD), describe_struct_size(described).text, in_style(PLAIN));
+    print_table(described);
+    print_struct_lines(described);
     putchar('\n');
     struct sentence whole = describe_whole_fields(described);
     if (*whole.text) {
@@ -109,5 +114,4 @@ void print_struct(const struct struct_result *described) {
         putchar('\n');
     }
     fflush(stdout);
-    arena_free(&arena);
 }

@@ -6,4 +6,7 @@
 
 void print_struct(const struct struct_result *described);
 
+/* Only the picture of its cache lines. */
+void print_struct_lines(const struct struct_result *described);
+
 #endif

@@ -18,7 +18,7 @@ static void print_cells(const struct word *cells, const size_t *widths, size_t c
     }
 }
 
-static void print_table(const struct table *table) {
+void print_table(const struct table *table) {
     size_t label_width = text_width(table->label_heading);
     for (size_t r = 0; r < table->row_count; r++) {
         label_width = size_max(label_width, text_width(table->rows[r].label));

@@ -2,7 +2,10 @@
 #ifndef HARNESS_OUTPUT_TERMINAL_H
 #define HARNESS_OUTPUT_TERMINAL_H
 
+#include "output/table.h"
 #include "results/results.h"
+
+void print_table(const struct table *table);
 
 void print_timings(const struct duel_result *duel);
 /* With the causes. The probe may be NULL. */

@@ -101,6 +101,12 @@ bool command_line_run(struct command_line *line, struct failure *failure) {
     return command_lines_run(line, 1, failure) == 1;
 }
 
+void command_line_take_over(struct command_line *line, struct failure *failure) {
+    char *const *words = command_line_end(line);
+    execvp(words[0], words);
+    describe_failure(failure, "cannot run %s: %s", words[0], strerror(errno));
+}
+
 void command_line_free(struct command_line *line) {
     char **words = line->words.data;
     for (size_t i = 0; i < line->words.used / sizeof *words; i++) {

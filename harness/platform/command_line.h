@@ -34,6 +34,8 @@ bool command_line_run(struct command_line *line, struct failure *failure);
 /* As many at once as there are CPUs. Returns the index of the first that failed, or else `count`.
  */
 size_t command_lines_run(struct command_line *lines, size_t count, struct failure *failure);
+/* Becomes that program, and returns only if it cannot. */
+void command_line_take_over(struct command_line *line, struct failure *failure);
 void command_line_free(struct command_line *line);
 
 #endif

@@ -2,13 +2,9 @@
 
 #include "common/storage.h"
 #include "common/text.h"
+#include "platform/debug_index.h"
 
-#include <dwarf.h>
-#include <elfutils/libdw.h>
-#include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 struct known_type {
     Dwarf_Off offset;
@@ -16,33 +12,15 @@ struct known_type {
 };
 
 struct reader {
+    const struct debug_file *file;
     struct arena *arena;
     const char *main_file, *prefix;
     LIST_OF(struct known_type) known;
     debug_variable_list *variables;
 };
 
-#define FOR_EACH_CHILD(child, parent)                                                              \
-    for (int end_ = dwarf_child(parent, &(child)); end_ == 0;                                      \
-         end_ = dwarf_siblingof(&(child), &(child)))
-
-static size_t number_of(Dwarf_Die *die, unsigned name) {
-    Dwarf_Attribute attribute;
-    Dwarf_Word number = 0;
-    dwarf_formudata(dwarf_attr(die, name, &attribute), &number);
-    return number;
-}
-
-/* Not dwarf_decl_file, which in some versions takes DWARF 5's file 0 for none. */
 static bool is_in_main_file(const struct reader *reader, Dwarf_Die *die) {
-    Dwarf_Die unit;
-    Dwarf_Files *files = NULL;
-    if (!dwarf_hasattr(die, DW_AT_decl_file) ||
-        dwarf_getsrcfiles(dwarf_diecu(die, &unit, NULL, NULL), &files, NULL) != 0) {
-        return false;
-    }
-    const char *file = dwarf_filesrc(files, number_of(die, DW_AT_decl_file), NULL, NULL);
-    return file && text_equal(path_basename(file), reader->main_file);
+    return text_equal(path_basename(file_named_by(die, DW_AT_decl_file)), reader->main_file);
 }
 
 static enum debug_kind kind_of_number(Dwarf_Die *die) {
@@ -194,16 +172,14 @@ static void read_signature(struct reader *reader, struct debug_type *function, D
     }
 }
 
-static const char *scope_of(struct reader *reader, Dwarf_Die *die) {
-    Dwarf_Die *scopes = NULL;
-    const char *scope = "";
-    int count = dwarf_getscopes_die(die, &scopes);
-    for (int i = 1; i + 1 < count; i++) {
-        const char *name = dwarf_diename(&scopes[i]);
-        scope = name ? arena_format(reader->arena, "%s::%s", name, scope) : scope;
-    }
-    free(scopes);
-    return scope;
+static const struct debug_type *read_stored_type(struct reader *reader,
+                                                 const struct debug_type *type, Dwarf_Die *die) {
+    Dwarf_Die argument;
+    bool is_storage = type->name && (text_starts_with(type->name, "__aligned_membuf<") ||
+                                     text_starts_with(type->name, "__aligned_buffer<"));
+    return is_storage && find_child(die, DW_TAG_template_type_parameter, &argument)
+               ? type_of(reader, &argument, true)
+               : NULL;
 }
 
 static void read_details(struct reader *reader, struct debug_type *type, Dwarf_Die *die,
@@ -213,6 +189,7 @@ static void read_details(struct reader *reader, struct debug_type *type, Dwarf_D
     if (type->kind == DEBUG_STRUCT || type->kind == DEBUG_UNION) {
         if (with_members) {
             read_members(reader, type, die);
+            type->stored = read_stored_type(reader, type, die);
         }
     } else if (type->kind == DEBUG_OTHER) {
         /* A pointer to a member has no size of its own. */
@@ -232,14 +209,7 @@ static void read_details(struct reader *reader, struct debug_type *type, Dwarf_D
     }
 }
 
-static const struct debug_type *type_of(struct reader *reader, Dwarf_Die *owner,
-                                        bool with_members) {
-    static const struct debug_type nothing = {DEBUG_VOID, .alignment = 1};
-    Dwarf_Attribute attribute;
-    Dwarf_Die die;
-    if (!dwarf_formref_die(dwarf_attr(owner, DW_AT_type, &attribute), &die)) {
-        return &nothing;
-    }
+static const struct debug_type *type_at(struct reader *reader, Dwarf_Die die, bool with_members) {
     FOR_EACH(known, reader->known) {
         if (known->offset == dwarf_dieoffset(&die)) {
             return known->type;
@@ -249,14 +219,14 @@ static const struct debug_type *type_of(struct reader *reader, Dwarf_Die *owner,
     type->kind = kind_of(&die);
     type->name = arena_text(reader->arena, dwarf_diename(&die));
     type->is_from_main_file = is_in_main_file(reader, &die);
+    type->is_from_library = is_library_file(file_named_by(&die, DW_AT_decl_file));
     type->file = number_of(&die, DW_AT_decl_file);
     type->line = number_of(&die, DW_AT_decl_line);
     type->is_vector = dwarf_hasattr(&die, DW_AT_GNU_vector);
     type->bytes = number_of(&die, DW_AT_byte_size);
     type->alignment = size_max(type->bytes & -type->bytes, 1);
     read_details(reader, type, &die, with_members);
-    type->scope =
-        with_members && bare_type(type)->kind == DEBUG_STRUCT ? scope_of(reader, &die) : NULL;
+    type->full_name = type->name ? qualified_name(reader->file, &die, true, reader->arena) : NULL;
     if (dwarf_hasattr(&die, DW_AT_alignment)) {
         type->alignment = number_of(&die, DW_AT_alignment);
     }
@@ -266,6 +236,20 @@ static const struct debug_type *type_of(struct reader *reader, Dwarf_Die *owner,
             (struct known_type){dwarf_dieoffset(&die), type};
     }
     return type;
+}
+
+static const struct debug_type *type_of(struct reader *reader, Dwarf_Die *owner,
+                                        bool with_members) {
+    static const struct debug_type nothing = {DEBUG_VOID, .alignment = 1};
+    Dwarf_Die die;
+    return follow(owner, DW_AT_type, &die) ? type_at(reader, die, with_members) : &nothing;
+}
+
+const struct debug_type *read_debug_type(const struct debug_file *file, debug_id type,
+                                         struct arena *arena) {
+    Dwarf_Die die;
+    return dwarf_offdie(file->dwarf, type, &die) ? type_at(&(struct reader){file, arena}, die, true)
+                                                 : NULL;
 }
 
 static void read_scope(struct reader *reader, Dwarf_Die *scope, const char *qualifier) {
@@ -297,21 +281,19 @@ static bool has_variable(Dwarf_Die *unit, const char *name) {
 bool read_debug_variables(const char *library, const char *marker, const char *prefix,
                           debug_variable_list *variables, struct arena *arena,
                           struct failure *failure) {
-    int descriptor = open(library, O_RDONLY | O_CLOEXEC);
-    Dwarf *dwarf = dwarf_begin(descriptor, DWARF_C_READ);
+    struct debug_file *file = debug_file_open(library, failure);
     bool found = false;
     Dwarf_Die unit;
     for (Dwarf_CU *at = NULL;
-         dwarf && !found && dwarf_get_units(dwarf, at, &at, NULL, NULL, &unit, NULL) == 0;) {
+         file && !found && dwarf_get_units(file->dwarf, at, &at, NULL, NULL, &unit, NULL) == 0;) {
         found = has_variable(&unit, marker);
     }
     if (found) {
-        struct reader reader = {arena, path_basename(text_or(dwarf_diename(&unit), "")), prefix,
-                                .variables = variables};
+        struct reader reader = {file, arena, path_basename(text_or(dwarf_diename(&unit), "")),
+                                prefix, .variables = variables};
         read_scope(&reader, &unit, "");
     }
-    dwarf_end(dwarf);
-    close(descriptor);
+    debug_file_close(file);
     return found ||
            FAIL(failure, "the compiler left no debug information; leave out flags such as -s");
 }

@@ -1,9 +1,8 @@
-/* The types and global variables of one source file, from its debug information, by libdw. */
+/* Types, and the global variables of one source file, from debug information. */
 #ifndef HARNESS_PLATFORM_DEBUG_TYPES_H
 #define HARNESS_PLATFORM_DEBUG_TYPES_H
 
-#include "common/arena.h"
-#include "common/failure.h"
+#include "platform/debug_file.h"
 
 enum debug_kind {
     DEBUG_VOID,
@@ -37,8 +36,9 @@ struct debug_member {
  * A struct that is only pointed to has none. Those of a function are its parameters. */
 struct debug_type {
     enum debug_kind kind;
-    const char *name;        /* or NULL */
-    const char *scope;       /* of a struct with members, as in "game::"; or NULL */
+    const char *name;      /* or NULL */
+    const char *full_name; /* with its namespaces and classes */
+    bool is_from_library;
     bool is_from_main_file;  /* and not from a header */
     bool is_nested;          /* defined inside a struct, so that C and C++ call it differently */
     size_t file, line;       /* of its definition; the file is only a number */
@@ -47,6 +47,7 @@ struct debug_type {
     size_t length;                   /* of an array */
     bool is_vector;                  /* an array that is a SIMD type */
     LIST_OF(struct debug_member) members;
+    const struct debug_type *stored; /* if it is the raw storage in a node of libstdc++ */
     bool has_virtuals, has_destructor, is_variadic;
 };
 
@@ -62,6 +63,10 @@ typedef LIST_OF(struct debug_variable) debug_variable_list;
 bool read_debug_variables(const char *library, const char *marker, const char *prefix,
                           debug_variable_list *variables, struct arena *arena,
                           struct failure *failure);
+
+/* NULL if there is none. */
+const struct debug_type *read_debug_type(const struct debug_file *file, debug_id type,
+                                         struct arena *arena);
 
 /* Without typedefs and qualifiers. */
 const struct debug_type *bare_type(const struct debug_type *type);

@@ -10,6 +10,7 @@ configure_file(output: 'python_config.h', configuration: python_config)
 cc.has_header('valgrind/callgrind.h', required: true)
 
 platform_sources = files(
+  'allocation_types.c',
   'callgrind.c',
   'child.c',
   'clock.c',
@@ -17,6 +18,8 @@ platform_sources = files(
   'core_kinds.c',
   'counter_events.c',
   'counters.c',
+  'debug_entries.c',
+  'debug_index.c',
   'debug_types.c',
   'elf_file.c',
   'file_lock.c',
@@ -31,6 +34,7 @@ platform_sources = files(
   'pages.c',
   'path.c',
   'perf_group.c',
+  'profiled_program.c',
   'python.c',
   'rand_state.c',
   'source_lines.c',

@@ -1,10 +1,28 @@
-/* From an address in a module's code to its place in the source, by libdw. */
+/* From an address in a module's code to its place in the source. */
 #ifndef HARNESS_PLATFORM_SOURCE_LINES_H
 #define HARNESS_PLATFORM_SOURCE_LINES_H
 
-#include "platform/module.h"
+#include "platform/debug_file.h"
 
-/* Texts last as long as the source_lines. Files are as the compiler was given them. */
+enum { SOURCE_FRAME_LIMIT = 64 };
+
+/* Texts last as long as the debug_file. Files are as the compiler was given them. */
+struct source_frame {
+    const char *file, *function;
+    int line;
+    debug_id id; /* of the function */
+};
+
+/* The line itself, and then each line into which it was inlined. */
+struct source_frames {
+    struct source_frame items[SOURCE_FRAME_LIMIT];
+    size_t count;                  /* 0 if the address is unknown */
+    const char *compiled, *folder; /* the file that was compiled, and where that was done */
+};
+
+struct source_frames source_frames_at(const struct debug_file *file, uint64_t address);
+
+/* Code of a library that was inlined has the place of the line that called it. */
 struct source_place {
     const char *file, *function;
     int line;
@@ -13,11 +31,6 @@ struct source_place {
     int caller_line;
 };
 
-/* NULL, with the cause, if the module has no line tables. */
-struct source_lines *source_lines_open(const struct module *module, struct failure *failure);
-void source_lines_close(struct source_lines *lines);
-
-/* `offset` is from the start of the module's image. */
-bool source_lines_find(struct source_lines *lines, size_t offset, struct source_place *place);
+bool source_lines_find(const struct debug_file *file, uint64_t address, struct source_place *place);
 
 #endif

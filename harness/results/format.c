@@ -1,28 +1,9 @@
-#include "results/format.h"
-
-#include "common/storage.h"
-#include "results/results.h"
+#include "results/format_tables.h"
 
 _Static_assert(sizeof(size_t) == sizeof(uint64_t), "TYPE_INTEGER stands for both");
 _Static_assert(sizeof(enum status) == sizeof(int), "TYPE_ENUM is read as an int");
 
 // NOLINTBEGIN(bugprone-macro-parentheses): these take types and names
-// clang-format off
-#define FIELD(record, member, type) {#member, offsetof(struct record, member), &type}
-#define RENAMED(record, key, member, type) {key, offsetof(struct record, member), &type}
-
-#define RECORD(record, table) \
-    TYPE_RECORD, sizeof(struct record), .fields = table, .count = COUNT_OF(table), \
-    .unknown_offset = offsetof(struct record, unknown)
-#define ENUM(table) TYPE_ENUM, sizeof(int), .names = table, .count = COUNT_OF(table)
-
-#define POINTER(element) (const struct type){TYPE_POINTER, sizeof(void *), &element}
-#define MAP(element) (const struct type){TYPE_MAP, sizeof(untyped_list), &element}
-#define LIST(element) (const struct type){TYPE_LIST, sizeof(untyped_list), &element}
-#define LIST_OR_NULL(element) \
-    (const struct type){TYPE_LIST, sizeof(untyped_list), &element, .nullable = true}
-// clang-format on
-
 #define COUNTER_FIELDS(record, array, type)                                                        \
     RENAMED(record, "cycles", array[COUNTER_CYCLES], type),                                        \
         RENAMED(record, "instructions", array[COUNTER_INSTRUCTIONS], type),                        \
@@ -41,13 +22,6 @@ _Static_assert(COUNTER_COUNT == 7, "each counter has a field");
         RENAMED(record, "duels", series.duels, LIST(integer))
 // NOLINTEND(bugprone-macro-parentheses)
 
-static const struct type text = {TYPE_TEXT, sizeof(const char *)};
-static const struct type figure = {TYPE_FIGURE, sizeof(double)};
-static const struct type count = {TYPE_COUNT, sizeof(size_t)};
-static const struct type integer = {TYPE_INTEGER, sizeof(size_t)};
-static const struct type cpu_number = {TYPE_CPU, sizeof(int)};
-static const struct type flag = {TYPE_FLAG, sizeof(bool)};
-static const struct type flag_or_null = {TYPE_SWITCH, sizeof(enum switch_state)};
 const struct type setting_value_type = {TYPE_SETTING, sizeof(struct setting_value)};
 
 static const char *const status_names[] = {[STATUS_OK] = "ok",
@@ -182,7 +156,7 @@ static const struct field cache_model_fields[] = {
     FIELD(cache_model, levels, LIST(modelled_cache)),
     FIELD(cache_model, tlb, modelled_tlb),
 };
-static const struct type cache_model = {RECORD(cache_model, cache_model_fields)};
+const struct type cache_model_type = {RECORD(cache_model, cache_model_fields)};
 
 static const struct field level_misses_fields[] = {
     FIELD(level_misses, name, text),
@@ -560,7 +534,7 @@ static const struct field duel_result_fields[] = {
     FIELD(duel_result, contenders, LIST(text)),
     FIELD(duel_result, cpus, LIST_OR_NULL(integer)),
     FIELD(duel_result, warnings, LIST(text)),
-    FIELD(duel_result, cache_model, POINTER(cache_model)),
+    FIELD(duel_result, cache_model, POINTER(cache_model_type)),
     FIELD(duel_result, entries, LIST(entry_result)),
 };
 const struct type duel_type = {RECORD(duel_result, duel_result_fields)};
@@ -575,6 +549,7 @@ static const struct field results_fields[] = {
     FIELD(results, build, build_type),
     FIELD(results, warnings, LIST(text)),
     FIELD(results, probe, POINTER(probe_result)),
+    FIELD(results, profile, POINTER(profile_type)),
     FIELD(results, budget_ns, figure),
     FIELD(results, duels, LIST(duel_type)),
     FIELD(results, sweeps, LIST(sweep)),

@@ -1,5 +1,6 @@
 /* The results file format, as tables that the reader and the writer both follow. The names of the
- * fields are spelled in format.c, and a new field needs only its member and a line there. */
+ * fields are spelled in format.c and profile_format.c, and a new field needs only its member and a
+ * line there. */
 #ifndef HARNESS_RESULTS_FORMAT_H
 #define HARNESS_RESULTS_FORMAT_H
 

@@ -34,10 +34,8 @@ bool is_same_recording(const struct recording_summary *a, const struct recording
     return !text_differs(a->name, b->name) && !text_differs(a->digest, b->digest);
 }
 
-bool is_same_model(const struct cache_model *a, const struct cache_model *b) {
-    bool same = a->levels.count == b->levels.count && a->tlb.entries == b->tlb.entries &&
-                a->tlb.ways == b->tlb.ways && a->tlb.page_bytes == b->tlb.page_bytes &&
-                a->tlb.assumed == b->tlb.assumed;
+bool have_same_caches(const struct cache_model *a, const struct cache_model *b) {
+    bool same = a->levels.count == b->levels.count;
     for (size_t i = 0; same && i < a->levels.count; i++) {
         const struct modelled_cache *ours = &a->levels.items[i];
         const struct modelled_cache *theirs = &b->levels.items[i];
@@ -45,6 +43,12 @@ bool is_same_model(const struct cache_model *a, const struct cache_model *b) {
                ours->line_bytes == theirs->line_bytes && ours->assumed == theirs->assumed;
     }
     return same;
+}
+
+bool is_same_model(const struct cache_model *a, const struct cache_model *b) {
+    return have_same_caches(a, b) && a->tlb.entries == b->tlb.entries &&
+           a->tlb.ways == b->tlb.ways && a->tlb.page_bytes == b->tlb.page_bytes &&
+           a->tlb.assumed == b->tlb.assumed;
 }
 
 static bool is_same_trial(const struct duel_result *a, const struct duel_result *b) {

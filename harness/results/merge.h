@@ -14,6 +14,8 @@ bool results_can_continue(const struct results *old, const struct results *fresh
                           struct failure *failure);
 
 bool is_same_recording(const struct recording_summary *a, const struct recording_summary *b);
+bool have_same_caches(const struct cache_model *a, const struct cache_model *b);
+/* The TLB too. */
 bool is_same_model(const struct cache_model *a, const struct cache_model *b);
 
 /* The first duel of `results` that played the same input as `duel`, or NULL. */

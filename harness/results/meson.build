@@ -6,6 +6,7 @@ harness_sources += files(
   'merge.c',
   'migration.c',
   'origin.c',
+  'profile_format.c',
   'reader.c',
   'reason.c',
   'results.c',

@@ -10,6 +10,7 @@
 #include "results/cache_results.h"
 #include "results/conclusions.h"
 #include "results/origin.h"
+#include "results/profile_results.h"
 #include "results/settings.h"
 #include "results/struct_results.h"
 
@@ -226,6 +227,7 @@ struct results {
     struct build_summary build;
     text_list warnings;
     const struct probe_result *probe;
+    const struct profile_result *profile;
     double budget_ns;
     LIST_OF(struct duel_result) duels;
     LIST_OF(struct sweep) sweeps;

@@ -54,6 +54,17 @@ static const struct {
                                  "cache, and TLB misses cost more",
                                  "measure on the kind of machine that you ship on", .minor = true},
 
+    [WARNING_OTHER_PROCESSES] = {"{text} forked, or another traced program was started. Only the "
+                                 "first process is in the profile"},
+    [WARNING_OTHER_RUNTIME] = {"a part of {text} was built by another version of cacheduel, and is "
+                               "not traced; build it again"},
+    [WARNING_MANY_THREADS] = {"{text} has 64 threads or more. Those past 64 share the caches of "
+                              "earlier ones, and those past 512 are not traced"},
+    [WARNING_STRIPPED] =
+        {"{text} has no debug information, so its lines and types are unknown; do not strip it"},
+    [WARNING_PARTIAL_FRAME] = {"{text} ended before it had finished a counted frame, so the "
+                               "figures are for a part of one"},
+
     [WARNING_OPENMP_IGNORED] = {"{text} has OpenMP pragmas, but was built without OpenMP and runs "
                                 "on one thread; add --cflags -fopenmp"},
     [WARNING_IDLE_SYSTEM] = {"{text} changes nothing, so the compiler may remove it. If it only "

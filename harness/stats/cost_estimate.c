@@ -19,11 +19,9 @@
 static struct level_speed speed_of(const struct probe_result *probe,
                                    const struct cache_model *model, size_t index,
                                    const struct cache_result *cache) {
-    static const struct level_speed typical[] = {
-        {"L1", 1.2, 150}, {"L2", 4, 80}, {"L3", 14, 50}, {"memory", 100, 20}};
     bool is_memory = index >= model->levels.count;
     if (!has_points(probe)) {
-        return typical[is_memory ? 3 : size_min(index, 2)];
+        return typical_speed(index, model->levels.count);
     }
     struct level_speed speed = probed_speed(probe, model, index, cache);
     if (is_memory) { /* the probe's one plain stream keeps more of the last cache than others do */

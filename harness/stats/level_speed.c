@@ -2,6 +2,12 @@
 
 #include <math.h>
 
+struct level_speed typical_speed(size_t index, size_t level_count) {
+    static const struct level_speed typical[] = {
+        {"L1", 1.2, 150}, {"L2", 4, 80}, {"L3", 14, 50}, {"memory", 100, 20}};
+    return typical[index >= level_count ? 3 : index < 2 ? index : 2];
+}
+
 static double between(double low, double high, double along) {
     return low * pow(high / low, along);
 }

@@ -3,7 +3,7 @@ contract_headers = ['variant.h', 'duel.h', 'duel.hpp', 'layout.h', 'layout_case.
 foreach pattern, _ : variant_table
   contract_headers += pattern / pattern + '.h'
 endforeach
-foreach header : contract_headers
+foreach header : contract_headers + '../runtime/profile.h'
   configure_file(
     input: meson.project_source_root() / 'variants' / header,
     output: '@PLAINNAME@',

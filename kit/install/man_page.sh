@@ -17,7 +17,7 @@ cacheduel \- race data layouts against each other on this machine
 .RI [ OPTION ...]
 .SH COMMANDS
 END
-for command in $("$program" --help | sed -n 's/^  \([a-z]*\) .*/\1/p'); do
+for command in $("$program" --help | sed -n 's/^  \([a-z+]*\) .*/\1/p'); do
     "$program" "$command" --help | escaped | sed -E -e '/^$/d' -e 's/^Usage: (.*)/.SS \1/' \
         -e 's/^  (\\-[^ ]+( [^ ]+)?) +(.*)/.TP\n.B \1\n\3/'
 done

@@ -25,4 +25,7 @@ def _name(results: Results, runs: list[Results]) -> str:
 def name_machines(runs: list[Results]) -> list[Results]:
     if len(runs) == 1:
         return runs
-    return [replace(it, machine=f"[{i}] {_name(it, runs)}") for i, it in enumerate(runs, 1)]
+    return [
+        replace(it, machine=f"[{i}] {it.files if it.profile else _name(it, runs)}")
+        for i, it in enumerate(runs, 1)
+    ]

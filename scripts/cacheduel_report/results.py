@@ -8,6 +8,7 @@ from .causes import Cause, read_cause
 from .conclusions import Budget, Sweep, read_budget, read_sweep
 from .fields import Json
 from .formatting import Setting
+from .profile import Profile, read_profile
 from .summary import Summary, read_summary
 
 
@@ -131,6 +132,7 @@ class Results:
     sweeps: list[Sweep]
     budgets: list[Budget]
     probe: list[ProbePoint]
+    profile: Profile | None
 
     def cache_holding(self, duel: Duel) -> Cache | None:
         """The smallest that holds the nominal working set."""
@@ -272,4 +274,5 @@ def read_results(files: str, raw: Json, words: Json) -> Results:
         sweeps=[read_sweep(*pair) for pair in fields.with_words(raw, words, "sweeps")],
         budgets=[read_budget(*pair) for pair in fields.with_words(raw, words, "budgets")],
         probe=read_probe(fields.record(raw, "probe")),
+        profile=read_profile(words["profile"]) if words["profile"] else None,
     )

@@ -9,11 +9,20 @@ struct node {
 };
 
 struct values {
-    struct node *first;
+    struct node *first, *first_extra;
     uint64_t *array;
     size_t count, extra; /* how many are hashed, and how many again */
     uint64_t hash;
 };
+
+static struct node *make_list(struct cd_duel *duel, size_t count) {
+    struct node *first = NULL, **end = &first;
+    for (size_t i = 0; i < count; i++, end = &(*end)->next) {
+        *end = calloc(1, sizeof **end);
+        (*end)->value = cd_random(duel);
+    }
+    return first;
+}
 
 static struct values *create(struct cd_duel *duel, bool is_list, size_t extra_percent) {
     size_t count = cd_size(duel);
@@ -21,21 +30,18 @@ static struct values *create(struct cd_duel *duel, bool is_list, size_t extra_pe
     *values = (struct values){.array = is_list ? NULL : calloc(count, sizeof(uint64_t)),
                               .count = count,
                               .extra = count * extra_percent / 100};
-    struct node **end = &values->first;
-    for (size_t i = 0; i < count; i++) {
-        if (is_list) {
-            *end = calloc(1, sizeof **end);
-            (*end)->value = cd_random(duel);
-            end = &(*end)->next;
-        } else {
-            values->array[i] = cd_random(duel);
-        }
+    for (size_t i = 0; !is_list && i < count; i++) {
+        values->array[i] = cd_random(duel);
     }
+    /* Nodes of their own, since a second pass over the first ones would prefetch the next frame's.
+     */
+    values->first = make_list(duel, is_list ? count : 0);
+    values->first_extra = make_list(duel, is_list ? values->extra : 0);
     return values;
 }
 
-static uint64_t hash_of(const struct values *values, size_t count, uint64_t hash) {
-    const struct node *node = values->first;
+static uint64_t hash_of(const struct values *values, const struct node *node, size_t count,
+                        uint64_t hash) {
     for (size_t i = 0; values->array && i < count; i++) {
         hash = (hash ^ values->array[i]) * 0x9e3779b97f4a7c15;
     }
@@ -49,9 +55,9 @@ static uint64_t hash_of(const struct values *values, size_t count, uint64_t hash
 static void frame(void *state, struct cd_duel *duel) {
     struct values *values = state;
     cd_phase(duel, "hash");
-    values->hash = hash_of(values, values->count, values->hash);
+    values->hash = hash_of(values, values->first, values->count, values->hash);
     cd_phase(duel, "again");
-    volatile uint64_t again = hash_of(values, values->extra, values->hash);
+    volatile uint64_t again = hash_of(values, values->first_extra, values->extra, values->hash);
     values->hash += again & 0;
 }
 

@@ -2,6 +2,7 @@
 const alphabet = new Intl.Collator("en", { numeric: true });
 
 function sortBy(heading) {
+  if (heading.closest(".profile, .source")) return; // their order is their meaning
   const column = heading.cellIndex;
   const body = heading.closest("table").tBodies[0];
   const sign = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;

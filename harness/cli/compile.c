@@ -1,0 +1,45 @@
+/* cacheduel cc and cacheduel c++: the compiler, with what `profile` needs. */
+#include "cli/command.h"
+#include "profile/compiler_call.h"
+
+#include <string.h>
+
+#define COMPILER_FLAG "--compiler="
+
+static enum exit_status compile(struct names arguments, bool is_cpp, struct failure *failure) {
+    const char *compiler = is_cpp ? "c++" : "cc";
+    if (arguments.count > 0 && text_starts_with(*arguments.items, COMPILER_FLAG)) {
+        compiler = *arguments.items++ + strlen(COMPILER_FLAG);
+        arguments.count--;
+    } else if (arguments.count > 0 && text_equal(*arguments.items, "--compiler")) {
+        describe_failure(failure, "write it as one word, as in " COMPILER_FLAG "clang");
+        return EXIT_USAGE;
+    }
+    struct command_line line = {0};
+    if (make_compiler_call(&line, compiler, is_cpp, &arguments, failure)) {
+        command_line_take_over(&line, failure);
+    }
+    command_line_free(&line);
+    return EXIT_USAGE;
+}
+
+static enum exit_status compile_c(struct options *options, struct failure *failure) {
+    return compile(options->operands, false, failure);
+}
+
+static enum exit_status compile_cpp(struct options *options, struct failure *failure) {
+    return compile(options->operands, true, failure);
+}
+
+const struct command cc_command = {"cc",
+                                   "[" COMPILER_FLAG "clang] ARGUMENT...",
+                                   "Compile and link C for `profile`, in place of cc",
+                                   0,
+                                   compile_c,
+                                   ONLY_OPERANDS};
+const struct command cpp_command = {"c++",
+                                    "[" COMPILER_FLAG "clang++] ARGUMENT...",
+                                    "Compile and link C++ for `profile`, in place of c++",
+                                    0,
+                                    compile_cpp,
+                                    ONLY_OPERANDS};

@@ -1,0 +1,132 @@
+#include "output/finding_text.h"
+
+#include "common/storage.h"
+#include "output/profile_text.h"
+#include "stats/findings.h"
+
+#include <math.h>
+
+enum { MOST_NAMES = 6 };
+
+struct wording {
+    struct sentence headline, detail;
+    struct arena *arena;
+};
+
+static void say_names(struct sentence *words, text_list names) {
+    size_t more = names.count > MOST_NAMES ? names.count - MOST_NAMES + 1 : 0;
+    names.count -= more;
+    say_list(words, &names, more ? ", " : " and ");
+    SAY(words, "%s", more ? format_word(" and %zu more", more).text : "");
+}
+
+static void say_place(struct sentence *words, const struct source_line *place) {
+    SAY(words, "%s() at %s:%zu", text_or(place->function, "?"), text_or(place->file, "?"),
+        place->line);
+}
+
+static void say_unused_fields(struct wording *wording, const struct finding *finding) {
+    SAY(&wording->headline, "%s: %zu of %zu bytes are used in %s().",
+        text_or(finding->type->name, "?"), finding->use->used_bytes, finding->type->bytes,
+        text_or(finding->use->function, "?"));
+    text_list names = {0};
+    FOR_EACH(field, finding->use->fields) {
+        *LIST_APPEND(wording->arena, names) = text_or(field->name, "?");
+    }
+    SAY(&wording->detail, "It accesses ");
+    say_names(&wording->detail, names);
+    SAY(&wording->detail,
+        ", and %s of the bytes that it fetches are never used. Keep the fields that are used often "
+        "apart from the others; `cacheduel layout` finds the best way.",
+        format_share(1 - finding->use->traffic.line_use).text);
+}
+
+static void say_memory(struct sentence *words, const struct allocation_row *allocation) {
+    const char *name = text_or(allocation->name, "?");
+    if (allocation->site.file) {
+        SAY(words, "%s from %s", text_or(allocation->type, "Memory"), name);
+    } else {
+        SAY(words, "%s%s", allocation->kind == MEMORY_GLOBAL ? "" : "Data in ", name);
+    }
+}
+
+static void say_scattered_objects(struct wording *wording,
+                                  const struct allocation_row *allocation) {
+    say_memory(&wording->headline, allocation);
+    SAY(&wording->headline, ": %s separate blocks are visited out of their order in memory.",
+        format_count((double)allocation->blocks).text);
+    SAY(&wording->detail, "No prefetcher foresees these misses, of which most are in ");
+    say_place(&wording->detail, &allocation->hottest);
+    SAY(&wording->detail, ". Keep the objects in one array, in the order in which they are "
+                          "visited, or in a flat container.");
+}
+
+static void say_skipped_bytes(struct wording *wording, const struct allocation_row *allocation) {
+    say_memory(&wording->headline, allocation);
+    SAY(&wording->headline, ": %s of the bytes that are fetched are used.",
+        format_share(allocation->traffic.line_use).text);
+    SAY(&wording->detail, "The code skips through it, most of all in ");
+    say_place(&wording->detail, &allocation->hottest);
+    SAY(&wording->detail,
+        ". Visit it in the order of its memory, or store together what is used together.%s",
+        allocation->type ? "" : " If it holds structs, CD_WATCH shows which fields are used.");
+}
+
+static void say_sharing(struct wording *wording, const struct sharing_row *sharing) {
+    text_list names = {0}, threads = {0}, places = {0};
+    FOR_EACH(access, sharing->accesses) {
+        add_if_new(wording->arena, &names,
+                   text_or(arena_text(wording->arena, name_shared_data(access).text), "?"));
+        add_if_new(wording->arena, &threads, arena_format(wording->arena, "%zu", access->thread));
+        add_if_new(wording->arena, &places,
+                   arena_format(wording->arena, "%s:%zu", text_or(access->place.file, "?"),
+                                access->place.line));
+    }
+    SAY(&wording->headline, "%s sharing in ", sharing->kind == SHARING_FALSE ? "False" : "True");
+    say_names(&wording->headline, names);
+    SAY(&wording->headline, ".");
+    SAY(&wording->detail, "Threads ");
+    say_names(&wording->detail, threads);
+    SAY(&wording->detail, " take a cache line from each other, at ");
+    say_names(&wording->detail, places);
+    SAY(&wording->detail, "%s",
+        sharing->kind == SHARING_FALSE
+            ? ". They use different bytes of it, so give each thread's data a line of its own, as "
+              "with alignas(64)."
+            : ". They use the same bytes, so padding does not help. Let each work on a copy of its "
+              "own, and combine the copies now and then.");
+}
+
+static struct worded_finding describe_one(const struct finding *finding, struct arena *arena) {
+    struct wording wording = {.arena = arena};
+    if (finding->kind == FINDING_UNUSED_FIELDS) {
+        say_unused_fields(&wording, finding);
+    } else if (finding->kind == FINDING_SCATTERED_OBJECTS) {
+        say_scattered_objects(&wording, finding->allocation);
+    } else if (finding->kind == FINDING_SKIPPED_BYTES) {
+        say_skipped_bytes(&wording, finding->allocation);
+    } else {
+        say_sharing(&wording, finding->sharing);
+    }
+    return (struct worded_finding){
+        arena_text(arena, wording.headline.text), arena_text(arena, wording.detail.text),
+        arena_format(arena, "Could save about %s of the time lost to misses (an estimate).",
+                     percent_or_dash(fmax(round(20 * finding->share), 1) / 20).text)};
+}
+
+worded_finding_list describe_findings(const struct profile_result *profile, struct arena *arena) {
+    worded_finding_list worded = {0};
+    finding_list findings = find_findings(profile, arena);
+    FOR_EACH(finding, findings) {
+        *LIST_APPEND(arena, worded) = describe_one(finding, arena);
+    }
+    if (worded.count == 0) {
+        *LIST_APPEND(arena, worded) = (struct worded_finding){
+            "No finding.",
+            misses_are_rare(profile)
+                ? "Misses are too rare to matter much in the code that was traced."
+                : "No single change of layout would save much. To have fewer misses, touch "
+                  "less data, or do more with it while it is in the cache."};
+    }
+    return worded;
+}

@@ -1,0 +1,54 @@
+/* The modules of a running program, and what is at an address in their code. */
+#ifndef HARNESS_PROFILE_CODE_MAP_H
+#define HARNESS_PROFILE_CODE_MAP_H
+
+#include "common/names.h"
+#include "profile/data_types.h"
+
+struct traced_module {
+    const char *name;
+    uint64_t start, end, bias;
+    struct debug_file *debug; /* NULL if it has been stripped */
+};
+
+/* The user's line that an access is charged to. Equal places are one. */
+struct code_place {
+    const char *function;
+    const char *symbol; /* the function that it was inlined into, or else the same */
+    const char *path;
+    const char *file; /* for results, which name no folder of this machine */
+    size_t line;
+    bool is_library;
+};
+
+/* One call on the way to an allocator. */
+struct allocating_call {
+    const struct code_place *place; /* NULL if it is not traced code */
+    bool is_site;                   /* and not a library or a function that allocates for others */
+    struct data_type *type;         /* or NULL */
+    bool is_guess;                  /* so the type counts only if the block's size fits it */
+};
+
+struct code_map {
+    struct arena *arena;
+    struct type_table types;
+    text_list library_folders;
+    const char *current_folder;
+    LIST_OF(struct traced_module) modules; /* one that was replaced has no addresses */
+    text_list loaded_libraries;
+    struct hash_map places, files, calls;
+};
+
+/* Code from `library_folders` is treated as that of the standard library is. */
+void code_map_start(struct code_map *map, const struct names *library_folders, struct arena *arena);
+void code_map_free(struct code_map *map);
+
+/* Replaces any that was at those addresses. */
+void add_module(struct code_map *map, const char *path, struct traced_module module);
+const struct traced_module *module_at(const struct code_map *map, uint64_t address);
+
+/* Both take a return address. */
+const struct code_place *place_of_call(struct code_map *map, uint64_t address);
+const struct allocating_call *allocating_call_at(struct code_map *map, uint64_t address);
+
+#endif

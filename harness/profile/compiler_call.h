@@ -1,0 +1,12 @@
+/* The compiler's command line that `cacheduel cc` and `cacheduel c++` stand for. */
+#ifndef HARNESS_PROFILE_COMPILER_CALL_H
+#define HARNESS_PROFILE_COMPILER_CALL_H
+
+#include "common/names.h"
+#include "platform/command_line.h"
+
+/* `compiler` is a command such as "ccache g++". */
+bool make_compiler_call(struct command_line *line, const char *compiler, bool is_cpp,
+                        const struct names *arguments, struct failure *failure);
+
+#endif

@@ -1,0 +1,54 @@
+/* The types that a profile counts by: each with a flat list of fields, found by offset. */
+#ifndef HARNESS_PROFILE_DATA_TYPES_H
+#define HARNESS_PROFILE_DATA_TYPES_H
+
+#include "common/hash_map.h"
+#include "platform/debug_types.h"
+
+struct data_field {
+    const char *name, *type;
+    size_t offset, bytes;
+    const char *numbers; /* the C type of its numbers, if it holds only numbers of one type */
+    /* What it is an array of, if that is counted as a type of its own: the items of a large array
+     * of structs, or the value in a container's node. */
+    struct data_type *element;
+};
+
+struct data_type {
+    const char *name;
+    size_t bytes;
+    LIST_OF(struct data_field) fields; /* by offset; none unless it is a struct of the user's */
+    bool has_elements;
+    size_t items, most_items;
+    size_t arrays, arrays_at_most_items;
+};
+
+/* Set `arena`, and leave the rest zero. */
+struct type_table {
+    struct arena *arena;
+    struct hash_map types;
+};
+
+/* Of an array, that of its items. Equal types of different files give the same one. NULL if it has
+ * no size. */
+struct data_type *data_type_of(struct type_table *table, const struct debug_file *file,
+                               debug_id type);
+
+/* An array of that many has come or, if both are negative, gone. */
+void count_items(struct data_type *type, ptrdiff_t arrays, ptrdiff_t items);
+
+/* The field that is there, or the one before the hole. The type must have fields. */
+static inline size_t field_at(const struct data_type *type, size_t offset) {
+    size_t index = 0;
+    for (size_t count = type->fields.count; count > 1; count -= count / 2) {
+        index += type->fields.items[index + count / 2].offset <= offset ? count / 2 : 0;
+    }
+    return index;
+}
+
+/* With the hole after it. */
+static inline size_t end_of_field(const struct data_type *type, size_t index) {
+    return index + 1 < type->fields.count ? type->fields.items[index + 1].offset : type->bytes;
+}
+
+#endif

@@ -1,0 +1,16 @@
+harness_sources += files(
+  'block_map.c',
+  'code_map.c',
+  'compiler_call.c',
+  'data_types.c',
+  'event_reader.c',
+  'layout_starter.c',
+  'memory_map.c',
+  'profile_figures.c',
+  'sharing_figures.c',
+  'simulator.c',
+  'source_excerpts.c',
+  'tallies.c',
+  'traffic_figures.c',
+  'type_figures.c',
+)

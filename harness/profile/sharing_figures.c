@@ -1,0 +1,115 @@
+#include "profile/sharing_figures.h"
+
+#include <math.h>
+
+enum { LEAST_MISSES = 32, MOST_ACCESSES = 12 };
+/* Of the misses in the same data. A turn that ends between two accesses can give a few of the other
+ * kind. */
+#define LEAST_SHARE 0.05
+
+struct contest {
+    const struct group *first, *second; /* by origin, and maybe the same */
+    struct sharing_row rows[2];         /* as FALSE_MISSES and TRUE_MISSES */
+    double lines;
+};
+
+typedef LIST_OF(struct contest) contest_list;
+
+static struct contest *contest_of(contest_list *contests, const struct fight_tally *fight,
+                                  struct arena *arena) {
+    const struct group *a = fight->loser.tally->lines->groups[BY_ORIGIN];
+    const struct group *b = fight->writer.tally->lines->groups[BY_ORIGIN];
+    FOR_EACH(contest, *contests) {
+        if ((contest->first == a && contest->second == b) ||
+            (contest->first == b && contest->second == a)) {
+            return contest;
+        }
+    }
+    struct contest *added = LIST_APPEND(arena, *contests);
+    *added =
+        (struct contest){a, b, {[FALSE_MISSES] = {SHARING_FALSE}, [TRUE_MISSES] = {SHARING_TRUE}}};
+    return added;
+}
+
+static void add_access(struct sharing_row *row, struct fighter fighter, double misses,
+                       const struct figuring *figuring) {
+    const struct tally_key *key = &fighter.tally->key;
+    const struct data_type *type = key->kind.type;
+    const char *field =
+        type && type->fields.count > 0 ? type->fields.items[key->first_field].name : NULL;
+    struct shared_access *same = NULL;
+    FOR_EACH(access, row->accesses) {
+        bool is_same =
+            access->thread == fighter.thread && access->place.line == key->kind.place->line &&
+            text_equal(access->place.file, key->kind.place->file) &&
+            text_equal(access->data, key->kind.origin->name) && !text_differs(access->field, field);
+        same = is_same ? access : same;
+    }
+    if (!same) {
+        struct arena *arena = figuring->arena;
+        same = LIST_APPEND(arena, row->accesses);
+        *same = (struct shared_access){fighter.thread,
+                                       arena_text(arena, key->kind.origin->name),
+                                       arena_text(arena, type ? type->name : NULL),
+                                       arena_text(arena, field),
+                                       fighter.offset,
+                                       line_of_place(figuring, key->kind.place)};
+    }
+    same->writes |= key->is_store;
+    same->misses += misses;
+}
+
+static int most_misses_first(const void *left, const void *right) {
+    const struct shared_access *a = left, *b = right;
+    return (a->misses < b->misses) - (a->misses > b->misses);
+}
+
+static int by_thread(const void *left, const void *right) {
+    const struct shared_access *a = left, *b = right;
+    return a->thread != b->thread ? (a->thread > b->thread) - (a->thread < b->thread)
+                                  : most_misses_first(left, right);
+}
+
+static int largest_first(const void *left, const void *right) {
+    const struct sharing_row *a = left, *b = right;
+    return (a->misses < b->misses) - (a->misses > b->misses);
+}
+
+static struct sharing_row finish_row(struct sharing_row row, double lines,
+                                     const struct figuring *figuring) {
+    row.misses = for_each_frame(figuring, row.misses);
+    row.cache_lines = fmax(round(for_each_frame(figuring, lines)), 1);
+    LIST_SORT(row.accesses, most_misses_first);
+    row.accesses.count = size_min(row.accesses.count, MOST_ACCESSES);
+    LIST_SORT(row.accesses, by_thread);
+    FOR_EACH(access, row.accesses) {
+        access->misses = for_each_frame(figuring, access->misses);
+    }
+    return row;
+}
+
+void add_sharing(struct profile_result *profile, const struct figuring *figuring) {
+    contest_list contests = {0};
+    FOR_EACH(fight, figuring->simulator->tallies.fights) {
+        struct contest *contest = contest_of(&contests, *fight, figuring->arena);
+        contest->lines += (double)(*fight)->total[FOUGHT_LINES];
+        for (size_t kind = FALSE_MISSES; kind <= TRUE_MISSES; kind++) {
+            double misses = (double)(*fight)->total[kind];
+            if (misses > 0) {
+                contest->rows[kind].misses += misses;
+                add_access(&contest->rows[kind], (*fight)->loser, misses, figuring);
+                add_access(&contest->rows[kind], (*fight)->writer, misses, figuring);
+            }
+        }
+    }
+    FOR_EACH(contest, contests) {
+        double all = contest->rows[FALSE_MISSES].misses + contest->rows[TRUE_MISSES].misses;
+        for (size_t kind = FALSE_MISSES; kind <= TRUE_MISSES; kind++) {
+            if (contest->rows[kind].misses >= fmax(LEAST_MISSES, LEAST_SHARE * all)) {
+                *LIST_APPEND(figuring->arena, profile->sharing) =
+                    finish_row(contest->rows[kind], contest->lines, figuring);
+            }
+        }
+    }
+    LIST_SORT(profile->sharing, largest_first);
+}

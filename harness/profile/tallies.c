@@ -1,0 +1,153 @@
+#include "profile/tallies.h"
+
+#include "common/storage.h"
+
+/* Merging sketches is slow, so working sets are of some frames only. A prime does not fall in step
+ * with work that is done every second or fourth frame. */
+enum { FRAMES_FOR_EACH_SAMPLE = 7 };
+
+/* Quicker than a digest, and as good for a few pointers. */
+static uint64_t key_of(const void *a, const void *b, const void *c, const void *d, uint64_t e) {
+    return (uintptr_t)a * UINT64_C(0xbf58476d1ce4e5b9) +
+           (uintptr_t)b * UINT64_C(0x94d049bb133111eb) +
+           (uintptr_t)c * UINT64_C(0xd6e8feb86659fd93) +
+           (uintptr_t)d * UINT64_C(0xa0761d6478bd642f) + e * UINT64_C(0xe7037ed1a0b428db);
+}
+
+static void open_count(struct tallies *tallies, uint64_t *frame, struct open_count count) {
+    if (*frame != tallies->frame + 1) {
+        *frame = tallies->frame + 1;
+        *LIST_APPEND(tallies->arena, tallies->open_counts) = count;
+    }
+}
+
+static struct group *group_for(struct tallies *tallies, enum group_kind kind,
+                               const struct access_kind *access) {
+    const struct code_place *place = access->place;
+    uint64_t file = digest_text(0, text_or(place->path, place->file));
+    const uint64_t keys[GROUP_KINDS] = {[BY_FUNCTION] = digest_text(file, place->function),
+                                        [BY_SYMBOL] = digest_text(0, place->symbol),
+                                        [BY_LINE] = digest_word(file, place->line),
+                                        [BY_ZONE] = (uintptr_t)access->zone,
+                                        [BY_ORIGIN] =
+                                            digest_text(access->origin->kind, access->origin->name),
+                                        [BY_TYPE] = (uintptr_t)access->type};
+    uint64_t key = digest_word(kind, scramble(keys[kind]));
+    struct group *group = map_find(&tallies->group_map, key);
+    if (!group) {
+        group = map_put(&tallies->group_map, key, arena_allocate(tallies->arena, 1, sizeof *group));
+        group->example = *access;
+        *LIST_APPEND(tallies->arena, tallies->groups[kind]) = group;
+    }
+    return group;
+}
+
+static struct tally *make_tally(struct tallies *tallies, const struct tally_key *wanted) {
+    const struct access_kind *kind = &wanted->kind;
+    uint64_t key = key_of(kind->place, kind->zone, kind->origin, kind->type, 0);
+    struct touched_lines *lines = map_find(&tallies->line_map, key);
+    if (!lines) {
+        lines = map_put(&tallies->line_map, key, arena_allocate(tallies->arena, 1, sizeof *lines));
+        for (enum group_kind i = 0; i < GROUP_KINDS; i++) {
+            lines->groups[i] = group_for(tallies, i, kind);
+        }
+    }
+    struct tally *tally = arena_allocate(tallies->arena, 1, sizeof *tally);
+    *tally = (struct tally){.lines = lines, .key = *wanted};
+    for (size_t i = 0; i < GROUP_KINDS; i++) {
+        *LIST_APPEND(tallies->arena, lines->groups[i]->tallies) = tally;
+    }
+    return tally;
+}
+
+struct tally *tally_for(struct tallies *tallies, const struct tally_key *key) {
+    const struct access_kind *kind = &key->kind;
+    uint64_t digest =
+        key_of(kind->place, kind->zone, kind->origin, kind->type,
+               (uint64_t)key->first_field << 32 | key->last_field << 1 | key->is_store);
+    struct tally *tally = map_find(&tallies->tally_map, digest);
+    tally = tally ? tally : map_put(&tallies->tally_map, digest, make_tally(tallies, key));
+    if (tally->frame != tallies->frame + 1 && tally->lines->frame != tallies->frame + 1) {
+        tally->lines->frame = tallies->frame + 1;
+        tally->lines->sketch = (struct line_sketch){{0}};
+        *LIST_APPEND(tallies->arena, tallies->open_lines) = tally->lines;
+    }
+    open_count(tallies, &tally->frame, (struct open_count){tally->now, tally->total, COUNT_KINDS});
+    return tally;
+}
+
+struct fetch_tally *fetch_tally_for(struct tallies *tallies, const struct data_type *type,
+                                    size_t offset, size_t bytes) {
+    uint64_t key = key_of(type, NULL, NULL, NULL, offset << 16 | bytes);
+    struct fetch_tally *tally = map_find(&tallies->fetch_map, key);
+    if (!tally) {
+        tally = map_put(&tallies->fetch_map, key, arena_allocate(tallies->arena, 1, sizeof *tally));
+        *tally = (struct fetch_tally){type, offset, bytes};
+        *LIST_APPEND(tallies->arena, tallies->fetches) = tally;
+    }
+    open_count(tallies, &tally->frame, (struct open_count){&tally->now, &tally->total, 1});
+    return tally;
+}
+
+struct fight_tally *fight_tally_for(struct tallies *tallies, struct fighter loser,
+                                    struct fighter writer) {
+    uint64_t key =
+        key_of(loser.tally, writer.tally, NULL, NULL, loser.thread << 16 | writer.thread);
+    struct fight_tally *tally = map_find(&tallies->fight_map, key);
+    if (!tally) {
+        tally = map_put(&tallies->fight_map, key, arena_allocate(tallies->arena, 1, sizeof *tally));
+        *tally = (struct fight_tally){loser, writer};
+        *LIST_APPEND(tallies->arena, tallies->fights) = tally;
+    }
+    open_count(tallies, &tally->frame, (struct open_count){tally->now, tally->total, FIGHT_COUNTS});
+    return tally;
+}
+
+static void sample_working_sets(struct tallies *tallies) {
+    FOR_EACH(lines, tallies->open_lines) {
+        (*lines)->was_sampled = true;
+        for (size_t i = 0; i < GROUP_KINDS; i++) {
+            struct group *group = (*lines)->groups[i];
+            group->sketch = group->sketch ? group->sketch : must_allocate(1, sizeof *group->sketch);
+            sketch_merge(group->sketch, &(*lines)->sketch);
+        }
+    }
+    FOR_EACH(lines, tallies->open_lines) {
+        for (size_t i = 0; i < GROUP_KINDS; i++) {
+            struct group *group = (*lines)->groups[i];
+            if (group->sketch) {
+                group->sampled_lines += sketch_estimate(group->sketch);
+                group->sampled_frames++;
+                free(group->sketch);
+                group->sketch = NULL;
+            }
+        }
+    }
+}
+
+void tallies_end_frame(struct tallies *tallies, bool is_counted) {
+    FOR_EACH(open, tallies->open_counts) {
+        for (size_t i = 0; i < open->count; i++) {
+            open->total[i] += is_counted ? open->now[i] : 0;
+            open->now[i] = 0;
+        }
+    }
+    bool is_sampled = tallies->counted_frames % FRAMES_FOR_EACH_SAMPLE == 0;
+    FOR_EACH(lines, tallies->open_lines) {
+        is_sampled |= !(*lines)->was_sampled;
+    }
+    if (is_counted && is_sampled) {
+        sample_working_sets(tallies);
+    }
+    tallies->open_counts.count = tallies->open_lines.count = 0;
+    tallies->counted_frames += is_counted;
+    tallies->frame++;
+}
+
+void tallies_free(struct tallies *tallies) {
+    map_free(&tallies->tally_map);
+    map_free(&tallies->line_map);
+    map_free(&tallies->group_map);
+    map_free(&tallies->fetch_map);
+    map_free(&tallies->fight_map);
+}

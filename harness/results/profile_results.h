@@ -1,0 +1,141 @@
+/* What `profile` has found out about a user's program. docs/results.md says what each field means.
+ * All of it is simulated. Counts are for each frame, or for the whole run if it has no frames. */
+#ifndef HARNESS_RESULTS_PROFILE_RESULTS_H
+#define HARNESS_RESULTS_PROFILE_RESULTS_H
+
+#include "results/cache_results.h"
+
+struct traffic {
+    double accesses;
+    number_list misses, scattered; /* by level */
+    double coherence_misses;
+    double line_use;
+    size_t working_set_bytes;
+};
+
+struct level_total {
+    const char *name;
+    double misses, scattered;
+    const char *unknown;
+};
+
+/* A function, a symbol, a zone or a line. */
+struct code_row {
+    struct traffic traffic;
+    const char *name, *file;
+    size_t line;
+    const char *unknown;
+};
+
+typedef LIST_OF(struct code_row) code_row_list;
+
+enum memory_kind { MEMORY_UNKNOWN, MEMORY_HEAP, MEMORY_GLOBAL, MEMORY_STATIC, MEMORY_STACK };
+
+struct source_line {
+    const char *function, *file;
+    size_t line;
+    const char *unknown;
+};
+
+struct allocation_row {
+    struct traffic traffic;
+    const char *name;
+    enum memory_kind kind;
+    const char *type;
+    size_t blocks, bytes; /* at most, at one time */
+    struct source_line site, hottest;
+    const char *unknown;
+};
+
+struct profiled_field {
+    const char *name, *type, *numbers;
+    size_t offset, bytes;
+    double accesses, writes; /* NAN if it is counted as a type of its own */
+    number_list misses;
+    double fetched_bytes, unused_bytes;
+    const char *unknown;
+};
+
+struct field_accesses {
+    const char *name;
+    double reads, writes;
+    const char *unknown;
+};
+
+/* What one function does with a type. */
+struct type_use {
+    struct traffic traffic;
+    const char *function;
+    size_t used_bytes;
+    LIST_OF(struct field_accesses) fields;
+    const char *unknown;
+};
+
+struct type_row {
+    struct traffic traffic;
+    const char *name;
+    size_t bytes;
+    size_t items, arrays; /* at most, at one time */
+    LIST_OF(struct profiled_field) fields;
+    LIST_OF(struct type_use) uses;
+    const char *unknown;
+};
+
+struct shared_access {
+    size_t thread;
+    const char *data, *type, *field;
+    size_t offset; /* in the cache line */
+    struct source_line place;
+    bool writes;
+    double misses; /* that it had or caused */
+    const char *unknown;
+};
+
+enum sharing_kind { SHARING_UNKNOWN, SHARING_FALSE, SHARING_TRUE };
+
+struct sharing_row {
+    enum sharing_kind kind;
+    double misses, cache_lines;
+    LIST_OF(struct shared_access) accesses;
+    const char *unknown;
+};
+
+struct source_excerpt {
+    const char *file;
+    size_t first_line;
+    text_list lines;
+    const char *unknown;
+};
+
+struct untraced_code {
+    text_list libraries, functions; /* of the second, only the first few */
+    size_t function_count;
+    bool constants; /* GCC reports no accesses to them */
+    const char *unknown;
+};
+
+/* Each list has the most costly first. */
+struct profile_result {
+    const char *program;
+    size_t exit_status;
+    const char *signal;
+    size_t frames, first_frame, threads;
+    const struct cache_model *cache_model;
+    struct traffic traffic;
+    LIST_OF(struct level_total) levels;
+    double untyped_share;
+    struct untraced_code untraced;
+    code_row_list functions, symbols, lines, zones;
+    LIST_OF(struct allocation_row) allocations;
+    LIST_OF(struct type_row) types;
+    LIST_OF(struct sharing_row) sharing;
+    LIST_OF(struct source_excerpt) sources;
+    const char *unknown;
+};
+
+/* 0 if the list has none for that level. */
+static inline double count_at(const number_list *by_level, size_t level) {
+    return level < by_level->count && by_level->items[level] > 0 ? by_level->items[level] : 0;
+}
+
+#endif
