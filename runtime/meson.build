@@ -25,7 +25,7 @@ runtime_parts = {
 
 # Allocation sites are found by frame pointers, and C++ exceptions pass through the hooks.
 runtime_flags = ['-D_GNU_SOURCE', '-O2', '-g0', '-fno-sanitize=all', '-fno-builtin', '-fexceptions']
-runtime_flags += ['-fno-omit-frame-pointer'] + cc.get_supported_arguments('-mcx16', '-mno-outline-atomics')
+runtime_flags += ['-fno-omit-frame-pointer'] + cc.get_supported_arguments('-mcx16', '-mprfchw', '-mno-outline-atomics')
 
 runtime_libraries = []
 runtime_wraps = {}

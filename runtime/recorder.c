@@ -11,7 +11,11 @@
 
 /* A thread whose turn takes longer may have waited for another. */
 enum { PAUSE_NS = 20000 };
-enum { LARGEST_STACK = 1 << 28, WAITS_FOR_A_RING = 100 };
+enum {
+    LARGEST_STACK = 1 << 28,
+    WAITS_FOR_A_RING = 100,
+    EVENTS_IN_A_LINE = 64 / sizeof(struct event)
+};
 
 extern char *cd_main_stack_top __asm__("__libc_stack_end");
 
@@ -60,6 +64,10 @@ void cd_end_turn(struct event_ring *ring) {
     ring->turn_began = now;
     if (!cd_has_room(ring, ring->tail, 2 * TURN_EVENTS)) {
         cd_wait_for_room(ring, RING_EVENTS / 2);
+    }
+    /* The profiler's core has read these lines, and takes long to give them up. */
+    for (uint32_t i = 0; i < TURN_EVENTS; i += EVENTS_IN_A_LINE) {
+        __builtin_prefetch(&ring->events[(ring->head + 2 * TURN_EVENTS + i) % RING_EVENTS], 1);
     }
 }
 

@@ -32,7 +32,7 @@ callgrind_driver = executable(
   dependencies: [harness, variants],
 )
 
-# These are given to --add. This is for the compiler's warnings and the linter.
+# Tests compile these themselves. This is for the compiler's warnings and the linter.
 static_library(
   'added_files',
   'by_hand/random_access.c',
@@ -40,8 +40,12 @@ static_library(
   'by_hand/streaming.c',
   'data/layout/monsters.c',
   'data/layout/ships.cpp',
+  'data/profile/containers.cpp',
+  'data/profile/threads.c',
+  'data/profile/walks.c',
   'planted/own_duel.c',
   include_directories: '../kit',
+  c_args: '-D_GNU_SOURCE',
   override_options: 'cpp_std=c++20',
 )
 

@@ -1,22 +1,10 @@
-// A small game with a slow struct: the first half of the walk-through in docs/your-program.md.
-#include <cacheduel/profile.h>
+// A small game with a slow struct. docs/your-program.md goes from here to swarm_arrays.cpp.
+#include "enemy.hpp"
 
-#include <array>
+#include <cacheduel/profile.h>
 #include <chrono>
 #include <cstdio>
 #include <vector>
-
-struct Enemy {
-    unsigned id = 0;
-    std::array<char, 40> name{};
-    float x = 0, y = 0;
-    std::array<float, 16> transform{};
-    float speed_x = 0, speed_y = 0;
-    std::array<int, 20> inventory{};
-    float radius = 1;
-    int health = 100;
-    std::array<int, 11> dialogue{};
-};
 
 static void move(std::vector<Enemy> &enemies) {
     for (Enemy &enemy : enemies) {
@@ -36,22 +24,18 @@ static int collide(const std::vector<Enemy> &enemies, float player_x, float play
 }
 
 int main() {
-    std::vector<Enemy> enemies(50000);
-    for (unsigned i = 0; i < enemies.size(); i++) {
-        enemies[i].id = i;
-        enemies[i].x = static_cast<float>(i % 223);
-        enemies[i].y = static_cast<float>(i % 227);
-        enemies[i].speed_x = i % 2 ? 0.25f : -0.25f;
+    std::vector<Enemy> enemies(enemy_count);
+    for (unsigned i = 0; i < enemy_count; i++) {
+        enemies[i] = spawn(i);
     }
 
-    constexpr int frames = 200;
     int hits = 0;
     auto start = std::chrono::steady_clock::now();
-    for (int frame = 0; frame < frames; frame++) {
+    for (int frame = 0; frame < frame_count; frame++) {
         move(enemies);
         hits += collide(enemies, 100, 100);
         CD_FRAME();
     }
     std::chrono::duration<double, std::micro> time = std::chrono::steady_clock::now() - start;
-    std::printf("%d hits, %.0f µs for each frame\n", hits, time.count() / frames);
+    std::printf("%d hits, %.0f µs for each frame\n", hits, time.count() / frame_count);
 }

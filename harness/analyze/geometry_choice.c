@@ -17,8 +17,8 @@ static bool shape_cache(struct cache_shape *shape, const struct cache *cache,
     if (cache->ways == 0) {
         ways = size_min(lines, cache->level == 1 ? INNER_WAYS : OUTER_WAYS);
     }
-    if (line_bytes < 16 || line_bytes > LONGEST_LINE || (line_bytes & (line_bytes - 1)) != 0 ||
-        ways == 0 || ways > lines || lines >= UINT32_MAX) {
+    if (line_bytes < SHORTEST_LINE || line_bytes > LONGEST_LINE ||
+        (line_bytes & (line_bytes - 1)) != 0 || ways == 0 || ways > lines || lines >= UINT32_MAX) {
         return FAIL(failure,
                     "no cache can have %s in %zu ways of %zu-byte lines, as L%u is said to",
                     format_bytes((double)cache->bytes).text, ways, line_bytes, cache->level);

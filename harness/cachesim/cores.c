@@ -20,12 +20,8 @@ static struct core *make_core(const struct cores *cores, size_t number) {
     core->lines = must_allocate(core_line_count(core), sizeof *core->lines);
     core->stamps = must_allocate(core_line_count(core), sizeof *core->stamps);
     for (size_t i = 0; i < core_line_count(core); i++) {
-        core->stamps[i] = i % core->tags.stride;
+        core->lines[i].key = NO_KEY;
     }
-    while (core->hint_mask < 8 * core_line_count(core) - 1) {
-        core->hint_mask = 2 * core->hint_mask + 1;
-    }
-    core->hints = must_allocate((size_t)core->hint_mask + 1, sizeof *core->hints);
     for (size_t i = 1; i < cores->private_levels; i++) {
         core->outer[i] = lru_make(&cores->geometry.levels[i]);
     }
@@ -56,7 +52,6 @@ void cores_free(struct cores *cores) {
             prefetcher_free(&core->prefetcher);
             free(core->lines);
             free(core->stamps);
-            free(core->hints);
             free(core);
         }
     }
@@ -114,28 +109,34 @@ static inline void fetch_from_outside(struct cores *cores, struct core *core, ui
     fetch->missed_levels = level;
 }
 
-struct fetch cores_fetch(struct cores *cores, struct core *core, uint32_t line, bool is_strided) {
-    size_t set = lru_index_of(&core->tags, line);
-    struct fetch fetch = {find_in_set(core, set, line)};
-    if (!fetch.cached) {
-        fetch_from_outside(cores, core, line, &fetch);
-        fetch.is_streamed =
-            !fetch.taken && (is_strided || prefetcher_judge(&core->prefetcher, line) == STREAMED);
-        const uint64_t *stamps = &core->stamps[set * core->tags.stride];
-        uint64_t oldest = stamps[0];
-        for (size_t way = 1; way < core->tags.ways; way++) {
-            oldest = stamps[way] < oldest ? stamps[way] : oldest;
-        }
-        size_t index = set * core->tags.stride + oldest % MOST_WAYS;
-        core->tags.tags[index] = line;
-        fetch.cached = &core->lines[index];
-        *fetch.cached =
-            (struct cached_line){line, sketch_mark_of(line), cores->count > 1 ? 0 : UINT64_MAX};
+static inline size_t oldest_way(const uint64_t *stamps, size_t ways) {
+    uint64_t oldest = UINT64_MAX;
+    for (size_t way = 0; way < ways; way++) {
+        oldest = size_min(oldest, stamps[way] * MOST_WAYS + way);
     }
-    size_t index = (size_t)(fetch.cached - core->lines);
-    core->hints[line & core->hint_mask] = (uint32_t)index;
-    core->stamps[index] = (core->clock += MOST_WAYS) | core->stamps[index] % MOST_WAYS;
-    return fetch;
+    return oldest % MOST_WAYS;
+}
+
+void cores_fetch(struct cores *cores, struct core *core, uint64_t key, uint32_t line,
+                 bool is_strided, struct fetch *fetch) {
+    size_t set = lru_index_of(&core->tags, line);
+    *fetch = (struct fetch){find_in_set(core, set, line)};
+    if (!fetch->cached) {
+        fetch_from_outside(cores, core, line, fetch);
+        fetch->is_streamed =
+            !fetch->taken && (is_strided || prefetcher_judge(&core->prefetcher, line) == STREAMED);
+        const uint64_t *stamps = &core->stamps[set * core->tags.stride];
+        size_t index =
+            set * core->tags.stride +
+            (core->tags.ways == 8 ? oldest_way(stamps, 8) : oldest_way(stamps, core->tags.ways));
+        core->tags.tags[index] = line;
+        fetch->cached = &core->lines[index];
+        *fetch->cached = (struct cached_line){key, line, sketch_mark_of(line),
+                                              cores->count > 1 ? 0 : UINT64_MAX};
+    }
+    size_t index = (size_t)(fetch->cached - core->lines);
+    core->hints[key % LINE_HINTS] = (uint16_t)index;
+    core->stamps[index] = ++core->clock;
 }
 
 /* Returns whether the core had it. */
@@ -144,8 +145,8 @@ static bool invalidate(const struct cores *cores, struct core *core, uint32_t li
     bool had = cached;
     if (cached) {
         size_t index = (size_t)(cached - core->lines);
-        cached->line = core->tags.tags[index] = 0;
-        core->stamps[index] %= MOST_WAYS;
+        cached->key = NO_KEY;
+        core->stamps[index] = core->tags.tags[index] = 0;
     }
     for (size_t level = 1; level < cores->private_levels; level++) {
         had |= lru_remove(&core->outer[level], line_at_level(cores, line, level));

@@ -10,10 +10,13 @@
 #include "cachesim/lru.h"
 #include "cachesim/prefetcher.h"
 
-enum { CORE_LIMIT = 64, MOST_WAYS = 256 };
+enum { CORE_LIMIT = 64, MOST_WAYS = 256, MOST_INNER_LINES = 1 << 14, LINE_HINTS = 1 << 13 };
+
+#define NO_KEY UINT64_MAX
 
 /* A mask has a bit for each byte, or for each 64th of a longer line. */
 struct cached_line {
+    uint64_t key; /* a second number for it, which the user has at hand sooner; or NO_KEY */
     uint32_t line;
     struct sketch_mark mark;
     uint64_t written; /* the bytes whose stores need not be announced again */
@@ -25,10 +28,9 @@ struct cached_line {
 struct core {
     size_t number;
     struct cached_line *lines; /* set after set */
-    uint64_t *stamps;          /* of their last use, with the way in the low bits */
+    uint64_t *stamps;          /* of their last use */
     uint64_t clock;
-    uint32_t *hints; /* where a line may be, by its low bits */
-    uint32_t hint_mask;
+    uint16_t hints[LINE_HINTS];    /* where a line may be, by the low bits of its key */
     struct lru tags;               /* of `lines`, and in the same order */
     struct lru outer[LEVEL_LIMIT]; /* by level */
     struct prefetcher prefetcher;
@@ -55,7 +57,7 @@ struct cores {
     struct sparse_table owners;
 };
 
-/* No level may have more than MOST_WAYS. */
+/* Within MOST_WAYS and MOST_INNER_LINES. */
 void cores_start(struct cores *cores, const struct geometry *geometry);
 void cores_free(struct cores *cores);
 
@@ -63,12 +65,12 @@ void cores_free(struct cores *cores);
 struct core *core_numbered(struct cores *cores, size_t number);
 
 /* NULL if it is not in L1, or only takes longer to find. */
-static inline struct cached_line *core_hit(struct core *core, uint32_t line) {
-    uint32_t index = core->hints[line & core->hint_mask];
-    if (core->lines[index].line != line) {
+static inline struct cached_line *core_hit(struct core *core, uint64_t key) {
+    size_t index = core->hints[key % LINE_HINTS];
+    if (core->lines[index].key != key) {
         return NULL;
     }
-    core->stamps[index] = (core->clock += MOST_WAYS) | core->stamps[index] % MOST_WAYS;
+    core->stamps[index] = ++core->clock;
     return &core->lines[index];
 }
 
@@ -80,7 +82,8 @@ struct fetch {
 };
 
 /* `is_strided` says that a prefetcher which follows single instructions would foresee a miss. */
-struct fetch cores_fetch(struct cores *cores, struct core *core, uint32_t line, bool is_strided);
+void cores_fetch(struct cores *cores, struct core *core, uint64_t key, uint32_t line,
+                 bool is_strided, struct fetch *fetch);
 
 /* For a store to bytes that are not among the line's `written`. */
 void cores_write(struct cores *cores, struct core *core, struct cached_line *cached, uint64_t bytes,

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { LEVEL_LIMIT = 5, LONGEST_LINE = 1024 };
+enum { LEVEL_LIMIT = 5, SHORTEST_LINE = 16, LONGEST_LINE = 1024 };
 
 struct cache_shape {
     unsigned level;

@@ -1,11 +1,11 @@
-/* Estimates how many different cache lines were touched, to about 3%, in a fixed 1 KiB: a
+/* Estimates how many different cache lines were touched, to about 2%, in a fixed 4 KiB: a
  * HyperLogLog sketch. Sketches can be merged, which counts of lines cannot. */
 #ifndef HARNESS_CACHESIM_LINE_SKETCH_H
 #define HARNESS_CACHESIM_LINE_SKETCH_H
 
 #include "common/digest.h"
 
-enum { SKETCH_BITS = 10, SKETCH_REGISTERS = 1 << SKETCH_BITS };
+enum { SKETCH_BITS = 12, SKETCH_REGISTERS = 1 << SKETCH_BITS };
 
 /* Zero is valid and empty. */
 struct line_sketch {
@@ -24,8 +24,9 @@ static inline struct sketch_mark sketch_mark_of(uint32_t line) {
 }
 
 static inline void sketch_add(struct line_sketch *sketch, struct sketch_mark mark) {
-    uint8_t rank = sketch->ranks[mark.place];
-    sketch->ranks[mark.place] = rank > mark.rank ? rank : mark.rank;
+    if (sketch->ranks[mark.place] < mark.rank) {
+        sketch->ranks[mark.place] = mark.rank;
+    }
 }
 
 void sketch_merge(struct line_sketch *restrict sketch, const struct line_sketch *restrict other);

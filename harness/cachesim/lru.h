@@ -48,12 +48,19 @@ static inline uint32_t *lru_set_at(const struct lru *lru, size_t index) {
     return lru->tags + index * lru->stride;
 }
 
-static inline bool lru_set_holds(const struct lru *lru, const uint32_t *set, uint32_t tag) {
+static inline bool tags_hold(const uint32_t *tags, size_t count, uint32_t tag) {
     lru_lanes equal = {0};
-    for (size_t way = 0; way < lru->stride; way += LRU_LANES) {
-        equal |= (lru_lanes)(*(const lru_lanes *)&set[way] == tag);
+    for (size_t way = 0; way < count; way += LRU_LANES) {
+        equal |= (lru_lanes)(*(const lru_lanes *)&tags[way] == tag);
     }
     return (((lru_halves)equal)[0] | ((lru_halves)equal)[1]) != 0;
+}
+
+/* The usual numbers of ways get code without a loop. */
+static inline bool lru_set_holds(const struct lru *lru, const uint32_t *set, uint32_t tag) {
+    return lru->stride == 8    ? tags_hold(set, 8, tag)
+           : lru->stride == 16 ? tags_hold(set, 16, tag)
+                               : tags_hold(set, lru->stride, tag);
 }
 
 static inline uint32_t lru_older(const struct lru *lru, uint32_t way) {

@@ -65,7 +65,11 @@ static bool choose_caches(struct profiler *profiler, struct failure *failure) {
                 MOST_WAYS, profiler->geometry.levels[i].level, profiler->geometry.levels[i].ways);
         }
     }
-    return is_known;
+    return is_known &&
+           (shape_lines(profiler->geometry.levels) <= MOST_INNER_LINES ||
+            FAIL(failure,
+                 "profile simulates up to %d lines in the first cache; give others with --caches",
+                 MOST_INNER_LINES));
 }
 
 static void warn(struct profiler *profiler, enum warning_code kind, const char *text) {
@@ -86,10 +90,15 @@ static void add_warnings(struct profiler *profiler, const struct simulator *simu
     if (channel->saw_too_many_threads || simulator->cores.count == CORE_LIMIT) {
         warn(profiler, WARNING_MANY_THREADS, profiler->name);
     }
+    bool may_be_optimized = false;
     FOR_EACH(module, simulator->code.modules) {
+        may_be_optimized |= !module->debug || was_optimized(module->debug);
         if (!module->debug) {
             warn(profiler, WARNING_STRIPPED, module->name);
         }
+    }
+    if (!may_be_optimized) {
+        warn(profiler, WARNING_NOT_OPTIMIZED, profiler->name);
     }
 }
 

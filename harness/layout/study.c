@@ -118,6 +118,19 @@ static bool compile_layouts(struct compilation *builds, const struct case_source
     return false;
 }
 
+/* GCC reports no access to a global at a fixed offset, so the text has to tell. */
+static void note_uses_of_globals(struct study *study) {
+    FOR_EACH(global, study->globals) {
+        const char *name =
+            strrchr(global->name, ':') ? strrchr(global->name, ':') + 1 : global->name;
+        for (size_t s = 0; s < study->file.systems.count; s++) {
+            study->usage.systems[s].has_effect |=
+                !text_starts_with(name, "cd_") && !is_const_type(global->type) &&
+                may_use_name(&study->file, &study->file.systems.items[s], name);
+        }
+    }
+}
+
 static bool find_usage(struct study *study, struct failure *failure) {
     struct case_source source = {study->pattern, &study->item, &study->file, &study->globals,
                                  &study->usage};
@@ -133,6 +146,7 @@ static bool find_usage(struct study *study, struct failure *failure) {
     }
     bool is_traced = trace_usage(&study->usage, &source, &probe, traced.output.text, failure);
     remove(traced.output.text);
+    note_uses_of_globals(study);
     return is_traced;
 }
 

@@ -22,7 +22,25 @@ bool was_included_at(const struct systems_file *file, size_t line) {
     return found && found < file->tokens.items->text;
 }
 
-static bool add_system(struct systems_file *file, const char *function, size_t picks,
+bool may_use_name(const struct systems_file *file, const struct system *system, const char *name) {
+    const struct system *next = file->systems.items;
+    size_t depth = 0;
+    for (size_t i = 0; i < file->tokens.count; i++) {
+        const struct token *token = &file->tokens.items[i];
+        bool starts_system = next < file->systems.items + file->systems.count && i == next->token;
+        if ((starts_system && next++ != system) || (i > 0 && i == file->fill_start)) {
+            i = end_of_braces(&file->tokens, i);
+            continue;
+        }
+        depth += token_is(token, "{") - token_is(token, "}");
+        if (depth > 0 && !token->is_from_system_header && token_is(token, name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool add_system(struct systems_file *file, const char *function, size_t token, size_t picks,
                        struct arena *arena, struct failure *failure) {
     const char *name = strchr(function + strlen("cd_"), '_') + 1;
     if (file->systems.count == SYSTEM_LIMIT) {
@@ -40,7 +58,7 @@ static bool add_system(struct systems_file *file, const char *function, size_t p
             "%s is the name of a parameter or phase that every duel has; give the system another",
             name);
     }
-    *LIST_APPEND(arena, file->systems) = (struct system){name, function, picks};
+    *LIST_APPEND(arena, file->systems) = (struct system){name, function, token, picks};
     return check_identifier("system", name, failure);
 }
 
@@ -60,7 +78,7 @@ static bool read_name(struct systems_file *file, size_t index, struct arena *are
     const char *name = token_text(&file->tokens.items[index], arena);
     for (size_t picks = 0; picks < COUNT_OF(prefixes); picks++) {
         if (text_starts_with(name, prefixes[picks])) {
-            return add_system(file, name, picks, arena, failure);
+            return add_system(file, name, index, picks, arena, failure);
         }
     }
     if (text_starts_with(name, "cd_grouping_")) {

@@ -11,6 +11,7 @@ enum { SYSTEM_LIMIT = PHASE_LIMIT - 1, GROUPING_LIMIT = 32, MOST_SHARE = 16 };
 
 struct system {
     const char *name, *function;
+    size_t token; /* of the function's name */
     size_t picks; /* random items in each visit; 0 if it visits every item */
 };
 
@@ -44,6 +45,9 @@ bool systems_file_read(struct systems_file *file, struct arena *arena, struct fa
 
 /* Whether the preprocessor entered a header at that line of the file, before layout.h. */
 bool was_included_at(const struct systems_file *file, size_t line);
+
+/* Whether the system, or any function that is no system, has that name in its body. */
+bool may_use_name(const struct systems_file *file, const struct system *system, const char *name);
 
 /* FILE:LINE */
 const char *place_of_token(const struct token *token, struct arena *arena);

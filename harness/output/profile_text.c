@@ -126,7 +126,7 @@ static struct sentence describe_untraced(const struct untraced_code *untraced) {
     if (untraced->libraries.count > MOST_LIBRARIES) {
         SAY(&words, " and %zu more libraries", untraced->libraries.count - MOST_LIBRARIES);
     }
-    SAY(&words, ", apart from copies and locks.");
+    SAY(&words, " (apart from memcpy, memmove, memset and locks).");
     if (untraced->function_count > 0) {
         SAY(&words, " Nor %s that `cacheduel cc` did not compile%s",
             untraced->function_count == 1

@@ -36,7 +36,9 @@ bool is_library_file(const char *path);
 /* Whether the code at that address was compiled with the hooks of `cacheduel cc`. */
 bool is_traced_code(const struct debug_file *file, uint64_t address);
 
+/* Of any of the files that were. */
 bool was_traced_by_gcc(const struct debug_file *file);
+bool was_optimized(const struct debug_file *file);
 
 /* The names of the functions that were not, apart from start-up code and the hooks themselves. */
 text_list untraced_functions(const struct debug_file *file, struct arena *arena);

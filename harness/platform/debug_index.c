@@ -93,6 +93,14 @@ static debug_id index_children(struct debug_file *file, Dwarf_Die *parent, size_
     return last;
 }
 
+static bool has_optimizing_flag(const char *flags) {
+    bool optimizes = false;
+    for (const char *at = flags; (at = strstr(at, " -O")); at++) {
+        optimizes = !text_starts_with(at, " -O0");
+    }
+    return optimizes;
+}
+
 struct debug_file *debug_file_open(const char *path, struct failure *failure) {
     struct debug_file *file = must_allocate(1, sizeof *file);
     file->descriptor = open(path, O_RDONLY | O_CLOEXEC);
@@ -109,10 +117,11 @@ struct debug_file *debug_file_open(const char *path, struct failure *failure) {
         Dwarf_Attribute producer;
         const char *flags =
             text_or(dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &producer)), "");
-        file->was_traced_by_gcc |= strstr(flags, "-fsanitize=thread") != NULL;
-        index_children(file, &unit, 0,
-                       strstr(flags, "-fsanitize=thread") ||
-                           strstr(flags, "-fsanitize=kernel-address"));
+        bool is_by_gcc = strstr(flags, "-fsanitize=thread");
+        bool is_traced = is_by_gcc || strstr(flags, "-fsanitize=kernel-address");
+        file->was_traced_by_gcc |= is_by_gcc;
+        file->was_optimized |= is_traced && has_optimizing_flag(flags);
+        index_children(file, &unit, 0, is_traced);
     }
     LIST_SORT(file->code, compare_u64);
     LIST_SORT(file->globals, compare_u64);
@@ -147,6 +156,10 @@ bool is_traced_code(const struct debug_file *file, uint64_t address) {
 
 bool was_traced_by_gcc(const struct debug_file *file) {
     return file->was_traced_by_gcc;
+}
+
+bool was_optimized(const struct debug_file *file) {
+    return file->was_optimized;
 }
 
 static void descend(Dwarf_Die *scope, Dwarf_Addr address, struct nesting *nesting) {

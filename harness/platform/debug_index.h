@@ -21,7 +21,7 @@ struct debug_scope {
 struct debug_file {
     int descriptor;
     Dwarf *dwarf;
-    bool was_traced_by_gcc;
+    bool was_traced_by_gcc, was_optimized;
     struct arena arena;
     LIST_OF(struct code_range) code;
     LIST_OF(struct debug_scope) scopes;

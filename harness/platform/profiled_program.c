@@ -82,7 +82,7 @@ bool program_start(struct profiled_program *program, const struct names *words,
                           is_here ? "; put ./ before its name" : "");
 }
 
-bool program_has_ended(struct profiled_program *program) {
+void program_look_for_end(struct profiled_program *program) {
     int status = 0;
     if (!program->has_ended && waitpid(program->process, &status, WNOHANG) != 0) {
         running_process = 0;
@@ -91,7 +91,6 @@ bool program_has_ended(struct profiled_program *program) {
         program->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
         program->status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
     }
-    return program->has_ended;
 }
 
 void ring_release(struct event_ring *ring, uint32_t tail) {

@@ -19,7 +19,7 @@ bool program_start(struct profiled_program *program, const struct names *words,
                    uint64_t first_frame, uint64_t last_frame, struct failure *failure);
 
 /* Does not wait. Once it has ended, nothing more is written to the channel. */
-bool program_has_ended(struct profiled_program *program);
+void program_look_for_end(struct profiled_program *program);
 
 /* Gives a ring's thread the room up to `tail`, and wakes it if it waits and that is enough. */
 void ring_release(struct event_ring *ring, uint32_t tail);

@@ -24,11 +24,13 @@ struct source_frames source_frames_at(const struct debug_file *file, uint64_t ad
         Dwarf_Die *function = &nesting.functions[depth];
         frame.function = dwarf_diename(function);
         frame.id = dwarf_dieoffset(function);
+        Dwarf_Die declaration = declaration_of(*function);
         if (frame.line == 0) { /* Clang has merged code from several lines */
-            Dwarf_Die declaration = declaration_of(*function);
             frame.file = file_named_by(&declaration, DW_AT_decl_file);
             frame.line = (int)number_of(&declaration, DW_AT_decl_line);
         }
+        frame.is_result = dwarf_hasattr(&declaration, DW_AT_type) &&
+                          (size_t)frame.line - number_of(&declaration, DW_AT_decl_line) <= 1;
         frames.items[frames.count++] = frame;
         frame.file = file_named_by(function, DW_AT_call_file);
         frame.line = (int)number_of(function, DW_AT_call_line);

@@ -19,7 +19,7 @@ static struct memory_block *find_in(const struct block_list *list, uint64_t firs
     return block && first < block->start + block->bytes ? block : NULL;
 }
 
-struct memory_block *block_at(const struct block_map *map, uint64_t address) {
+struct memory_block *search_blocks(const struct block_map *map, uint64_t address) {
     struct memory_block *large = find_in(&map->large, address, address);
     return large ? large : find_in(map_find(&map->pages, address / SMALL_PAGE), address, address);
 }
@@ -55,6 +55,7 @@ void remove_block(struct block_map *map, struct memory_block *block) {
         map->small_count--;
     }
     block->serial++;
+    block->bytes = 0;
     block->next_spare = map->spares;
     map->spares = block;
 }
@@ -105,6 +106,7 @@ struct memory_block *add_block(struct block_map *map, uint64_t start, uint64_t b
                block);
     }
     map->small_count++;
+    map->recent[start / BYTES_FOR_EACH_HINT % RECENT_BLOCK_HINTS] = block;
     return block;
 }
 

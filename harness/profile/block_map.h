@@ -8,6 +8,8 @@
 
 #include <stdbool.h>
 
+enum { RECENT_BLOCK_HINTS = 1 << 14, BYTES_FOR_EACH_HINT = 32 };
+
 struct memory_block {
     uint64_t start, bytes;
     uint32_t serial; /* changes when it is removed or used again */
@@ -35,10 +37,18 @@ struct block_map {
     struct hash_map pages;
     size_t small_count;
     struct memory_block *spares;
+    struct memory_block *recent[RECENT_BLOCK_HINTS]; /* by address; any may be NULL, or removed */
 };
 
+struct memory_block *search_blocks(const struct block_map *map, uint64_t address);
+
 /* NULL if the address is in none. */
-struct memory_block *block_at(const struct block_map *map, uint64_t address);
+static inline struct memory_block *block_at(struct block_map *map, uint64_t address) {
+    struct memory_block **hint = &map->recent[address / BYTES_FOR_EACH_HINT % RECENT_BLOCK_HINTS];
+    return *hint && address - (*hint)->start < (*hint)->bytes
+               ? *hint
+               : (*hint = search_blocks(map, address));
+}
 
 /* Replaces those that it overlaps. A large one only hides small ones. */
 struct memory_block *add_block(struct block_map *map, uint64_t start, uint64_t bytes);

@@ -4,6 +4,8 @@
 #include "platform/path.h"
 #include "platform/source_lines.h"
 
+#include <ctype.h>
+
 struct known_file {
     const char *path, *name;
     bool is_library;
@@ -88,16 +90,22 @@ static const struct known_file *file_of(struct code_map *map, const char *folder
     return file;
 }
 
-/* The innermost of the user's own. An operator such as a vector's `+=` says little by itself. */
+/* A getter in a header, or an operator such as a vector's `+=`, says little by itself. */
+static bool is_helper(const struct source_frame *frame) {
+    const char *name = text_or(frame->function, "");
+    const char *ending = text_or(strrchr(path_basename(frame->file), '.'), "");
+    return text_starts_with(name, "operator") && !text_starts_with(name, "operator()")
+               ? !isalnum((unsigned char)name[strlen("operator")]) &&
+                     name[strlen("operator")] != '_'
+               : frame->is_result && text_starts_with(ending, ".h");
+}
+
+/* The innermost of the user's own. */
 static size_t frame_to_charge(struct code_map *map, const struct source_frames *frames) {
     size_t chosen = frames->count - 1;
     for (size_t i = chosen; i-- > 0;) {
-        const struct source_frame *frame = &frames->items[i];
-        const char *name = text_or(frame->function, "");
-        bool is_operator = text_starts_with(name, "operator") &&
-                           strchr("+-*/=<>!&|^%[ ", name[strlen("operator")]);
-        if (!file_of(map, frames->folder, frame->file)->is_library &&
-            (!is_operator ||
+        if (!file_of(map, frames->folder, frames->items[i].file)->is_library &&
+            (!is_helper(&frames->items[i]) ||
              file_of(map, frames->folder, frames->items[chosen].file)->is_library)) {
             chosen = i;
         }

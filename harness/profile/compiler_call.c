@@ -19,7 +19,7 @@
     "-mllvm -asan-stack=0 -mllvm -asan-globals=0"
 
 struct purpose_of_call {
-    bool has_input, stops_early, makes_library, is_static;
+    bool has_input, stops_early, makes_library;
 };
 
 /* `words` start and end with a space. */
@@ -52,10 +52,15 @@ static void read_purpose(struct purpose_of_call *purpose, const char *const *wor
             purpose->has_input |= (*word != '-' || !word[1]) && !is_header(word);
             purpose->stops_early |= is_among(word, " -c -S -E -M -MM -r -fsyntax-only ");
             purpose->makes_library |= is_among(word, " -shared --shared -nostartfiles -nostdlib ");
-            purpose->is_static |= is_among(word, " -static --static -static-pie ");
         }
         free(file);
     }
+}
+
+/* The profiler needs the debug information, and the hooks need the shared C library. */
+static bool is_left_out_of_links(const char *word) {
+    return is_among(
+        word, " -s -Wl,-s -Wl,-S -Wl,--strip-all -Wl,--strip-debug -static --static -static-pie ");
 }
 
 /* Before the user's files, so that the hooks' own calls find the user's allocator. */
@@ -87,10 +92,7 @@ bool make_compiler_call(struct command_line *line, const char *compiler, bool is
     read_purpose(&purpose, arguments->items, arguments->count, &arena);
     bool links = purpose.has_input && !purpose.stops_early;
     bool is_known = parse_toolchain(&toolchain, compiler, "--compiler", &arena, failure) &&
-                    identify_compiler(&toolchain, &identity, failure) &&
-                    (!links || !purpose.is_static ||
-                     FAIL(failure, "a program for `cacheduel profile` needs the shared C library, "
-                                   "so leave out -static. Your own libraries can be static"));
+                    identify_compiler(&toolchain, &identity, failure);
     if (is_known) {
         command_line_add_words(line, compiler);
         if (links) {
@@ -103,13 +105,12 @@ bool make_compiler_call(struct command_line *line, const char *compiler, bool is
             add_runtime(line, "main", KIT_MAIN_WRAPS);
         }
         for (size_t i = 0; i < arguments->count; i++) {
-            if (!links || !is_among(arguments->items[i],
-                                    " -s -Wl,-s -Wl,-S -Wl,--strip-all -Wl,--strip-debug ")) {
+            if (!links || !is_left_out_of_links(arguments->items[i])) {
                 command_line_add(line, arguments->items[i]);
             }
         }
         /* A question such as -v is answered as the compiler would. */
-        if (purpose.has_input || purpose.stops_early || (arguments->count > 1)) {
+        if (purpose.has_input || purpose.stops_early || arguments->count > 1) {
             add_tracing_flags(line, identity.is_clang, &arena);
         }
     }

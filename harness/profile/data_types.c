@@ -138,6 +138,7 @@ static void describe_node(struct type_table *table, struct data_type *node,
     const struct debug_type *value = find_value(type, &offset);
     struct data_type *element = value && offset > 0 ? intern(table, item_of(value)) : NULL;
     if (element) {
+        node->value = element;
         node->name = arena_format(table->arena, "node of %s", element->name);
         *LIST_APPEND(table->arena, node->fields) =
             (struct data_field){"links and key", "bytes", 0, offset};

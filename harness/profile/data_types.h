@@ -19,6 +19,7 @@ struct data_type {
     size_t bytes;
     LIST_OF(struct data_field) fields; /* by offset; none unless it is a struct of the user's */
     bool has_elements;
+    const struct data_type *value; /* if it is a container's node */
     size_t items, most_items;
     size_t arrays, arrays_at_most_items;
 };

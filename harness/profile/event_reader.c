@@ -9,6 +9,7 @@ enum {
     TURNS_IN_A_ROUND = 64,
     LARGE_BLOCK = 4096
 };
+enum { FEW_EVENTS = RING_EVENTS / 8 };
 #define SHORT_SLEEP 50e-6
 #define LONG_SLEEP 2e-3
 #define CHECKING_INTERVAL 5e-3
@@ -168,14 +169,15 @@ static void wait_for_released_threads(struct reader *reader) {
     }
 }
 
-/* Returns whether there were any events. */
-static bool play_round(struct reader *reader) {
+/* Returns how many events were waiting. */
+static size_t play_round(struct reader *reader) {
     look_for_events(reader);
     wait_for_released_threads(reader);
     struct ring_reader *busy[RING_LIMIT];
-    size_t count = 0;
+    size_t count = 0, waiting = 0;
     for (size_t i = 0; i < reader->ring_count; i++) {
         busy[count] = reader->rings[i];
+        waiting += has_events(busy[count]) ? busy[count]->head - busy[count]->tail : 0;
         count += has_events(busy[count]);
     }
     bool all_have_more = count > 0;
@@ -191,7 +193,15 @@ static bool play_round(struct reader *reader) {
             ring_release(ring->ring, ring->tail);
         }
     }
-    return count > 0;
+    return waiting;
+}
+
+static bool has_any_events(const struct reader *reader) {
+    bool found = false;
+    for (size_t i = 0; i < reader->ring_count; i++) {
+        found |= has_events(reader->rings[i]);
+    }
+    return found;
 }
 
 static void free_rings_of_ended_threads(struct reader *reader) {
@@ -207,18 +217,19 @@ static void free_rings_of_ended_threads(struct reader *reader) {
 void read_events(struct simulator *simulator, struct profiled_program *program) {
     struct reader reader = {simulator, program->channel};
     double last_check = 0, last_event = 0;
-    for (bool had_events = true, has_ended = false; had_events || !has_ended;) {
+    for (size_t waiting = 1; waiting > 0 || !program->has_ended;) {
         double now = wall_seconds();
-        if (!had_events) {
-            sleep_seconds(now - last_event < LONG_SLEEP ? SHORT_SLEEP : LONG_SLEEP / 4);
-        }
         if (now - last_check > CHECKING_INTERVAL) {
             last_check = now;
-            has_ended = program_has_ended(program);
+            program_look_for_end(program);
             free_rings_of_ended_threads(&reader);
         }
-        had_events = play_round(&reader);
-        last_event = had_events ? now : last_event;
+        waiting = play_round(&reader);
+        last_event = waiting > 0 ? now : last_event;
+        /* Right behind a thread, this would fight with it over the lines of its ring. */
+        if (waiting < FEW_EVENTS && !program->has_ended && !has_any_events(&reader)) {
+            sleep_seconds(now - last_event < LONG_SLEEP ? SHORT_SLEEP : LONG_SLEEP / 4);
+        }
     }
     for (size_t i = 0; i < reader.ring_count; i++) {
         free(reader.rings[i]);

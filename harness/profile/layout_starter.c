@@ -158,7 +158,9 @@ bool write_layout_starter(struct layout_starter *starter, const struct type_row 
                "your own\n"
                " * header and put in the functions' real code. */\n#include <stdint.h>\n\n");
     write_struct(&starting, name);
-    write_code(starting.code, "unsigned found, turn;\n");
+    write_code(
+        starting.code,
+        "unsigned found, turn;\n\nCD_FILL(u, i) {\n    /* The item starts as zeros. */\n}\n");
     add_if_new(arena, &starting.names, "n"); /* the names of other parameters */
     add_if_new(arena, &starting.names, "heap");
     add_if_new(arena, &starting.names, "cache");

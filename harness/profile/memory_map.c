@@ -36,7 +36,9 @@ static struct origin *intern_origin(struct memory_map *map, struct origin wanted
 }
 
 void memory_map_start(struct memory_map *map, struct code_map *code) {
-    *map = (struct memory_map){code, {code->arena, uncount_block}, {code->arena, uncount_block}};
+    map->code = code;
+    map->blocks.arena = map->watches.arena = code->arena;
+    map->blocks.on_removal = map->watches.on_removal = uncount_block;
     map->unknown.origin = intern_origin(map, (struct origin){MEMORY_UNKNOWN, "other memory"});
     map->stack = intern_origin(map, (struct origin){MEMORY_STACK, "the stack"});
     map->static_data = intern_origin(map, (struct origin){MEMORY_STATIC, "other static data"});

@@ -30,6 +30,7 @@ struct memory_map {
     struct thread_stack *main_stack;
 };
 
+/* It starts as zeros. */
 void memory_map_start(struct memory_map *map, struct code_map *code);
 void memory_map_free(struct memory_map *map);
 

@@ -39,15 +39,17 @@ static void add_allocations(struct profile_result *profile, const struct figurin
         }
         const struct access_kind *typical =
             &split_group(figuring, *group, BY_TYPE).items->example->key.kind;
-        *LIST_APPEND(figuring->arena, profile->allocations) = (struct allocation_row){
-            traffic_of_group(figuring, *group),
-            arena_text(figuring->arena, typical->origin->name),
-            typical->origin->kind,
-            arena_text(figuring->arena, typical->type ? typical->type->name : NULL),
-            typical->origin->most_blocks,
-            typical->origin->most_bytes,
-            line_of_place(figuring, typical->origin->place),
-            line_of_place(figuring, lines.items->example->key.kind.place)};
+        const struct data_type *type =
+            typical->type && typical->type->value ? typical->type->value : typical->type;
+        *LIST_APPEND(figuring->arena, profile->allocations) =
+            (struct allocation_row){traffic_of_group(figuring, *group),
+                                    arena_text(figuring->arena, typical->origin->name),
+                                    typical->origin->kind,
+                                    arena_text(figuring->arena, type ? type->name : NULL),
+                                    typical->origin->most_blocks,
+                                    typical->origin->most_bytes,
+                                    line_of_place(figuring, typical->origin->place),
+                                    line_of_place(figuring, lines.items->example->key.kind.place)};
     }
     LIST_SORT(profile->allocations, most_costly_first);
 }

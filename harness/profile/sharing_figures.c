@@ -7,28 +7,30 @@ enum { LEAST_MISSES = 32, MOST_ACCESSES = 12 };
  * kind. */
 #define LEAST_SHARE 0.05
 
+/* The fights over one cache line, or over the lines of the same variables or allocation sites. */
 struct contest {
-    const struct group *first, *second; /* by origin, and maybe the same */
-    struct sharing_row rows[2];         /* as FALSE_MISSES and TRUE_MISSES */
+    struct sharing_row rows[2]; /* as FALSE_MISSES and TRUE_MISSES */
     double lines;
 };
 
-typedef LIST_OF(struct contest) contest_list;
+struct contests {
+    struct hash_map by_line, by_origins;
+    LIST_OF(struct contest *) all;
+};
 
-static struct contest *contest_of(contest_list *contests, const struct fight_tally *fight,
+static struct contest *contest_of(struct contests *contests, const struct fight_tally *fight,
                                   struct arena *arena) {
-    const struct group *a = fight->loser.tally->lines->groups[BY_ORIGIN];
-    const struct group *b = fight->writer.tally->lines->groups[BY_ORIGIN];
-    FOR_EACH(contest, *contests) {
-        if ((contest->first == a && contest->second == b) ||
-            (contest->first == b && contest->second == a)) {
-            return contest;
-        }
+    uint64_t origins = scramble((uintptr_t)fight->loser.tally->lines->groups[BY_ORIGIN]) +
+                       scramble((uintptr_t)fight->writer.tally->lines->groups[BY_ORIGIN]);
+    struct contest *contest = map_find(&contests->by_line, fight->line);
+    contest = contest ? contest : map_find(&contests->by_origins, origins);
+    if (!contest) {
+        contest = *LIST_APPEND(arena, contests->all) = arena_allocate(arena, 1, sizeof *contest);
+        contest->rows[FALSE_MISSES].kind = SHARING_FALSE;
+        contest->rows[TRUE_MISSES].kind = SHARING_TRUE;
     }
-    struct contest *added = LIST_APPEND(arena, *contests);
-    *added =
-        (struct contest){a, b, {[FALSE_MISSES] = {SHARING_FALSE}, [TRUE_MISSES] = {SHARING_TRUE}}};
-    return added;
+    map_put(&contests->by_line, fight->line, contest);
+    return map_put(&contests->by_origins, origins, contest);
 }
 
 static void add_access(struct sharing_row *row, struct fighter fighter, double misses,
@@ -89,7 +91,7 @@ static struct sharing_row finish_row(struct sharing_row row, double lines,
 }
 
 void add_sharing(struct profile_result *profile, const struct figuring *figuring) {
-    contest_list contests = {0};
+    struct contests contests = {0};
     FOR_EACH(fight, figuring->simulator->tallies.fights) {
         struct contest *contest = contest_of(&contests, *fight, figuring->arena);
         contest->lines += (double)(*fight)->total[FOUGHT_LINES];
@@ -102,7 +104,10 @@ void add_sharing(struct profile_result *profile, const struct figuring *figuring
             }
         }
     }
-    FOR_EACH(contest, contests) {
+    map_free(&contests.by_line);
+    map_free(&contests.by_origins);
+    FOR_EACH(found, contests.all) {
+        const struct contest *contest = *found;
         double all = contest->rows[FALSE_MISSES].misses + contest->rows[TRUE_MISSES].misses;
         for (size_t kind = FALSE_MISSES; kind <= TRUE_MISSES; kind++) {
             if (contest->rows[kind].misses >= fmax(LEAST_MISSES, LEAST_SHARE * all)) {

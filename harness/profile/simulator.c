@@ -8,24 +8,25 @@ enum { LEAST_TRANSFERS = 4 };
 /* An instruction that accesses memory. Its next access is mostly to the same field in the same
  * array, so it remembers those. */
 struct access_site {
-    uint64_t tag;
+    uint64_t key;                   /* its tag and its zone */
     uint64_t start, lasting_bytes;  /* of the array, or a part of it that starts with an item */
     uint64_t reciprocal;            /* of the stride */
     uint32_t stride, lowest, slack; /* the offsets in an item that mean the same fields */
     uint32_t serial;
     const struct memory_block *block;
-    const char *zone;
-    struct tally *tally;
+    uint64_t mask;            /* of its bytes, if they start a line */
+    uint32_t fitting_offsets; /* in a line, from which its bytes stay within that line */
+    bool is_store;
+    struct tally *tally; /* NULL until it is used in this frame */
     struct line_sketch *sketch;
-    uint64_t frame;
 
-    uint64_t bytes;
+    uint64_t tag, bytes;
     const struct code_place *place;
     struct fetch_tally *fetch;
     uint64_t last_miss, last_step;
 };
 
-static struct access_site no_site = {.tag = UINT64_MAX};
+static struct access_site no_site = {.key = UINT64_MAX};
 
 static void forget_sites(struct simulator *simulator) {
     map_free(&simulator->sites);
@@ -68,6 +69,11 @@ void simulator_add_module(struct simulator *simulator, const char *path,
 
 void simulator_end_frame(struct simulator *simulator, bool is_counted) {
     tallies_end_frame(&simulator->tallies, is_counted);
+    FOR_EACH(site, simulator->used_sites) {
+        (*site)->tally = NULL;
+        (*site)->lasting_bytes = 0;
+    }
+    simulator->used_sites.count = 0;
     for (size_t i = 0; i < CORE_LIMIT && !is_counted; i++) {
         const struct core *core = simulator->cores.cores[i];
         for (size_t k = 0; core && k < core_line_count(core); k++) {
@@ -76,26 +82,19 @@ void simulator_end_frame(struct simulator *simulator, bool is_counted) {
     }
 }
 
-__attribute__((noinline)) static struct access_site *find_site(struct simulator *simulator,
-                                                               uint64_t tag) {
-    struct access_site *site = map_find(&simulator->sites, tag);
-    if (!site) {
-        site = map_put(&simulator->sites, tag, arena_allocate(&simulator->arena, 1, sizeof *site));
-        site->tag = tag;
-        site->place = place_of_call(&simulator->code, EVENT_CODE(tag));
+static uint32_t number_line(struct simulator *simulator, uint64_t address) {
+    uint64_t page = address / SMALL_PAGE;
+    struct numbered_page *recent = &simulator->recent_pages[page % RECENT_PAGES];
+    if (recent->page != page) {
+        // NOLINTBEGIN(performance-no-int-to-ptr): the map holds the number itself
+        void *number = map_find(&simulator->pages, page);
+        number = number ? number
+                        : map_put(&simulator->pages, page, (void *)(simulator->pages.count + 1));
+        // NOLINTEND(performance-no-int-to-ptr)
+        *recent = (struct numbered_page){page, (uintptr_t)number};
     }
-    return site;
-}
-
-__attribute__((noinline)) static struct numbered_page number_page(struct simulator *simulator,
-                                                                  uint64_t page) {
-    // NOLINTBEGIN(performance-no-int-to-ptr): the map holds the number itself
-    uint64_t number = (uintptr_t)map_find(&simulator->pages, page);
-    if (number == 0) {
-        number = (uintptr_t)map_put(&simulator->pages, page, (void *)(simulator->pages.count + 1));
-    }
-    // NOLINTEND(performance-no-int-to-ptr)
-    return (struct numbered_page){page, number * SMALL_PAGE >> simulator->line_shift};
+    return (uint32_t)((recent->number * SMALL_PAGE + address % SMALL_PAGE) >>
+                      simulator->line_shift);
 }
 
 /* Without a division, for an offset below 4 GiB. */
@@ -145,7 +144,7 @@ __attribute__((noinline)) static bool relocate(struct simulator *simulator,
         return false;
     }
     struct tally_key key = {{site->place, thread->zone, found.block->origin, found.type},
-                            .is_store = EVENT_KIND(site->tag) == EVENT_STORE};
+                            .is_store = site->is_store};
     site->start = found.start;
     site->bytes = found.bytes;
     if (found.type && found.type->fields.count > 0) {
@@ -157,13 +156,13 @@ __attribute__((noinline)) static bool relocate(struct simulator *simulator,
     site->block = found.block;
     site->serial = found.block->serial;
     const struct tally_key *old = site->tally ? &site->tally->key : NULL;
-    if (!old || site->frame != simulator->tallies.frame || old->kind.zone != thread->zone ||
-        old->kind.origin != key.kind.origin || old->kind.type != found.type ||
+    if (!old) {
+        *LIST_APPEND(&simulator->arena, simulator->used_sites) = site;
+    }
+    if (!old || old->kind.origin != key.kind.origin || old->kind.type != found.type ||
         old->first_field != key.first_field || old->last_field != key.last_field) {
         site->tally = tally_for(&simulator->tallies, &key);
         site->sketch = &site->tally->lines->sketch;
-        site->zone = thread->zone;
-        site->frame = simulator->tallies.frame;
         site->fetch = NULL;
     }
     return true;
@@ -186,6 +185,7 @@ static void note_lost_line(struct simulator *simulator, struct fighter loser, st
         struct fight_tally *fight =
             fight_tally_for(&simulator->tallies, loser,
                             (struct fighter){owners->writer, owners->writing_core, offset});
+        fight->line = fetch.cached->line;
         fight->now[FALSE_MISSES]++;
         fight->now[FOUGHT_LINES] += earlier < LEAST_TRANSFERS;
         fetch.cached->fight = fight;
@@ -196,13 +196,15 @@ static void note_lost_line(struct simulator *simulator, struct fighter loser, st
 __attribute__((noinline)) static struct cached_line *fetch_line(struct simulator *simulator,
                                                                 struct core *core,
                                                                 struct access_site *site,
-                                                                uint32_t line, uint64_t address) {
+                                                                uint64_t address) {
     struct tally *tally = site->tally;
     size_t offset = address & (((size_t)1 << simulator->line_shift) - 1);
     uint64_t step = address - site->last_miss;
     bool is_strided = step == site->last_step &&
                       step + LONGEST_STRIDE_BYTES <= (uint64_t)2 * LONGEST_STRIDE_BYTES;
-    struct fetch fetch = cores_fetch(&simulator->cores, core, line, is_strided);
+    struct fetch fetch;
+    cores_fetch(&simulator->cores, core, address >> simulator->line_shift,
+                number_line(simulator, address), is_strided, &fetch);
     if (fetch.missed_levels > 0) {
         tally->now[(fetch.is_streamed ? STREAMED_MISSES : SCATTERED_MISSES) + fetch.missed_levels -
                    1]++;
@@ -255,69 +257,93 @@ static inline void note_first_use(struct simulator *simulator, struct access_sit
     }
 }
 
-/* Within one line. */
-__attribute__((always_inline)) static inline void simulate(struct simulator *simulator,
-                                                           struct simulated_thread *thread,
-                                                           struct core *core, uint64_t address,
-                                                           uint64_t tag, size_t offset) {
-    struct access_site **recent =
-        &simulator->recent_sites[(tag * GOLDEN_STEP >> 40) % RECENT_SITES];
-    struct access_site *site =
-        (*recent)->tag == tag ? *recent : (*recent = find_site(simulator, tag));
-    bool is_as_before = address - site->start < site->lasting_bytes &&
-                        offset_in_item(site, address) - site->lowest <= site->slack &&
-                        site->block->serial == site->serial && site->zone == thread->zone &&
-                        site->frame == simulator->tallies.frame;
-    if (!is_as_before && !relocate(simulator, thread, site, address)) {
-        return;
+/* NULL if the event is no access. */
+__attribute__((noinline)) static struct access_site *find_site(struct simulator *simulator,
+                                                               uint64_t tag, uint64_t key) {
+    if (EVENT_KIND(tag) > EVENT_STORE) {
+        return NULL;
     }
-    struct numbered_page *page = &simulator->recent_pages[address / SMALL_PAGE % RECENT_PAGES];
-    if (page->page != address / SMALL_PAGE) {
-        *page = number_page(simulator, address / SMALL_PAGE);
+    struct access_site *site = map_find(&simulator->sites, key);
+    if (!site) {
+        size_t bytes = EVENT_BYTES(tag), line_bytes = (size_t)1 << simulator->line_shift;
+        bool fits = bytes - 1 < line_bytes;
+        site = map_put(&simulator->sites, key, arena_allocate(&simulator->arena, 1, sizeof *site));
+        *site =
+            (struct access_site){key,
+                                 .mask = fits ? mask_of(simulator, 0, bytes - 1) : 0,
+                                 .fitting_offsets = fits ? (uint32_t)(line_bytes - bytes + 1) : 0,
+                                 .is_store = EVENT_KIND(tag) == EVENT_STORE,
+                                 .tag = tag,
+                                 .place = place_of_call(&simulator->code, EVENT_CODE(tag))};
     }
-    uint32_t line = (uint32_t)(page->first_line + (address % SMALL_PAGE >> simulator->line_shift));
-    struct cached_line *cached = core_hit(core, line);
-    cached = cached ? cached : fetch_line(simulator, core, site, line, address);
-    site->tally->now[ACCESSES]++;
-    sketch_add(site->sketch, cached->mark);
-    uint64_t mask = mask_of(simulator, offset, offset + EVENT_BYTES(tag) - 1);
-    if (mask & ~cached->used) {
-        note_first_use(simulator, site, cached, address, mask);
-    }
-    if (mask & ~cached->written && EVENT_KIND(tag) == EVENT_STORE) {
-        cores_write(&simulator->cores, core, cached, mask, site->tally);
-    }
+    return site;
 }
 
-__attribute__((noinline)) static void simulate_each_line(struct simulator *simulator,
-                                                         struct simulated_thread *thread,
-                                                         struct core *core, struct event access) {
-    size_t line_bytes = (size_t)1 << simulator->line_shift;
-    for (size_t left = EVENT_BYTES(access.tag), piece = 0; left > 0;
-         left -= piece, access.value += piece) {
-        size_t offset = access.value & (line_bytes - 1);
-        piece = size_min(left, line_bytes - offset);
-        simulate(simulator, thread, core, access.value,
-                 event_tag(EVENT_KIND(access.tag), piece, EVENT_CODE(access.tag)), offset);
+static void simulate_each_line(struct simulator *simulator, struct simulated_thread *thread,
+                               struct event access) {
+    struct event pieces[LONGEST_ACCESS / SHORTEST_LINE + 1];
+    size_t count = 0, line_bytes = (size_t)1 << simulator->line_shift;
+    for (size_t left = size_min(EVENT_BYTES(access.tag), LONGEST_ACCESS); left > 0;) {
+        size_t piece = size_min(left, line_bytes - (access.value & (line_bytes - 1)));
+        pieces[count++] = (struct event){
+            access.value, event_tag(EVENT_KIND(access.tag), piece, EVENT_CODE(access.tag))};
+        access.value += piece;
+        left -= piece;
     }
+    simulate_accesses(simulator, thread, pieces, count);
+}
+
+/* The loop that a profile spends its time in. It is compiled once more for the usual line size. */
+__attribute__((always_inline)) static inline size_t simulate(struct simulator *simulator,
+                                                             struct simulated_thread *thread,
+                                                             const struct event *events,
+                                                             size_t count, unsigned line_shift) {
+    struct core *core = core_numbered(&simulator->cores, thread->number % CORE_LIMIT);
+    uint64_t zone = (uintptr_t)thread->zone * GOLDEN_STEP
+                    << 4; /* which leaves the tag's kind alone */
+    for (const struct event *event = events; event < events + count; event++) {
+        __builtin_prefetch(event + 32);
+        uint64_t address = event->value, key = event->tag ^ zone;
+        struct access_site **recent =
+            &simulator->recent_sites[key * GOLDEN_STEP >> (64 - RECENT_SITE_BITS)];
+        struct access_site *site = *recent;
+        if (__builtin_expect(site->key != key, false)) {
+            if (!(site = find_site(simulator, key ^ zone, key))) {
+                return (size_t)(event - events);
+            }
+            *recent = site;
+        }
+        size_t offset = address & (((size_t)1 << line_shift) - 1);
+        if (__builtin_expect(offset >= site->fitting_offsets, false)) {
+            simulate_each_line(simulator, thread, (struct event){address, site->tag});
+            continue;
+        }
+        bool is_as_before = address - site->start < site->lasting_bytes &&
+                            site->block->serial == site->serial &&
+                            offset_in_item(site, address) - site->lowest <= site->slack;
+        if (__builtin_expect(!is_as_before, false) && !relocate(simulator, thread, site, address)) {
+            continue;
+        }
+        struct cached_line *cached = core_hit(core, address >> line_shift);
+        cached = cached ? cached : fetch_line(simulator, core, site, address);
+        site->tally->now[ACCESSES]++;
+        sketch_add(site->sketch, cached->mark);
+        uint64_t mask = line_shift <= 6
+                            ? site->mask << offset
+                            : mask_of(simulator, offset, offset + EVENT_BYTES(site->tag) - 1);
+        if (mask & ~cached->used) {
+            note_first_use(simulator, site, cached, address, mask);
+        }
+        if (__builtin_expect((mask & ~cached->written) != 0, false) && site->is_store) {
+            cores_write(&simulator->cores, core, cached, mask, site->tally);
+        }
+    }
+    return count;
 }
 
 size_t simulate_accesses(struct simulator *simulator, struct simulated_thread *thread,
                          const struct event *events, size_t count) {
-    struct core *core = core_numbered(&simulator->cores, thread->number % CORE_LIMIT);
-    size_t last_offset = ((size_t)1 << simulator->line_shift) - 1;
-    for (size_t i = 0; i < count; i++) {
-        struct event event = events[i];
-        if (EVENT_KIND(event.tag) > EVENT_STORE) {
-            return i;
-        }
-        __builtin_prefetch(&events[i] + 32);
-        size_t offset = event.value & last_offset;
-        if (EVENT_BYTES(event.tag) - 1 <= last_offset - offset) {
-            simulate(simulator, thread, core, event.value, event.tag, offset);
-        } else {
-            simulate_each_line(simulator, thread, core, event);
-        }
-    }
-    return count;
+    return simulator->line_shift == 6
+               ? simulate(simulator, thread, events, count, 6)
+               : simulate(simulator, thread, events, count, simulator->line_shift);
 }

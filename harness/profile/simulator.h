@@ -7,7 +7,7 @@
 #include "platform/event_channel.h"
 #include "profile/tallies.h"
 
-enum { RECENT_SITES = 1 << 14, RECENT_PAGES = 1 << 12 };
+enum { RECENT_SITE_BITS = 14, RECENT_SITES = 1 << RECENT_SITE_BITS, RECENT_PAGES = 1 << 12 };
 
 struct simulated_thread {
     size_t number;
@@ -15,7 +15,7 @@ struct simulated_thread {
     struct thread_stack stack;
 };
 
-/* It must not move once it is started. */
+/* It starts as zeros, and must not move once it is started. */
 struct simulator {
     struct arena arena;
     struct code_map code;
@@ -26,9 +26,10 @@ struct simulator {
     unsigned line_shift, granule_shift; /* a granule is what one bit of a line's masks stands for */
     struct hash_map sites, pages;
     struct access_site *recent_sites[RECENT_SITES];
+    LIST_OF(struct access_site *) used_sites; /* in this frame */
     /* Pages are numbered as they are first used, so that it does not matter where they lie. */
     struct numbered_page {
-        uint64_t page, first_line;
+        uint64_t page, number;
     } recent_pages[RECENT_PAGES];
 };
 

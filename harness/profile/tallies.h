@@ -84,6 +84,7 @@ struct fighter {
 /* Misses of one thread in lines that another had written to. */
 struct fight_tally {
     struct fighter loser, writer;
+    uint32_t line; /* the last in which that happened */
     uint64_t frame, now[FIGHT_COUNTS], total[FIGHT_COUNTS];
 };
 

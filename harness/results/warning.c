@@ -62,6 +62,8 @@ static const struct {
                               "earlier ones, and those past 512 are not traced"},
     [WARNING_STRIPPED] =
         {"{text} has no debug information, so its lines and types are unknown; do not strip it"},
+    [WARNING_NOT_OPTIMIZED] = {"{text} was built without optimisation, so it makes accesses that a "
+                               "release would not, and library code is not inlined; add -O2"},
     [WARNING_PARTIAL_FRAME] = {"{text} ended before it had finished a counted frame, so the "
                                "figures are for a part of one"},
 

@@ -41,6 +41,7 @@ enum warning_code {
     WARNING_OTHER_RUNTIME,
     WARNING_MANY_THREADS,
     WARNING_STRIPPED,
+    WARNING_NOT_OPTIMIZED,
     WARNING_PARTIAL_FRAME,
 
     /* Of one duel. */

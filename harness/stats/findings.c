@@ -43,10 +43,7 @@ static struct finding judge_type(const struct type_row *type) {
     }
     double most = 0;
     FOR_EACH(use, type->uses) {
-        struct miss_cost cost = miss_cost_of(&use->traffic);
-        bool is_by_pointer = 2 * type->arrays > type->items && cost.scattered > cost.streamed;
-        double saving = has_parts && !is_by_pointer &&
-                                (double)use->used_bytes < POOR_LINE_USE * (double)type->bytes
+        double saving = has_parts && (double)use->used_bytes < POOR_LINE_USE * (double)type->bytes
                             ? cost_of_waste(&use->traffic)
                             : 0;
         finding.share += saving;
@@ -56,21 +53,14 @@ static struct finding judge_type(const struct type_row *type) {
     return finding;
 }
 
-static struct finding judge_allocation(const struct allocation_row *allocation,
-                                       const finding_list *earlier) {
-    if (are_scattered_objects(allocation)) {
-        return (struct finding){FINDING_SCATTERED_OBJECTS,
-                                CURABLE_SHARE_OF_SCATTERED *
-                                    miss_cost_of(&allocation->traffic).scattered,
-                                .allocation = allocation};
+static bool is_explained(const char *type, const finding_list *findings) {
+    bool found = false;
+    FOR_EACH(finding, *findings) {
+        found |= finding->type ? text_equal(finding->type->name, type)
+                               : finding->kind == FINDING_SCATTERED_OBJECTS &&
+                                     text_equal(finding->allocation->type, type);
     }
-    bool is_explained = false;
-    FOR_EACH(finding, *earlier) {
-        is_explained |= finding->type && text_equal(finding->type->name, allocation->type);
-    }
-    return (struct finding){FINDING_SKIPPED_BYTES,
-                            is_explained ? 0 : cost_of_waste(&allocation->traffic),
-                            .allocation = allocation};
+    return found;
 }
 
 static int largest_first(const void *left, const void *right) {
@@ -90,14 +80,30 @@ static void keep_if_notable(finding_list *findings, struct finding finding,
 
 finding_list find_findings(const struct profile_result *profile, struct arena *arena) {
     finding_list findings = {0};
+    FOR_EACH(allocation, profile->allocations) {
+        if (are_scattered_objects(allocation)) {
+            double saving =
+                CURABLE_SHARE_OF_SCATTERED * miss_cost_of(&allocation->traffic).scattered;
+            keep_if_notable(
+                &findings,
+                (struct finding){FINDING_SCATTERED_OBJECTS, saving, .allocation = allocation},
+                profile, arena);
+        }
+    }
     FOR_EACH(type, profile->types) {
         struct finding finding = judge_type(type);
-        if (finding.use) {
+        if (finding.use && !is_explained(type->name, &findings)) {
             keep_if_notable(&findings, finding, profile, arena);
         }
     }
     FOR_EACH(allocation, profile->allocations) {
-        keep_if_notable(&findings, judge_allocation(allocation, &findings), profile, arena);
+        if (!are_scattered_objects(allocation) && !is_explained(allocation->type, &findings)) {
+            keep_if_notable(&findings,
+                            (struct finding){FINDING_SKIPPED_BYTES,
+                                             cost_of_waste(&allocation->traffic),
+                                             .allocation = allocation},
+                            profile, arena);
+        }
     }
     FOR_EACH(sharing, profile->sharing) {
         if (sharing->kind != SHARING_UNKNOWN && sharing->accesses.count > 0) {

@@ -6,11 +6,13 @@ endforeach
 static_library(
   'starters',
   starters + files(
+    '../../examples/false_sharing.c',
     '../../examples/flow_field.c',
     '../../examples/layout_random_access.c',
     '../../examples/layout_rare_fields.c',
     '../../examples/layout_streaming.c',
     '../../examples/open_list.cpp',
+    '../../examples/profile/swarm.cpp',
     '../../examples/record_trace.c',
   ),
   include_directories: '..',

@@ -33,6 +33,9 @@ has_modules scipy|python3-scipy|SciPy"
 # The tests that use these are skipped without them.
 # shellcheck disable=SC2034
 wanted_to_test="\
+has_program clang|clang|Clang
+has_program cmake|cmake|CMake
+has_program make|make|Make
 has_program strace|strace|strace
 has_program localedef|libc-bin|localedef
 test -e /usr/share/i18n/locales/de_DE|locales|locale sources

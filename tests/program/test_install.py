@@ -127,3 +127,16 @@ def test_the_bundle_runs_on_its_own_libraries():
     loaded = re.findall(r"calling init: (.+)", after_the_script)
     assert len(loaded) > 5
     assert all(path.startswith(str(bundled.parent)) for path in loaded)
+
+
+def test_the_walk_through_from_a_profile_to_a_faster_program_works_as_written(prefix):
+    page = (ROOT / "docs/your-program.md").read_text().split("\n## ")[1]
+    shutil.copytree(prefix / "share/cacheduel/examples/profile", ".", dirs_exist_ok=True)
+    done = shell(prefix, "\n".join(re.findall(r"```sh\n(.*?)```", page, re.S)))
+    assert "bytes are used in " in done.stderr
+    assert "Recommendation: " in done.stdout
+    hits = re.findall(r"^(\d+) hits", done.stdout, re.M)
+    assert len(hits) == 4
+    assert len(set(hits)) == 1
+    before, after = (read(f"{it}.json")["profile"]["misses"][0] for it in ("before", "after"))
+    assert after < before / 8

@@ -68,7 +68,8 @@ def test_json_is_only_read_and_written_at_the_edges():
     assert users == {
         *(f"results/{name}" for name in ("json_file", "reader", "migration", "encoder", "writer")),
         *(f"output/{name}" for name in ("diagnosis", "export_gbench", "listing_json")),
-        *(f"output/report_{name}" for name in ("input", "machines", "struct", "summary")),
+        *(f"output/report_{name}" for name in ("input", "machines", "profile", "struct")),
+        "output/report_summary",
     }
 
 

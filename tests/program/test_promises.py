@@ -32,7 +32,7 @@ def selectable_names():
 
 
 def flags():
-    for command in re.findall(r"^  ([a-z]+) ", call("--help").stdout, re.MULTILINE):
+    for command in re.findall(r"^  ([a-z+]+) ", call("--help").stdout, re.MULTILINE):
         usage = call(command, "--help").stdout
         yield f"cacheduel {command}", re.findall(r"^  (--[a-z-]+)", usage, re.MULTILINE)
 

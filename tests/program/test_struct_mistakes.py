@@ -110,12 +110,15 @@ def test_work_that_would_distort_the_race_gets_a_warning():
     body = """CD_FILL(u, i) { u->x = 1; u->hp = 99; }
         CD_EACH(drag, u) { u->x *= 0.9f; }
         CD_EACH(age, u) { if (u->hp > 0) { u->hp--; u->y++; u->z++; } }
-        CD_EACH(look, u) { float seen = u->y; (void)seen; }"""
+        CD_EACH(look, u) { float seen = u->y; (void)seen; }
+        unsigned drawn;
+        CD_EACH(draw, u) { drawn += u->y > 1; }"""
     said = call("layout", systems(body), "--n", "9", "--variant", "declared,soa").stdout
     assert "x decays into denormal floats" in said
     assert "age takes other branches and uses far fewer fields" in said
     assert "look changes nothing" in said
     assert "drag changes" not in said
+    assert "draw changes" not in said
     assert "drag takes" not in said
     assert "CD_FILL" not in said
     unfilled = systems("CD_EACH(age, u) { u->hp++; }")

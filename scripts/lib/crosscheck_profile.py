@@ -1,0 +1,90 @@
+"""Checks `profile` against Cachegrind, which sees every access of the program's real code."""
+
+import json
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+TOLERANCE = 0.1
+TOP_FUNCTIONS = 5
+CACHES = "L1=32K/8/64,L2=512K/8/64,L3=8M/16/64"
+CACHEGRIND = (
+    *("valgrind", "--quiet", "--tool=cachegrind", "--cache-sim=yes"),
+    *("--I1=32768,8,64", "--D1=32768,8,64", "--LL=8388608,16,64"),
+)
+# `profile` charges these to their callers.
+COPIES = re.compile(r"_*(memcpy|memmove|memset)")
+
+
+def seconds_for(*command: str | Path) -> float:
+    start = time.monotonic()
+    subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False)
+    return time.monotonic() - start
+
+
+def plain_name(function: str) -> str:
+    """Without a return type, arguments, or the ending of a compiler's clone."""
+    name, count = function.replace("(anonymous namespace)::", ""), 1
+    while count:
+        name, count = re.subn(r"<[^<>]*>|\([^()]*\)|\[[^\[\]]*\]", "", name)
+    return re.sub(r"\..*", "", name.removesuffix(" ").removesuffix(" const").split(" ")[-1])
+
+
+def cachegrind_misses(path: Path) -> Counter[str]:
+    misses: Counter[str] = Counter()
+    events: list[str] = []
+    function = ""
+    for line in path.read_text(errors="replace").splitlines():
+        if line.startswith("events:"):
+            events = line.split()
+        elif line.startswith("fn="):
+            function = plain_name(line.removeprefix("fn="))
+        elif line[:1].isdigit():
+            counts = dict(zip(events, map(int, line.split()), strict=False))
+            misses[function] += counts.get("D1mr", 0) + counts.get("D1mw", 0)
+    return misses
+
+
+def main(cacheduel: str, plain: str, traced: str, *arguments: str) -> int:
+    with tempfile.TemporaryDirectory() as folder:
+        theirs_file, ours_file = Path(folder, "cachegrind"), Path(folder, "profile.json")
+        their_time = seconds_for(
+            *CACHEGRIND, f"--cachegrind-out-file={theirs_file}", plain, *arguments
+        )
+        our_time = seconds_for(
+            cacheduel, "profile", "--caches", CACHES, "-o", ours_file, "--", traced, *arguments
+        )
+        if not (theirs_file.exists() and ours_file.exists()):
+            sys.exit("One of the two made no profile; run it by itself to see why.")
+        all_theirs = cachegrind_misses(theirs_file)
+        profile = json.loads(ours_file.read_bytes())["profile"]
+    if profile["frames"]:
+        sys.exit("Cachegrind counts a whole run, so take CD_FRAME out of the program.")
+
+    ours: Counter[str] = Counter()
+    for symbol in profile["symbols"]:
+        ours[plain_name(symbol["name"])] += round(symbol["misses"][0])
+    theirs = Counter({name: all_theirs[name] for name in ours})
+    copies = sum(count for name, count in all_theirs.items() if COPIES.match(name))
+    print(f"{'L1 misses':<44} {'Cachegrind':>14} {'profile':>14}")
+    tops = [[name for name, _ in it.most_common(TOP_FUNCTIONS)] for it in (theirs, ours)]
+    for name in dict.fromkeys(tops[0] + tops[1]):
+        print(f"{name[:44]:<44} {theirs[name]:>14,} {ours[name]:>14,}")
+    print(f"{'memcpy, memmove and memset':<44} {copies:>14,} {'in callers':>14}")
+    print(f"{'all traced code':<44} {theirs.total() + copies:>14,} {ours.total():>14,}")
+    print(f"{'other code':<44} {all_theirs.total() - theirs.total() - copies:>14,}")
+    print(f"{'seconds':<44} {their_time:>14.2f} {our_time:>14.2f}")
+    ratio = ours.total() / (theirs.total() + copies)
+    print(
+        f"profile has {ratio:.3f}× the misses, takes {our_time / their_time:.2f}× the time, "
+        f"and has {len(set(tops[0]) & set(tops[1]))} of the top {len(tops[0])} functions."
+    )
+    return 0 if abs(ratio - 1) <= TOLERANCE else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

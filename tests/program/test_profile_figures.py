@@ -1,0 +1,173 @@
+"""The figures of `profile`, against arithmetic."""
+
+import random
+from collections import OrderedDict
+from pathlib import Path
+
+import pytest
+from driver import call, duel_file, entries, read
+from profiling import ANY_COMPILER, CACHES, COMPILERS, built, by_name, compile_with, line_of, profile
+from pytest import approx
+
+UNITS, CELLS, COUNTS = 4096, 512 * 512, 1_000_000
+each_compiler = pytest.mark.parametrize("compiler", COMPILERS)
+
+
+@each_compiler
+@pytest.mark.parametrize("walk", ["watched", "global"])
+def test_cold_fields_are_fetched_and_not_used(compiler, walk):
+    found, said = profile(built("walks.c", compiler), walk, 3)
+    unit = by_name(found["types"])["Unit"]
+    assert (unit["bytes"], unit["accesses"], unit["misses"][0]) == (128, 2 * UNITS, UNITS)
+    assert unit["line_use"] == 4 / 64
+    assert unit["working_set_bytes"] == approx(64 * UNITS, rel=0.05)
+    fields = by_name(unit["fields"])
+    assert list(fields) == ["health", "armor", "name", "gold", "is_boss, team", "story"]
+    assert [fields["health"][it] for it in ("accesses", "writes")] == [2 * UNITS, UNITS]
+    unused = [it["unused_bytes"] / UNITS for it in fields.values()]
+    if walk == "watched":
+        assert unused == [0, 4, 56, 0, 0, 0]
+    else:  # these start within a line, which then has the 3 bytes of padding of the unit before
+        assert sum(unused) == approx(57, abs=0.1)
+    assert (found["lines"][0]["line"], found["frames"]) == (line_of("walks.c", "heal"), 3)
+    site = f"walks.c:{line_of('walks.c', 'units')}"
+    assert found["allocations"][0]["name"] == (site if walk == "watched" else "world")
+    assert "1. Unit: 4 of 128 bytes are used in heal()." in said
+    assert "ok in 1 trial" in call("check", "--add", "unit_layout.c", "--n", "9").stdout
+
+
+@each_compiler
+@pytest.mark.parametrize(("walk", "cells_for_each_miss"), [("rows", 16), ("columns", 1)])
+def test_a_strided_walk_misses_at_every_step(compiler, walk, cells_for_each_miss):
+    found, said = profile(built("walks.c", compiler), walk, 2)
+    line = found["lines"][0]
+    assert (line["line"], line["function"]) == (line_of("walks.c", "add up"), "add_up")
+    assert line["accesses"] == CELLS
+    assert line["misses"][0] == CELLS / cells_for_each_miss
+    assert line["misses"][2] == 0
+    assert line["line_use"] == cells_for_each_miss / 16
+    assert found["working_set_bytes"] == approx(4 * CELLS, rel=0.05)
+    assert found["untyped_share"] == approx(1, abs=0.001)
+    assert f"start with that from walks.c:{line_of('walks.c', 'grid')}" in said
+    assert ("No finding." if walk == "rows" else "6% of the bytes that are fetched") in said
+
+
+@pytest.mark.parametrize("line_bytes", [16, 64, 128, 1024])
+def test_misses_equal_those_of_a_plain_model(line_bytes):
+    """The array is within pages of its own, and no way is longer than a page."""
+    draw = random.Random(line_bytes)
+    reads = [draw.randrange(draw.choice((2048, 8192, 65536))) for _ in range(3000)]
+    body = "".join(f"a[{it}];" for it in reads)
+    Path("reads.c").write_text(f"_Alignas(4096) volatile char a[65536]; int main() {{ {body} }}")
+    compile_with(ANY_COMPILER, "-O1", "reads.c")
+    shapes = [(1024, 1), (4096, 3), (4096, 8)]  # the bytes of a way, and the ways
+    caches = ",".join(f"L{i}={a * b}/{b}/{line_bytes}" for i, (a, b) in enumerate(shapes, 1))
+    misses, sets = [0] * len(shapes), {}
+    for address in reads:
+        for level, (way_bytes, ways) in enumerate(shapes):
+            held = sets.setdefault((level, address % way_bytes // line_bytes), OrderedDict())
+            was_there = held.pop(address // line_bytes, False)
+            held[address // line_bytes] = True
+            if len(held) > ways:
+                held.popitem(last=False)
+            if was_there:
+                break
+            misses[level] += 1
+    assert profile("./a.out", options=("--caches", caches))[0]["misses"] == misses
+
+
+@each_compiler
+def test_zones_nest_and_frames_can_be_chosen(compiler):
+    chosen = (*CACHES, "--frames", "4-6")
+    found, _ = profile(built("walks.c", compiler), "zones", 9, options=chosen)
+    zones = by_name(found["zones"])
+    assert (found["first_frame"], found["frames"]) == (4, 3)
+    assert zones["=inner <b>"]["accesses"] == approx(CELLS, abs=8)
+    assert zones["outer"]["accesses"] == approx(5 * 2 * UNITS, abs=8)
+
+
+def accesses_in(sharing):
+    return {(it["field"] or it["data"], it["line"], it["writes"]) for it in sharing["accesses"]}
+
+
+@each_compiler
+def test_false_sharing(compiler):
+    found, said = profile(built("threads.c", compiler), "false")
+    (sharing,) = found["sharing"]
+    assert (sharing["kind"], sharing["cache_lines"]) == ("false", 1)
+    assert accesses_in(sharing) == {(it, line_of("threads.c", it), True) for it in ("hits", "kills")}
+    assert len({it["thread"] for it in sharing["accesses"]}) == 2
+    # A miss in each turn of 63 accesses, for as long as both threads run.
+    assert COUNTS / 1000 < sharing["misses"] <= 4 * COUNTS / 63 + 9
+    assert by_name(found["types"])["stats"]["accesses"] == 4 * COUNTS
+    assert "1. False sharing in stats." in said
+
+
+@each_compiler
+def test_true_sharing(compiler):
+    found, said = profile(built("threads.c", compiler), "true")
+    (sharing,) = found["sharing"]
+    assert sharing["kind"] == "true"
+    assert accesses_in(sharing) == {("total", line_of("threads.c", "total"), True)}
+    assert COUNTS / 1000 < sharing["misses"] <= 2 * COUNTS / 63 + 9
+    assert "1. True sharing in total." in said
+
+
+@each_compiler
+def test_padded_counters_have_no_finding(compiler):
+    found, said = profile(built("threads.c", compiler), "padded")
+    assert (found["sharing"], found["coherence_misses"], found["threads"]) == ([], 0, 3)
+    assert by_name(found["allocations"])["padded"]["misses"][0] == 2
+    assert "No finding." in said
+
+
+def test_threads_that_wait_for_each_other_do_not_fight():
+    found, said = profile(built("threads.c"), "in turn")
+    assert 99 <= found["coherence_misses"] < 500
+    assert "No finding." in said
+
+
+@each_compiler
+@pytest.mark.parametrize("level", ["-O2", "-O0"])
+def test_containers_give_their_types(compiler, level):
+    found, said = profile(built("containers.cpp", compiler, level))
+    types = by_name(found["types"])
+    names = [f"game::Item<{i}>" for i in range(2, 10)]
+    for name in names + ["game::Item<1>", "game::Actor"] * (level == "-O2"):
+        used = {it["name"]: it["accesses"] for it in types[name]["fields"] if it["accesses"]}
+        assert used == {"used": 1000}, name
+    sites = {it["type"]: it["site"] for it in found["allocations"]}
+    assert sites["game::Item<1>"]["line"] == line_of("containers.cpp", "vector")
+    assert ("without optimisation" in said) == (level == "-O0")
+    if level == "-O2":
+        lines = {it["line"]: it for it in found["lines"] if it["file"] == "containers.cpp"}
+        assert lines[line_of("containers.cpp", "library")]["misses"][0] == approx(1000, abs=4)
+        assert found["untyped_share"] < 0.01
+        assert "1. game::Item<4> from containers.cpp" in said
+
+
+def test_a_folder_can_be_called_a_library():
+    Path("vendor").mkdir()
+    Path("vendor/lib.h").write_text("static inline void bump(int *at) {\n\n\n++*at; }")
+    Path("use.c").write_text('#include "vendor/lib.h"\nint a; int main() { bump(&a); }')
+    compile_with(ANY_COMPILER, "-O2", "use.c")
+    for options, file in (((), "vendor/lib.h"), (("--library", "vendor"), "use.c")):
+        assert profile("./a.out", options=options)[0]["lines"][0]["file"] == file
+
+
+def test_analyze_charges_library_code_to_its_caller_too():
+    source = """#include <algorithm>
+        #include <vector>
+        struct Most {
+            std::vector<int> all;
+            int most = 0;
+            explicit Most(cd_duel *duel) : all(cd_size(duel)) {}
+            void frame() { most = *std::max_element(all.begin(), all.end()); }
+            void answer(cd_duel *duel) const { cd_answer(duel, "most", most); }
+        };
+        CD_CLASS(mine, most, Most);"""
+    duel_file(source, "mine.cpp")
+    call("analyze", "--add", "mine.cpp", "--n", "100k", *CACHES, "-o", "a.json")
+    line = entries(read("a.json")["duels"][0])["most"]["cache"]["lines"][0]
+    assert line["file"] == "mine.cpp"
+    assert "std::max_element" in line["text"]

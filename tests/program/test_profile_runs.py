@@ -1,0 +1,143 @@
+"""The program under `profile`: what passes through, and how it may end."""
+
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+from driver import CACHEDUEL, call, is_sanitized, read, wait_until
+from profiling import ANY_COMPILER, CACHES, built, by_name, compile_with, profile
+
+ECHO = """#include <errno.h>
+#include <stdio.h>
+int copied;
+int main(int count, char **words) {
+    for (int i = 1; i < count; i++) printf("[%s]", words[i]);
+    errno = 0;
+    for (int c; (c = getchar()) != EOF; copied++) putchar(c);
+    fputs("its own error\\n", stderr);
+    return errno ? 9 : 7;
+}"""
+
+
+def test_input_output_arguments_and_status_pass_through():
+    Path("echo.c").write_text(ECHO)
+    compile_with(ANY_COMPILER, "-O2", "echo.c", "-o", "echo")
+    words, text = ("a secret", "", "-o", "--", "--help"), "x" * 200_000
+    alone = call(*words, program="./echo", input=text, status=7)
+    done = call("profile", "-o", "p.json", "./echo", *words, input=text, status=7)
+    assert done.stdout == alone.stdout == "".join(f"[{it}]" for it in words) + text
+    assert done.stderr.startswith("its own error\n")
+    assert "echo exited with status 7" in done.stderr
+    found = read("p.json")["profile"]
+    assert (found["exit_status"], found["frames"]) == (7, None)
+    assert by_name(found["allocations"])["copied"]["accesses"] == 2 * len(text)
+    assert not any(it in Path("p.json").read_text() for it in ("secret", str(Path.cwd())))
+
+
+def test_a_crash_leaves_the_profile_so_far():
+    found, said = profile(built("walks.c"), "crash", 9, status=128 + signal.SIGSEGV)
+    assert (found["frames"], found["accesses"]) == (2, pytest.approx(8192, abs=4))
+    assert "was ended by SIGSEGV" in said
+
+
+def test_a_fork_is_left_out():
+    found, said = profile(built("walks.c"), "fork", 5)
+    assert found["frames"] == 5
+    assert "world" not in by_name(found["allocations"])
+    assert "Only the first process is in the profile" in said
+
+
+def test_signal_handlers_may_interrupt_the_hooks():
+    found, _ = profile(built("walks.c"), "signals", 300)
+    assert found["accesses"] == pytest.approx(8192, rel=0.05)
+
+
+def start_waiting():
+    command = [CACHEDUEL, "profile", "-o", "p.json", built("walks.c"), "wait", "9"]
+    process = subprocess.Popen(
+        command,
+        stdout=subprocess.PIPE,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    assert process.stdout.readline() == b"waiting\n"
+    return process
+
+
+@pytest.mark.parametrize(("send", "stop"), [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM)])
+def test_an_interrupt_leaves_the_profile_so_far(send, stop):
+    with start_waiting() as process:
+        send(process.pid, stop)
+        assert process.wait() == 128 + stop
+    assert read("p.json")["profile"]["frames"] == 2
+
+
+def test_the_program_goes_on_if_the_profiler_is_killed():
+    script = f"touch started; {built('walks.c')} rows 3000; touch ended"
+    with subprocess.Popen([CACHEDUEL, "profile", "-o", "p.json", "sh", "-c", script]) as process:
+        wait_until(Path("started").exists)
+        wait_until(lambda: "/walks" in "".join(map(os.readlink, open_files(process.pid))))
+        process.kill()
+    wait_until(Path("ended").exists)
+
+
+def open_files(process):
+    return [it for it in Path(f"/proc/{process}/fd").iterdir() if it.exists()]
+
+
+def test_two_runs_give_the_same_figures():
+    program = built("containers.cpp", level="-O0")
+    first, _ = profile(program)
+    second, _ = profile("env", "FILLER=" + "x" * 1234, program)
+    assert first == second | {"program": first["program"]}
+
+
+@pytest.mark.skipif(is_sanitized(), reason="the sanitizer holds freed memory back")
+def test_memory_does_not_grow_with_time():
+    Path("churn.c").write_text(
+        """#include <cacheduel/profile.h>
+        #include <stdlib.h>
+        void *volatile kept[999];
+        int main(int count, char **words) {
+            for (int i = 0, n = atoi(words[1]); i < n; i++) {
+                CD_ZONE("churn");
+                free(kept[i % 999]);
+                int *block = kept[i % 999] = malloc(4 + i % 77 * 4);
+                CD_WATCH(block, 1);
+                *block = i;
+                if (i % 10 == 0) CD_FRAME();
+            }
+        }"""
+    )
+    compile_with(ANY_COMPILER, "-O2", "churn.c")
+
+    def peak_kib(steps):
+        command = [CACHEDUEL, "profile", *CACHES, "-o", os.devnull, "./a.out", str(steps)]
+        _, status, usage = os.wait4(os.posix_spawn(CACHEDUEL, command, os.environ), 0)
+        assert status == 0
+        return usage.ru_maxrss
+
+    assert peak_kib(1_000_000) < peak_kib(50_000) + 2000
+
+
+@pytest.mark.parametrize(
+    ("words", "advice"),
+    [
+        ((), "takes a program"),
+        (("true",), "true was not built for `profile`"),
+        (("./absent",), "cannot run ./absent"),
+        (("-o", "-", "true"), "-o needs a file"),
+        (("--frames", "0-5", "true"), "a range such as"),
+        (("--frames", "9-5", "true"), "a range such as"),
+        (("--frames", "5.5", "true"), "a range such as"),
+        (("--library", "absent", "true"), "takes a folder"),
+        (("--caches", "L1=32K/512", "true"), "up to 256 ways"),
+        (("--frames", "50-60", "WALKS", "rows", "3"), "called CD_FRAME 4 times"),
+    ],
+)
+def test_a_mistake_is_named(words, advice):
+    words = [built("walks.c") if it == "WALKS" else it for it in words]
+    assert advice in call("profile", *words, status=2).stderr
+    assert not list(Path().glob("**/*.json"))
