@@ -97,6 +97,12 @@ static struct line_owners *join_holders(struct cores *cores, struct core *core, 
 static inline void fetch_from_outside(struct cores *cores, struct core *core, uint32_t line,
                                       struct fetch *fetch) {
     size_t level = 1;
+    if (cores->shared.tags) { /* its tags are seldom in the real caches */
+        size_t set =
+            lru_index_of(&cores->shared, line_at_level(cores, line, cores->private_levels));
+        __builtin_prefetch(lru_set_at(&cores->shared, set));
+        __builtin_prefetch(&cores->shared.newest[set]);
+    }
     while (level < cores->private_levels &&
            !lru_touch(&core->outer[level], line_at_level(cores, line, level))) {
         level++;

@@ -23,6 +23,7 @@ struct cached_line {
     /* These are the user's, and a fetch zeroes them. */
     uint64_t used, stale;
     void *fetcher, *fight;
+    char padding[8]; /* to a power of two */
 };
 
 struct core {

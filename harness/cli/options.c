@@ -22,7 +22,7 @@ static const struct {
     [OPTION_SEED] = {"--seed", SINGLE, "N", "seed of the generated input (default 1)"},
     [OPTION_FRAMES] = {"--frames", SINGLE, "N", "how many frames of each trial to check"},
     [OPTION_FRAME_RANGE] = {"--frames", SINGLE, "FIRST-LAST",
-                            "trace only these frames; the others run at nearly full speed"},
+                            "trace only these frames; the others are not simulated"},
     [OPTION_LIBRARY] = {"--library", PATHS, "FOLDER",
                         "charge code inlined from there to the line that called it; repeatable"},
     [OPTION_TRACE] = {"--trace", PATH, "FILE",

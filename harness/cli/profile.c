@@ -116,11 +116,12 @@ static bool explain_empty_profile(const struct profiler *profiler,
                                        : "not built for `profile`");
     }
     if (channel->frames > 0 || profiler->first_frame > 1) {
-        return FAIL(failure,
-                    "%s called CD_FRAME %" PRIu64 " times, and frame %" PRIu64
-                    " starts only after %" PRIu64 " and ends with one more, so there is no profile",
-                    profiler->name, (uint64_t)channel->frames, profiler->first_frame,
-                    profiler->first_frame);
+        return FAIL(
+            failure,
+            "%s called CD_FRAME %" PRIu64 " time%s, and so never finished frame %" PRIu64
+            ". There is no profile, since what comes before the first call counts as loading",
+            profiler->name, (uint64_t)channel->frames, channel->frames == 1 ? "" : "s",
+            profiler->first_frame);
     }
     return FAIL(
         failure,

@@ -52,15 +52,16 @@ static void compare_part(struct comparing *comparing, struct compared_part part)
     comparing->totals.regressions += is_regression;
 }
 
+/* In the same file if there is one, since static functions may share a name. */
 static const struct code_row *counterpart(const code_row_list *rows, const struct code_row *row) {
+    const struct code_row *found = NULL;
     FOR_EACH(other, *rows) {
-        if (!text_differs(other->name, row->name) &&
-            !text_differs(path_basename(text_or(other->file, "")),
-                          path_basename(text_or(row->file, "")))) {
-            return other;
-        }
+        bool is_in_same_file = text_equal(path_basename(text_or(other->file, "")),
+                                          path_basename(text_or(row->file, "")));
+        found =
+            !text_differs(other->name, row->name) && (!found || is_in_same_file) ? other : found;
     }
-    return NULL;
+    return found;
 }
 
 static void compare_rows(struct comparing *comparing, const char *kind, const code_row_list *old,

@@ -293,6 +293,15 @@ static void simulate_each_line(struct simulator *simulator, struct simulated_thr
     simulate_accesses(simulator, thread, pieces, count);
 }
 
+#define USUALLY(condition) __builtin_expect(condition, true)
+
+static inline bool is_as_before(const struct access_site *site, uint64_t address) {
+    return USUALLY(address - site->start < site->lasting_bytes) &&
+           USUALLY(site->block->serial == site->serial) &&
+           (site->stride == 0 ||
+            USUALLY(offset_in_item(site, address) - site->lowest <= site->slack));
+}
+
 /* The loop that a profile spends its time in. It is compiled once more for the usual line size. */
 __attribute__((always_inline)) static inline size_t simulate(struct simulator *simulator,
                                                              struct simulated_thread *thread,
@@ -307,25 +316,22 @@ __attribute__((always_inline)) static inline size_t simulate(struct simulator *s
         struct access_site **recent =
             &simulator->recent_sites[key * GOLDEN_STEP >> (64 - RECENT_SITE_BITS)];
         struct access_site *site = *recent;
-        if (__builtin_expect(site->key != key, false)) {
+        if (!USUALLY(site->key == key)) {
             if (!(site = find_site(simulator, key ^ zone, key))) {
                 return (size_t)(event - events);
             }
             *recent = site;
         }
         size_t offset = address & (((size_t)1 << line_shift) - 1);
-        if (__builtin_expect(offset >= site->fitting_offsets, false)) {
+        if (!USUALLY(offset < site->fitting_offsets)) {
             simulate_each_line(simulator, thread, (struct event){address, site->tag});
             continue;
         }
-        bool is_as_before = address - site->start < site->lasting_bytes &&
-                            site->block->serial == site->serial &&
-                            offset_in_item(site, address) - site->lowest <= site->slack;
-        if (__builtin_expect(!is_as_before, false) && !relocate(simulator, thread, site, address)) {
+        if (!is_as_before(site, address) && !relocate(simulator, thread, site, address)) {
             continue;
         }
         struct cached_line *cached = core_hit(core, address >> line_shift);
-        cached = cached ? cached : fetch_line(simulator, core, site, address);
+        cached = USUALLY(cached != NULL) ? cached : fetch_line(simulator, core, site, address);
         site->tally->now[ACCESSES]++;
         sketch_add(site->sketch, cached->mark);
         uint64_t mask = line_shift <= 6
@@ -334,7 +340,7 @@ __attribute__((always_inline)) static inline size_t simulate(struct simulator *s
         if (mask & ~cached->used) {
             note_first_use(simulator, site, cached, address, mask);
         }
-        if (__builtin_expect((mask & ~cached->written) != 0, false) && site->is_store) {
+        if (!USUALLY((mask & ~cached->written) == 0) && site->is_store) {
             cores_write(&simulator->cores, core, cached, mask, site->tally);
         }
     }
