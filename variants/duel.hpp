@@ -34,6 +34,7 @@ template <class Value> void cd_answer(cd_duel *duel, const char *name, const Val
     }
 }
 
+/* For CD_CLASS only. */
 namespace cd_detail {
 
 template <class Call> auto failing_on_exceptions([[maybe_unused]] cd_duel *duel, Call call) {

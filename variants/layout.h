@@ -49,9 +49,13 @@ typedef CD_STRUCT cd_struct;
  * one array of structs, and the other fields go into a further one. */
 #define CD_GROUPING(NAME, ...) CD_UNUSED static const char cd_grouping_##NAME[] = #__VA_ARGS__
 
+/* The value of --n. */
+static inline size_t cd_item_count(void);
+
+/* What follows is for cacheduel itself, and may change in any release. */
+
 static size_t cd_items;
 
-/* The value of --n. */
 static inline size_t cd_item_count(void) {
     return cd_items;
 }

@@ -3,6 +3,12 @@
 
 #include <array>
 
+#ifdef CD_PROFILING // `cacheduel c++` defines this, and finds the header
+#include <cacheduel/profile.h>
+#else
+#define CD_FRAME()
+#endif
+
 constexpr unsigned enemy_count = 50000;
 constexpr int frame_count = 200;
 

@@ -1,7 +1,6 @@
 // A small game with a slow struct. docs/your-program.md goes from here to swarm_arrays.cpp.
 #include "enemy.hpp"
 
-#include <cacheduel/profile.h>
 #include <chrono>
 #include <cstdio>
 #include <vector>

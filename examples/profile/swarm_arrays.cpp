@@ -2,7 +2,6 @@
 #include "enemy.hpp"
 #include "enemy_arrays.h"
 
-#include <cacheduel/profile.h>
 #include <chrono>
 #include <cstdio>
 

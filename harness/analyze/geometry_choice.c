@@ -19,8 +19,7 @@ static bool shape_cache(struct cache_shape *shape, const struct cache *cache,
     }
     if (line_bytes < SHORTEST_LINE || line_bytes > LONGEST_LINE ||
         (line_bytes & (line_bytes - 1)) != 0 || ways == 0 || ways > lines || lines >= UINT32_MAX) {
-        return FAIL(failure,
-                    "no cache can have %s in %zu ways of %zu-byte lines, as L%u is said to",
+        return FAIL(failure, "no cache can have %s in %zu ways of %zu-byte lines, as given for L%u",
                     format_bytes((double)cache->bytes).text, ways, line_bytes, cache->level);
     }
     *shape = (struct cache_shape){cache->level, lines / ways, ways, line_bytes,

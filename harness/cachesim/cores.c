@@ -174,6 +174,7 @@ void cores_write(struct cores *cores, struct core *core, struct cached_line *cac
         owners->written = 0;
         owners->writer = writer;
         owners->writing_core = (uint8_t)core->number;
+        owners->first_written = (uint8_t)__builtin_ctzll(bytes);
     }
     owners->holders = own ^ 1;
     owners->losers |= losers;

@@ -42,11 +42,12 @@ bool catalog_add_pattern(const struct workload *workload, struct failure *failur
         return FAIL(failure, "there is a pattern called %s already", workload->name);
     }
     if (!is_complete(workload)) {
-        return FAIL(failure, "the pattern %s lacks a word, a size, a scenario or a function",
+        return FAIL(failure, "the pattern %s lacks a description, a size, a scenario or a function",
                     workload->name);
     }
     if (parameter_count(workload) > PARAMETER_LIMIT) {
-        return FAIL(failure, "the pattern %s has over %d parameters, with those that all have",
+        return FAIL(failure,
+                    "the pattern %s has over %d parameters, counting those that every pattern has",
                     workload->name, PARAMETER_LIMIT);
     }
     if (pattern_count == PATTERN_LIMIT) {

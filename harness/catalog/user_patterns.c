@@ -168,7 +168,7 @@ bool declare_pattern(const struct cd_pattern *about, struct failure *failure) {
     const char *item = arena_text(arena, about->item);
     const char *items = arena_text(arena, about->items);
     if (size_max(strlen(text_or(item, "")), strlen(text_or(items, ""))) > LONGEST_ITEM_WORD) {
-        return FAIL(failure, "the item in CD_DUEL is a word or two, of up to %d bytes",
+        return FAIL(failure, "the .item in CD_DUEL must be a word or two, of up to %d bytes",
                     LONGEST_ITEM_WORD);
     }
     workload->item = text_or(item, workload->item);

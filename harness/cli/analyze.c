@@ -139,12 +139,12 @@ static bool check_saved_duels(const struct analyzer *analyzer, struct failure *f
     }
     if (!same_code) {
         return FAIL(failure,
-                    "an added variant is not what was timed in %s; give the same --add, "
-                    "--cflags and --toolchain, or write a file of its own with -o",
+                    "an added variant is not what was timed in %s; give the same --add, --cflags "
+                    "and --toolchain, or write a new results file with -o",
                     path);
     }
     return (any && same_model) ||
-           FAIL(failure, "%s holds %s; write a file of its own with -o", path,
+           FAIL(failure, "%s holds %s; write a new results file with -o", path,
                 any ? "an analysis with another TLB" : "none of these duels");
 }
 
@@ -162,6 +162,9 @@ static enum exit_status analyze_plan(struct analyzer *analyzer, const struct opt
     while (going && next < plan->count) {
         going =
             (checkpoint->adding ? analyze_into_file : analyze_and_append)(analyzer, &next, failure);
+    }
+    if (going && analyzer->prints_tables) {
+        print_miss_legend();
     }
     if (going && !checkpoint->adding) {
         analyzer->failed = count_failed_entries(&checkpoint->results);
@@ -193,8 +196,14 @@ static enum exit_status analyze(struct options *options, struct failure *failure
 }
 
 const struct command analyze_command = {
-    "analyze", "[PATTERN...] [OPTION...]",
-    "Simulate the caches under each variant, to say why it wins or loses",
+    "analyze",
+    {.group = GROUP_RACING,
+     .usage = "[PATTERN...] [OPTION...]",
+     .summary = "Simulate the caches, to explain why each variant wins or loses",
+     .details = "With --into, it analyses the duels of an earlier run, and explains their times.",
+     .example = "cacheduel analyze hotcold --n 100k",
+     .page = "cache-model.md"},
     (SELECTORS & ~TIMING_SELECTORS) | ONLY(OPTION_OUTPUT) | ONLY(OPTION_RESUME) |
         ONLY(OPTION_INTO) | ONLY(OPTION_TABLES),
-    analyze};
+    analyze,
+};

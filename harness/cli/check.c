@@ -121,5 +121,15 @@ static enum exit_status check(struct options *options, struct failure *failure) 
 }
 
 const struct command check_command = {
-    "check", "[PATTERN...] [OPTION...]", "Verify variants against the reference, and time nothing",
-    INPUT_OPTIONS | MACHINE_OPTIONS | ONLY(OPTION_FRAME_LIMIT) | ONLY(OPTION_FRAMES), check};
+    "check",
+    {.group = GROUP_RACING,
+     .usage = "[PATTERN...] [OPTION...]",
+     .summary = "Verify that the variants give the same answers, without timing them",
+     .details =
+         "It tries small, odd and extreme inputs that a run does not. If you name no pattern, "
+         "cacheduel takes all patterns, or with --add the patterns that the added files belong to.",
+     .example = "cacheduel check --add my_index.c",
+     .page = "your-variant.md"},
+    INPUT_OPTIONS | MACHINE_OPTIONS | ONLY(OPTION_FRAME_LIMIT) | ONLY(OPTION_FRAMES),
+    check,
+};

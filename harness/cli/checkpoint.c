@@ -17,7 +17,8 @@ bool checkpoint_load(struct checkpoint *checkpoint, struct options *options,
     const char *output = option_value(options, OPTION_OUTPUT);
     bool resuming = option_value(options, OPTION_RESUME);
     if (into && (output || resuming)) {
-        return FAIL(failure, "--into names the file, so it goes with neither -o nor --resume");
+        return FAIL(failure,
+                    "--into names the results file, so it cannot be used with -o or --resume");
     }
     checkpoint->adding = into != NULL;
     snprintf(path, PATH_SIZE, "%s", text_or(into, text_or(output, "")));

@@ -11,10 +11,20 @@ enum exit_status {
     EXIT_INTERRUPTED = 130,
 };
 
+#define GROUP_RACING "Race implementations"
+#define GROUP_OWN_CODE "Work on your own code"
+#define GROUP_RESULTS "Read results files"
+#define GROUP_MACHINE "Examine this machine"
+
+struct command_help {
+    const char *group, *usage, *summary;
+    const char *details;        /* may be NULL */
+    const char *example, *page; /* under docs/; both may be NULL */
+};
+
 struct command {
     const char *name;
-    const char *usage;
-    const char *summary;
+    struct command_help help;
     option_set options;
     /* A message left in `failure` is printed. */
     enum exit_status (*run)(struct options *options, struct failure *failure);

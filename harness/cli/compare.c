@@ -1,17 +1,29 @@
 /* cacheduel compare: what changed between two results files. */
 #include "cli/command.h"
+#include "cli/loaded_runs.h"
+#include "common/message.h"
 #include "output/profile_comparison.h"
 #include "results/reader.h"
 
 #include <math.h>
 
 static void print_origin(const char *role, const char *path, const struct results *results) {
+    if (results->profile) {
+        struct message program = {{0}};
+        text_append(program.text, sizeof program.text, "%s",
+                    text_or(results->profile->program, "a program"));
+        text_make_printable(program.text);
+        printf("%s: %s; a profile of %s\n", role, path, program.text);
+        fflush(stdout);
+        repeat_warnings(&results->warnings);
+        return;
+    }
     printf("%s: %s; %s; %s, commit %s\n", role, path, text_or(results->machine.cpu, ""),
            text_or(results->build.compiler, ""), text_or(results->build.commit, ""));
 }
 
 static enum exit_status apply_gates(struct gates gates, struct comparison_totals totals,
-                                    struct failure *failure) {
+                                    bool has_profile, struct failure *failure) {
     if (totals.regressions > 0) {
         describe_failure(failure, "%zu %s", totals.regressions,
                          totals.regressions == 1 ? "regression" : "regressions");
@@ -19,14 +31,16 @@ static enum exit_status apply_gates(struct gates gates, struct comparison_totals
     }
     const char *lack = NULL;
     if (isfinite(gates.time_ratio) && totals.compared == 0) {
-        lack = totals.spoiled ? "all that both files timed was spoiled"
-                              : "nothing was timed in both files";
+        lack = has_profile      ? "a profile has no times; use --fail-on-misses"
+               : totals.spoiled ? "all that both files timed was spoiled"
+                                : "nothing was timed in both files";
     } else if (isfinite(gates.miss_ratio) && totals.simulated == 0) {
         lack = totals.other_model ? "the files simulated different caches"
-                                  : "`cacheduel analyze` has simulated nothing in both files, and "
-                                    "they are no two profiles of one kind";
+               : has_profile
+                   ? "it takes two profiles, both of frames or both of a whole run"
+                   : "no entry has simulated misses in both files; `cacheduel analyze` makes those";
     }
-    describe_failure(failure, "%s, so no regression could show", text_or(lack, ""));
+    describe_failure(failure, "cannot check for regressions: %s", text_or(lack, ""));
     return lack ? EXIT_USAGE : EXIT_DONE;
 }
 
@@ -62,11 +76,12 @@ static enum exit_status compare(struct options *options, struct failure *failure
     if (results_load(&old, paths[0], failure) && results_load(&fresh, paths[1], failure)) {
         print_origin("OLD", paths[0], &old);
         print_origin("NEW", paths[1], &fresh);
-        status = apply_gates(gates,
-                             old.profile || fresh.profile
-                                 ? print_profile_comparison(old.profile, fresh.profile, gates)
-                                 : print_comparison(&old, &fresh, gates),
-                             failure);
+        bool has_profile = old.profile || fresh.profile;
+        status =
+            apply_gates(gates,
+                        has_profile ? print_profile_comparison(old.profile, fresh.profile, gates)
+                                    : print_comparison(&old, &fresh, gates),
+                        has_profile, failure);
     }
     results_free(&old);
     results_free(&fresh);
@@ -74,6 +89,13 @@ static enum exit_status compare(struct options *options, struct failure *failure
 }
 
 const struct command compare_command = {
-    "compare", "OLD NEW [OPTION...]", "Say what changed beyond noise between two results files",
+    "compare",
+    {.group = GROUP_RESULTS,
+     .usage = "OLD NEW [OPTION...]",
+     .summary = "Show what changed between two results files, beyond noise",
+     .details = "With the --fail-on options, it can fail a CI job.",
+     .example = "cacheduel compare old.json new.json --fail-on-regression 10",
+     .page = "comparing.md"},
     ONLY(OPTION_FAIL_ON_REGRESSION) | ONLY(OPTION_FAIL_ON_MISSES) | ONLY(OPTION_FAIL_ON_VANISHED),
-    compare};
+    compare,
+};

@@ -11,9 +11,15 @@ static enum exit_status compile(struct names arguments, bool is_cpp, struct fail
     if (arguments.count > 0 && text_starts_with(*arguments.items, COMPILER_FLAG)) {
         compiler = *arguments.items++ + strlen(COMPILER_FLAG);
         arguments.count--;
-    } else if (arguments.count > 0 && text_equal(*arguments.items, "--compiler")) {
-        describe_failure(failure, "write it as one word, as in " COMPILER_FLAG "clang");
-        return EXIT_USAGE;
+    }
+    for (size_t i = 0; i < arguments.count; i++) {
+        if (text_equal(arguments.items[i], "--compiler") ||
+            text_starts_with(arguments.items[i], COMPILER_FLAG)) {
+            describe_failure(
+                failure, "--compiler must be the first argument, and one word, as in " COMPILER_FLAG
+                         "clang");
+            return EXIT_USAGE;
+        }
     }
     struct command_line line = {0};
     if (make_compiler_call(&line, compiler, is_cpp, &arguments, failure)) {
@@ -31,15 +37,29 @@ static enum exit_status compile_cpp(struct options *options, struct failure *fai
     return compile(options->operands, true, failure);
 }
 
-const struct command cc_command = {"cc",
-                                   "[" COMPILER_FLAG "clang] ARGUMENT...",
-                                   "Compile and link C for `profile`, in place of cc",
-                                   0,
-                                   compile_c,
-                                   ONLY_OPERANDS};
-const struct command cpp_command = {"c++",
-                                    "[" COMPILER_FLAG "clang++] ARGUMENT...",
-                                    "Compile and link C++ for `profile`, in place of c++",
-                                    0,
-                                    compile_cpp,
-                                    ONLY_OPERANDS};
+const struct command cc_command = {
+    "cc",
+    {.group = GROUP_OWN_CODE,
+     .usage = "[" COMPILER_FLAG "clang] ARGUMENT...",
+     .summary = "Compile and link C for `profile`, in place of cc",
+     .details = "It calls cc with the flags that tracing needs, and passes your arguments on. To "
+                "call another compiler, make --compiler the first argument.",
+     .example = "make CC='cacheduel cc'",
+     .page = "your-program.md"},
+    0,
+    compile_c,
+    ONLY_OPERANDS,
+};
+const struct command cpp_command = {
+    "c++",
+    {.group = GROUP_OWN_CODE,
+     .usage = "[" COMPILER_FLAG "clang++] ARGUMENT...",
+     .summary = "Compile and link C++ for `profile`, in place of c++",
+     .details = "It calls c++ with the flags that tracing needs, and passes your arguments on. To "
+                "call another compiler, make --compiler the first argument.",
+     .example = "make CXX='cacheduel c++'",
+     .page = "your-program.md"},
+    0,
+    compile_cpp,
+    ONLY_OPERANDS,
+};

@@ -22,6 +22,8 @@ static enum exit_status serve(struct options *options, struct failure *failure) 
     return going ? EXIT_DONE : EXIT_USAGE;
 }
 
-const struct command counting_command = {
-    COUNTING_COMMAND, "", "A step of `cacheduel analyze`",
-    ONLY(OPTION_OUTPUT) | ONLY(OPTION_ADD) | ONLY(OPTION_TRACE) | ONLY(OPTION_COLUMNS), serve};
+const struct command counting_command = {COUNTING_COMMAND,
+                                         {.usage = "", .summary = "A step of `cacheduel analyze`"},
+                                         ONLY(OPTION_OUTPUT) | ONLY(OPTION_ADD) |
+                                             ONLY(OPTION_TRACE) | ONLY(OPTION_COLUMNS),
+                                         serve};

@@ -21,7 +21,7 @@ static void wait_for_other_writer(struct destination *destination) {
 static bool check_unpacked(const char *path, struct failure *failure) {
     return !json_file_is_packed(path) ||
            FAIL(failure,
-                "%s is packed, and cacheduel writes only plain files; unpack it with `xz -dk`",
+                "%s is compressed, and cacheduel writes only plain files; unpack it with `xz -dk`",
                 path);
 }
 

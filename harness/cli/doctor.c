@@ -21,5 +21,12 @@ static enum exit_status doctor(struct options *options, struct failure *failure)
 }
 
 const struct command doctor_command = {
-    "doctor", "[OPTION...]", "Say what can be measured here, what adds noise, and how to mend each",
-    MACHINE_OPTIONS | ONLY(OPTION_JSON), doctor};
+    "doctor",
+    {.group = GROUP_MACHINE,
+     .usage = "[OPTION...]",
+     .summary = "Show what limits or disturbs measurements here, and how to fix it",
+     .example = "cacheduel doctor",
+     .page = "running.md"},
+    MACHINE_OPTIONS | ONLY(OPTION_JSON),
+    doctor,
+};

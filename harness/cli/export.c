@@ -28,7 +28,9 @@ static enum exit_status export_file(struct options *options, struct failure *fai
         return EXIT_USAGE;
     }
     if (budget > 0 && !text_equal(format, "markdown")) {
-        describe_failure(failure, "--budget goes with --format markdown, which has its tables");
+        describe_failure(
+            failure,
+            "--budget needs --format markdown, since only that format has the budget tables");
         return EXIT_USAGE;
     }
     struct choices choices = {0};
@@ -60,6 +62,13 @@ static enum exit_status export_file(struct options *options, struct failure *fai
     return EXIT_DONE;
 }
 
-const struct command export_command = {"export", "FILE --format csv|markdown|gbench|callgrind",
-                                       "Print a results file in another format",
-                                       ONLY(OPTION_FORMAT) | ONLY(OPTION_BUDGET), export_file};
+const struct command export_command = {
+    "export",
+    {.group = GROUP_RESULTS,
+     .usage = "FILE --format csv|markdown|gbench|callgrind",
+     .summary = "Print a results file as CSV, as Markdown or for another tool",
+     .example = "cacheduel export particles.json --format csv",
+     .page = "results.md"},
+    ONLY(OPTION_FORMAT) | ONLY(OPTION_BUDGET),
+    export_file,
+};

@@ -45,8 +45,8 @@ static bool check_file(const struct options *options, struct failure *failure) {
            (is_systems_file(path) ||
             FAIL(failure,
                  "%s is not a C or C++ file that includes <cacheduel/layout.h>. Such a file names "
-                 "your "
-                 "struct and its systems; `cacheduel new layout NAME` writes one",
+                 "your struct and its systems. `cacheduel new layout NAME` writes one, and so does "
+                 "`cacheduel profile` for a struct in its findings",
                  path));
 }
 
@@ -64,7 +64,15 @@ static enum exit_status lay_out(struct options *options, struct failure *failure
 }
 
 const struct command layout_command = {
-    "layout", "FILE [OPTION...]", "Race the layouts of a struct of yours, and recommend one",
+    "layout",
+    {.group = GROUP_OWN_CODE,
+     .usage = "FILE [OPTION...]",
+     .summary = "Race the layouts of your struct, and recommend one",
+     .details = "FILE names the struct and the systems that use it. `cacheduel new layout NAME` "
+                "writes such a file.",
+     .example = "cacheduel layout units.c --n 30k --emit unit_layout.h",
+     .page = "your-struct.md"},
     (RUN_OPTIONS & ~(ONLY(OPTION_TRACE) | ONLY(OPTION_COLUMNS) | ONLY(OPTION_SCENARIO))) |
         ONLY(OPTION_EMIT),
-    lay_out};
+    lay_out,
+};

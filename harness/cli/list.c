@@ -21,6 +21,12 @@ static enum exit_status list(struct options *options, struct failure *failure) {
 }
 
 const struct command list_command = {
-    "list", "[PATTERN...] [OPTION...]",
-    "List patterns, variants, scenarios, parameters and default sizes",
-    MACHINE_OPTIONS | ONLY(OPTION_ADD) | ONLY(OPTION_CFLAGS) | ONLY(OPTION_JSON), list};
+    "list",
+    {.group = GROUP_RACING,
+     .usage = "[PATTERN...] [OPTION...]",
+     .summary = "List the patterns, with their variants, scenarios, parameters and sizes",
+     .example = "cacheduel list particles",
+     .page = "patterns.md"},
+    MACHINE_OPTIONS | ONLY(OPTION_ADD) | ONLY(OPTION_CFLAGS) | ONLY(OPTION_JSON),
+    list,
+};

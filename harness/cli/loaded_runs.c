@@ -64,3 +64,12 @@ void runs_free(struct runs *runs) {
     }
     arena_free(&runs->arena);
 }
+
+void repeat_warnings(const text_list *warnings) {
+    FOR_EACH(warning, *warnings) {
+        struct message printable = {{0}};
+        text_append(printable.text, sizeof printable.text, "%s", text_or(*warning, "?"));
+        text_make_printable(printable.text);
+        fprintf(stderr, "Warning: %s.\n", printable.text);
+    }
+}

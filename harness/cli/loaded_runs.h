@@ -19,6 +19,9 @@ bool runs_load(struct runs *runs, const struct names *files, double budget,
 /* Says on standard error how to finish results that are unfinished. */
 void warn_if_unfinished(const struct results *results, const char *path);
 
+/* Prints warnings that a file holds on standard error. */
+void repeat_warnings(const text_list *warnings);
+
 void runs_free(struct runs *runs);
 
 #endif

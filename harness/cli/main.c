@@ -1,7 +1,7 @@
 /* Finds the command, runs it and reports how it ended. */
 #include "catalog/builtins.h"
 #include "catalog/isa.h"
-#include "cli/command.h"
+#include "cli/help.h"
 #include "machine/build.h"
 #include "platform/cpu.h"
 #include "platform/float_mode.h"
@@ -10,40 +10,23 @@
 
 static const struct command *const commands[] = {
     &list_command,
-    &new_command,
-    &check_command,
     &run_command,
+    &check_command,
+    &analyze_command,
+    &replay_command,
+    &new_command,
     &layout_command,
     &profile_command,
     &cc_command,
     &cpp_command,
-    &analyze_command,
-    &probe_command,
-    &replay_command,
-    &doctor_command,
     &summary_command,
     &report_command,
     &compare_command,
     &export_command,
+    &doctor_command,
+    &probe_command,
     NULL,
 };
-
-static void print_overview(FILE *stream) {
-    fputs("cacheduel races data layouts against each other on this machine.\n\n"
-          "Usage: cacheduel COMMAND [OPTION...]\n\n",
-          stream);
-    for (size_t i = 0; commands[i]; i++) {
-        fprintf(stream, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
-    }
-    fputs("\n`cacheduel COMMAND --help` lists its options, and `cacheduel --version` describes "
-          "this build.\n",
-          stream);
-}
-
-static void print_help(const struct command *command) {
-    printf("Usage: cacheduel %s %s\n\n%s.\n\n", command->name, command->usage, command->summary);
-    options_print_help(command->options);
-}
 
 static const struct command *find_command(const char *name, struct failure *failure) {
     if (text_equal(name, counting_command.name)) {
@@ -60,13 +43,13 @@ static const struct command *find_command(const char *name, struct failure *fail
 static enum exit_status dispatch(const char *const *arguments, size_t count,
                                  struct failure *failure) {
     if (count == 0) {
-        print_overview(stderr);
+        print_overview(stderr, commands);
         return EXIT_USAGE;
     }
     bool asks_for_help = text_equal(arguments[0], "help") || text_equal(arguments[0], "--help") ||
                          text_equal(arguments[0], "-h");
     if (asks_for_help && count == 1) {
-        print_overview(stdout);
+        print_overview(stdout, commands);
         return EXIT_DONE;
     }
     if (text_equal(arguments[0], "--version")) {

@@ -78,7 +78,7 @@ static enum exit_status write_starter(struct options *options, struct failure *f
     const char *ending = wanted.is_cpp ? "cpp" : "c";
     struct word file = format_word("%s.%s", wanted.name.text, ending);
     if (file_kind_of(file.text) != FILE_ABSENT) {
-        describe_failure(failure, "%s exists, and is left as it is", file.text);
+        describe_failure(failure, "%s already exists, and was not changed", file.text);
         return EXIT_USAGE;
     }
     struct path starter = kit_path(KIT_STARTERS);
@@ -99,6 +99,14 @@ static enum exit_status write_starter(struct options *options, struct failure *f
 }
 
 const struct command new_command = {
-    "new", "duel|layout|PATTERN NAME [OPTION...]",
-    "Write NAME.c: a duel of your own, systems for `layout`, or a variant of a pattern",
-    ONLY(OPTION_CPP), write_starter};
+    "new",
+    {.group = GROUP_OWN_CODE,
+     .usage = "duel|layout|PATTERN NAME [OPTION...]",
+     .summary = "Write a starter file: a duel, a struct to lay out, or a variant",
+     .details = "The file is NAME.c in the current folder. It works as it is, so that you can "
+                "replace its code step by step.",
+     .example = "cacheduel new duel heal",
+     .page = "your-duel.md"},
+    ONLY(OPTION_CPP),
+    write_starter,
+};

@@ -5,77 +5,6 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-/* An OPTIONAL value is a number, and the empty text where it was left out. */
-enum form { SWITCH, SINGLE, OPTIONAL, TIME, PATH, PATHS, LIST, REPEATED };
-
-static const struct {
-    const char *flag;
-    enum form form;
-    const char *placeholder, *help;
-} specs[OPTION_COUNT] = {
-    [OPTION_VARIANT] = {"--variant", LIST, "A,B",
-                        "only these variants; one named twice races itself"},
-    [OPTION_SCENARIO] = {"--scenario", LIST, "S,T", "only these scenarios"},
-    [OPTION_N] = {"--n", LIST, "1000,64k,1M",
-                  "sizes; without --scenario, only the default one runs"},
-    [OPTION_SET] = {"--set", REPEATED, "KEY=V[,V...]", "a parameter; a list sweeps it; repeatable"},
-    [OPTION_SEED] = {"--seed", SINGLE, "N", "seed of the generated input (default 1)"},
-    [OPTION_FRAMES] = {"--frames", SINGLE, "N", "how many frames of each trial to check"},
-    [OPTION_FRAME_RANGE] = {"--frames", SINGLE, "FIRST-LAST",
-                            "trace only these frames; the others are not simulated"},
-    [OPTION_LIBRARY] = {"--library", PATHS, "FOLDER",
-                        "charge code inlined from there to the line that called it; repeatable"},
-    [OPTION_TRACE] = {"--trace", PATH, "FILE",
-                      "recorded positions: a table of frame, id, x, y; - for standard input"},
-    [OPTION_COLUMNS] = {"--columns", SINGLE, "x=X,y=Z",
-                        "the trace's columns, by heading or number"},
-    [OPTION_ADD] = {"--add", PATHS, "FILE",
-                    "your own duel or variant: C, C++ or a shared library; repeatable"},
-    [OPTION_CFLAGS] = {"--cflags", REPEATED, "FLAGS",
-                       "compiler flags, more sources and libraries for --add"},
-    [OPTION_TOOLCHAIN] = {"--toolchain", REPEATED, "'CC FLAGS'",
-                          "build the variants with this, as in 'clang -O2'; repeatable"},
-    [OPTION_TOLERANCE] = {"--tolerance", OPTIONAL, "[SHARE]",
-                          "let floats differ by rounding: this share (default 1e-5)"},
-    [OPTION_BASELINE] = {"--baseline", SINGLE, "VARIANT", "what speed-ups are relative to"},
-    [OPTION_CROSSOVER] = {"--crossover", SINGLE, "KEY",
-                          "narrow where the winner changes along a parameter, or n"},
-    [OPTION_BUDGET] = {"--budget", TIME, "TIME",
-                       "say how many items fit in a frame, as in 2ms or 60fps"},
-    [OPTION_PRESET] = {"--preset", SINGLE, "quick|full", "sizes and time to spend (default quick)"},
-    [OPTION_FRAME_LIMIT] = {"--frame-limit", TIME, "TIME",
-                            "skip variants whose frame takes longer, as in 5s"},
-    [OPTION_ISA] = {"--isa", SINGLE, "NAME",
-                    "the instruction set of all variants: portable, avx2 or neon"},
-    [OPTION_CPU] = {"--cpu", SINGLE, "N", "the CPU to pin to"},
-    [OPTION_TOPOLOGY] = {"--topology", PATH, "FILE.xml",
-                         "take cores and caches from an lstopo file"},
-    [OPTION_CACHES] = {"--caches", SINGLE, "L1=48K/12,...",
-                       "caches by hand, each as SIZE[/WAYS[/LINE]]"},
-    [OPTION_TLB] = {"--tlb", SINGLE, "1536/12/4K",
-                    "the simulated TLB's entries, ways and page size"},
-    [OPTION_INTO] = {"--into", PATH, "FILE", "add to the results of a run, in place of a new file"},
-    [OPTION_OUTPUT] = {"--output", PATH, "PATH",
-                       "where to write, or - for results on standard output; -o for short"},
-    [OPTION_RESUME] = {"--resume", SWITCH, "", "finish the run in the results file"},
-    [OPTION_FORMAT] = {"--format", SINGLE, "FORMAT",
-                       "csv, markdown, gbench, or callgrind for a profile"},
-    [OPTION_FAIL_ON_REGRESSION] = {"--fail-on-regression", SINGLE, "PCT",
-                                   "exit 1 if a variant got slower by more"},
-    [OPTION_FAIL_ON_MISSES] = {"--fail-on-misses", SINGLE, "PCT",
-                               "exit 1 if its simulated misses at any level rose by more"},
-    [OPTION_FAIL_ON_VANISHED] = {"--fail-on-vanished", SWITCH, "",
-                                 "exit 1 if NEW lacks an entry, or a figure, that OLD has"},
-    [OPTION_EMIT] = {"--emit", PATH, "FILE.h", "write the recommended layout as a C header"},
-    [OPTION_CPP] = {"--cpp", SWITCH, "", "write C++, as NAME.cpp; a NAME that ends so does too"},
-    [OPTION_TABLES] = {"--tables", SWITCH, "",
-                       "print every duel's table, even for a long run on a terminal"},
-    [OPTION_NO_SUMMARY] = {"--no-summary", SWITCH, "",
-                           "end without the summary, and the simulation that finds its causes"},
-    [OPTION_JSON] = {"--json", SWITCH, "", "print JSON"},
-    [OPTION_HELP] = {"--help", SWITCH, "", "print this; -h for short"},
-};
-
 static void names_add(struct names *names, const char *name) {
     const char **items = realloc(names->items, (names->count + 1) * sizeof *items);
     if (!items) {
@@ -102,7 +31,7 @@ static bool find_option(const char *flag, option_set allowed, enum option *optio
     for (enum option i = 0; i < OPTION_COUNT; i++) {
         if ((allowed | ONLY(OPTION_HELP)) & ONLY(i)) {
             options[choices.count] = i;
-            choices_add(&choices, specs[i].flag);
+            choices_add(&choices, option_specs[i].flag);
         }
     }
     size_t index = 0;
@@ -116,22 +45,23 @@ static bool find_option(const char *flag, option_set allowed, enum option *optio
 static bool add_value(struct options *options, enum option option, char *value,
                       struct failure *failure) {
     struct names *given = &options->given[option];
-    enum form form = specs[option].form;
-    if ((form == SINGLE || form == OPTIONAL || form == TIME || form == PATH) && given->count > 0) {
-        return FAIL(failure, "%s is given twice", specs[option].flag);
+    enum option_form form = option_specs[option].form;
+    if ((form == FORM_SINGLE || form == FORM_OPTIONAL || form == FORM_TIME || form == FORM_PATH) &&
+        given->count > 0) {
+        return FAIL(failure, "%s is given twice", option_specs[option].flag);
     }
     if (option == OPTION_N || option == OPTION_SET) {
-        struct message doubt = doubt_thousands(specs[option].flag, value);
+        struct message doubt = doubt_thousands(option_specs[option].flag, value);
         if (*doubt.text) {
             names_add(&options->doubts, keep_copy(options, doubt.text));
         }
     }
     while (value) {
-        const char *item = form == LIST ? text_split(&value, ',') : value;
-        value = form == LIST ? value : NULL;
-        if (!*item && form != OPTIONAL) {
-            return FAIL(failure, "%s has an empty value; it takes %s", specs[option].flag,
-                        specs[option].placeholder);
+        const char *item = form == FORM_LIST ? text_split(&value, ',') : value;
+        value = form == FORM_LIST ? value : NULL;
+        if (!*item && form != FORM_OPTIONAL) {
+            return FAIL(failure, "%s has an empty value; it takes %s", option_specs[option].flag,
+                        option_specs[option].placeholder);
         }
         names_add(given, item);
     }
@@ -143,6 +73,20 @@ static bool starts_like_a_number(const char *text) {
     return isdigit((unsigned char)*text) || *text == '.';
 }
 
+/* As in `profile ./game --frames 60`, with no `--` to say that this is meant. */
+static void doubt_late_option(struct options *options, const char *argument, option_set allowed) {
+    for (enum option i = 0; i < OPTION_COUNT; i++) {
+        if (allowed & ONLY(i) && text_equal(argument, option_specs[i].flag)) {
+            struct message doubt = {{0}};
+            text_append(doubt.text, sizeof doubt.text,
+                        "%s comes after the program, so it is passed to the program. Options for "
+                        "cacheduel go before the program",
+                        argument);
+            names_add(&options->doubts, keep_copy(options, doubt.text));
+        }
+    }
+}
+
 bool options_parse(struct options *options, const char *const *arguments, size_t count,
                    option_set allowed, enum option_place place, struct failure *failure) {
     bool only_operands = place == ONLY_OPERANDS;
@@ -150,11 +94,13 @@ bool options_parse(struct options *options, const char *const *arguments, size_t
         char *value = keep_copy(options, arguments[i]);
         if (only_operands || value[0] != '-' || !value[1]) {
             names_add(&options->operands, value);
+            doubt_late_option(options, value, allowed);
             only_operands |= place == OPTIONS_FIRST;
             continue;
         }
         if (text_equal(value, "--")) {
             only_operands = true;
+            allowed = 0;
             continue;
         }
         const char *flag = text_split(&value, '=');
@@ -162,31 +108,32 @@ bool options_parse(struct options *options, const char *const *arguments, size_t
         if (!find_option(flag, allowed, &option, failure)) {
             if (flag[1] != '-' &&
                 options->given[OPTION_TOOLCHAIN].count + options->given[OPTION_CFLAGS].count > 0) {
-                describe_failure(failure,
-                                 "%.80s is no option. If it is for the compiler, quote it with the "
-                                 "rest, as in --toolchain 'gcc -O2' or --cflags '-O2 -g'",
-                                 flag);
+                describe_failure(
+                    failure,
+                    "%.80s is not an option. If it is for the compiler, quote it with the "
+                    "rest, as in --toolchain 'gcc -O2' or --cflags '-O2 -g'",
+                    flag);
             }
             return false;
         }
-        if (specs[option].form == SWITCH) {
+        if (option_specs[option].form == FORM_SWITCH) {
             if (value) {
                 return FAIL(failure, "%s takes no value", flag);
             }
             names_add(&options->given[option], flag);
             continue;
         }
-        if (!value && specs[option].form == OPTIONAL &&
+        if (!value && option_specs[option].form == FORM_OPTIONAL &&
             (i + 1 == count || !starts_like_a_number(arguments[i + 1]))) {
             value = keep_copy(options, "");
         }
         if (!value && (i + 1 == count || strncmp(arguments[i + 1], "--", 2) == 0)) {
-            return FAIL(failure, "%s needs a value: %s", flag, specs[option].placeholder);
+            return FAIL(failure, "%s needs a value: %s", flag, option_specs[option].placeholder);
         }
         value = value ? value : keep_copy(options, arguments[++i]);
         /* The shell has split `--budget 2 ms`. */
         struct word joined = format_word("%s %s", value, i + 1 < count ? arguments[i + 1] : "");
-        if (specs[option].form == TIME && parse_duration(joined.text, &(double){0})) {
+        if (option_specs[option].form == FORM_TIME && parse_duration(joined.text, &(double){0})) {
             value = keep_copy(options, joined.text);
             i++;
         }
@@ -239,7 +186,7 @@ void options_move_operands(struct options *options, enum option option) {
 }
 
 const char *option_flag(enum option option) {
-    return specs[option].flag;
+    return option_specs[option].flag;
 }
 
 const char *option_value(const struct options *options, enum option option) {
@@ -287,8 +234,9 @@ struct names options_spell(const struct options *options, option_set wanted, boo
     for (enum option option = 0; option < OPTION_COUNT; option++) {
         for (size_t i = 0; wanted & ONLY(option) && i < options->given[option].count; i++) {
             const char *value = options->given[option].items[i];
-            bool is_path = specs[option].form == PATH || specs[option].form == PATHS;
-            names_add(&spelled, specs[option].flag);
+            bool is_path =
+                option_specs[option].form == FORM_PATH || option_specs[option].form == FORM_PATHS;
+            names_add(&spelled, option_specs[option].flag);
             if (!*value) {
                 continue;
             }
@@ -299,13 +247,4 @@ struct names options_spell(const struct options *options, option_set wanted, boo
         }
     }
     return spelled;
-}
-
-void options_print_help(option_set allowed) {
-    for (enum option i = 0; i < OPTION_COUNT; i++) {
-        if ((allowed | ONLY(OPTION_HELP)) & ONLY(i)) {
-            printf("  %s %-*s %s\n", specs[i].flag, 23 - (int)strlen(specs[i].flag),
-                   specs[i].placeholder, specs[i].help);
-        }
-    }
 }

@@ -2,48 +2,8 @@
 #ifndef HARNESS_CLI_OPTIONS_H
 #define HARNESS_CLI_OPTIONS_H
 
+#include "cli/option_specs.h"
 #include "plan/plan.h"
-
-enum option {
-    OPTION_VARIANT,
-    OPTION_SCENARIO,
-    OPTION_N,
-    OPTION_SET,
-    OPTION_SEED,
-    OPTION_FRAMES,
-    OPTION_FRAME_RANGE,
-    OPTION_LIBRARY,
-    OPTION_TRACE,
-    OPTION_COLUMNS,
-    OPTION_ADD,
-    OPTION_CFLAGS,
-    OPTION_TOOLCHAIN,
-    OPTION_TOLERANCE,
-    OPTION_BASELINE,
-    OPTION_CROSSOVER,
-    OPTION_BUDGET,
-    OPTION_PRESET,
-    OPTION_FRAME_LIMIT,
-    OPTION_ISA,
-    OPTION_CPU,
-    OPTION_TOPOLOGY,
-    OPTION_CACHES,
-    OPTION_TLB,
-    OPTION_OUTPUT,
-    OPTION_INTO,
-    OPTION_RESUME,
-    OPTION_FORMAT,
-    OPTION_FAIL_ON_REGRESSION,
-    OPTION_FAIL_ON_MISSES,
-    OPTION_FAIL_ON_VANISHED,
-    OPTION_EMIT,
-    OPTION_CPP,
-    OPTION_TABLES,
-    OPTION_NO_SUMMARY,
-    OPTION_JSON,
-    OPTION_HELP,
-    OPTION_COUNT
-};
 
 /* Has a bit for each option. */
 typedef uint64_t option_set;
@@ -88,7 +48,5 @@ bool check_no_operands(const struct options *options, const char *command, struc
 
 /* The operands and the `wanted` options as arguments again; none may be a switch. Free `items`. */
 struct names options_spell(const struct options *options, option_set wanted, bool with_folders);
-
-void options_print_help(option_set allowed);
 
 #endif

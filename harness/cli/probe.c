@@ -34,7 +34,8 @@ static bool open_this_machine(struct session *session, const struct options *opt
         measure_effective_cache(&session->environment);
     }
     return session->environment.topology.is_this_machine ||
-           FAIL(failure, "probe measures this machine, and the topology is another's");
+           FAIL(failure,
+                "probe measures this machine, so it cannot use the topology of another machine");
 }
 
 static enum exit_status probe(struct options *options, struct failure *failure) {
@@ -54,5 +55,12 @@ static enum exit_status probe(struct options *options, struct failure *failure) 
 }
 
 const struct command probe_command = {
-    "probe", "[OPTION...]", "Measure this machine's latency and bandwidth by working-set size",
-    PROBE_SELECTORS | ONLY(OPTION_OUTPUT) | ONLY(OPTION_INTO), probe};
+    "probe",
+    {.group = GROUP_MACHINE,
+     .usage = "[OPTION...]",
+     .summary = "Measure the latency and bandwidth of each cache level",
+     .example = "cacheduel probe --into particles.json",
+     .page = "cache-model.md"},
+    PROBE_SELECTORS | ONLY(OPTION_OUTPUT) | ONLY(OPTION_INTO),
+    probe,
+};

@@ -7,7 +7,7 @@
 #include "platform/streams.h"
 #include "profile/event_reader.h"
 #include "profile/profile_figures.h"
-#include "results/warning.h"
+#include "profile/profile_warnings.h"
 
 #include <inttypes.h>
 
@@ -18,6 +18,7 @@ struct profiler {
     struct checkpoint checkpoint;
     struct geometry geometry;
     uint64_t first_frame, last_frame;
+    bool has_chosen_frames;
     struct profiled_program program;
     const char *name; /* of the program */
 };
@@ -35,6 +36,7 @@ static bool parse_frames(struct profiler *profiler, const char *text, struct fai
             "Frames count from 1, after the first CD_FRAME",
             text);
     }
+    profiler->has_chosen_frames = text != NULL;
     profiler->first_frame = (uint64_t)from;
     profiler->last_frame = (uint64_t)to;
     return true;
@@ -44,14 +46,15 @@ static bool check_request(const struct options *options, struct failure *failure
     const struct names *folders = &options->given[OPTION_LIBRARY];
     for (size_t i = 0; i < folders->count; i++) {
         if (file_kind_of(folders->items[i]) != FILE_SPECIAL) {
-            return FAIL(failure, "--library takes a folder, and %s is none", folders->items[i]);
+            return FAIL(failure, "--library takes a folder, but %s is not a folder",
+                        folders->items[i]);
         }
     }
     return (options->operands.count > 0 ||
             FAIL(failure, "profile takes a program and its arguments, as in: cacheduel profile -- "
                           "./game --level 3")) &&
            (!text_equal(option_value(options, OPTION_OUTPUT), "-") ||
-            FAIL(failure, "standard output is the program's own, so -o needs a file"));
+            FAIL(failure, "the program keeps standard output for itself, so -o needs a file"));
 }
 
 static bool choose_caches(struct profiler *profiler, struct failure *failure) {
@@ -59,47 +62,24 @@ static bool choose_caches(struct profiler *profiler, struct failure *failure) {
                                     NULL, failure);
     for (size_t i = 0; is_known && i < profiler->geometry.level_count; i++) {
         if (profiler->geometry.levels[i].ways > MOST_WAYS) {
-            return FAIL(
-                failure,
-                "profile simulates up to %d ways, and L%u has %zu; give others with --caches",
-                MOST_WAYS, profiler->geometry.levels[i].level, profiler->geometry.levels[i].ways);
+            return FAIL(failure,
+                        "profile simulates up to %d ways, and L%u has %zu; describe other caches "
+                        "with --caches",
+                        MOST_WAYS, profiler->geometry.levels[i].level,
+                        profiler->geometry.levels[i].ways);
         }
     }
-    return is_known &&
-           (shape_lines(profiler->geometry.levels) <= MOST_INNER_LINES ||
-            FAIL(failure,
-                 "profile simulates up to %d lines in the first cache; give others with --caches",
-                 MOST_INNER_LINES));
+    return is_known && (shape_lines(profiler->geometry.levels) <= MOST_INNER_LINES ||
+                        FAIL(failure,
+                             "profile simulates up to %d lines in the first cache; describe other "
+                             "caches with --caches",
+                             MOST_INNER_LINES));
 }
 
-static void warn(struct profiler *profiler, enum warning_code kind, const char *text) {
+static void warn(struct profiler *profiler, struct warning warning) {
     struct results *results = &profiler->checkpoint.results;
-    struct warning warning = warning_with_text(kind, text);
     *LIST_APPEND(&results->arena, results->warnings) =
         arena_text(&results->arena, warning_message(&warning).text);
-}
-
-static void add_warnings(struct profiler *profiler, const struct simulator *simulator) {
-    const struct event_channel *channel = profiler->program.channel;
-    if (channel->saw_other_process) {
-        warn(profiler, WARNING_OTHER_PROCESSES, simulator->code.modules.items->name);
-    }
-    if (channel->saw_other_version) {
-        warn(profiler, WARNING_OTHER_RUNTIME, profiler->name);
-    }
-    if (channel->saw_too_many_threads || simulator->cores.count == CORE_LIMIT) {
-        warn(profiler, WARNING_MANY_THREADS, profiler->name);
-    }
-    bool may_be_optimized = false;
-    FOR_EACH(module, simulator->code.modules) {
-        may_be_optimized |= !module->debug || was_optimized(module->debug);
-        if (!module->debug) {
-            warn(profiler, WARNING_STRIPPED, module->name);
-        }
-    }
-    if (!may_be_optimized) {
-        warn(profiler, WARNING_NOT_OPTIMIZED, profiler->name);
-    }
 }
 
 static bool explain_empty_profile(const struct profiler *profiler,
@@ -109,8 +89,8 @@ static bool explain_empty_profile(const struct profiler *profiler,
         return FAIL(
             failure,
             "%s was %s, so there is no profile. Build it with `cacheduel cc` or `cacheduel c++` in "
-            "place of the compiler, as in: make clean && make CC='cacheduel cc' CXX='cacheduel "
-            "c++'",
+            "place of the compiler, in a fresh build folder: make CC='cacheduel cc' CXX='cacheduel "
+            "c++', or CC='cacheduel cc' CXX='cacheduel c++' cmake -B traced",
             profiler->name,
             channel->saw_other_version ? "built by another version of cacheduel"
                                        : "not built for `profile`");
@@ -152,19 +132,32 @@ static bool describe_run(struct profiler *profiler, struct simulator *simulator,
     profile->frames = frame > 0 ? simulator->tallies.counted_frames : 0;
     profile->first_frame = frame > 0 ? profiler->first_frame : 0;
     if (is_cut_short) {
-        warn(profiler, WARNING_PARTIAL_FRAME, profiler->name);
+        warn(profiler, warning_with_text(WARNING_PARTIAL_FRAME, profiler->name));
     }
-    add_warnings(profiler, simulator);
+    if (frame == 0 && profiler->has_chosen_frames) {
+        warn(profiler, warning_with_text(WARNING_NO_FRAMES, profiler->name));
+    }
+    warning_list warnings =
+        find_profile_warnings(profile, simulator, program->channel, &results->arena);
+    FOR_EACH(warning, warnings) {
+        warn(profiler, *warning);
+    }
     results->profile = profile;
     results->complete = true;
     return true;
+}
+
+static void say_frames_are_done(void) {
+    fputs("cacheduel: the chosen frames are traced. The profile follows when the program ends, and "
+          "you can end it with Ctrl-C.\n",
+          stderr);
 }
 
 static enum exit_status run_program(struct profiler *profiler, const struct options *options,
                                     struct failure *failure) {
     struct simulator *simulator = must_allocate(1, sizeof *simulator);
     simulator_start(simulator, &profiler->geometry, &options->given[OPTION_LIBRARY]);
-    read_events(simulator, &profiler->program);
+    read_events(simulator, &profiler->program, say_frames_are_done);
     bool has_profile = describe_run(profiler, simulator, failure);
     simulator_free(simulator);
     free(simulator);
@@ -227,9 +220,15 @@ static enum exit_status profile(struct options *options, struct failure *failure
 
 const struct command profile_command = {
     "profile",
-    "[OPTION...] -- PROGRAM [ARGUMENT...]",
-    "Find the cache misses of a whole program, by line and by field",
+    {.group = GROUP_OWN_CODE,
+     .usage = "[OPTION...] -- PROGRAM [ARGUMENT...]",
+     .summary = "Find the cache misses of a whole program, by line and by field",
+     .details = "First build the program with `cacheduel cc` or `cacheduel c++`. The caches are "
+                "simulated. The tables go to standard error, and the exit status is the program's.",
+     .example = "cacheduel profile --frames 60 -- ./game --level 3",
+     .page = "your-program.md"},
     ONLY(OPTION_FRAME_RANGE) | ONLY(OPTION_LIBRARY) | ONLY(OPTION_TOPOLOGY) | ONLY(OPTION_CACHES) |
         ONLY(OPTION_OUTPUT) | ONLY(OPTION_NO_SUMMARY),
     profile,
-    OPTIONS_FIRST};
+    OPTIONS_FIRST,
+};

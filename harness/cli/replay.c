@@ -60,7 +60,14 @@ static enum exit_status replay(struct options *options, struct failure *failure)
 }
 
 const struct command replay_command = {
-    "replay", "PATTERN --trace FILE [OPTION...]", "Print one variant's answers for a trace, as CSV",
+    "replay",
+    {.group = GROUP_RACING,
+     .usage = "PATTERN --trace FILE [OPTION...]",
+     .summary = "Print one variant's answers for a trace from your game, as CSV",
+     .details = "Use it to check that the trace is read as you meant it.",
+     .example = "cacheduel replay collision --trace examples/skirmish.csv",
+     .page = "your-trace.md"},
     ONLY(OPTION_TRACE) | ONLY(OPTION_COLUMNS) | ONLY(OPTION_ADD) | ONLY(OPTION_CFLAGS) |
         ONLY(OPTION_VARIANT) | ONLY(OPTION_SET) | ONLY(OPTION_SEED) | ONLY(OPTION_ISA),
-    replay};
+    replay,
+};

@@ -41,5 +41,14 @@ static enum exit_status report(struct options *options, struct failure *failure)
 }
 
 const struct command report_command = {
-    "report", "FILE... -o DIR", "Chart results files, as DIR/index.html with PNG and SVG charts",
-    ONLY(OPTION_OUTPUT) | ONLY(OPTION_BUDGET), report};
+    "report",
+    {.group = GROUP_RESULTS,
+     .usage = "FILE... -o DIR",
+     .summary = "Write a web page with charts",
+     .details = "The page is DIR/index.html, and the charts are also in DIR/charts. Files from "
+                "several machines are compared side by side.",
+     .example = "cacheduel report particles.json -o particles-report",
+     .page = "report.md"},
+    ONLY(OPTION_OUTPUT) | ONLY(OPTION_BUDGET),
+    report,
+};

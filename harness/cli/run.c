@@ -190,5 +190,14 @@ static enum exit_status run(struct options *options, struct failure *failure) {
 }
 
 const struct command run_command = {
-    "run", "[PATTERN...] [OPTION...]",
-    "Verify and time variants, write results, and end with a summary", RUN_OPTIONS, run};
+    "run",
+    {.group = GROUP_RACING,
+     .usage = "[PATTERN...] [OPTION...]",
+     .summary = "Verify and time the variants, and print a summary",
+     .details = "The results go to a file. If you name no pattern, cacheduel takes all patterns, "
+                "or with --add the patterns that the added files belong to.",
+     .example = "cacheduel run particles --n 100k --set active=0.1,0.5,0.9",
+     .page = "running.md"},
+    RUN_OPTIONS,
+    run,
+};

@@ -52,7 +52,7 @@ bool session_open(struct session *session, const struct options *options, enum p
     const char *recording = option_value(options, OPTION_TRACE);
     const char *columns = option_value(options, OPTION_COLUMNS);
     if (columns && !recording) {
-        return FAIL(failure, "--columns goes with --trace");
+        return FAIL(failure, "--columns needs --trace");
     }
     if (!session_open_machine(session, options, failure) ||
         !add_user_files(&session->plan, options, failure) ||

@@ -19,7 +19,7 @@ static void save_starter(const struct layout_starter *starter, const char *neigh
     }
     struct message command = {"cacheduel layout"};
     text_append_argument(command.text, sizeof command.text, path.text);
-    printf(exists ? "\n%s exists, and is left as it is. To race its layouts: %s --n %zu\n"
+    printf(exists ? "\n%s already exists, and was not changed. To race its layouts: %s --n %zu\n"
                   : "\nWrote the starter %s. To race its layouts: %s --n %zu\n",
            path.text, command.text, starter->items);
 }

@@ -8,20 +8,14 @@
 
 static void print_origin(const struct results *results, const char *path, bool is_first) {
     struct message origin = {{0}};
-    text_append(origin.text, sizeof origin.text, "%s: %s, %s", path,
-                text_or(results->machine.cpu, "an unknown processor"),
-                text_or(results->build.compiler, "an unknown compiler"));
+    text_append(origin.text, sizeof origin.text, "%s: %s", path,
+                text_or(results->machine.cpu, "an unknown processor"));
+    if (!results->profile) {
+        text_append(origin.text, sizeof origin.text, ", %s",
+                    text_or(results->build.compiler, "an unknown compiler"));
+    }
     text_make_printable(origin.text);
     printf("%s%s\n", is_first ? "" : "\n", origin.text);
-}
-
-static void repeat_warnings(const text_list *warnings) {
-    FOR_EACH(warning, *warnings) {
-        struct message printable = {{0}};
-        text_append(printable.text, sizeof printable.text, "%s", text_or(*warning, "?"));
-        text_make_printable(printable.text);
-        fprintf(stderr, "Warning: %s.\n", printable.text);
-    }
 }
 
 /* A verdict on a trace is only as good as its reading. */
@@ -65,5 +59,12 @@ static enum exit_status summarize(struct options *options, struct failure *failu
 }
 
 const struct command summary_command = {
-    "summary", "FILE...", "Print the answer to each pattern's question, from results files", 0,
-    summarize};
+    "summary",
+    {.group = GROUP_RESULTS,
+     .usage = "FILE...",
+     .summary = "Print the summary of a run or a profile again",
+     .example = "cacheduel summary particles.json",
+     .page = "running.md"},
+    0,
+    summarize,
+};

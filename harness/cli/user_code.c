@@ -15,8 +15,9 @@ static struct compile_options options_for(const struct plan *plan, size_t toolch
 bool add_user_files(struct plan *plan, const struct options *options, struct failure *failure) {
     const struct names *files = &options->given[OPTION_ADD];
     if (files->count == 0 && option_value(options, OPTION_CFLAGS)) {
-        return FAIL(failure, "--cflags goes with --add; to build our variants with other flags, "
-                             "use --toolchain");
+        return FAIL(failure,
+                    "--cflags needs --add; to build the built-in variants with other flags, "
+                    "use --toolchain");
     }
     bool added = parse_toolchains(&plan->toolchains, &options->given[OPTION_TOOLCHAIN],
                                   catalog_arena(), failure);

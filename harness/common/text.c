@@ -195,7 +195,7 @@ bool parse_count(const char *text, double *count) {
     return whole && *count >= 0;
 }
 
-bool text_equal_ignoring_case(const char *text, const char *lower_case) {
+static bool text_equal_ignoring_case(const char *text, const char *lower_case) {
     while (*text && tolower((unsigned char)*text) == (unsigned char)*lower_case) {
         text++;
         lower_case++;

@@ -49,8 +49,6 @@ char *text_split(char **rest, char separator);
 /* Whether neither is NULL, and they are equal. */
 bool text_equal(const char *a, const char *b);
 
-bool text_equal_ignoring_case(const char *text, const char *lower_case);
-
 /* Takes NULL for the empty text. */
 bool text_differs(const char *a, const char *b);
 

@@ -200,9 +200,9 @@ bool columns_by_heading(size_t columns[ROLE_COUNT], const struct cells *header,
                            role_names[role], best + 1, CELL_TEXT(header->at[best]), rival + 1,
                            CELL_TEXT(header->at[rival]));
         } else if (certain && best == NO_COLUMN && wish.text) {
-            certain = FAIL(failure, "no free column has the heading '%.*s'", CELL_TEXT(wish));
+            certain = FAIL(failure, "no unused column has the heading '%.*s'", CELL_TEXT(wish));
         } else if (certain && best == NO_COLUMN && role != ROLE_Z) {
-            certain = FAIL(failure, "no heading is known as %s", role_names[role]);
+            certain = FAIL(failure, "no heading was recognised as %s", role_names[role]);
         }
     }
     return certain || advise(columns, guessed, header, wishes, failure);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #define SIGNATURE(offset, bytes) offset, bytes, sizeof(bytes) - 1
-#define PACKED_BY(program) "it is packed with " program "; unpack it with `" program " -dk`"
+#define PACKED_BY(program) "it is compressed with " program "; unpack it with `" program " -dk`"
 
 static const struct {
     size_t offset;

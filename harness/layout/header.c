@@ -20,9 +20,10 @@ bool check_header_path(const char *path, struct failure *failure) {
     bool is_foreign = text && !strstr(text, SIGNATURE);
     free(text);
     if (is_foreign) {
-        return FAIL(failure,
-                    "%s exists and is not from --emit, so it is left as it is; name a new file",
-                    path);
+        return FAIL(
+            failure,
+            "%s already exists and is not from --emit, so it was not changed; name a new file",
+            path);
     }
     return file_can_replace(path, failure);
 }
@@ -114,11 +115,23 @@ static void write_checks(struct code *code, const struct storage_writer *writer,
     const struct item *item = writer->item;
     const char *name = included_struct(writer), *prefix = writer->types.prefix;
     if (!name) {
+        write_code(code,
+                   "#ifdef __cplusplus\n"
+                   "template <class Item> static inline Item *%s_checked(Item *item) {\n"
+                   "    static_assert(sizeof(Item) == %zu, \"the struct has changed, so emit this "
+                   "header again\");\n"
+                   "    static_assert(std::is_trivially_destructible<Item>::value && "
+                   "!std::is_polymorphic<Item>::value,\n"
+                   "                  \"store and load copy plain bytes, which would break this "
+                   "struct; copy by field\");\n"
+                   "    return item;\n}\n"
+                   "#define %s_CHECKED(item) %s_checked(item)\n#else\n",
+                   prefix, item->root.bytes, guard, prefix);
         write_code(
             code,
             "/* An error here means that the struct has changed, or is another one. */\n"
             "#define %s_CHECKED(item) ((void)sizeof(char[sizeof *(item) == %zu ? 1 : -1]), "
-            "(item))\n"
+            "(item))\n#endif\n"
             "#define %s_store(layout, i, ...) %s_store(layout, i, %s_CHECKED((__VA_ARGS__)))\n"
             "#define %s_load(layout, i, ...) %s_load(layout, i, %s_CHECKED((__VA_ARGS__)))\n\n",
             guard, item->root.bytes, prefix, prefix, guard, prefix, prefix, guard);
@@ -168,7 +181,9 @@ static void write_header(struct code *code, const struct study *study,
                "#include <string.h>\n%s\n",
                guard, guard, included_struct(&writer) ? "#include <assert.h>\n" : "",
                strstr(code_text(&body), "alignas(") ? "#include <stdalign.h>\n" : "",
-               strstr(code_text(&body), "std::") ? "#include <type_traits>\n" : "");
+               strstr(code_text(&body), "std::")
+                   ? "#ifdef __cplusplus\n#include <type_traits>\n#endif\n"
+                   : "");
     if (writer.types.uses_game_types) {
         write_game_includes(code, study, path, arena);
     }

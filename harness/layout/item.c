@@ -139,7 +139,7 @@ static bool check_struct(struct item *item, bool has_destructor, struct arena *a
         return FAIL(failure, "%s",
                     record->kind == DEBUG_UNION
                         ? "it is a union, whose members share their bytes"
-                        : "CD_STRUCT must be a struct, and no pointer, array or number");
+                        : "CD_STRUCT must be a struct, not a pointer, an array or a number");
     }
     if (record->has_virtuals) {
         return FAIL(failure, "it has virtual functions or a virtual base, which need the whole "

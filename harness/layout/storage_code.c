@@ -131,6 +131,7 @@ static void write_allocation(struct code *code, struct storage_writer *writer) {
     }
     write_code(
         code,
+        "    memset(layout, 0, sizeof *layout);\n"
         "    layout->memory = count < (size_t)-1 / %zu ? calloc(bytes, 1) : 0;\n"
         "    layout->count = layout->memory ? count : 0;\n"
         "    if (!layout->memory) {\n        return 0;\n    }\n"

@@ -53,10 +53,10 @@ static bool add_system(struct systems_file *file, const char *function, size_t t
         }
     }
     if (strstr(" n heap cache threads " FIRST_PHASE " ", arena_format(arena, " %s ", name))) {
-        return FAIL(
-            failure,
-            "%s is the name of a parameter or phase that every duel has; give the system another",
-            name);
+        return FAIL(failure,
+                    "%s is the name of a parameter or phase that every duel has; give the system "
+                    "another name",
+                    name);
     }
     *LIST_APPEND(arena, file->systems) = (struct system){name, function, token, picks};
     return check_identifier("system", name, failure);
@@ -68,7 +68,7 @@ static bool add_grouping(struct systems_file *file, const char *name, size_t ind
     const struct token *text = &file->tokens.items[size_min(index + 4, file->tokens.count - 1)];
     *LIST_APPEND(arena, file->groupings) = (struct own_grouping){name, token_text(text, arena)};
     return file->groupings.count <= GROUPING_LIMIT ||
-           FAIL(failure, "a file can have at most %d of CD_GROUPING", GROUPING_LIMIT);
+           FAIL(failure, "a file can have at most %d CD_GROUPING lines", GROUPING_LIMIT);
 }
 
 /* The macros of layout.h and duel.h make names that start with cd_. */

@@ -118,10 +118,6 @@ bool token_is(const struct token *token, const char *text) {
     return token->length == strlen(text) && memcmp(token->text, text, token->length) == 0;
 }
 
-bool token_is_name(const struct token *token) {
-    return is_name_character(*token->text) && !isdigit((unsigned char)*token->text);
-}
-
 const char *token_text(const struct token *token, struct arena *arena) {
     return arena_format(arena, "%.*s", (int)token->length, token->text);
 }

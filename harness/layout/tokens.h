@@ -21,7 +21,6 @@ typedef LIST_OF(struct token) token_list;
 token_list tokenize(const char *text, struct arena *arena);
 
 bool token_is(const struct token *token, const char *text);
-bool token_is_name(const struct token *token);
 const char *token_text(const struct token *token, struct arena *arena);
 
 /* The index of the token that closes the first `{` from `start` on, or else of the last token. */

@@ -6,8 +6,6 @@
 #include "machine/environment.h"
 #include "results/warning.h"
 
-typedef LIST_OF(struct warning) warning_list;
-
 /* The environment must have been tried out. The preset is the one that will choose the sizes. */
 warning_list find_diagnostics(const struct environment *environment, const char *preset_name,
                               size_t largest_working_set, struct arena *arena);

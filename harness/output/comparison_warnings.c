@@ -73,10 +73,11 @@ static void warn_of_default_sizes(const struct results *old, const struct result
     size_t before = last_cache_bytes(&old->machine);
     size_t after = last_cache_bytes(&fresh->machine);
     if (before && after && before != after) {
-        fprintf(stderr,
-                "Warning: default sizes went by a last cache of %s, then %s. To compare every "
-                "duel, give both runs the same --n or --caches.\n",
-                format_bytes((double)before).text, format_bytes((double)after).text);
+        fprintf(
+            stderr,
+            "Warning: default sizes were based on a last cache of %s, then %s. To compare every "
+            "duel, give both runs the same --n or --caches.\n",
+            format_bytes((double)before).text, format_bytes((double)after).text);
     }
 }
 
@@ -123,7 +124,8 @@ static void warn_of_builds(const struct results *old, const struct results *fres
 void warn_of_differences(const struct results *old, const struct results *fresh) {
     enum machine_difference difference = machine_difference(&old->machine, &fresh->machine);
     if (difference != SAME_MACHINE) {
-        fprintf(stderr, "Warning: the machines differ in %s, so a change may be theirs.\n",
+        fprintf(stderr,
+                "Warning: the machines differ in %s, so a change may come from the machine.\n",
                 machine_difference_name(difference));
     }
     warn_of_setting("isa", old->machine.isa, fresh->machine.isa);

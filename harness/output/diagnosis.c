@@ -57,9 +57,9 @@ void print_diagnosis(const struct environment *environment, const warning_list *
                works ? environment->counters.events[i].name : "");
     }
     printf("\n%s\n", warnings->count ? "Limits and noise"
-                                     : "Nothing was found that limits or disturbs measuring.");
+                                     : "Nothing was found that limits or disturbs measurements.");
     FOR_EACH(warning, *warnings) {
-        printf("  %s: %s\n    cure: %s\n", warning_is_serious(warning) ? "warning" : "note",
+        printf("  %s: %s\n    fix: %s\n", warning_is_serious(warning) ? "warning" : "note",
                warning_cause(warning).text, warning_cure(warning).text);
     }
 }

@@ -44,7 +44,10 @@ static void say_unused_fields(struct wording *wording, const struct finding *fin
 static void say_memory(struct sentence *words, const struct allocation_row *allocation) {
     const char *name = text_or(allocation->name, "?");
     if (allocation->site.file) {
-        SAY(words, "%s from %s", text_or(allocation->type, "Memory"), name);
+        const char *type = text_or(allocation->type, "Memory");
+        bool is_map = text_starts_with(type, "std::pair<") && allocation->blocks > 1 &&
+                      strstr(type, " const, ");
+        SAY(words, "%s from %s", is_map ? "The entries of the map" : type, name);
     } else {
         SAY(words, "%s%s", allocation->kind == MEMORY_GLOBAL ? "" : "Data in ", name);
     }
@@ -55,7 +58,7 @@ static void say_scattered_objects(struct wording *wording,
     say_memory(&wording->headline, allocation);
     SAY(&wording->headline, ": %s separate blocks are visited out of their order in memory.",
         format_count((double)allocation->blocks).text);
-    SAY(&wording->detail, "No prefetcher foresees these misses, of which most are in ");
+    SAY(&wording->detail, "The processor cannot prefetch them. Most of these misses are in ");
     say_place(&wording->detail, &allocation->hottest);
     SAY(&wording->detail, ". Keep the objects in one array, in the order in which they are "
                           "visited, or in a flat container.");
@@ -65,10 +68,11 @@ static void say_skipped_bytes(struct wording *wording, const struct allocation_r
     say_memory(&wording->headline, allocation);
     SAY(&wording->headline, ": %s of the bytes that are fetched are used.",
         format_share(allocation->traffic.line_use).text);
-    SAY(&wording->detail, "The code skips through it, most of all in ");
+    SAY(&wording->detail, "The code skips most of each cache line, above all in ");
     say_place(&wording->detail, &allocation->hottest);
     SAY(&wording->detail,
-        ". Visit it in the order of its memory, or store together what is used together.%s",
+        ". Visit it in the order of its memory, for example by swapping nested loops, or store "
+        "together what is used together.%s",
         allocation->type ? "" : " If it holds structs, CD_WATCH shows which fields are used.");
 }
 
@@ -122,7 +126,8 @@ worded_finding_list describe_findings(const struct profile_result *profile, stru
     }
     if (worded.count == 0) {
         *LIST_APPEND(arena, worded) = (struct worded_finding){
-            "No finding.",
+            profile->untraced.function_count > 0 ? "No finding in the code that was traced."
+                                                 : "No finding.",
             misses_are_rare(profile)
                 ? "Misses are too rare to matter much in the code that was traced."
                 : "No single change of layout would save much. To have fewer misses, touch "

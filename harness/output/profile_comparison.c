@@ -9,6 +9,9 @@
 /* Of all the misses at that level. A smaller change in a part is of no account. */
 #define LEAST_PART 0.005
 #define FEW_MISSES 4.0
+/* The misses from sharing differ from run to run, so only a large change counts. */
+#define LEAST_SHARING_FACTOR 4.0
+#define LEAST_SHARING_MISSES 32.0
 
 struct comparing {
     const struct profile_result *old, *fresh;
@@ -30,8 +33,24 @@ static void start_line(const struct compared_part *part) {
     printf("  %s: ", words.text);
 }
 
+/* Such misses are costly, and may be too few to show among the others. True for a regression. */
+static bool compare_sharing(struct comparing *comparing, const struct compared_part *part) {
+    double old = fmax(part->old->coherence_misses, 0),
+           fresh = fmax(part->fresh->coherence_misses, 0);
+    if (fmax(old, fresh) < fmax(LEAST_SHARING_MISSES, LEAST_SHARING_FACTOR * fmin(old, fresh))) {
+        return false;
+    }
+    bool fails = part->is_gated && isfinite(comparing->gates.miss_ratio) &&
+                 fresh > old * comparing->gates.miss_ratio;
+    start_line(part);
+    printf("misses from sharing between threads went from %s to %s%s\n", format_amount(old).text,
+           format_amount(fresh).text, fails ? "  REGRESSION" : "");
+    comparing->changes++;
+    return fails;
+}
+
 static void compare_part(struct comparing *comparing, struct compared_part part) {
-    bool is_regression = false;
+    bool is_regression = compare_sharing(comparing, &part);
     for (size_t i = 0; i < comparing->old->levels.count; i++) {
         double old = count_at(&part.old->misses, i), fresh = count_at(&part.fresh->misses, i);
         double all = count_at(&comparing->old->traffic.misses, i);
@@ -115,6 +134,7 @@ struct comparison_totals print_profile_comparison(const struct profile_result *o
     compare_rows(&comparing, "function", &old->functions, &fresh->functions);
     puts(comparing.changes ? "\nAll misses are simulated."
                            : "\nThe simulated misses are the same, to within 1%.");
+    puts("A change in a zone or function is left out if it is under 0.5% of the program's misses.");
     fflush(stdout);
     if (old->frames != fresh->frames || old->first_frame != fresh->first_frame) {
         fputs("Warning: the profiles are of different frames.\n", stderr);

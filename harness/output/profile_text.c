@@ -1,9 +1,12 @@
 #include "output/profile_text.h"
 
 #include "common/storage.h"
+#include "stats/miss_cost.h"
 
 #include <math.h>
 #include <string.h>
+
+#define NOTABLE_COST 0.03
 
 struct word format_amount(double count) {
     if (!isfinite(count)) {
@@ -86,11 +89,10 @@ struct sentence describe_profile_totals(const struct profile_result *profile) {
 }
 
 struct sentence explain_profile_columns(void) {
-    return (struct sentence){"Cost is a share of the time that all misses are estimated to take. "
-                             "Line use is the share of "
-                             "the fetched bytes that is used before they leave the first cache. "
-                             "The working set is all the "
-                             "cache lines that are touched."};
+    return (struct sentence){
+        "Cost is the row's share of the estimated time of all misses. Line use is the share of the "
+        "fetched bytes that is used before they leave the first cache. The working set is the size "
+        "of all the cache lines that are touched."};
 }
 
 struct sentence describe_sharing(const struct sharing_row *sharing,
@@ -128,12 +130,9 @@ static struct sentence describe_untraced(const struct untraced_code *untraced) {
     }
     SAY(&words, " (apart from memcpy, memmove, memset and locks).");
     if (untraced->function_count > 0) {
-        SAY(&words, " Nor %s that `cacheduel cc` did not compile%s",
-            untraced->function_count == 1
-                ? "is one function"
-                : format_word("are %s functions",
-                              format_count((double)untraced->function_count).text)
-                      .text,
+        SAY(&words, " Also not traced: %s function%s that `cacheduel cc` did not compile%s",
+            format_count((double)untraced->function_count).text,
+            untraced->function_count == 1 ? "" : "s",
             untraced->function_count > untraced->functions.count ? ", such as " : ": ");
         say_list(&words, &untraced->functions, " and ");
         SAY(&words, ".");
@@ -151,8 +150,9 @@ text_list describe_coverage(const struct profile_result *profile, struct arena *
         SAY(&words, "%s of the %s misses are in memory without a known type.",
             format_share(profile->untyped_share).text, level_name(profile, 0).text);
         FOR_EACH(allocation, profile->allocations) {
-            if (profile->untyped_share > 0.05 && !allocation->type && allocation->site.file) {
-                SAY(&words, " CD_WATCH gives a block one; start with that from %s.",
+            if (!allocation->type && allocation->site.file &&
+                share_of_cost(&allocation->traffic, profile) > NOTABLE_COST) {
+                SAY(&words, " CD_WATCH gives a block a type; start with the block from %s.",
                     text_or(allocation->name, "?"));
                 break;
             }

@@ -120,6 +120,14 @@ void print_misses(const struct probe_result *probe, const struct duel_result *an
     end_table(&table);
 }
 
+void print_miss_legend(void) {
+    print_wrapped("Of the L1 misses, scattered ones cannot be prefetched, chained ones each wait "
+                  "for the one before, and conflict misses would not happen in a fully associative "
+                  "cache. Line use is the share of the fetched bytes that is used. Instructions "
+                  "and mispredicts are for each item.",
+                  0);
+}
+
 void print_probe(const struct probe_result *probe) {
     struct table table;
     make_probe_table(&table, probe);

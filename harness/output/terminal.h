@@ -10,6 +10,7 @@ void print_table(const struct table *table);
 void print_timings(const struct duel_result *duel);
 /* With the causes. The probe may be NULL. */
 void print_misses(const struct probe_result *probe, const struct duel_result *analyzed);
+void print_miss_legend(void);
 void print_probe(const struct probe_result *probe);
 
 /* The conclusions must be drawn. */

@@ -50,7 +50,7 @@ static void say_gain(struct sentence *sentence, const struct duel_result *duel) 
     if (payoff_in(duel) == PAYS) {
         SAY(sentence, "it gains %s", format_factor(gain_in(duel).estimate).text);
     } else {
-        SAY(sentence, "no gain is shown");
+        SAY(sentence, "it has no measurable gain");
     }
 }
 
@@ -61,7 +61,7 @@ struct sentence describe_threshold(const struct threshold *threshold,
     const char *parameter = series->parameter;
     const struct duel_result *start = &results->duels.items[series->duels.items[0]];
     if (isnan(threshold->pays)) {
-        SAY(&sentence, "The textbook cure is not shown to pay here.");
+        SAY(&sentence, "The textbook cure is not measurably faster here.");
         return sentence;
     }
     const struct duel_result *last = start;

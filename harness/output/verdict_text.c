@@ -8,9 +8,9 @@
 struct sentence describe_winning_rule(void) {
     struct sentence rule = {{0}};
     SAY(&rule,
-        "A variant wins if it is shown, with 95%% confidence, to lead every rival by over %s. "
-        "Leaders that are shown to be closer than that tie. An interval covers the noise within "
-        "its duel, and not slower changes in the machine.",
+        "A variant wins if it leads every rival by over %s, with 95%% confidence. Variants tie if "
+        "they are closer than that, with the same confidence. A confidence interval covers the "
+        "noise within its duel, but not slower changes in the machine.",
         percent_or_dash(WINNING_RATIO - 1).text);
     return rule;
 }
@@ -83,7 +83,7 @@ static void say_why_undecided(struct sentence *verdict, const struct duel_result
     if (least_lead > WINNING_RATIO) {
         SAY(verdict, ", but the lead varies too much between processes");
     } else if (least_lead > 1) {
-        SAY(verdict, ", and a win takes a sure lead of %s",
+        SAY(verdict, ", and a win needs a confident lead of %s",
             percent_or_dash(WINNING_RATIO - 1).text);
     }
     SAY(verdict, ".");

@@ -90,8 +90,8 @@ bool add_coarse_sweep(struct planner *planner, const struct trial *trial, struct
         const struct preset_sweep *sweep = sweep_to_narrow(planner, trial->scenario->name);
         if (parameter_at(workload, index)->type == PARAMETER_CHOICE) {
             return FAIL(failure,
-                        "%s is a choice, with nothing between its values to narrow; "
-                        "sweep it with --set",
+                        "%s is a choice and not a number, so it has no crossover to find; sweep it "
+                        "with --set",
                         key);
         }
         if (!trial_uses(trial, index)) {

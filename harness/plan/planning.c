@@ -138,7 +138,7 @@ static bool check_lists_have_effect(const struct planner *planner, size_t first,
             idle = !trial_uses(&plan_at(plan, i)->trial, parameter);
         }
         if (idle) {
-            describe_failure(failure, "%s has no effect in scenario %s. It has in:",
+            describe_failure(failure, "%s has no effect in scenario %s. It has an effect in:",
                              parameter_at(planner->workload, parameter)->name,
                              plan_at(plan, first)->trial.scenario->name);
             if (parameter_at(planner->workload, parameter)->needs_recording) {

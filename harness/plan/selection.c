@@ -71,12 +71,13 @@ static bool select_workloads(struct selection *selection, struct failure *failur
         if (!find_pattern(named->count ? named->items[i] : catalog_pattern(i)->name, &workload,
                           failure)) {
             return is_source_file(named->items[i]) &&
-                   FAIL(failure, "%s is a file, and no pattern; write --add %s", named->items[i],
+                   FAIL(failure, "%s is a file, not a pattern; write --add %s", named->items[i],
                         named->items[i]);
         }
         bool suits_recording = !selection->recording || workload->replay_header;
         if (named->count && !suits_recording) {
-            describe_failure(failure, "%s takes no trace. Those that do:", workload->name);
+            describe_failure(failure,
+                             "%s takes no trace. The patterns that do are:", workload->name);
             for (size_t j = 0; catalog_pattern(j); j++) {
                 if (catalog_pattern(j)->replay_header) {
                     text_append(failure->message, MESSAGE_SIZE, " %s", catalog_pattern(j)->name);

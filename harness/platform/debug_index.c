@@ -254,7 +254,9 @@ static void add_if_untraced(const struct debug_file *file, const GElf_Sym *symbo
         char *plain = text_starts_with(name, "_Z") ? __cxa_demangle(name, NULL, NULL, NULL) : NULL;
         const char *shown = text_or(plain, name);
         if (!strstr(shown, "thunk to ")) {
-            *LIST_APPEND(arena, *names) = arena_text(arena, format_word("%s", shown).text);
+            int length = 1 + (int)strcspn(shown + (*shown != 0), "(<"); /* without arguments */
+            *LIST_APPEND(arena, *names) =
+                arena_text(arena, format_word("%.*s", length, shown).text);
         }
         free(plain);
     }

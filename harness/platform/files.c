@@ -10,6 +10,7 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -223,6 +224,13 @@ bool user_cache_file(const char *name, struct path *path) {
     return made;
 }
 
+double file_change_time(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0
+               ? (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec * 1e-9
+               : NAN;
+}
+
 bool newest_file(const char *pattern, char *path, size_t size) {
     glob_t matches;
     if (glob(pattern, 0, NULL, &matches) != 0) {
@@ -230,13 +238,10 @@ bool newest_file(const char *pattern, char *path, size_t size) {
     }
     double newest = -1;
     for (size_t i = 0; i < matches.gl_pathc; i++) {
-        struct stat status;
-        if (stat(matches.gl_pathv[i], &status) == 0) {
-            double changed = (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec * 1e-9;
-            if (changed >= newest) {
-                newest = changed;
-                snprintf(path, size, "%s", matches.gl_pathv[i]);
-            }
+        double changed = file_change_time(matches.gl_pathv[i]);
+        if (changed >= newest) {
+            newest = changed;
+            snprintf(path, size, "%s", matches.gl_pathv[i]);
         }
     }
     globfree(&matches);

@@ -51,6 +51,9 @@ bool make_folders(const char *path, struct failure *failure);
 /* Where this user's cacheduel keeps a file that it can do without. Makes the folder. */
 bool user_cache_file(const char *name, struct path *path);
 
+/* In seconds, or NaN if there is no such file. */
+double file_change_time(const char *path);
+
 /* The most recently changed file that matches a shell pattern. */
 bool newest_file(const char *pattern, char *path, size_t size);
 

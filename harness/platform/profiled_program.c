@@ -59,7 +59,7 @@ bool program_start(struct profiled_program *program, const struct names *words,
                    uint64_t first_frame, uint64_t last_frame, struct failure *failure) {
     struct event_channel *channel = program->channel = open_channel();
     if (!channel) {
-        return FAIL(failure, "cannot make memory to share with the program: %s", strerror(errno));
+        return FAIL(failure, "cannot create shared memory for the program: %s", strerror(errno));
     }
     channel->version = CHANNEL_VERSION;
     channel->profiler = getpid();

@@ -1,6 +1,7 @@
 #include "profile/code_map.h"
 
 #include "platform/allocation_types.h"
+#include "platform/files.h"
 #include "platform/path.h"
 #include "platform/source_lines.h"
 
@@ -45,6 +46,7 @@ void add_module(struct code_map *map, const char *path, struct traced_module mod
     map_free(&map->calls);
     module.name = text_or(arena_text(map->arena, path_basename(path)), "?");
     module.debug = debug_file_open(path, &(struct failure){{0}});
+    module.change_time = file_change_time(path);
     *LIST_APPEND(map->arena, map->modules) = module;
 }
 

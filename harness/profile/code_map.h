@@ -9,6 +9,7 @@ struct traced_module {
     const char *name;
     uint64_t start, end, bias;
     struct debug_file *debug; /* NULL if it has been stripped */
+    double change_time;
 };
 
 /* The user's line that an access is charged to. Equal places are one. */

@@ -13,6 +13,7 @@ enum { FEW_EVENTS = RING_EVENTS / 8 };
 #define SHORT_SLEEP 50e-6
 #define LONG_SLEEP 2e-3
 #define CHECKING_INTERVAL 5e-3
+#define OVERTIME_SECONDS 2.0
 
 struct ring_reader {
     struct simulated_thread thread;
@@ -214,15 +215,21 @@ static void free_rings_of_ended_threads(struct reader *reader) {
     }
 }
 
-void read_events(struct simulator *simulator, struct profiled_program *program) {
+void read_events(struct simulator *simulator, struct profiled_program *program,
+                 void (*on_overtime)(void)) {
     struct reader reader = {simulator, program->channel};
-    double last_check = 0, last_event = 0;
+    double last_check = 0, last_event = 0, last_traced = wall_seconds();
     for (size_t waiting = 1; waiting > 0 || !program->has_ended;) {
         double now = wall_seconds();
         if (now - last_check > CHECKING_INTERVAL) {
             last_check = now;
             program_look_for_end(program);
             free_rings_of_ended_threads(&reader);
+        }
+        last_traced = simulator->tallies.frame <= reader.channel->last_frame ? now : last_traced;
+        if (on_overtime && now - last_traced > OVERTIME_SECONDS && !program->has_ended) {
+            on_overtime();
+            on_overtime = NULL;
         }
         waiting = play_round(&reader);
         last_event = waiting > 0 ? now : last_event;

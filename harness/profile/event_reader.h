@@ -10,7 +10,9 @@
 
 enum { ZONE_LIMIT = 256 };
 
-/* Until the program has ended. The frame that is then under way is left open. */
-void read_events(struct simulator *simulator, struct profiled_program *program);
+/* Until the program has ended. The frame that is then under way is left open. If the program goes
+ * on for a while after the last frame that is traced, `on_overtime` is called once. */
+void read_events(struct simulator *simulator, struct profiled_program *program,
+                 void (*on_overtime)(void));
 
 #endif

@@ -64,8 +64,12 @@ static void write_struct(struct starting *starting, const char *name) {
             write_code(starting->code, "    uint8_t %s[%zu];\n",
                        claim_identifier("padding", &names, starting->arena), field->offset - end);
         }
-        write_code(starting->code, "    %s %s%s;\n", copy->number, copy->name,
+        write_code(starting->code, "    %s %s%s;", copy->number, copy->name,
                    copy->count > 1 ? format_word("[%zu]", copy->count).text : "");
+        bool is_class =
+            strchr(text_or(field->type, ""), '<') || strstr(text_or(field->type, ""), "string");
+        write_code(starting->code, is_class ? " /* the bytes of a %.*s */\n" : "\n",
+                   (int)strcspn(text_or(field->type, ""), "<*"), field->type);
         end = field->offset + field->bytes;
     }
     if (end < type->bytes) {
@@ -150,13 +154,17 @@ bool write_layout_starter(struct layout_starter *starter, const struct type_row 
                                 arena,
                                 .items = (double)type->items,
                                 .passes = 1};
-    write_code(starting.code,
-               "/* A starter for `cacheduel layout`, from a profile.\n *\n"
-               " * The struct has the size and the offsets of yours. Each system uses the fields "
-               "that one of\n"
-               " * your functions does, with made-up arithmetic. For an answer to rely on, include "
-               "your own\n"
-               " * header and put in the functions' real code. */\n#include <stdint.h>\n\n");
+    write_code(
+        starting.code,
+        "/* A starter for `cacheduel layout`, from a profile.\n *\n"
+        " * The struct has the size and the offsets of yours. Each system uses the same fields as "
+        "one of\n"
+        " * your functions, with made-up arithmetic. To choose between close layouts, put in the "
+        "real code.\n"
+        " *\n"
+        " * A field such as a std::string stands here as plain bytes. In your game, keep such "
+        "fields in an\n"
+        " * array of your own: the header of --emit cannot copy them. */\n#include <stdint.h>\n\n");
     write_struct(&starting, name);
     write_code(
         starting.code,

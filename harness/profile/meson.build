@@ -7,6 +7,7 @@ harness_sources += files(
   'layout_starter.c',
   'memory_map.c',
   'profile_figures.c',
+  'profile_warnings.c',
   'sharing_figures.c',
   'simulator.c',
   'source_excerpts.c',

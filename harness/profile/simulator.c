@@ -181,7 +181,7 @@ static void note_lost_line(struct simulator *simulator, struct fighter loser, st
     owners->frame = frame;
     owners->transfers = (uint8_t)size_min(earlier + 1, LEAST_TRANSFERS);
     if (owners->transfers == LEAST_TRANSFERS) {
-        size_t offset = (size_t)__builtin_ctzll(owners->written) << simulator->granule_shift;
+        size_t offset = (size_t)owners->first_written << simulator->granule_shift;
         struct fight_tally *fight =
             fight_tally_for(&simulator->tallies, loser,
                             (struct fighter){owners->writer, owners->writing_core, offset});

@@ -25,12 +25,13 @@ static struct group *group_for(struct tallies *tallies, enum group_kind kind,
                                const struct access_kind *access) {
     const struct code_place *place = access->place;
     uint64_t file = digest_text(0, text_or(place->path, place->file));
+    uint64_t origin = digest_text(access->origin->kind, access->origin->name);
     const uint64_t keys[GROUP_KINDS] = {[BY_FUNCTION] = digest_text(file, place->function),
                                         [BY_SYMBOL] = digest_text(0, place->symbol),
                                         [BY_LINE] = digest_word(file, place->line),
                                         [BY_ZONE] = (uintptr_t)access->zone,
                                         [BY_ORIGIN] =
-                                            digest_text(access->origin->kind, access->origin->name),
+                                            digest_word(origin, (uintptr_t)access->origin->type),
                                         [BY_TYPE] = (uintptr_t)access->type};
     uint64_t key = digest_word(kind, scramble(keys[kind]));
     struct group *group = map_find(&tallies->group_map, key);

@@ -21,6 +21,16 @@
 #define LIST_OR_NULL(element) \
     (const struct type){TYPE_LIST, sizeof(untyped_list), &element, .nullable = true}
 // clang-format on
+
+#define COUNTER_FIELDS(record, array, type)                                                        \
+    RENAMED(record, "cycles", array[COUNTER_CYCLES], type),                                        \
+        RENAMED(record, "instructions", array[COUNTER_INSTRUCTIONS], type),                        \
+        RENAMED(record, "branch_misses", array[COUNTER_BRANCH_MISSES], type),                      \
+        RENAMED(record, "l1d_misses", array[COUNTER_L1D_MISSES], type),                            \
+        RENAMED(record, "llc_misses", array[COUNTER_LLC_MISSES], type),                            \
+        RENAMED(record, "dtlb_misses", array[COUNTER_DTLB_MISSES], type),                          \
+        RENAMED(record, "page_faults", array[COUNTER_PAGE_FAULTS], type)
+_Static_assert(COUNTER_COUNT == 7, "each counter has a field");
 // NOLINTEND(bugprone-macro-parentheses)
 
 static const struct type text = {TYPE_TEXT, sizeof(const char *)};
@@ -31,6 +41,7 @@ static const struct type cpu_number = {TYPE_CPU, sizeof(int)};
 static const struct type flag = {TYPE_FLAG, sizeof(bool)};
 static const struct type flag_or_null = {TYPE_SWITCH, sizeof(enum switch_state)};
 
-extern const struct type cache_model_type, profile_type;
+extern const struct type plan_summary_type, cache_model_type, cache_result_type, probe_result_type,
+    bandwidth_limit_type, sweep_type, threshold_type, budget_type, struct_result_type, profile_type;
 
 #endif

@@ -16,7 +16,8 @@ static const struct {
     [REASON_EXCLUDED] = {KIND_UNAVAILABLE, "{text}"},
     [REASON_INPUT_REFUSED] = {KIND_UNAVAILABLE, "{text}"},
     [REASON_TOO_FEW_CPUS] =
-        {KIND_UNAVAILABLE, "threads={count} needs as many CPUs, and this process may use {limit}"},
+        {KIND_UNAVAILABLE,
+         "threads={count} needs {count} CPUs, but this process may use only {limit}"},
     [REASON_TOO_FEW_THREADS] = {KIND_UNAVAILABLE,
                                 "OpenMP gave fewer than {count} threads; unset OMP_THREAD_LIMIT"},
     [REASON_ISA_RULED_OUT] = {KIND_UNAVAILABLE, "it needs {text}, which --isa rules out"},
@@ -25,8 +26,9 @@ static const struct {
                              "it uses Clang's OpenMP runtime, and this cacheduel pins the threads "
                              "of GCC's; build both with the same compiler"},
     [REASON_CASE_SKIPPED] = {KIND_UNAVAILABLE, "{text}"},
-    [REASON_UNVERIFIED] = {KIND_UNVERIFIED,
-                           "unverified: no other variant can play this size to check it against"},
+    [REASON_UNVERIFIED] =
+        {KIND_UNVERIFIED,
+         "unverified: no other variant can run at this size, so its answers cannot be checked"},
 
     [REASON_EMPTY_FRAME] =
         {KIND_UNTIMED_WORK,
@@ -36,7 +38,7 @@ static const struct {
     [REASON_DEFERRED_WORK] =
         {KIND_UNTIMED_WORK,
          "not ranked: it puts off work until its state is exported, which is not timed. After {n} "
-         "frames, that took {seconds} longer than doing it again"},
+         "frames, the first export took {seconds} longer than a second one"},
     [REASON_RESTLESS_THREADS] =
         {KIND_UNTIMED_WORK, "not ranked: a thread of its own was still running {seconds} after its "
                             "last frame, and would slow its rivals. Have idle threads sleep"},
@@ -45,31 +47,32 @@ static const struct {
                            "being timed. Wake the thread, or wait for it, within the frame"},
     [REASON_UNCHARGED_WORK] =
         {KIND_UNTIMED_WORK,
-         "not ranked: a thread of its own does {seconds} of work for each frame while the "
-         "timer is stopped. Wake the thread, or wait for it, within the frame"},
+         "not ranked: a thread of its own does {seconds} of work for each frame while the timer is "
+         "stopped. Wake the thread, or wait for it, within the frame"},
 
-    [REASON_SLOW_FRAME] = {KIND_TOO_SLOW, "too slow: a frame takes over {seconds} (--frame-limit)"},
+    [REASON_SLOW_FRAME] =
+        {KIND_TOO_SLOW, "too slow: a frame takes over {seconds}; --frame-limit raises that limit"},
     [REASON_SLOW_AT_SMALLER_SIZE] =
-        {KIND_TOO_SLOW, "too slow: a frame took too long at n = {n} already (--frame-limit)"},
-    [REASON_SLOW_TO_CREATE] = {KIND_TOO_SLOW, "too slow to create (--frame-limit)"},
-    [REASON_INPUT_TOO_BIG] = {KIND_TOO_BIG,
-                              "too big: the input alone needs {bytes}, and {memory} is at hand"},
+        {KIND_TOO_SLOW,
+         "too slow: a frame already took too long at n = {n}; --frame-limit raises the limit"},
+    [REASON_SLOW_TO_CREATE] = {KIND_TOO_SLOW, "too slow to create; --frame-limit raises the limit"},
+    [REASON_INPUT_TOO_BIG] =
+        {KIND_TOO_BIG, "too big: the input alone needs {bytes}, and only {memory} is available"},
     [REASON_INPUT_OUT_OF_MEMORY] = {KIND_TOO_BIG, "too big: its input does not fit in memory"},
-    [REASON_HEAP_EXHAUSTED] =
-        {KIND_TOO_BIG,
-         "too big: it needs more than the {bytes} that its input leaves of the {memory} at hand"},
-    [REASON_MALLOC_EXHAUSTED] =
-        {KIND_TOO_BIG,
-         "too big: a block of {bytes} that it allocated {step} took it past the {memory} at hand"},
+    [REASON_HEAP_EXHAUSTED] = {KIND_TOO_BIG, "too big: it needs over {bytes}, which is what its "
+                                             "input leaves of the {memory} available"},
+    [REASON_MALLOC_EXHAUSTED] = {KIND_TOO_BIG, "too big: a block of {bytes} that it allocated "
+                                               "{step} took it past the {memory} available"},
     [REASON_TOO_BIG_WITH_RIVALS] =
-        {KIND_TOO_BIG, "too big: with its rivals it needs {bytes}, and {memory} is at hand"},
-    [REASON_KILLED_FOR_MEMORY] = {KIND_TOO_BIG,
-                                  "too big: the kernel ended it {step}, with {memory} at hand"},
+        {KIND_TOO_BIG, "too big: with its rivals it needs {bytes}, and only {memory} is available"},
+    [REASON_KILLED_FOR_MEMORY] =
+        {KIND_TOO_BIG,
+         "too big: the kernel ended it {step} for lack of memory, with {memory} available"},
 
     [REASON_WRONG_ANSWER] = {KIND_WRONG, "wrong answer in frame {count}: {text}"},
     [REASON_ROUNDING] = {KIND_WRONG,
                          "differs only by rounding in frame {count}: {text}. Floats are compared "
-                         "bit for bit; to race it all the same, add --tolerance"},
+                         "bit for bit; to race it anyway, add --tolerance"},
     [REASON_WRONG_WHEN_TIMED] = {KIND_WRONG,
                                  "wrong answer after {n} timed frames, though it agrees with "
                                  "{text} when it plays alone and is checked after each. Look for "
@@ -88,7 +91,7 @@ static const struct {
         {KIND_WRONG,
          "leak: it released {count} blocks fewer than it allocated, of {exact_bytes} bytes"},
     [REASON_WRONG_RELEASE_SIZE] =
-        {KIND_WRONG, "it released a block with another size than it was allocated with"},
+        {KIND_WRONG, "it released a block with a size that differs from the size it allocated"},
     [REASON_WROTE_PAST_BLOCK] = {KIND_WRONG,
                                  "overrun: it wrote past the end of a {exact_bytes}-byte block"},
     [REASON_BAD_FREE] = {KIND_WRONG, "bad free {step}: it freed a block twice, freed a pointer "
@@ -102,20 +105,23 @@ static const struct {
                                 "variant.h, and this cacheduel has {limit}; build it again"},
 
     [REASON_MODEL_HAS_ONE_CORE] = {KIND_NOT_SIMULATED,
-                                   "the model has one core, and this duel has threads"},
+                                   "the cache model has one core, and this duel has threads"},
     [REASON_CASE_HAS_THREADS] = {KIND_NOT_SIMULATED,
-                                 "the model has one core, and this case starts threads"},
-    [REASON_MODEL_CANNOT_FLUSH] = {KIND_NOT_SIMULATED,
-                                   "the model cannot flush memory that it allocates elsewhere"},
-    [REASON_CAME_BUILT] = {KIND_NOT_SIMULATED,
-                           "it came built; give --add its source to have it traced"},
+                                 "the cache model has one core, and this case starts threads"},
+    [REASON_MODEL_CANNOT_FLUSH] =
+        {KIND_NOT_SIMULATED,
+         "the cache model cannot flush memory that does not come from the given allocator"},
+    [REASON_CAME_BUILT] =
+        {KIND_NOT_SIMULATED,
+         "it is a prebuilt library; to analyse it, give its source file to --add"},
     [REASON_NO_TRACED_BUILD] = {KIND_NOT_SIMULATED, "it has no traced build"},
     [REASON_NOTHING_TRACED] =
         {KIND_NOT_SIMULATED,
          "no access was traced; its frames do nothing, or this compiler cannot trace"},
     [REASON_TOO_MANY_ACCESSES] =
         {KIND_NOT_SIMULATED, "too long to simulate at the preset's sizes; name the size with --n"},
-    [REASON_TOO_MANY_LINES] = {KIND_NOT_SIMULATED, "too big: the model holds 2^31 lines"},
+    [REASON_TOO_MANY_LINES] = {KIND_NOT_SIMULATED,
+                               "too big: the cache model holds at most 2^31 cache lines"},
     [REASON_TOO_MANY_BLOCKS] = {KIND_NOT_SIMULATED,
                                 "its memory is in more than the {n} separate regions that the "
                                 "model can map; use a smaller --n"},
@@ -134,14 +140,14 @@ static const struct {
     [REASON_KILLED] = {KIND_KILLED,
                        "killed from outside {step}, by a user or by a program that frees memory"},
 
-    [REASON_NOT_TIMED] = {KIND_NONE, "analyze neither times nor counts events"},
+    [REASON_NOT_TIMED] = {KIND_NONE, "`analyze` does not time frames or read counters"},
     [REASON_NOT_TIMED_SINGLY] = {KIND_NONE, "frames were not timed one by one"},
     [REASON_TOO_FEW_FRAMES] =
-        {KIND_NONE, "too few frames: p50 and max take {count}, and p99 takes {limit}; a run of "
-                    "fewer duels, or with a --budget that this frame fits, times more"},
+        {KIND_NONE, "too few frames were timed: p50 and max need {count}, and p99 needs {limit}. "
+                    "To time more, run fewer duels, or give a --budget that this frame fits"},
     [REASON_COUNTER_NOT_SCHEDULED] = {KIND_NONE, "the kernel gave it no counter during this duel"},
     [REASON_NOT_SIMULATED] = {KIND_NONE, "no cache was simulated"},
-    [REASON_NO_LIMIT] = {KIND_NONE, "it takes a timing, a cache analysis and a probe"},
+    [REASON_NO_LIMIT] = {KIND_NONE, "it needs all of `run`, `analyze` and `probe`"},
     [REASON_FASTER_THAN_PROBED] = {KIND_NONE, "it ran faster than the probed bandwidth allows, so "
                                               "the real caches keep lines that the model evicts"},
     [REASON_BYTES_UNKNOWN] =

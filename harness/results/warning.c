@@ -6,7 +6,7 @@
 
 #define USE_A_RELEASE_BUILD "time a plain `meson setup --buildtype=release` build"
 #define KINDS_OF_CORE                                                                              \
-    "there are {count} kinds of core, and results hold only for that of CPU {cpu}: {text}"
+    "there are {count} kinds of core, and the results hold only for the kind of CPU {cpu}: {text}"
 
 static const struct {
     const char *cause, *cure;
@@ -19,8 +19,8 @@ static const struct {
         {"this build has a sanitizer or coverage in it, which distorts every figure",
          USE_A_RELEASE_BUILD},
     [WARNING_NO_COUNTER] = {"no counter for {text}: {counter_error}"},
-    [WARNING_FOREIGN_TOPOLOGY] = {"the topology is that of another machine: sizes follow its "
-                                  "caches, but timings are of this one, unpinned",
+    [WARNING_FOREIGN_TOPOLOGY] = {"the topology is that of another machine. The sizes follow its "
+                                  "caches, but the timings come from this machine, without pinning",
                                   "leave out --topology, HWLOC_XMLFILE and HWLOC_SYNTHETIC"},
     [WARNING_NOT_PINNED] = {"cannot pin to CPU {cpu}, so measurements may move between cores",
                             "allow sched_setaffinity, or choose another CPU with --cpu"},
@@ -32,7 +32,7 @@ static const struct {
                                   "use --preset full, or choose sizes with --n"},
     [WARNING_SMALLER_CACHE] =
         {"the last cache is reported as {cache_bytes}, but serves random loads only up to about "
-         "{bytes}; default sizes, charts and the cache model go by that",
+         "{bytes}; default sizes, charts and the cache model use the smaller size",
          "none is needed; `cacheduel probe` measures it again, and --caches overrides it",
          .minor = true},
     [WARNING_BUSY_MACHINE] = {"the machine is busy, with a load of {load} on {cpus} CPUs",
@@ -58,14 +58,21 @@ static const struct {
                                  "first process is in the profile"},
     [WARNING_OTHER_RUNTIME] = {"a part of {text} was built by another version of cacheduel, and is "
                                "not traced; build it again"},
-    [WARNING_MANY_THREADS] = {"{text} has 64 threads or more. Those past 64 share the caches of "
-                              "earlier ones, and those past 512 are not traced"},
+    [WARNING_MANY_THREADS] =
+        {"{text} has 64 threads or more. Threads after the 64th share the caches of earlier "
+         "threads, and threads after the 512th are not traced"},
     [WARNING_STRIPPED] =
         {"{text} has no debug information, so its lines and types are unknown; do not strip it"},
     [WARNING_NOT_OPTIMIZED] = {"{text} was built without optimisation, so it makes accesses that a "
                                "release would not, and library code is not inlined; add -O2"},
     [WARNING_PARTIAL_FRAME] = {"{text} ended before it had finished a counted frame, so the "
                                "figures are for a part of one"},
+    [WARNING_NO_FRAMES] = {"{text} never called CD_FRAME, so --frames had no effect"},
+    [WARNING_STALE_BUILD] = {"{text} has changed since the program was built, so the profile may "
+                             "show the wrong source lines; build the program again"},
+    [WARNING_UNTRACED_CODE] = {"`cacheduel cc` did not compile {count} function{s} in {text}, so "
+                               "their misses are not in the profile. If they are your own, build "
+                               "all the object files and static libraries again"},
 
     [WARNING_OPENMP_IGNORED] = {"{text} has OpenMP pragmas, but was built without OpenMP and runs "
                                 "on one thread; add --cflags -fopenmp"},
@@ -97,21 +104,19 @@ static const struct {
     [WARNING_ROWS_LEFT_OUT] = {"left out {count} row{s} of the trace without a position"},
     [WARNING_CUT_OFF] = {"the trace's last line, {line}, is cut off, and was left out. If it is "
                          "whole, add a line end"},
-    [WARNING_FRAMES_RESTART] =
-        {"the trace's frames start again at line {line}, and rows with the same frame are played "
-         "together. "
-         "If it holds several recordings, split it there; if it is one, sort it by frame"},
+    [WARNING_FRAMES_RESTART] = {"the trace's frames start again at line {line}, and rows with the "
+                                "same frame are played together. If it holds several recordings, "
+                                "split it there; if it is one, sort it by frame"},
     [WARNING_THOUSANDS] =
         {"the points in the trace's coordinates, as on line {line}, were read as decimal marks, "
-         "but could mark "
-         "thousands. If they do, save the numbers without separators for thousands"},
+         "but could mark thousands. If they do, save the numbers without separators for thousands"},
     [WARNING_ID_FIRST] =
         {"the trace has no header and was read as frame, id, but it makes more sense as id, frame. "
-         "If it was read rightly, give it a header; otherwise use {text}"},
-    [WARNING_TIMES_SPLIT_FRAMES] = {"each distinct time in the trace is a frame, but units miss "
-                                    "most of those frames, as if each row "
-                                    "had a time of its own. Log the frame's number, and give its "
-                                    "column to --columns as the frame"},
+         "If it was read correctly, give it a header; otherwise use {text}"},
+    [WARNING_TIMES_SPLIT_FRAMES] =
+        {"each distinct time in the trace is a frame, but units miss most of those frames, as if "
+         "each row had a time of its own. Log the frame's number, and give its column to --columns "
+         "as the frame"},
     [WARNING_FROM_WORKLOAD] = {"{text}"},
     [WARNING_SHORT_RECORDING] = {"this trace is short and is played many times, so the branch "
                                  "predictor can learn it, which flatters variants that branch"},
@@ -121,20 +126,20 @@ static const struct {
         {"noise: a core was shared, so a thread took {ratio} times as long as its CPU time, and "
          "these times cannot be trusted; stop other work, and run again"},
     [WARNING_STOPWATCH_COST] =
-        {"the stopwatch stops between these frames, and its own cost, which is subtracted, is over "
-         "half the time of {text}: trust that less than the interval says, or use a larger n"},
+        {"the timer's own cost, which is subtracted from each frame, is over half the time of "
+         "{text}. That time is less certain than its interval shows; use a larger n"},
     [WARNING_FEWER_CORES] = {"{cpus} threads share {count} cores"},
     [WARNING_MIXED_CORES] =
-        {"only {count} of the {cpus} threads run on {text} cores, and work that is split "
-         "evenly waits for the slowest; to stay on one kind of core, use --set threads={count}"},
-    [WARNING_CACHE_SWEEP] =
-        {"{text} allocates memory that cannot be flushed, so every entry is made cold by sweeping "
-         "a buffer, which evicts its code and input too. These times are higher than in a duel "
-         "without it"},
-    [WARNING_OTHER_ISA] = {"{text} came built without the vector instructions that its rivals may "
-                           "use; give --add its source, or race them all with --isa portable"},
+        {"only {count} of the {cpus} threads run on {text} cores, and work that is split evenly "
+         "waits for the slowest; to stay on one kind of core, use --set threads={count}"},
+    [WARNING_CACHE_SWEEP] = {"{text} allocates memory that cannot be flushed, so every entry is "
+                             "made cold by sweeping a buffer, which evicts its code and input too. "
+                             "These times are higher than in a duel without it"},
+    [WARNING_OTHER_ISA] =
+        {"{text} was built without the vector instructions that its rivals may use; give its "
+         "source file to --add, or race them all with --isa portable"},
     [WARNING_THREAD_SAFETY] = {"thread safety was not checked, and a variant without it may be "
-                               "faster; scenario {text} checks it, given two CPUs"},
+                               "faster; scenario {text} checks it, and needs two CPUs"},
     [WARNING_FINAL_STATE_UNCHECKED] =
         {"the states after the timed frames could not be checked against {text}"},
     [WARNING_WAITS] =
@@ -183,7 +188,7 @@ struct message warning_message(const struct warning *warning) {
     struct message message = warning_cause(warning);
     struct message cure = warning_cure(warning);
     if (*cure.text) {
-        text_append(message.text, sizeof message.text, ". Cure: %s.", cure.text);
+        text_append(message.text, sizeof message.text, ". Fix: %s.", cure.text);
     }
     return message;
 }

@@ -4,6 +4,7 @@
 #ifndef HARNESS_RESULTS_WARNING_H
 #define HARNESS_RESULTS_WARNING_H
 
+#include "common/arena.h"
 #include "common/message.h"
 #include "platform/counters.h"
 
@@ -43,6 +44,9 @@ enum warning_code {
     WARNING_STRIPPED,
     WARNING_NOT_OPTIMIZED,
     WARNING_PARTIAL_FRAME,
+    WARNING_NO_FRAMES,
+    WARNING_STALE_BUILD,
+    WARNING_UNTRACED_CODE,
 
     /* Of one duel. */
     WARNING_UNVERIFIED,
@@ -81,6 +85,8 @@ struct warning {
     char text[MESSAGE_SIZE];
     char advice[256];
 };
+
+typedef LIST_OF(struct warning) warning_list;
 
 struct warning warning_with_text(enum warning_code code, const char *text);
 

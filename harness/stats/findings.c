@@ -8,6 +8,8 @@
 
 enum { MOST_FINDINGS = 5, LEAST_ITEMS = 16 };
 #define LEAST_SHARE 0.03
+/* Threads are simulated in turns, and real cores take a line from each other more often. */
+#define LEAST_SHARE_OF_FALSE_SHARING 0.01
 #define NS_FOR_EACH_ACCESS 0.4 /* with the arithmetic around it */
 #define POOR_LINE_USE 0.6
 /* A random visit costs a miss in any layout, but a smaller or denser array stays in a nearer cache.
@@ -72,7 +74,9 @@ static int largest_first(const void *left, const void *right) {
 static void keep_if_notable(finding_list *findings, struct finding finding,
                             const struct profile_result *profile, struct arena *arena) {
     double misses = total_miss_cost(&profile->traffic);
-    if (finding.share > LEAST_SHARE * (misses + NS_FOR_EACH_ACCESS * profile->traffic.accesses)) {
+    bool is_false_sharing = finding.sharing && finding.sharing->kind == SHARING_FALSE;
+    double least = is_false_sharing ? LEAST_SHARE_OF_FALSE_SHARING : LEAST_SHARE;
+    if (finding.share > least * (misses + NS_FOR_EACH_ACCESS * profile->traffic.accesses)) {
         finding.share = fmin(finding.share / misses, 1);
         *LIST_APPEND(arena, *findings) = finding;
     }

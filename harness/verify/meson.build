@@ -1,5 +1,6 @@
 harness_sources += files(
   'answer_comparison.c',
+  'cross_checks.c',
   'difference.c',
   'empty_frame.c',
   'final_state.c',
@@ -10,5 +11,6 @@ harness_sources += files(
   'screening.c',
   'skip_list.c',
   'transcript.c',
+  'variant_runs.c',
   'verify.c',
 )

@@ -17,8 +17,8 @@ static const char *const heap_modes[] = {
 static const char *const cache_states[] = {[WARM] = "warm", [COLD] = "cold", NULL};
 
 static const struct parameter common_parameters[] = {
-    [HEAP] = {"heap", "where small allocations land", PARAMETER_CHOICE, .default_value = HEAP_AGED,
-              .choices = heap_modes},
+    [HEAP] = {"heap", "how scattered small allocations are", PARAMETER_CHOICE,
+              .default_value = HEAP_AGED, .choices = heap_modes},
     [CACHE] = {"cache", "cold evicts a variant's memory before every timed frame", PARAMETER_CHOICE,
                .default_value = WARM, .choices = cache_states},
 };

@@ -10,7 +10,7 @@ escaped() {
 cat <<END
 .TH CACHEDUEL 1 "" "$("$program" --version | sed -n '1s/,.*//p')"
 .SH NAME
-cacheduel \- race data layouts against each other on this machine
+cacheduel \- find the fastest data layout for a job, on this machine
 .SH SYNOPSIS
 .B cacheduel
 .I COMMAND
@@ -19,12 +19,12 @@ cacheduel \- race data layouts against each other on this machine
 END
 for command in $("$program" --help | sed -n 's/^  \([a-z+]*\) .*/\1/p'); do
     "$program" "$command" --help | escaped | sed -E -e '/^$/d' -e 's/^Usage: (.*)/.SS \1/' \
-        -e 's/^  (\\-[^ ]+( [^ ]+)?) +(.*)/.TP\n.B \1\n\3/'
+        -e 's/^(Example|Manual): /.br\n&/' -e 's/^  (\\-.*)/.TP\n.B \1/' -e 's/^ +//'
 done
 cat <<END
 .SH EXIT STATUS
 0 when done, 1 after a wrong answer, a crash, a hang, a failed write or a regression,
 2 after bad usage or input, and 130 when interrupted.
 .SH SEE ALSO
-The manual is in share/doc/cacheduel, under the prefix that cacheduel is installed in.
+The pages of docs/ are in share/doc/cacheduel, under the prefix that cacheduel is installed in.
 END

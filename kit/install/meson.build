@@ -16,6 +16,7 @@ static_library(
     '../../examples/record_trace.c',
   ),
   include_directories: '..',
+  dependencies: openmp,
   c_args: '-D_GNU_SOURCE',
   cpp_args: '-Wno-missing-field-initializers',
   override_options: 'cpp_std=c++20',

@@ -128,6 +128,21 @@ def test_a_header_that_the_struct_has_outgrown_stops_the_build():
     assert "BYTES_CHECKED" in compile_error("use.c")
 
 
+def test_a_struct_that_owns_memory_is_not_copied_as_bytes():
+    systems = "#define CD_STRUCT struct copy\n#include <cacheduel/layout.h>\n"
+    systems += "CD_EACH(heal, u) { u->hp++; }"
+    Path("copy.c").write_text("struct copy { long hp, friends[3]; };\n" + systems)
+    emit("copy.c", "soa")
+    for fields, complaint in {
+        "long hp; std::vector<int> friends;": "would break this struct",
+        "virtual void f(); long hp, friends[2];": "would break this struct",
+        "long hp, friends[4];": "emit this header again",
+    }.items():
+        use = f'#include "store.h"\n#include <vector>\nstruct Player {{ {fields} }};\n'
+        Path("use.cpp").write_text(use + "void f(store *all, Player *p) { store_load(all, 0, p); }")
+        assert complaint in compile_error("use.cpp")
+
+
 def test_an_earlier_header_is_kept_if_it_differs():
     call("new", "layout", "units")
     Path("store.h").write_text("/* Written by `cacheduel layout`. */ int edited;")

@@ -372,7 +372,7 @@ def test_a_case_without_answers_races_and_is_marked_wherever_it_appears():
     assert "<td>silent (unverified)</td>" in Path("out/index.html").read_text()
     assert "silent (unverified)" in next(Path("out").rglob("*overview*.svg")).read_text()
     assert "<td>silent</td>" not in Path("out/index.html").read_text()
-    assert checked(*adding, "--n", "9")["silent"].startswith("unverified")
+    assert checked(*adding, "--n", "900")["silent"].startswith("unverified")
 
 
 def test_a_second_file_adds_cases_and_the_first_case_that_answers_is_the_reference():

@@ -171,3 +171,49 @@ def test_analyze_charges_library_code_to_its_caller_too():
     line = entries(read("a.json")["duels"][0])["most"]["cache"]["lines"][0]
     assert line["file"] == "mine.cpp"
     assert "std::max_element" in line["text"]
+
+
+def test_two_types_from_one_line_have_a_row_each():
+    Path("two.cpp").write_text(
+        """#include <vector>
+        struct World {
+            std::vector<float> grid;
+            std::vector<long> ids;
+            World() : grid(9000), ids(3000) {}
+        };
+        int main() {
+            World world;
+            for (volatile float &it : world.grid) it = 1;
+            for (volatile long &it : world.ids) it = 1;
+        }"""
+    )
+    compile_with(ANY_COMPILER, "-O2", "two.cpp", cpp=True)
+    rows = [it for it in profile("./a.out")[0]["allocations"] if it["name"] == "two.cpp:5"]
+    assert sorted(it["bytes"] for it in rows) == [24000, 36000]
+
+
+def test_each_shared_access_has_its_own_offset():
+    Path("pairs.c").write_text(
+        """#include <pthread.h>
+        static _Alignas(64) volatile long counts[4];
+        static pthread_barrier_t start;
+        static void *count(void *first) {
+            pthread_barrier_wait(&start);
+            for (int i = 0; i < 1000000; i++) {
+                counts[(long)first + 1]++;
+                counts[(long)first]++;
+            }
+            return 0;
+        }
+        int main(void) {
+            pthread_t other;
+            pthread_barrier_init(&start, 0, 2);
+            pthread_create(&other, 0, count, (void *)2);
+            count(0);
+            pthread_join(other, 0);
+        }"""
+    )
+    compile_with(ANY_COMPILER, "-O2", "-pthread", "pairs.c")
+    (sharing,) = profile("./a.out")[0]["sharing"]
+    found = {(it["thread"], it["line"], it["offset"]) for it in sharing["accesses"]}
+    assert found <= {(0, 7, 8), (0, 8, 0), (1, 7, 24), (1, 8, 16)}

@@ -51,6 +51,18 @@ def test_compare_gates_on_the_program_and_its_zones():
     gate("rows", SAMPLE, status=2)
 
 
+def test_compare_notices_sharing_among_many_other_misses():
+    profile(built("walks.c"), "zones", 2)
+    shared = read("p.json")
+    shared["profile"]["zones"][0]["coherence_misses"] = 100
+    said = call("compare", "p.json", write(shared), "--fail-on-misses", 5, status=1).stdout
+    assert "misses from sharing between threads went from 0 to 100  REGRESSION" in said
+    assert "a profile of walks" in said
+    assert "from 100 to 0" in call("compare", "edited.json", "p.json", "--fail-on-misses", 5).stdout
+    done = call("compare", "p.json", "p.json", "--fail-on-regression", 5, status=2)
+    assert "use --fail-on-misses" in done.stderr
+
+
 def test_exports():
     found, _ = profile(built("walks.c"), "zones", 2)
     rows = list(csv.DictReader(io.StringIO(call("export", "p.json", "--format", "csv").stdout)))

@@ -36,6 +36,35 @@ def test_input_output_arguments_and_status_pass_through():
     assert not any(it in Path("p.json").read_text() for it in ("secret", str(Path.cwd())))
 
 
+def test_a_build_that_is_stale_or_partly_untraced_gets_a_warning():
+    Path("echo.c").write_text(ECHO)
+    Path("other.c").write_text("void fill(volatile int *a) { " + "a[7] *= a[9]; " * 20 + "}")
+    compile_with(ANY_COMPILER, "-O2", "echo.c", "-o", "echo")
+    assert "Warning" not in profile("./echo", input="x", status=7)[1]
+
+    call("-c", "other.c", program=ANY_COMPILER)
+    compile_with(ANY_COMPILER, "-O2", "echo.c", "other.o", "-o", "echo")
+    os.utime("echo.c", (0, Path("echo").stat().st_mtime + 1))
+    _, said = profile("./echo", options=("--frames", "5"), input="x", status=7)
+    assert "did not compile 1 function in echo" in said
+    assert "echo.c has changed since the program was built" in said
+    assert "--frames had no effect" in said
+
+
+def test_an_option_after_the_program_gets_a_warning():
+    words = (built("walks.c"), "rows", "2", "--frames")
+    assert "passed to the program" in call("profile", "-o", os.devnull, *words).stderr
+    assert "Warning" not in call("profile", "-o", os.devnull, "--", *words).stderr
+
+
+def test_a_program_that_outlasts_its_frames_is_pointed_out():
+    with start_waiting("--frames", "1", stderr=subprocess.PIPE) as process:
+        assert b"you can end it with Ctrl-C" in process.stderr.readline()
+        process.terminate()
+        process.communicate()
+    assert read("p.json")["profile"]["frames"] == 1
+
+
 def test_a_crash_leaves_the_profile_so_far():
     found, said = profile(built("walks.c"), "crash", 9, status=128 + signal.SIGSEGV)
     assert (found["frames"], found["accesses"]) == (2, pytest.approx(8192, abs=4))
@@ -54,11 +83,12 @@ def test_signal_handlers_may_interrupt_the_hooks():
     assert found["accesses"] == pytest.approx(8192, rel=0.05)
 
 
-def start_waiting():
-    command = [CACHEDUEL, "profile", "-o", "p.json", built("walks.c"), "wait", "9"]
+def start_waiting(*options, stderr=None):
+    command = [CACHEDUEL, "profile", *options, "-o", "p.json", built("walks.c"), "wait", "9"]
     process = subprocess.Popen(
         command,
         stdout=subprocess.PIPE,
+        stderr=stderr,
         start_new_session=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )

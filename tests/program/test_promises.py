@@ -11,13 +11,17 @@ from pathlib import Path
 
 import pytest
 from driver import BUILD, DATA, ROOT, call, patterns, race, read
+from profiling import built, profile
 
 SAMPLES = sorted(DATA.glob("v*/*.json"))
+PROFILES = [it for it in SAMPLES if it.stem.startswith("profile")]
+RUNS = [it for it in SAMPLES if it not in PROFILES]
 COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
+PRIVATE_PART = re.compile(r"/\*[^/]*may change in any release")
 # A built variant depends on the place of each member.
 KEEPS_ITS_ORDER = ("struct ", "enum ")
 # What these hold depends on the machine, the duel and the compiler.
-VARYING_FIELDS = ("unmeasured", "params", "inlined_at")
+VARYING_FIELDS = ("unmeasured", "params", "inlined_at", "causes", "choices", "parameters", "phase_ns", "fixed")
 
 
 def selectable_names():
@@ -38,8 +42,8 @@ def flags():
 
 
 def header_names():
-    for header in sorted((BUILD / "kit" / "cacheduel").glob("*.h")):
-        code = COMMENT.sub("", header.read_text())
+    for header in sorted((BUILD / "kit" / "cacheduel").glob("*.h*")):
+        code = COMMENT.sub("", PRIVATE_PART.split(header.read_text())[0])
         yield header.name, sorted(set(re.findall(r"\b(?:cd|CD)_\w+", code)))
         for kind, name, body in re.findall(r"(struct|enum) (cd_\w+) \{(.*?)\};", code, re.DOTALL):
             members = body.split(";" if kind == "struct" else ",")
@@ -67,7 +71,7 @@ def test_public_names_stay():
             assert set(today[group]) >= set(names), group
 
 
-@pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: f"{path.parent.name}/{path.stem}")
+@pytest.mark.parametrize("sample", RUNS, ids=lambda path: f"{path.parent.name}/{path.stem}")
 def test_a_released_file_opens_whole(sample):
     duels = read(sample)["duels"]
     entries = [entry for duel in duels for entry in duel["entries"]]
@@ -90,7 +94,23 @@ def test_a_released_file_opens_whole(sample):
     call("compare", sample, sample, "--fail-on-regression", "0")
 
 
-def test_new_files_have_every_released_field():
+@pytest.mark.parametrize("sample", PROFILES, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_a_released_profile_opens_whole(sample):
+    found = read(sample)["profile"]
+    rows = list(csv.DictReader(io.StringIO(call("export", sample, "--format", "csv").stdout)))
+    for by in ("function", "line", "zone", "allocation", "type"):
+        misses = [float(it["simulated_L1_misses"]) for it in rows if it["by"] == by]
+        assert misses == pytest.approx([it["misses"][0] for it in found[f"{by}s"]])
+
+    call("report", sample, "-o", "out")
+    for text in (call("summary", sample).stdout, Path("out/index.html").read_text()):
+        assert found["functions"][0]["name"] in text
+        assert ("False sharing" in text) == bool(found["sharing"])
+    assert "events: " in call("export", sample, "--format", "callgrind").stdout
+    call("compare", sample, sample, "--fail-on-misses", "0")
+
+
+def test_new_files_have_every_released_field_and_none_that_is_not_documented():
     call("new", "particles", "mine")
     sweeps = ("--n", "300,2k", "--set", "churn=0,0.3", "--budget", "2us")
     caches = ("--caches", "L1=32K,L2=256K")  # small ones, for a quick probe
@@ -100,7 +120,17 @@ def test_new_files_have_every_released_field():
     today = field_paths(read("results.json"))
     trace = ("--trace", ROOT / "examples" / "skirmish.csv", "--variant", "naive,grid_simd")
     today |= field_paths(race("collision", *trace)[1])
+    call("new", "layout", "units")
+    call("layout", "units.c", "--n", "300", "--variant", "declared,soa", "-o", "layout.json")
+    today |= field_paths(read("layout.json"))
+    for command in ((built("walks.c"), "zones", 2), (built("threads.c"), "false")):
+        profile(*command)
+        today |= field_paths(read("p.json"))
     assert sorted(field_paths([read(sample) for sample in SAMPLES]) - today) == []
+
+    documented = set(re.findall(r"`([\w.\[\]]+)`", (ROOT / "docs/results.md").read_text()))
+    documented = {name for path in documented for name in re.findall(r"\w+", path)}
+    assert sorted({path.rsplit("/", 1)[-1] for path in today if path} - documented) == []
 
 
 if __name__ == "__main__":

@@ -105,8 +105,8 @@ struct message doubt_radius(const struct recording *recording, float radius) {
     struct message doubt = {{0}};
     if (coarse > 0) {
         text_append(doubt.text, MESSAGE_SIZE,
-                    "rows so far out that float32 is too coarse for the radius: %s. It rounds them "
-                    "by over 1%% of that; move the origin nearer",
+                    "rows so far from the origin that float32 is too coarse for the radius: %s. "
+                    "Rounding moves them by over 1%% of the radius; move the origin nearer",
                     format_count((double)coarse).text);
     } else if (recording->row_count >= ROWS_TO_JUDGE_BY && !any_pair(recording, radius, 0)) {
         text_append(
