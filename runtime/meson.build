@@ -25,7 +25,9 @@ runtime_parts = {
 
 # Allocation sites are found by frame pointers, and C++ exceptions pass through the hooks.
 runtime_flags = ['-D_GNU_SOURCE', '-O2', '-g0', '-fno-sanitize=all', '-fno-builtin', '-fexceptions']
-runtime_flags += ['-fno-omit-frame-pointer'] + cc.get_supported_arguments('-mcx16', '-mprfchw', '-mno-outline-atomics')
+runtime_flags += '-fno-omit-frame-pointer'
+flags_by_processor = {'x86_64': ['-mcx16', '-mprfchw'], 'aarch64': ['-mno-outline-atomics']}
+runtime_flags += cc.get_supported_arguments(flags_by_processor.get(host_machine.cpu_family(), []))
 
 runtime_libraries = []
 runtime_wraps = {}

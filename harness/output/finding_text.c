@@ -5,6 +5,7 @@
 #include "stats/findings.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { MOST_NAMES = 6 };
 

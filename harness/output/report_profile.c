@@ -69,7 +69,7 @@ static json_t *encode_source_line(const struct profile_result *profile,
     }
     double share = traffic ? fmin(fmax(share_of_cost(traffic, profile), 0), 1) : 0;
     struct word cells[3] = {{{0}}};
-    if (share > 0) {
+    if (traffic && share > 0) {
         cells[0] = format_share(share);
         cells[1] = format_amount(count_at(&traffic->misses, 0));
         cells[2] = format_share(traffic->line_use);

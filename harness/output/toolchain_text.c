@@ -39,7 +39,7 @@ text_list describe_toolchains(const struct duel_result *duel, struct arena *aren
         [VERDICT_FLIPS] = "The verdict does not hold under each toolchain: the winner changes.",
         [VERDICT_WEAKENS] = "The verdict does not hold under each toolchain: a lead becomes a tie.",
         [VERDICT_UNPROVEN] =
-            "The times are too noisy to say whether the verdict holds under each toolchain."};
+            "The times do not show whether the verdict holds under each toolchain."};
     text_list sentences = {0};
     struct toolchain_verdicts verdicts = judge_toolchains(duel, arena);
     if (verdicts.each.count == 1) {
@@ -76,7 +76,7 @@ const char *describe_toolchains_elsewhere(const struct results *results,
     if (others > 0) {
         SAY(&sentence,
             "Of %zu other duel%s, the verdict holds under each toolchain in %zu, depends on the "
-            "toolchain in %zu, and is too noisy to call in %zu.",
+            "toolchain in %zu, and is undecided in %zu.",
             others, others == 1 ? "" : "s", counts[VERDICT_HOLDS],
             counts[VERDICT_FLIPS] + counts[VERDICT_WEAKENS], counts[VERDICT_UNPROVEN]);
     }

@@ -86,7 +86,8 @@ void program_look_for_end(struct profiled_program *program) {
     int status = 0;
     if (!program->has_ended && waitpid(program->process, &status, WNOHANG) != 0) {
         running_process = 0;
-        program->has_ended = program->channel->is_closed = true;
+        program->has_ended = true;
+        program->channel->is_closed = true;
         program->channel->is_tracing = false;
         program->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
         program->status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;

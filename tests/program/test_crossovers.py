@@ -34,8 +34,8 @@ def test_a_change_of_winner_is_bracketed_by_measured_points():
 
 def test_a_tie_widens_the_bracket_and_is_named():
     assert along_moving((1, 3), (3, 3.01), (3.01, 3), (5, 3))[-1] == (
-        "The lead passes from a to b between moving=0.1 and 0.4; in between, neither side is "
-        "shown to lead from moving=0.2 to 0.3."
+        "The lead passes from a to b between moving=0.1 and 0.4; in between, neither has a "
+        "measurable lead from moving=0.2 to 0.3."
     )
 
 
@@ -123,7 +123,7 @@ def test_narrowing_stops_at_a_tie_and_beside_it():
     write({**whole, "complete": False}, "results.json")
     done, resumed = race("--resume")
     assert len(resumed["duels"]) == 3
-    assert "neither side is shown to lead at n=11" in done.stdout
+    assert "neither has a measurable lead at n=11" in done.stdout
 
 
 def test_without_a_crossover_no_duel_is_added():

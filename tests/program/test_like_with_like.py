@@ -30,7 +30,7 @@ def test_a_library_that_was_built_for_less_is_pointed_out():
     source = edited_starter("particles", "mine")
     subprocess.run([os.environ.get("CC", "cc"), *flags, source], check=True)
     results = race("--add", "mine.so", "--n", "50", "--variant", "mine")[1]
-    warned = any("came built without" in it for it in results["duels"][0]["warnings"])
+    warned = any("was built without" in it for it in results["duels"][0]["warnings"])
     assert warned == (results["machine"]["isa"] != "portable")
 
 

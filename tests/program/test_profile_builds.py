@@ -9,8 +9,10 @@ from driver import BUILD, CACHEDUEL, DATA, call
 from profiling import ANY_COMPILER, COMPILERS, CPP_OF, by_name, compile_with, profile
 
 SOURCES = {
-    "physics.c": "int bodies[500]; void physics(void) { for (int i = 0; i < 500; i++) bodies[i]++; }",
-    "sound.cpp": "#include <vector>\nstruct Voice { int volume, pitch; }; std::vector<Voice> all(9);"
+    "physics.c": "int bodies[500];"
+    "void physics(void) { for (int i = 0; i < 500; i++) bodies[i]++; }",
+    "sound.cpp": "#include <vector>\n"
+    "struct Voice { int volume, pitch; }; std::vector<Voice> all(9);"
     'extern "C" void sound() { for (auto &it : all) it.volume++; }',
     "mod.c": "int loaded; void mod(void) { loaded++; }",
     "game.c": """#include <dlfcn.h>
@@ -20,8 +22,10 @@ SOURCES = {
             sound();
             ((void (*)(void))dlsym(dlopen(words[1], RTLD_NOW), "mod"))();
         }""",
-    "Makefile": "out/game: game.o physics.o sound.o mod.o\n\tmkdir out\n\tar rc physics.a physics.o\n"
-    "\t$(CXX) -shared -Wl,-z,defs sound.o -o out/libsound.so\n\t$(CC) -shared mod.o -o out/libmod.so\n"
+    "Makefile": "out/game: game.o physics.o sound.o mod.o\n"
+    "\tmkdir out\n\tar rc physics.a physics.o\n"
+    "\t$(CXX) -shared -Wl,-z,defs sound.o -o out/libsound.so\n"
+    "\t$(CC) -shared mod.o -o out/libmod.so\n"
     "\t$(CC) -s -flto game.o physics.a -Lout -lsound -Wl,-rpath,$(CURDIR)/out -ldl -o $@\n"
     "CFLAGS = -O2 -fPIC -flto -Werror -MMD -D_FORTIFY_SOURCE=2\nCXXFLAGS = $(CFLAGS)\n",
     "CMakeLists.txt": """cmake_minimum_required(VERSION 3.16)
@@ -33,7 +37,8 @@ SOURCES = {
         add_library(mod MODULE mod.c)
         add_executable(game game.c)
         target_link_libraries(game physics sound ${CMAKE_DL_LIBS})""",
-    "meson.build": """project('game', 'c', 'cpp', default_options: ['buildtype=release', 'werror=true'])
+    "meson.build": """project('game', 'c', 'cpp',
+        default_options: ['buildtype=release', 'werror=true'])
         shared_module('mod', 'mod.c')
         parts = [static_library('physics', 'physics.c'), shared_library('sound', 'sound.cpp')]
         executable('game', 'game.c', link_with: parts, dependencies: dependency('dl'))""",
@@ -89,7 +94,8 @@ def test_atomics_keep_their_meaning(compiler):
             assert(__atomic_or_fetch(&a, 3, 3) == 7 && __atomic_xor_fetch(&a, 9, 4) == 14); \\
             assert(__atomic_fetch_nand(&a, 6, 5) == 14 && __atomic_exchange_n(&a, 5, 5) == ~6); \\
             assert(!__atomic_compare_exchange_n(&a, &b, 2, 0, 5, 5) && b == 5); \\
-            assert(__atomic_compare_exchange_n(&a, &b, 2, 0, 5, 5) && __atomic_load_n(&a, 2) == 2); }
+            assert(__atomic_compare_exchange_n(&a, &b, 2, 0, 5, 5)); \
+            assert(__atomic_load_n(&a, 2) == 2); }
         int main() {
             TRY(signed char) TRY(short) TRY(int) TRY(long) TRY(__int128)
             __atomic_thread_fence(5);

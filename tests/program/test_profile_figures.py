@@ -6,8 +6,16 @@ from pathlib import Path
 
 import pytest
 from driver import call, duel_file, entries, read
-from profiling import ANY_COMPILER, CACHES, COMPILERS, built, by_name, compile_with, line_of, profile
-from pytest import approx
+from profiling import (
+    ANY_COMPILER,
+    CACHES,
+    COMPILERS,
+    built,
+    by_name,
+    compile_with,
+    line_of,
+    profile,
+)
 
 UNITS, CELLS, COUNTS = 4096, 512 * 512, 1_000_000
 each_compiler = pytest.mark.parametrize("compiler", COMPILERS)
@@ -20,7 +28,7 @@ def test_cold_fields_are_fetched_and_not_used(compiler, walk):
     unit = by_name(found["types"])["Unit"]
     assert (unit["bytes"], unit["accesses"], unit["misses"][0]) == (128, 2 * UNITS, UNITS)
     assert unit["line_use"] == 4 / 64
-    assert unit["working_set_bytes"] == approx(64 * UNITS, rel=0.05)
+    assert unit["working_set_bytes"] == pytest.approx(64 * UNITS, rel=0.05)
     fields = by_name(unit["fields"])
     assert list(fields) == ["health", "armor", "name", "gold", "is_boss, team", "story"]
     assert [fields["health"][it] for it in ("accesses", "writes")] == [2 * UNITS, UNITS]
@@ -28,7 +36,7 @@ def test_cold_fields_are_fetched_and_not_used(compiler, walk):
     if walk == "watched":
         assert unused == [0, 4, 56, 0, 0, 0]
     else:  # these start within a line, which then has the 3 bytes of padding of the unit before
-        assert sum(unused) == approx(57, abs=0.1)
+        assert sum(unused) == pytest.approx(57, abs=0.1)
     assert (found["lines"][0]["line"], found["frames"]) == (line_of("walks.c", "heal"), 3)
     site = f"walks.c:{line_of('walks.c', 'units')}"
     assert found["allocations"][0]["name"] == (site if walk == "watched" else "world")
@@ -46,9 +54,9 @@ def test_a_strided_walk_misses_at_every_step(compiler, walk, cells_for_each_miss
     assert line["misses"][0] == CELLS / cells_for_each_miss
     assert line["misses"][2] == 0
     assert line["line_use"] == cells_for_each_miss / 16
-    assert found["working_set_bytes"] == approx(4 * CELLS, rel=0.05)
-    assert found["untyped_share"] == approx(1, abs=0.001)
-    assert f"start with that from walks.c:{line_of('walks.c', 'grid')}" in said
+    assert found["working_set_bytes"] == pytest.approx(4 * CELLS, rel=0.05)
+    assert found["untyped_share"] == pytest.approx(1, abs=0.001)
+    assert f"start with the block from walks.c:{line_of('walks.c', 'grid')}" in said
     assert ("No finding." if walk == "rows" else "6% of the bytes that are fetched") in said
 
 
@@ -82,8 +90,8 @@ def test_zones_nest_and_frames_can_be_chosen(compiler):
     found, _ = profile(built("walks.c", compiler), "zones", 9, options=chosen)
     zones = by_name(found["zones"])
     assert (found["first_frame"], found["frames"]) == (4, 3)
-    assert zones["=inner <b>"]["accesses"] == approx(CELLS, abs=8)
-    assert zones["outer"]["accesses"] == approx(5 * 2 * UNITS, abs=8)
+    assert zones["=inner <b>"]["accesses"] == pytest.approx(CELLS, abs=8)
+    assert zones["outer"]["accesses"] == pytest.approx(5 * 2 * UNITS, abs=8)
 
 
 def accesses_in(sharing):
@@ -95,7 +103,9 @@ def test_false_sharing(compiler):
     found, said = profile(built("threads.c", compiler), "false")
     (sharing,) = found["sharing"]
     assert (sharing["kind"], sharing["cache_lines"]) == ("false", 1)
-    assert accesses_in(sharing) == {(it, line_of("threads.c", it), True) for it in ("hits", "kills")}
+    assert accesses_in(sharing) == {
+        (it, line_of("threads.c", it), True) for it in ("hits", "kills")
+    }
     assert len({it["thread"] for it in sharing["accesses"]}) == 2
     # A miss in each turn of 63 accesses, for as long as both threads run.
     assert COUNTS / 1000 < sharing["misses"] <= 4 * COUNTS / 63 + 9
@@ -141,7 +151,9 @@ def test_containers_give_their_types(compiler, level):
     assert ("without optimisation" in said) == (level == "-O0")
     if level == "-O2":
         lines = {it["line"]: it for it in found["lines"] if it["file"] == "containers.cpp"}
-        assert lines[line_of("containers.cpp", "library")]["misses"][0] == approx(1000, abs=4)
+        assert lines[line_of("containers.cpp", "library")]["misses"][0] == pytest.approx(
+            1000, abs=4
+        )
         assert found["untyped_share"] < 0.01
         assert "1. game::Item<4> from containers.cpp" in said
 

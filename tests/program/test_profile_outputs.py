@@ -23,7 +23,7 @@ def test_a_starter_is_never_overwritten():
     Path("out").mkdir()
     Path("out/unit_layout.c").write_text("mine")
     _, said = profile(built("walks.c"), "watched", 2, output="out/p.json")
-    assert "out/unit_layout.c exists" in said
+    assert "out/unit_layout.c already exists" in said
     assert Path("out/unit_layout.c").read_text() == "mine"
 
 

@@ -21,7 +21,16 @@ PRIVATE_PART = re.compile(r"/\*[^/]*may change in any release")
 # A built variant depends on the place of each member.
 KEEPS_ITS_ORDER = ("struct ", "enum ")
 # What these hold depends on the machine, the duel and the compiler.
-VARYING_FIELDS = ("unmeasured", "params", "inlined_at", "causes", "choices", "parameters", "phase_ns", "fixed")
+VARYING_FIELDS = (
+    "unmeasured",
+    "params",
+    "inlined_at",
+    "causes",
+    "choices",
+    "parameters",
+    "phase_ns",
+    "fixed",
+)
 
 
 def selectable_names():

@@ -80,7 +80,7 @@ def test_a_size_at_which_the_plain_way_was_too_slow_is_passed_over():
         ({1000: 9, 40: 1.5, 20: 0.8, 4: 0.3}, "stops paying below 20 to 40 units."),
         ({1000: 9, 40: 1.5, 20: 1.0, 4: 2}, "stops paying below 20 to 40 units."),
         ({1000: 9, 4: 2}, "still pays at 4 units, where it gains 2.0×."),
-        ({1000: 0.5, 4: 2}, "is not shown to pay here."),
+        ({1000: 0.5, 4: 2}, "is not measurably faster here."),
     ],
 )
 def test_the_threshold_is_where_the_cure_first_stops_paying(gains, sentence):

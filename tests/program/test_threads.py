@@ -24,7 +24,7 @@ def test_threads_sweep_with_one_digest_and_the_right_clock():
 def test_more_threads_than_cpus_is_a_skip():
     duel = race(*CONTENDED, "--n", "50", under=("taskset", "-c", min(CPUS)))[1]["duels"][0]
     assert {entry["reason"] for entry in duel["entries"]} == {
-        "threads=2 needs as many CPUs, and this process may use 1"
+        "threads=2 needs 2 CPUs, but this process may use only 1"
     }
 
 
@@ -36,7 +36,7 @@ def test_fewer_threads_than_asked_is_never_timed_as_if_they_were_there():
 
 def test_threads_are_refused_where_they_have_no_effect():
     done = call("run", "history", "--n", "50", "--set", "threads=2", status=2)
-    assert "no effect in scenario tick. It has in: contended" in done.stderr
+    assert "no effect in scenario tick. It has an effect in: contended" in done.stderr
     call("check", "history", "--n", "50", "--set", "threads=1")
 
 

@@ -148,7 +148,7 @@ def test_a_slip_on_the_command_line_gets_its_cure(words, hint):
         ((100, 100, 50, 50), "The verdict holds under each toolchain: the same variants tie"),
         ((100, 200, 90, 50), "does not hold under each toolchain: the winner changes"),
         ((100, 200, 50, 50), "does not hold under each toolchain: a lead becomes a tie"),
-        ((100, 200, None, 50), "It is not shown that the verdict holds"),
+        ((100, 200, None, 50), "do not show whether the verdict holds"),
     ],
 )
 def test_the_summary_says_whether_the_verdict_holds(times, answer):

@@ -52,7 +52,8 @@ static void count_signal(int signal) {
 
 static void misbehave(const char *how) {
     if (strcmp(how, "crash") == 0) {
-        sink = *(volatile long *)(sink * 0); // NOLINT(performance-no-int-to-ptr)
+        static long *volatile nowhere;
+        sink = *nowhere; // NOLINT(clang-analyzer-core.NullDereference)
     } else if (strcmp(how, "wait") == 0) {
         puts("waiting");
         fflush(stdout);
