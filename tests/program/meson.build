@@ -21,6 +21,7 @@ program_tests = [
   'core_kinds',
   'counters',
   'crossovers',
+  'docs',
   'duel_mistakes',
   'emit',
   'explanations',

@@ -82,7 +82,7 @@ def test_the_limit_is_bytes_moved_against_what_that_level_streams():
         (("analyze", "pool", "--into", "run.json"), "none of these duels"),
         (("analyze", "--into", "all.json", "--tlb", "64"), "another TLB"),
         (("analyze", "--into", "run.json", "--caches", "L1=64K"), "differ in caches"),
-        (("analyze", "--into", "run.json", "-o", "other.json"), "neither"),
+        (("analyze", "--into", "run.json", "-o", "other.json"), "cannot be used with -o"),
         (("analyze", "--resume", "-o", "run.json"), "cacheduel run hotcold"),
         (("run", "--resume", "-o", "analysis.json"), "cacheduel analyze hotcold"),
         (("probe", "--into", "old.json"), "cannot add to"),

@@ -46,7 +46,8 @@ def emit(source, variant, header="store.h"):
     assert f"Wrote the layout {variant} to {header}" in said
     assert "cacheduel/" not in Path(header).read_text()
     for language, standard in (("c", "c11"), ("c++", "c++11")):
-        call("-x", language, f"-std={standard}", *STRICT, "-fsyntax-only", header, program=CC)
+        flags = ("-x", language, f"-std={standard}", *STRICT, "-fsyntax-only", "-include", header)
+        call(*flags, "-", input="int user;", program=CC)
     return said
 
 

@@ -43,7 +43,7 @@ def test_a_quadratic_variant_is_skipped_and_not_tried_at_a_larger_size():
     selectors = ("--n", "100k,110k", "--variant", "naive", "--frame-limit", "20ms")
     first, second = race("collision", *selectors)[1]["duels"]
     assert entries(first)["naive"]["reason"].startswith("too slow: a frame takes over 20 ms")
-    assert "at n = 100,000 already" in entries(second)["naive"]["reason"]
+    assert "already took too long at n = 100,000" in entries(second)["naive"]["reason"]
     assert (first["baseline"], first["winner"], first["contenders"]) == (None, None, [])
 
 

@@ -121,8 +121,8 @@ def test_a_file_that_was_packed_or_saved_again_reads_the_same(form):
 
 UNREADABLE = {
     "gzip": (gzip.compress(TEXT.encode()), "unpack it with `gzip -dk`"),
-    "bzip2": (bz2.compress(TEXT.encode()), "packed with bzip2"),
-    "zstd": (b"\x28\xb5\x2f\xfd" + bytes(9), "packed with zstd"),
+    "bzip2": (bz2.compress(TEXT.encode()), "compressed with bzip2"),
+    "zstd": (b"\x28\xb5\x2f\xfd" + bytes(9), "compressed with zstd"),
     "zip": (b"PK\3\4" + bytes(9), "zip archive"),
     "tar in xz": (lzma.compress(b"a" * 257 + b"ustar\0" + bytes(999)), "tar archive"),
     "xz, cut short": (PACKED[:-4], "xz data is damaged or cut short"),

@@ -227,7 +227,7 @@ def test_float32_that_is_too_coarse_for_the_radius_gives_a_warning():
         ('[\n  {\n    "t": 1,\n    "id": 2\n  }\n]\n', "this is JSON"),
         ('{"map": "dust"}\n' + CLEAN + "9,1\n", "line 8: expected 4 columns"),
         (gzip.compress(CLEAN.encode(), mtime=0), "moves.txt: it is compressed with gzip"),
-        (lzma.compress(CLEAN.encode()), "packed with xz"),
+        (lzma.compress(CLEAN.encode()), "compressed with xz"),
         (b"PK\3\4" + bytes(30), "save the sheet as CSV"),
         (CLEAN.encode("utf-32"), "UTF-32"),
         (CLEAN + "#REF!,1,2,3\n", "line 7: frame '#REF!'"),
