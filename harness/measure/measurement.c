@@ -2,6 +2,7 @@
 
 #include "common/digest.h"
 #include "platform/clock.h"
+#include "run/cache_state.h"
 #include "verify/final_state.h"
 
 #include <math.h>
@@ -33,7 +34,8 @@ void measurement_plan_entries(struct measurement *measurement) {
         measurement->entries[i].request = (struct entry_request){
             index_of_variant(entry->variant),
             entry->usage,
-            schedule_if_far_behind(&duel->trial, &entry->usage, fastest_seconds),
+            schedule_if_far_behind(&duel->trial, &entry->usage, fastest_seconds,
+                                   &measurement->request.limits),
             .most_frames = check.variant ? (size_t)(check_seconds / fmax(check.frame_seconds, 1e-9))
                                          : SIZE_MAX,
             .most_rounds = ROUND_LIMIT,
@@ -42,13 +44,22 @@ void measurement_plan_entries(struct measurement *measurement) {
     }
 }
 
+static bool has_slowly_settling_entry(const struct duel *duel) {
+    bool found = false;
+    FOR_EACH(entry, duel->entries) {
+        found |= entry_is_ok(entry->result) && settles_slowly(entry->usage.bytes, &duel->request);
+    }
+    return found && !trial_is_cold(&duel->trial);
+}
+
 void measurement_start(struct measurement *measurement, struct duel *duel) {
     const struct preset *preset = duel->plan->limits.preset;
     int64_t now = wall_nanoseconds();
     measurement->duel = duel;
     measurement->request = (struct measure_request){
         .run = duel->request,
-        .limits = {preset->warm_up_seconds, preset->entry_seconds, preset->rounds},
+        .limits = {preset->warm_up_seconds, preset->entry_seconds, preset->rounds,
+                   has_slowly_settling_entry(duel)},
         .counters = duel->plan->environment->counters,
         /* By the clock: layouts and orders are noise to average over, not input to repeat. */
         .seed = digest_bytes(0, &now, sizeof now),

@@ -22,8 +22,18 @@
 
 enum { WARM_UP_FRAMES = 4, FRAMES_FOR_EACH_WARM_UP_FRAME = 8 };
 
+/* A last cache resists scans, and takes in a large array only over several passes. On a Zen 5, the
+ * fifth pass over 12 MiB took 1.7 times as long as the later ones, and the ninth 1.05 times. */
+enum { SETTLING_FRAMES = 8 };
+#define SETTLING_SECONDS 0.01
+
 static size_t how_many_fit(double budget, double cost, size_t most) {
     return (size_t)fmax(1, fmin(budget / cost, (double)most));
+}
+
+static size_t frames_to_settle(double frame_seconds, const struct sampling_limits *limits) {
+    double seconds = fmax(limits->warm_up_seconds, SETTLING_SECONDS);
+    return limits->settles_slowly ? (size_t)fmin(seconds / frame_seconds, SETTLING_FRAMES) : 0;
 }
 
 size_t rounds_for(const struct schedule *schedule, const struct sampling_limits *limits) {
@@ -73,6 +83,8 @@ static struct schedule schedule_for(struct frame_cost cost, size_t cycle,
         .warm_up_frames =
             size_max(how_many_fit(limits->warm_up_seconds, cost.timed, WARM_UP_FRAMES),
                      (size_t)frames / FRAMES_FOR_EACH_WARM_UP_FRAME)};
+    schedule.warm_up_frames =
+        size_max(schedule.warm_up_frames, frames_to_settle(cost.timed, limits));
     schedule.sample_seconds = cost.in_all * (double)(schedule.warm_up_frames + schedule.frames);
     return schedule;
 }
@@ -130,16 +142,18 @@ void choose_schedules(const struct frame_cost *costs, size_t count, size_t cycle
 }
 
 struct schedule schedule_if_far_behind(const struct trial *trial,
-                                       const struct resource_usage *usage, double fastest_seconds) {
+                                       const struct resource_usage *usage, double fastest_seconds,
+                                       const struct sampling_limits *limits) {
     if (usage->play_seconds < fmax(SLOW_FRAME_SECONDS, FAR_BEHIND_RATIO * fastest_seconds) ||
         trial->recording) {
         return (struct schedule){0};
     }
     double even_seconds = EVEN_RATIO * usage->play_seconds;
+    bool needs_warm_up =
+        usage->first_play_seconds > even_seconds || usage->play_seconds < 10 * SLOW_FRAME_SECONDS;
     return (struct schedule){
         .frames = usage->longest_play_seconds > even_seconds ? trial_cycle(trial) : 1,
-        .warm_up_frames = usage->first_play_seconds > even_seconds ||
-                          usage->play_seconds < 10 * SLOW_FRAME_SECONDS,
+        .warm_up_frames = size_max(needs_warm_up, frames_to_settle(usage->play_seconds, limits)),
         .frame_seconds = verified_cost(usage).in_all,
         .sample_seconds = INFINITY};
 }

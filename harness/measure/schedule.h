@@ -9,6 +9,7 @@
 struct sampling_limits {
     double warm_up_seconds, entry_seconds;
     size_t rounds;
+    bool settles_slowly; /* as data does that takes up much of the last cache */
 };
 
 struct frame_cost {
@@ -27,7 +28,8 @@ void choose_schedules(const struct frame_cost *costs, size_t count, size_t cycle
 /* The fewest frames that give a true time, for an entry whose frames are slow and that verification
  * showed far behind the `fastest`. For any other, no schedule. */
 struct schedule schedule_if_far_behind(const struct trial *trial,
-                                       const struct resource_usage *usage, double fastest_seconds);
+                                       const struct resource_usage *usage, double fastest_seconds,
+                                       const struct sampling_limits *limits);
 
 size_t rounds_for(const struct schedule *schedule, const struct sampling_limits *limits);
 

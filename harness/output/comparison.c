@@ -96,7 +96,7 @@ static void print_miss_changes(struct comparison *comparison, struct duel_pair d
     FOR_EACH(change, changes) {
         if (change == changes.items) {
             start_line(comparison, duels, label);
-            printf("simulated misses a frame");
+            printf("simulated misses per frame");
         }
         printf(", %s from %s to %s", change->level, format_count(change->old).text,
                format_count(change->fresh).text);
@@ -205,8 +205,11 @@ struct comparison_totals print_comparison(const struct results *old, const struc
         printf("Simulated in both: %zu. With more misses: %zu.\n", comparison.totals.simulated,
                comparison.with_more_misses);
     }
-    printf("Timed in both: %zu. Slower: %zu. Faster: %zu. Within noise: %zu.\n", compared,
-           comparison.slower, comparison.faster, compared - comparison.slower - comparison.faster);
+    if (compared > 0 || comparison.totals.simulated == 0) {
+        printf("Timed in both: %zu. Slower: %zu. Faster: %zu. Within noise: %zu.\n", compared,
+               comparison.slower, comparison.faster,
+               compared - comparison.slower - comparison.faster);
+    }
     fflush(stdout);
     warn_of_differences(old, fresh);
     if (exp(comparison.widest_drift) > DRIFT_WORTH_A_WARNING) {

@@ -29,6 +29,12 @@ void preload(const struct instance *instance) {
     }
 }
 
+/* By the reported size, since other guests leave more of it at some times than at others. */
+bool settles_slowly(size_t bytes, const struct run_request *request) {
+    size_t last_cache = or_assumed(request->last_cache_bytes);
+    return bytes > last_cache / 8 && bytes <= last_cache;
+}
+
 /* Evicts all memory. Erratic, since replacement policies resist a scan; so only where nothing
  * better exists. */
 static void thrash_caches(size_t last_cache_bytes) {

@@ -8,6 +8,9 @@
  * every frame touches. This brings back the rest, unless it is far too much to stay. */
 void preload(const struct instance *instance);
 
+/* Whether that much memory takes up a large part of the last cache, and may yet stay in it. */
+bool settles_slowly(size_t bytes, const struct run_request *request);
+
 void evict(const struct instance *instance);
 
 #endif

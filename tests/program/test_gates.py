@@ -41,7 +41,7 @@ def test_the_same_code_passes_the_strictest_gate(runs):
 
 def test_more_misses_fail_it_and_fewer_do_not(runs):
     done = compare(runs[0], runs[2], "--fail-on-misses", "10", status=1)
-    assert "a: simulated misses a frame, L1 from 1,25" in done.stdout
+    assert "a: simulated misses per frame, L1 from 1,25" in done.stdout
     assert "(+25%); a regression" in done.stdout
     assert "4 regressions" in done.stderr
     compare(runs[0], runs[2], "--fail-on-misses", "30%")

@@ -27,14 +27,26 @@ def shell(prefix, script, under=()):
     return call("-euo", "pipefail", "-c", script, program=BASH, under=under, env=path)
 
 
-def test_the_walk_through_works_as_written(prefix):
-    page = (ROOT / "docs/your-game.md").read_text().split("\n## ")[1]
-    done = shell(prefix, "\n".join(re.findall(r"```sh\n(.*?)```", page, re.S)))
+def follow(prefix, page, sections=1):
+    """Runs the commands in the first sections of a page, with the installed examples."""
+    if not Path("examples").exists():
+        shutil.copytree(prefix / "share/cacheduel/examples", "examples")
+    text = "\n".join((ROOT / "docs" / page).read_text().split("\n## ")[:sections])
+    script = "\n".join(re.findall(r"```sh\n(.*?)```", text, re.S))
+    return shell(prefix, script.replace("--n 30k", "--n 3k"))
+
+
+def test_the_first_steps_with_a_variant_work_as_written(prefix):
+    assert "How does my_index compare?" in follow(prefix, "your-variant.md").stdout
+    assert entries(read("my_index.json")["duels"][0])["my_index"]["ns_per_frame"] > 0
+
+
+def test_the_first_steps_with_a_trace_work_as_written(prefix):
+    done = follow(prefix, "your-trace.md", sections=2)
     assert re.search(r" wins, |Tie: |Too noisy to call: ", done.stdout)
-    mine = entries(read("skirmish.json")["duels"][0])["my_index"]
-    assert mine["ns_per_frame"] > 0
-    assert mine["cache"]["accesses_per_frame"] > 0
-    assert "my_index" in Path("skirmish-report/index.html").read_text()
+    assert "frame,a,b\n0," in done.stdout
+    assert entries(read("skirmish.json")["duels"][0])["naive"]["cache"]["accesses_per_frame"] > 0
+    assert "skirmish.csv" in Path("skirmish-report/index.html").read_text()
 
 
 @pytest.mark.parametrize("example", ["flow_field.c", "open_list.cpp"])
@@ -50,8 +62,7 @@ def test_an_example_duel_gives_a_verdict_and_its_cause(prefix, example):
 
 
 def test_the_first_steps_with_a_struct_work_as_written(prefix):
-    script = re.search(r"```sh\n(.*?)```", (ROOT / "docs/your-struct.md").read_text(), re.S)[1]
-    assert "Recommendation: " in shell(prefix, script.replace("30k", "3k")).stdout
+    assert "Recommendation: " in follow(prefix, "your-struct.md").stdout
     assert "unit_layout_store" in Path("unit_layout.h").read_text()
 
 
@@ -130,13 +141,12 @@ def test_the_bundle_runs_on_its_own_libraries():
 
 
 def test_the_walk_through_from_a_profile_to_a_faster_program_works_as_written(prefix):
-    page = (ROOT / "docs/your-program.md").read_text().split("\n## ")[1]
-    shutil.copytree(prefix / "share/cacheduel/examples/profile", ".", dirs_exist_ok=True)
-    done = shell(prefix, "\n".join(re.findall(r"```sh\n(.*?)```", page, re.S)))
+    done = follow(prefix, "your-program.md", sections=2)
     assert "bytes are used in " in done.stderr
     assert "Recommendation: " in done.stdout
     hits = re.findall(r"^(\d+) hits", done.stdout, re.M)
     assert len(hits) == 4
     assert len(set(hits)) == 1
-    before, after = (read(f"{it}.json")["profile"]["misses"][0] for it in ("before", "after"))
+    files = (read(f"swarm-example/{it}.json") for it in ("before", "after"))
+    before, after = (it["profile"]["misses"][0] for it in files)
     assert after < before / 8

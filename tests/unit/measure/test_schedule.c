@@ -53,10 +53,25 @@ TEST(a_distant_rival_has_its_own_schedule) {
     assert_int_equal(rounds_for(&schedules[1], &limits), 6);
 }
 
+/* After two frames, an array of 12 MiB was timed at three times its steady cost. */
+TEST(data_that_settles_slowly_gets_a_longer_warm_up) {
+    struct sampling_limits settling = limits;
+    settling.settles_slowly = true;
+    struct frame_cost costs[] = {cost_of(9e-4), cost_of(4e-3), cost_of(0.05)};
+    struct schedule schedules[3];
+    choose_schedules(costs, 3, 1, &limits, schedules);
+    assert_int_equal(schedules[0].warm_up_frames, 2);
+    choose_schedules(costs, 3, 1, &settling, schedules);
+    assert_int_equal(schedules[0].warm_up_frames, 8);
+    assert_int_equal(schedules[1].warm_up_frames, 2);
+    assert_int_equal(schedules[2].warm_up_frames, 1);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(close_rivals_are_sampled_alike),
         cmocka_unit_test(a_distant_rival_has_its_own_schedule),
+        cmocka_unit_test(data_that_settles_slowly_gets_a_longer_warm_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
