@@ -76,20 +76,22 @@ struct sentence describe_threshold(const struct threshold *threshold,
         SAY(&cure, "With %s %s, ", format_count(duel_size(start)).text, items_word(start));
     }
     SAY(&cure, "%s textbook cure", is_size ? "The" : "the");
+    struct sentence meaning = {{0}};
+    if (!is_size && meaning_of(start, parameter)) {
+        SAY(&meaning, " (%s)", meaning_of(start, parameter));
+    }
     if (!isnan(threshold->stops)) {
         SAY(&sentence, "%s stops paying %s ", cure.text,
             threshold->stops < from ? "below" : "above");
         say_values(&sentence, start, parameter, threshold->pays, threshold->stops);
+        SAY(&sentence, "%s.", meaning.text);
     } else if (threshold->pays != from) {
         SAY(&sentence, "%s still pays at ", cure.text);
         say_values(&sentence, start, parameter, threshold->pays, threshold->pays);
-        SAY(&sentence, ", where ");
+        SAY(&sentence, "%s, where ", meaning.text);
         say_gain(&sentence, last);
+        SAY(&sentence, ".");
     }
-    if (*sentence.text && !is_size && meaning_of(start, parameter)) {
-        SAY(&sentence, " (%s)", meaning_of(start, parameter));
-    }
-    SAY(&sentence, "%s", *sentence.text ? "." : "");
     const struct duel_result *smaller = is_size ? NULL : find_smaller_gain(results, start);
     if (smaller) {
         SAY(&sentence, "%sWith %s %s, ", *sentence.text ? " " : "",
