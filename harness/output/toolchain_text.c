@@ -9,8 +9,21 @@ static struct word name_of(const struct entry_result *entry) {
     return format_word("%s%s", entry->variant, entry->unverified ? " (unverified)" : "");
 }
 
+static text_list names_of(const struct duel_result *duel, const text_list *variants,
+                          struct arena *arena) {
+    text_list names = {0};
+    FOR_EACH(variant, *variants) {
+        const struct entry_result *entry = duel->entries.items;
+        while (!text_equal(entry->variant, *variant)) {
+            entry++;
+        }
+        *LIST_APPEND(arena, names) = arena_text(arena, name_of(entry).text);
+    }
+    return names;
+}
+
 static struct sentence describe_one(const struct duel_result *duel,
-                                    const struct toolchain_verdict *verdict) {
+                                    const struct toolchain_verdict *verdict, struct arena *arena) {
     struct sentence sentence = {{0}};
     SAY(&sentence, "Under %s, ", verdict->toolchain);
     if (verdict->outcome == OUTCOME_WIN) {
@@ -18,7 +31,8 @@ static struct sentence describe_one(const struct duel_result *duel,
             format_factor(speedup_over(duel, verdict->leader, verdict->runner_up).estimate).text,
             name_of(verdict->runner_up).text);
     } else if (verdict->runner_up) {
-        say_list(&sentence, &verdict->contenders, " and ");
+        text_list contenders = names_of(duel, &verdict->contenders, arena);
+        say_list(&sentence, &contenders, " and ");
         SAY(&sentence, "%s", verdict->outcome == OUTCOME_TIE ? " tie" : " are too close to call");
     } else if (verdict->leader) {
         SAY(&sentence, "%s had no rival", name_of(verdict->leader).text);
@@ -54,7 +68,8 @@ text_list describe_toolchains(const struct duel_result *duel, struct arena *aren
                                           name_of(verdicts.each.items->leader).text)
                            : answers[verdicts.agreement];
         FOR_EACH(verdict, verdicts.each) {
-            *LIST_APPEND(arena, sentences) = arena_text(arena, describe_one(duel, verdict).text);
+            *LIST_APPEND(arena, sentences) =
+                arena_text(arena, describe_one(duel, verdict, arena).text);
         }
     }
     return sentences;

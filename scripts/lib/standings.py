@@ -82,7 +82,7 @@ def outcome(aim: float, low: float, high: float) -> str:
 def describe(match: Match, duel: Json) -> list[str]:
     tuned, *rivals = duel["entries"]
     name = ", ".join([f"`{match.pattern}` `{match.scenario}`", *match.settings])
-    cells = [name, f"{duel['params']['n']:,}"]
+    cells = [name, f"{duel['params']['n']:,}", f"`{match.tuned}`"]
     timed = [rival for rival in rivals if rival["status"] == "ok"]
     if tuned["status"] != "ok" or not timed:
         return [*cells, "", (rivals[0] if tuned["status"] == "ok" else tuned)["reason"], "", "", ""]
@@ -112,8 +112,8 @@ def streaming(program: Path) -> str:
 
 def lines(program: Path, patterns: tuple[str, ...]) -> Iterator[str]:
     libraries = set()
-    yield "| Duel | n | ns per item | Fastest rival | Lead [95%] | Aim | Bytes against it |"
-    yield "|---|--:|--:|---|---|---|--:|"
+    yield "| Duel | n | Tuned variant | ns per item | Fastest rival | Lead [95%] | Aim | Memory |"
+    yield "|---|--:|---|--:|---|---|---|--:|"
     for match in MATCHES:
         for duel in race(program, *selectors_of(match)) if match.pattern in patterns else []:
             libraries |= {entry["library"] for entry in duel["entries"] if entry["library"]}

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from driver import call, duel_file, edited_starter, entries, race, read, write
+from driver import DATA, call, duel_file, edited_starter, entries, race, read, write
 from invented import duel, results
 
 CC = os.environ.get("CC", "cc")
@@ -156,3 +156,8 @@ def test_the_summary_says_whether_the_verdict_holds(times, answer):
     for entry in made["entries"]:
         entry["variant"], entry["toolchain"] = entry["label"].split("@")
     assert answer in call("summary", write(results(made))).stdout
+
+
+def test_an_unverified_case_is_marked_in_a_tie_under_a_toolchain():
+    said = call("export", DATA / "v1/own_duel.json", "--format", "markdown").stdout
+    assert "Under clang, silent (unverified), backwards and forwards tie." in said
