@@ -87,7 +87,8 @@ static enum exit_status write_starter(struct options *options, struct failure *f
     bool written = text && write_renamed(file.text, text, wanted.name.text, failure);
     free(text);
     if (written) {
-        printf("Wrote %s. Its API is described in %s/cacheduel/%s.h\nTo race it: cacheduel %s %s\n",
+        printf("Wrote %s. The header that documents its API is %s/cacheduel/%s.h\nTo race it: "
+               "cacheduel %s %s\n",
                file.text, kit_path(KIT_HEADERS).text, kind,
                text_equal(kind, LAYOUT) ? LAYOUT : "run --add", file.text);
         if (text_equal(kind, "duel")) {

@@ -135,8 +135,9 @@ def test_the_advice_for_causes_keeps_a_variants_folder_and_compiler_flags():
     call(*advice)
 
 
-@pytest.mark.parametrize("sample", sorted((DATA / "v1").glob("*.json")), ids=lambda path: path.name)
-def test_files_of_the_first_release_have_a_summary(sample):
+@pytest.mark.parametrize("name", ["generated", "plain", "trace"])
+def test_files_of_the_first_release_have_a_summary(name):
+    sample = DATA / "v1" / f"{name}.json"
     first = read(sample)["duels"][0]
     lines = lines_of(call("summary", sample).stdout)
     assert lines[2].startswith(first["pattern"])
