@@ -104,7 +104,8 @@ def test_a_cpp_header_keeps_the_games_own_types(variant):
     )
     options = ("--n", "9", "--variant", variant, "--no-summary", "-o", os.devnull)
     call("layout", "ships.cpp", *options, "--emit", "store.hpp")
-    call("-x", "c++", "-std=c++20", *STRICT, "-fsyntax-only", "store.hpp", program=CC)
+    Path("alone.cpp").write_text('#include "store.hpp"')
+    call("-std=c++20", *STRICT, "-fsyntax-only", "alone.cpp", program=CC)
     fields = "position velocity mass grade shield serial home cargo chosen restrict"
     equal = f"{same(*fields.split())} && a->hull == b->hull && a->initial() == b->initial()"
     if variant == "soa":
