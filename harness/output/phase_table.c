@@ -61,7 +61,7 @@ bool make_phase_miss_table(struct table *table, const struct duel_result *analyz
         }
     }
     if (names.count > 0) {
-        table_start(table, "by phase, for each cache", entries.count);
+        table_start(table, "by phase (L1 / L2 / ...)", entries.count);
     }
     for (size_t k = 0; k < size_min(names.count, TABLE_COLUMN_LIMIT); k++) {
         size_t column = table_add_column(table, word_from(names.items[k]));

@@ -52,7 +52,8 @@ static void say_choice(struct sentence *words, const struct duel_result *duel,
                        struct recommendation found) {
     const char *name = text_or(duel->about.user_struct->name, "the struct");
     if (found.rivals == 0) {
-        SAY(words, "Only %s raced, so nothing is recommended.", found.chosen->label);
+        SAY(words, "Only %s raced, so it was not compared with other layouts.",
+            found.chosen->label);
     } else if (found.chosen == found.declared) {
         struct ratio gain = speedup_over(duel, found.fastest, found.declared);
         SAY(words, "Recommendation: keep %s as it is. No layout beats it%s.", name,
@@ -82,7 +83,9 @@ static void say_choice(struct sentence *words, const struct duel_result *duel,
         }
         double ratio = found.smaller ? speedup_over(duel, found.chosen, found.smaller).estimate : 0;
         if (found.smaller && found.smaller != found.declared && ratio < NEARLY_AS_FAST) {
-            SAY(words, " The layout %s is a smaller change, and takes %s as long.",
+            SAY(words,
+                " The layout %s is a smaller change, and takes %s as long; the report lists its "
+                "arrays.",
                 found.smaller->label, format_factor(ratio).text);
         }
     }

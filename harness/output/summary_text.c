@@ -1,5 +1,6 @@
 #include "output/summary_text.h"
 
+#include "output/sweep_text.h"
 #include "output/threshold_text.h"
 #include "output/toolchain_text.h"
 #include "output/user_notes.h"
@@ -149,6 +150,12 @@ static struct pattern_summary summarize(const struct results *results, const str
             (duel->about.file ? notes_on_cases : notes_on_variants)(results, duel, arena);
         summary.question = yours.question;
         add_notes(&summary, yours.notes, arena);
+    }
+    FOR_EACH(sweep, results->sweeps) {
+        if (!duel->about.file && text_equal(sweep->series.parameter, results->plan.crossover) &&
+            sweep_has_duel(sweep, results, duel)) {
+            add_notes(&summary, describe_lead(sweep, arena), arena);
+        }
     }
     if (threshold && (!is_yours || threshold->series.duels.count > 1)) {
         add_note(&summary, describe_threshold(threshold, results), arena);

@@ -79,6 +79,15 @@ static struct sentence describe_crossover(const char *parameter, const struct cr
     return sentence;
 }
 
+bool sweep_has_duel(const struct sweep *sweep, const struct results *results,
+                    const struct duel_result *duel) {
+    bool found = false;
+    FOR_EACH(index, sweep->series.duels) {
+        found |= &results->duels.items[*index] == duel;
+    }
+    return found;
+}
+
 text_list describe_lead(const struct sweep *sweep, struct arena *arena) {
     const char *parameter = sweep->series.parameter;
     text_list sentences = {0};

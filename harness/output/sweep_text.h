@@ -23,4 +23,7 @@ text_list sweep_verdict(const struct sweep *sweep, const struct results *results
 /* "pool, frame, TOPIC, at heap=aged" */
 struct sentence series_title(const struct series_summary *series, const char *topic);
 
+bool sweep_has_duel(const struct sweep *sweep, const struct results *results,
+                    const struct duel_result *duel);
+
 #endif

@@ -90,15 +90,6 @@ struct user_notes notes_on_variants(const struct results *results, const struct 
     return notes;
 }
 
-static bool is_in(const struct sweep *sweep, const struct results *results,
-                  const struct duel_result *duel) {
-    bool found = false;
-    FOR_EACH(index, sweep->series.duels) {
-        found |= &results->duels.items[*index] == duel;
-    }
-    return found;
-}
-
 /* The first failure of each case, or else its first skip. */
 static void add_mishaps(struct user_notes *notes, const struct results *results,
                         const char *pattern, struct arena *arena) {
@@ -128,7 +119,7 @@ struct user_notes notes_on_cases(const struct results *results, const struct due
         add_note(&notes, duel_verdict(duel), arena); /* of two, the second row says it */
     }
     FOR_EACH(sweep, results->sweeps) {
-        if (is_in(sweep, results, duel)) {
+        if (sweep_has_duel(sweep, results, duel)) {
             text_list lead = describe_lead(sweep, arena);
             FOR_EACH(sentence, lead) {
                 add_if_new(arena, &notes.notes, *sentence);

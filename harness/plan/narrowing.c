@@ -5,6 +5,7 @@
 #include <math.h>
 
 #define NARROW_ENOUGH 1.05
+#define NARROW_ENOUGH_BESIDE_NOISE 2.0
 
 /* For each sweep. */
 enum { MOST_FURTHER_DUELS = 16 };
@@ -58,6 +59,22 @@ static void consider_crossovers(struct search *search, const struct sweep *sweep
     }
 }
 
+/* A point without a winner at the end of a sweep may have a crossover before it. */
+static void consider_undecided_ends(struct search *search, const struct sweep *sweep) {
+    for (size_t i = 1; i < sweep->ranges.count; i++) {
+        const struct range *below = &sweep->ranges.items[i - 1], *above = below + 1;
+        struct bracket gap = {below->values.items[below->values.count - 1].number,
+                              above->values.items[0].number};
+        const struct range *undecided = below->winner ? above : below;
+        bool is_at_an_end = undecided == below ? i == 1 : i + 1 == sweep->ranges.count;
+        if ((below->winner || above->winner) && !undecided->winner && is_at_an_end &&
+            undecided->contenders.count > 1 && !undecided->tie && !undecided->spoiled &&
+            gap.low > 0) {
+            consider_gap(search, sweep, gap, NARROW_ENOUGH_BESIDE_NOISE);
+        }
+    }
+}
+
 static bool search_sweep(struct search *search, const struct sweep *sweep) {
     size_t further = 0;
     FOR_EACH(index, sweep->series.duels) {
@@ -73,6 +90,9 @@ static bool search_sweep(struct search *search, const struct sweep *sweep) {
     consider_crossovers(search, sweep, &sweep->crossovers);
     if (search->width == 0) {
         consider_crossovers(search, sweep, &sweep->baseline_crossovers);
+    }
+    if (search->width == 0) {
+        consider_undecided_ends(search, sweep);
     }
     return search->width > 0;
 }

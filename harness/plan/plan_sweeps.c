@@ -113,6 +113,6 @@ bool add_coarse_sweep(struct planner *planner, const struct trial *trial, struct
     qsort(values->values, values->count, sizeof *values->values, compare_doubles);
     add_combinations(planner, *trial, lists, 0, sizes);
     return values->count > 1 ||
-           FAIL(failure, "--crossover needs a range to search in %s: add --set %s=LOW,HIGH",
-                workload->name, key);
+           FAIL(failure, "--crossover needs a range to search in %s: add %s", workload->name,
+                values == sizes ? "--n LOW,HIGH" : format_word("--set %s=LOW,HIGH", key).text);
 }

@@ -155,6 +155,7 @@ struct duel_about {
     double threshold_limit;   /* and its value at which that is most likely */
     LIST_OF(struct parameter_meaning) parameters;
     LIST_OF(struct choice_order) choices;
+    text_list changed;                       /* the parameters that are not at their defaults */
     const struct struct_result *user_struct; /* if the variants are its layouts */
     const char *unknown;
 };

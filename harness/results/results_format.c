@@ -159,6 +159,7 @@ static const struct field duel_about_fields[] = {
     FIELD(duel_about, threshold_limit, figure),
     FIELD(duel_about, parameters, MAP(text)),
     FIELD(duel_about, choices, MAP(LIST(text))),
+    FIELD(duel_about, changed, LIST(text)),
     RENAMED(duel_about, "struct", user_struct, POINTER(struct_result_type)),
 };
 static const struct type duel_about = {RECORD(duel_about, duel_about_fields)};

@@ -15,6 +15,8 @@ struct setting_value describe_value(const struct parameter *parameter, double va
 
 static void describe_parameters(struct duel_result *duel, const struct trial *trial,
                                 struct arena *arena) {
+    struct trial by_default =
+        trial_make(trial->workload, trial->scenario, trial->seed, trial->recording);
     *LIST_APPEND(arena, duel->params) =
         (struct setting){"n", {.number = (double)trial->n, .whole = true}};
     for (size_t i = 0; i < parameter_count(trial->workload); i++) {
@@ -22,6 +24,9 @@ static void describe_parameters(struct duel_result *duel, const struct trial *tr
         if (trial_uses(trial, i)) {
             *LIST_APPEND(arena, duel->params) =
                 (struct setting){parameter->name, describe_value(parameter, trial->values[i])};
+        }
+        if (trial_uses(trial, i) && trial->values[i] != by_default.values[i]) {
+            *LIST_APPEND(arena, duel->about.changed) = parameter->name;
         }
         if (parameter->type == PARAMETER_CHOICE) {
             struct choice_order *order = LIST_APPEND(arena, duel->about.choices);

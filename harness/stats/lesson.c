@@ -1,5 +1,6 @@
 #include "stats/lesson.h"
 
+#include "common/storage.h"
 #include "stats/verdict.h"
 
 #include <string.h>
@@ -34,23 +35,23 @@ static bool times_a_users_entry(const struct duel_result *duel) {
     return any;
 }
 
-/* Each of these outweighs all that follow it. The first duel has the default scenario and
- * parameters, or the first that the user listed. */
+/* Each of these outweighs all that follow it. The first duel has the default scenario, or the first
+ * that the user listed. Within a sweep, the default value is the typical one, and the first is
+ * often an extreme. */
 static unsigned merit_of(const struct duel_result *duel, const struct duel_result *first) {
+    enum { MOST_CHANGES = 63 };
     const bool qualities[] = {
-        times_a_users_entry(duel),
-        !duel->spoiled,
-        count_timed_entries(duel) > 1,
-        is_same_scenario(duel, first),
-        was_timed(duel, duel->about.plain),
-        was_timed(duel, duel->about.cure),
-        settings_equal(&duel->params, &first->params, "n"),
+        times_a_users_entry(duel),          !duel->spoiled,
+        count_timed_entries(duel) > 1,      is_same_scenario(duel, first),
+        was_timed(duel, duel->about.plain), was_timed(duel, duel->about.cure),
     };
     unsigned merit = 0;
     for (size_t i = 0; i < sizeof qualities / sizeof *qualities; i++) {
         merit = 2 * merit + qualities[i];
     }
-    return merit;
+    merit = (MOST_CHANGES + 1) * merit + MOST_CHANGES -
+            (unsigned)size_min(duel->about.changed.count, MOST_CHANGES);
+    return 2 * merit + settings_equal(&duel->params, &first->params, "n");
 }
 
 /* Of equal merit, the largest, since that is where layout matters most. */

@@ -127,7 +127,8 @@ def test_narrowing_stops_at_a_tie_and_beside_it():
 
 
 def test_without_a_crossover_no_duel_is_added():
-    whole = race(*PLANTED_SWEEP, "--variant", "bitset,spikes", program=PLANTED)[1]
+    sweep = (*PLANTED_SWEEP[:-1], "active=0.5,0.9")  # too close for a search beside a noisy end
+    whole = race(*sweep, "--variant", "bitset,spikes", program=PLANTED)[1]
     assert len(whole["duels"]) == 2
     assert whole["sweeps"][0]["crossovers"] == []
     assert whole["complete"]
@@ -145,3 +146,14 @@ def test_an_interval_that_ends_before_it_starts_is_survived():
     duels[0]["entries"][1]["speedup"]["high"] = 0.5
     text = call("export", write(results(*duels)), "--format", "markdown").stdout
     assert "b wins throughout" in text
+
+
+def test_narrowing_looks_between_a_win_and_a_noisy_end():
+    whole = race("particles", "--variant", "bitset,flag_skip", "--n", "10,1000", "--crossover=n")[1]
+    planned = whole["duels"][:2]
+    for played, leaders in zip(planned, ([0], [0, 1]), strict=True):
+        for index, entry in enumerate(played["entries"]):
+            entry["contender"] = index in leaders
+            entry["behind_best"] = {"estimate": 1 + index / 10, "low": 1, "high": 1 + index / 2}
+    write({**whole, "complete": False, "duels": planned}, "results.json")
+    assert race("--resume")[1]["duels"][2]["params"]["n"] == 100

@@ -174,3 +174,12 @@ def test_tables_come_with_a_flag_or_a_pipe():
     for lines in asked, piped:
         assert sum("ns/component" in line for line in lines) == 7
         assert not any(line.startswith("Summary:") for line in lines)
+
+
+def test_the_summary_of_a_sweep_is_of_the_default_value_and_has_the_crossover():
+    selectors = ("particles", "--variant", "flag_skip,soa_simd", "--n", "2k")
+    done, found = race(*selectors, "--set", "churn=0,0.01,0.02", "--crossover", "churn")
+    assert [it["about"]["changed"] for it in found["duels"][:3]] == [["churn"], [], ["churn"]]
+    summary = done.stdout[done.stdout.index("Summary") :]
+    assert "for 2,000 slots, churn=0.01\n" in summary
+    assert "from churn=0 " in summary or "at churn=0" in summary

@@ -11,6 +11,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* The successors of its deprecated assertions are not in cmocka 1.1. The spelling is its own. */
+#define CMOCKA_DISABLE_DEPRECTATION_WARNINGS
 #include <cmocka.h>
 
 #define TEST(name) static void name(void **fixture __attribute__((unused)))

@@ -3,8 +3,8 @@
  *
  *   actors: [lock, newest*, oldest*] ... -> {older*, newer*, record} <-> {...}
  *
- * It holds memory only for the records that exist. Every step back in time is a pointer into the
- * heap, and every record an allocation and a release. */
+ * It holds memory only for the records that exist. Rewinds, since every step back in time follows a
+ * pointer into the heap, and every record an allocation and a release. */
 #ifndef _POSIX_C_SOURCE
 #define _POSIX_C_SOURCE 200809L // NOLINT(bugprone-reserved-identifier): for pthread_rwlock_t
 #endif
@@ -165,4 +165,5 @@ static const struct cd_history_operations operations = {
 
 CD_VARIANT(history, list, operations, .kind = CD_TEXTBOOK,
            .summary = "a heap node for each record, under a reader-writer lock",
-           .loses = "Every step back in time is a pointer", .phrase = "a linked list of records");
+           .loses = "Rewinds, since every step back in time follows a pointer",
+           .phrase = "a linked list of records");

@@ -149,4 +149,5 @@ static const struct cd_history_operations operations = {
 
 CD_VARIANT(history, ring, operations, .kind = CD_TEXTBOOK,
            .summary = "a fixed ring for each actor, under a reader-writer lock",
-           .loses = "Readers write to the lock", .phrase = "a ring buffer for each actor");
+           .loses = "Many readers, since each of them writes to the lock",
+           .phrase = "a ring buffer for each actor");

@@ -166,4 +166,5 @@ static const struct cd_manager_operations operations = {
 
 CD_VARIANT(manager, packed_map, operations, .kind = CD_TEXTBOOK,
            .summary = "a packed array of pointers, and a hash table from id to index and object",
-           .loses = "Every object is a hop away", .phrase = "packed pointers and a hash table");
+           .loses = "Iteration, which follows a pointer to every object",
+           .phrase = "packed pointers and a hash table");

@@ -205,5 +205,5 @@ CD_VARIANT(
     manager, slot_map, operations, .kind = CD_TUNED,
     .summary = "packed objects behind generational handles that it issues",
     .loses =
-        "Where ids come from elsewhere. That is an easier contract, so it races in handles only.",
+        "It cannot use your ids. Issuing its own is an easier job, so it races only in handles.",
     .phrase = "packed objects behind handles");

@@ -119,4 +119,5 @@ static const struct cd_manager_operations operations = {
 
 CD_VARIANT(manager, vector, operations, .kind = CD_TEXTBOOK,
            .summary = "append, linear search, erase by shifting",
-           .loses = "Everything but iteration is linear", .phrase = "an array, searched in order");
+           .loses = "Finds and erases, which search the whole array",
+           .phrase = "an array, searched in order");

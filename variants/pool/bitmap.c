@@ -164,8 +164,8 @@ static const struct cd_pool_operations operations = {
     .destroy = destroy,
 };
 
-CD_VARIANT(
-    pool, bitmap, operations, .kind = CD_TUNED,
-    .summary = "fixed slots, filled from the lowest and animated a vector at a time",
-    .loses = "Bursts, since a spawn writes to four cache lines; and an object has no address",
-    .phrase = "a bitmap of free slots, SIMD");
+CD_VARIANT(pool, bitmap, operations, .kind = CD_TUNED,
+           .summary = "fixed slots, filled from the lowest and animated a vector at a time",
+           .loses = "Bursts, since a spawn writes to four cache lines. You also cannot keep a "
+                    "pointer to an object",
+           .phrase = "a bitmap of free slots, SIMD");

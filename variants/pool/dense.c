@@ -104,5 +104,6 @@ static const struct cd_pool_operations operations = {
 
 CD_VARIANT(pool, dense, operations, .kind = CD_TEXTBOOK,
            .summary = "live objects packed by swap-remove, so addresses move",
-           .loses = "Kills by handle; and nobody may keep a pointer",
+           .loses = "Kills by handle, which go through two maps. Objects also move, so pointers to "
+                    "them go stale",
            .phrase = "live objects kept packed");

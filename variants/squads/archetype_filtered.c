@@ -34,6 +34,6 @@ static const struct cd_squads_operations operations = {
 
 CD_VARIANT(squads, archetype_filtered, operations, .kind = CD_TEXTBOOK,
            .summary = "the archetype ECS, skipping chunks whose versions have not changed",
-           .loses = "It gains nothing once over a few in a hundred squads change, since one of its "
-                    "18 squads spoils a chunk",
+           .loses = "It gains nothing once over a few percent of the squads change, since one "
+                    "changed squad marks a whole chunk of 18",
            .phrase = "an ECS that skips chunks");

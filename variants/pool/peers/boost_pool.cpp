@@ -27,5 +27,6 @@ struct Blocks {
 CD_VARIANT(pool, boost_pool, operations_of<Blocks>, .kind = CD_PEER,
            .summary = "a boost::pool block for each object", .library = "Boost " BOOST_LIB_VERSION,
            .allocates_elsewhere = true,
-           .loses = "The array of live objects, which a kill has to mend; scattered blocks",
+           .loses = "Kills, which must update the array of live objects; and animating, since the "
+                    "blocks are scattered",
            .phrase = "Boost's pool allocator");

@@ -76,7 +76,9 @@ constexpr cd_pool_operations operations = {
 
 } // namespace
 
-CD_VARIANT(pool, colony, operations, .kind = CD_PEER, .summary = "a plf::colony of objects",
-           .library = "plf::colony",
-           .loses = "Animating, where each step waits for a skip count; and mending those counts",
-           .phrase = "a plf::colony");
+CD_VARIANT(
+    pool, colony, operations, .kind = CD_PEER, .summary = "a plf::colony of objects",
+    .library = "plf::colony",
+    .loses =
+        "Animating, where each step waits for a skip count. Kills must also update those counts",
+    .phrase = "a plf::colony");

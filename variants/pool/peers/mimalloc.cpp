@@ -35,5 +35,6 @@ CD_VARIANT(pool, mimalloc, operations_of<Blocks>, .kind = CD_PEER,
            .summary = "a mimalloc block for each object",
            .library = "mimalloc " CD_TEXT(MI_MALLOC_VERSION), .untraced = "mimalloc's own lists",
            .allocates_elsewhere = true,
-           .loses = "The array of live objects, which a kill has to mend; scattered blocks",
+           .loses = "Kills, which must update the array of live objects; and animating, since the "
+                    "blocks are scattered",
            .phrase = "a mimalloc block for each object");
