@@ -22,7 +22,7 @@ dependencies:
   - libabseil
   - libboost-headers
   - mimalloc
-  - nanoflann
+  - nanoflann <1.5.1|>1.6.1 # those in between crash on units at one position
   - unordered_dense
   - python >=3.10
   - matplotlib-base >=3.6

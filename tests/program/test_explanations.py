@@ -86,7 +86,7 @@ def test_a_few_long_frames_count_the_same_instructions_as_many_short_ones():
 
 
 def test_a_measured_gap_gets_its_cause_and_the_text_of_the_line_to_blame():
-    said = explain_times(UNUSED_BYTES, {"fat": 60e3, "split_parallel": 20e3})
+    said = explain_times(UNUSED_BYTES, {"fat": 180e3, "split_parallel": 60e3})
     sentence = (
         "split_parallel is 3.0× faster than fat because fat fetches bytes that it does not use"
     )

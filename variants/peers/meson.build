@@ -40,7 +40,9 @@ peer_libraries = {
   'entt': {'header': 'entt/entity/ranges.hpp', 'install': 'entt (conda-forge), from 3.15 on'},
   'nanoflann': {
     'header': 'nanoflann.hpp',
-    'install': 'libnanoflann-dev (Debian) or nanoflann (conda-forge)',
+    # The versions in between crash on a pile of units at one position.
+    'condition': 'NANOFLANN_VERSION < 0x151 || NANOFLANN_VERSION > 0x161',
+    'install': 'libnanoflann-dev (Debian) or nanoflann (conda-forge), but no version from 1.5.1 to 1.6.1',
   },
   'box2d': {
     'header': 'box2d/b2_dynamic_tree.h',
@@ -76,7 +78,12 @@ foreach name, library : get_option('peers') ? peer_libraries : {}
   elif 'link' in library
     needs = cpp.find_library(library['link'], required: false)
   endif
-  if needs.found() and cpp.has_header(library['header'], args: peer_flags, dependencies: needs)
+  is_usable = needs.found() and cpp.has_header(library['header'], args: peer_flags, dependencies: needs)
+  if is_usable and 'condition' in library
+    check = '#include <@0@>\nstatic_assert(@1@);'.format(library['header'], library['condition'])
+    is_usable = cpp.compiles(check, args: peer_flags, name: f'a usable version of @name@')
+  endif
+  if is_usable
     found_libraries += name
     peer_links += needs
   endif
