@@ -1,7 +1,7 @@
 #include "plan/threshold_search.h"
 
 #include "plan/bracket.h"
-#include "stats/lesson.h"
+#include "stats/threshold.h"
 
 #include <math.h>
 
@@ -59,6 +59,11 @@ static double value_to_try(const struct results *results, const struct threshold
     double last = value_at(results, threshold, threshold->series.duels.count - 1);
     if (isnan(threshold->stops) && last != workload->threshold_limit) {
         return workload->threshold_limit;
+    }
+    struct bracket unraced = {0};
+    if (threshold->pays == last &&
+        find_unraced_gap(results, threshold, &unraced.low, &unraced.high)) {
+        return middle_of(unraced, workload, workload->threshold);
     }
     struct bracket whole =
         bracket_of(threshold->pays, isnan(threshold->stops) ? last : threshold->stops);

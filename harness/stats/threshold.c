@@ -7,6 +7,8 @@
 
 #include <math.h>
 
+#define WIDEST_SAFE_GAP 10.0
+
 struct ratio gain_in(const struct duel_result *duel) {
     return speedup_over(duel, entry_labelled(duel, duel->about.cure),
                         entry_labelled(duel, duel->about.plain));
@@ -81,6 +83,27 @@ bool derive_threshold(const struct results *results, const struct lesson *lesson
         }
     }
     return true;
+}
+
+bool find_unraced_gap(const struct results *results, const struct threshold *threshold, double *low,
+                      double *high) {
+    const struct series_summary *series = &threshold->series;
+    if (isnan(threshold->pays) || !isnan(threshold->stops) || text_equal(series->parameter, "n")) {
+        return false;
+    }
+    double widest = WIDEST_SAFE_GAP;
+    double previous = NAN;
+    FOR_EACH(index, series->duels) {
+        double value = setting_of(&results->duels.items[*index].params, series->parameter).number;
+        double width = fmax(previous, value) / fmin(previous, value);
+        if (width > widest) {
+            widest = width;
+            *low = fmin(previous, value);
+            *high = fmax(previous, value);
+        }
+        previous = value;
+    }
+    return widest > WIDEST_SAFE_GAP;
 }
 
 const struct threshold *threshold_of(const struct results *results, const char *pattern) {

@@ -21,6 +21,12 @@ bool lies_along(const struct duel_result *duel, const struct duel_result *other,
 bool derive_threshold(const struct results *results, const struct lesson *lesson,
                       struct threshold *threshold, struct arena *arena);
 
+/* For a cure that paid wherever it was raced: the widest gap between two such values, if it is wide
+ * enough to hide a loss. Splitting off cold fields pays if they are read seldom or always, but not
+ * in between. Sizes have no such gap, since the presets have one for each cache level. */
+bool find_unraced_gap(const struct results *results, const struct threshold *threshold, double *low,
+                      double *high);
+
 /* NULL if the conclusions have none. */
 const struct threshold *threshold_of(const struct results *results, const char *pattern);
 

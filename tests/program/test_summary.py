@@ -88,6 +88,19 @@ def test_the_threshold_is_where_the_cure_first_stops_paying(gains, sentence):
     assert f"The textbook cure {sentence}" in summary_of(*duels)
 
 
+@pytest.mark.parametrize(
+    ("rates", "gap"),
+    [((0.001, 1), "0.001 and 1"), ((0.001, 0.005, 1), "0.005 and 1"), ((0.001, 0.008, 0.05), None)],
+)
+def test_a_cure_that_pays_at_both_ends_of_a_wide_gap_may_not_pay_inside(rates, gap):
+    duels = [duel({"fat": 4e4, "split_parallel": 1e4}, n=300) for _ in rates]
+    for made, rate in zip(duels, rates, strict=True):
+        made.update(pattern="hotcold", scenario="update", params={"n": 300, "cold_rate": rate})
+    summary = " ".join(summary_of(*duels))
+    assert f"still pays at cold_rate={rates[-1]} " in summary
+    assert re.findall(r"may not pay between (.*?),", summary) == ([gap] if gap else [])
+
+
 def test_a_parameter_that_the_run_varies_is_named():
     times = {"naive": 4e4, "grid_list": 1e4}
     lines = summary_of(*(duel(times, n=300, moving=share) for share in (0.01, 1)))
@@ -158,6 +171,21 @@ def test_a_preset_adds_duels_of_the_plain_way_and_the_cure_alone():
     (threshold,) = found["thresholds"]
     # A run that is too noisy to show any gain has nothing to narrow.
     assert (len(found["duels"]) > planned) == (threshold["pays"] is not None)
+
+
+def test_the_search_goes_on_between_two_ends_at_which_the_cure_pays():
+    """Invented times stand in for those at the ends, which no real duel gives on demand."""
+    whole = race("hotcold", "--variant", "fat,split_parallel", "--no-summary")[1]
+    planned = whole["duels"][: whole["plan"]["duels"]]
+    for played in planned:
+        invented = duel({"fat": 4e4, "split_parallel": 1e4})
+        played.update({key: invented[key] for key in ("entries", "contenders", "winner")})
+        played["spoiled"] = False
+    start = whole["duels"][whole["thresholds"][0]["duels"][0]]
+    end = {**start, "narrows": "cold_rate", "params": {**start["params"], "cold_rate": 1}}
+    write({**whole, "complete": False, "duels": [*planned, end]}, "results.json")
+    resumed = race("--resume")[1]
+    assert resumed["duels"][len(planned) + 1]["params"]["cold_rate"] == 0.03
 
 
 def test_a_long_run_on_a_terminal_prints_a_line_for_each_duel():
