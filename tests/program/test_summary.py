@@ -6,6 +6,7 @@ import pty
 import re
 import shlex
 import subprocess
+from pathlib import Path
 
 import pytest
 from driver import CACHEDUEL, DATA, call, edited_starter, patterns, race, read, write
@@ -175,7 +176,11 @@ def test_a_preset_adds_duels_of_the_plain_way_and_the_cure_alone():
 
 def test_the_search_goes_on_between_two_ends_at_which_the_cure_pays():
     """Invented times stand in for those at the ends, which no real duel gives on demand."""
-    whole = race("hotcold", "--variant", "fat,split_parallel", "--no-summary")[1]
+    machine = (DATA / "hybrid.xml").read_text()
+    small_caches = re.sub(r'cache_size="\d{6,}"', 'cache_size="65536"', machine)
+    Path("small.xml").write_text(small_caches)
+    pair = ("--variant", "fat,split_parallel")
+    whole = race("hotcold", *pair, "--topology", "small.xml", "--no-summary")[1]
     planned = whole["duels"][: whole["plan"]["duels"]]
     for played in planned:
         invented = duel({"fat": 4e4, "split_parallel": 1e4})
@@ -184,7 +189,7 @@ def test_the_search_goes_on_between_two_ends_at_which_the_cure_pays():
     start = whole["duels"][whole["thresholds"][0]["duels"][0]]
     end = {**start, "narrows": "cold_rate", "params": {**start["params"], "cold_rate": 1}}
     write({**whole, "complete": False, "duels": [*planned, end]}, "results.json")
-    resumed = race("--resume")[1]
+    resumed = race("--resume", "--topology", "small.xml")[1]
     assert resumed["duels"][len(planned) + 1]["params"]["cold_rate"] == 0.03
 
 
