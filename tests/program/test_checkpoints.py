@@ -70,6 +70,7 @@ def test_the_duels_of_a_released_file_are_written_back_as_they_were():
     for duel in rewritten:
         assert duel.pop("spoiled") is False
         assert duel["about"].pop("parameters") == {}
+        assert duel["about"].pop("changed") == []
         assert (duel.pop("outcome") == "win") == (duel["winner"] is not None)
         for entry in duel["entries"]:
             del entry["reason_kind"], entry["causes"]
