@@ -91,11 +91,10 @@ struct sentence describe_threshold(const struct threshold *threshold,
         SAY(&sentence, "%s, where ", meaning.text);
         say_gain(&sentence, last);
         SAY(&sentence, ".");
-        double low = 0;
-        double high = 0;
-        if (find_unraced_gap(results, threshold, &low, &high)) {
+        struct bracket gap = {0};
+        if (find_unraced_gap(results, threshold, &gap)) {
             SAY(&sentence, " It may not pay between %s and %s, where it was not raced.",
-                format_value(parameter, low).text, format_value(parameter, high).text);
+                format_value(parameter, gap.low).text, format_value(parameter, gap.high).text);
         }
     }
     const struct duel_result *smaller = is_size ? NULL : find_smaller_gain(results, start);

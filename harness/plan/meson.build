@@ -1,5 +1,5 @@
 harness_sources += files(
-  'bracket.c',
+  'bisection.c',
   'limits.c',
   'narrowing.c',
   'plan_sweeps.c',

@@ -1,6 +1,6 @@
 #include "plan/narrowing.h"
 
-#include "plan/bracket.h"
+#include "plan/bisection.h"
 
 #include <math.h>
 

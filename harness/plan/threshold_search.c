@@ -1,6 +1,6 @@
 #include "plan/threshold_search.h"
 
-#include "plan/bracket.h"
+#include "plan/bisection.h"
 #include "stats/threshold.h"
 
 #include <math.h>
@@ -25,46 +25,21 @@ static bool was_tried(const struct results *results, const struct threshold *thr
     return tried;
 }
 
-static double value_at(const struct results *results, const struct threshold *threshold,
-                       size_t point) {
-    const struct series_summary *series = &threshold->series;
-    return setting_of(&results->duels.items[series->duels.items[point]].params, series->parameter)
-        .number;
-}
-
-static struct bracket bracket_of(double a, double b) {
-    return (struct bracket){fmin(a, b), fmax(a, b)};
-}
-
-/* Duels that were too noisy to call may lie inside the bracket, and part it into several gaps. */
-static struct bracket widest_gap(const struct results *results, const struct threshold *threshold,
-                                 struct bracket whole) {
-    struct bracket widest = {1, 1};
-    for (size_t i = 1; i < threshold->series.duels.count; i++) {
-        struct bracket gap =
-            bracket_of(value_at(results, threshold, i - 1), value_at(results, threshold, i));
-        if (gap.low >= whole.low && gap.high <= whole.high && width_of(gap) > width_of(widest)) {
-            widest = gap;
-        }
-    }
-    return widest;
-}
-
 /* NAN if there is none. */
 static double value_to_try(const struct results *results, const struct threshold *threshold,
                            const struct workload *workload) {
     if (isnan(threshold->pays)) {
         return NAN;
     }
-    double last = value_at(results, threshold, threshold->series.duels.count - 1);
+    double last = last_value_raced(results, threshold);
     if (isnan(threshold->stops) && last != workload->threshold_limit) {
         return workload->threshold_limit;
     }
     struct bracket unraced = {0};
-    if (threshold->pays == last &&
-        find_unraced_gap(results, threshold, &unraced.low, &unraced.high)) {
+    if (threshold->pays == last && find_unraced_gap(results, threshold, &unraced)) {
         return middle_of(unraced, workload, workload->threshold);
     }
+    /* Duels that were too noisy to call may lie inside this, and part it into several gaps. */
     struct bracket whole =
         bracket_of(threshold->pays, isnan(threshold->stops) ? last : threshold->stops);
     return width_of(whole) > NARROW_ENOUGH

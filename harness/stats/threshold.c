@@ -85,25 +85,39 @@ bool derive_threshold(const struct results *results, const struct lesson *lesson
     return true;
 }
 
-bool find_unraced_gap(const struct results *results, const struct threshold *threshold, double *low,
-                      double *high) {
+static double value_at(const struct results *results, const struct threshold *threshold,
+                       size_t point) {
     const struct series_summary *series = &threshold->series;
-    if (isnan(threshold->pays) || !isnan(threshold->stops) || text_equal(series->parameter, "n")) {
+    return setting_of(&results->duels.items[series->duels.items[point]].params, series->parameter)
+        .number;
+}
+
+double last_value_raced(const struct results *results, const struct threshold *threshold) {
+    return value_at(results, threshold, threshold->series.duels.count - 1);
+}
+
+struct bracket widest_gap(const struct results *results, const struct threshold *threshold,
+                          struct bracket whole) {
+    struct bracket widest = {1, 1};
+    for (size_t i = 1; i < threshold->series.duels.count; i++) {
+        struct bracket gap =
+            bracket_of(value_at(results, threshold, i - 1), value_at(results, threshold, i));
+        bool is_inside = whole.low <= gap.low && gap.low < gap.high && gap.high <= whole.high;
+        if (is_inside && width_of(gap) > width_of(widest)) {
+            widest = gap;
+        }
+    }
+    return widest;
+}
+
+bool find_unraced_gap(const struct results *results, const struct threshold *threshold,
+                      struct bracket *gap) {
+    if (isnan(threshold->pays) || !isnan(threshold->stops) ||
+        text_equal(threshold->series.parameter, "n")) {
         return false;
     }
-    double widest = WIDEST_SAFE_GAP;
-    double previous = NAN;
-    FOR_EACH(index, series->duels) {
-        double value = setting_of(&results->duels.items[*index].params, series->parameter).number;
-        double width = fmax(previous, value) / fmin(previous, value);
-        if (width > widest) {
-            widest = width;
-            *low = fmin(previous, value);
-            *high = fmax(previous, value);
-        }
-        previous = value;
-    }
-    return widest > WIDEST_SAFE_GAP;
+    *gap = widest_gap(results, threshold, (struct bracket){-INFINITY, INFINITY});
+    return width_of(*gap) > WIDEST_SAFE_GAP;
 }
 
 const struct threshold *threshold_of(const struct results *results, const char *pattern) {

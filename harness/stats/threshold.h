@@ -2,6 +2,7 @@
 #ifndef HARNESS_STATS_THRESHOLD_H
 #define HARNESS_STATS_THRESHOLD_H
 
+#include "stats/bracket.h"
 #include "stats/lesson.h"
 
 enum payoff { PAYOFF_UNKNOWN, PAYS, DOES_NOT_PAY };
@@ -21,11 +22,18 @@ bool lies_along(const struct duel_result *duel, const struct duel_result *other,
 bool derive_threshold(const struct results *results, const struct lesson *lesson,
                       struct threshold *threshold, struct arena *arena);
 
+/* The value nearest to the pattern's limit. */
+double last_value_raced(const struct results *results, const struct threshold *threshold);
+
+/* Between two neighbouring values that were raced inside `whole`; {1, 1} if there is none. */
+struct bracket widest_gap(const struct results *results, const struct threshold *threshold,
+                          struct bracket whole);
+
 /* For a cure that paid wherever it was raced: the widest gap between two such values, if it is wide
  * enough to hide a loss. Splitting off cold fields pays if they are read seldom or always, but not
  * in between. Sizes have no such gap, since the presets have one for each cache level. */
-bool find_unraced_gap(const struct results *results, const struct threshold *threshold, double *low,
-                      double *high);
+bool find_unraced_gap(const struct results *results, const struct threshold *threshold,
+                      struct bracket *gap);
 
 /* NULL if the conclusions have none. */
 const struct threshold *threshold_of(const struct results *results, const char *pattern);

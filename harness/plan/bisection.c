@@ -1,12 +1,7 @@
-#include "plan/bracket.h"
+#include "plan/bisection.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-/* A gap that starts at 0 has no ratio, and is closed from above. */
-double width_of(struct bracket gap) {
-    return gap.low > 0 ? gap.high / gap.low : 16;
-}
 
 static bool counts_in_whole_numbers(const struct workload *workload, const char *parameter) {
     return text_equal(parameter, "n") ||
