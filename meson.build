@@ -2,7 +2,7 @@ project(
   'cacheduel',
   'c',
   'cpp',
-  version: '1.1.0',
+  version: '2.0.0',
   license: 'MIT',
   meson_version: '>=1.0.1',
   default_options: ['buildtype=release', 'c_std=c11', 'cpp_std=c++17', 'warning_level=3'],

@@ -1,36 +1,24 @@
 # A folder may use those before it in `folders`, and tests/program/test_layout.py holds them to that.
-folders = [
-  'common',
-  'platform',
-  'shim',
-  'input',
-  'cachesim',
-  'results',
-  'stats',
-  'workloads',
-  'catalog',
-  'layout',
-  'machine',
-  'plan',
-  'run',
-  'verify',
-  'measure',
-  'analyze',
-  'profile',
-  'output',
-  'cli',
-]
+folders = ['base', 'results', 'present', 'cache', 'patterns', 'race', 'layout', 'profile', 'cli']
 
 harness_root = include_directories('.')
-# Only platform/ and the tests get more of the C library than ISO C has.
+# Only base/os/, base/debug/ and the tests get more of the C library than ISO C has.
 posix = declare_dependency(compile_args: '-D_GNU_SOURCE')
 
 # Enough to play and compare variants, with no library that a cross-compiler would lack.
-bare_folders = ['common', 'input', 'workloads']
-bare_sources = files('catalog/catalog.c', 'catalog/isa.c', 'platform/cpu.c', 'platform/utf16.c')
-foreach folder : bare_folders
-  subdir(folder)
-endforeach
+bare_sources = files(
+  'base/arena.c',
+  'base/failure.c',
+  'base/hash_map.c',
+  'base/names.c',
+  'base/os/linux/cpu.c',
+  'base/os/linux/utf16.c',
+  'base/storage.c',
+  'base/text.c',
+  'base/text_stream.c',
+  'race/catalog/catalog.c',
+)
+subdir('patterns')
 # The harness marks what is unknown with NAN. A dependency's flags come after CFLAGS.
 exact_floats = declare_dependency(compile_args: no_fast_math + shared_flags)
 bare_needs = [cc.find_library('m'), contract, dependency('iconv'), exact_floats, openmp]
@@ -40,7 +28,7 @@ bare = declare_dependency(
   dependencies: bare_needs,
 )
 
-builtins_template = files('catalog/builtins.c.in')
+builtins_template = files('race/catalog/builtins.c.in')
 builtins = {'DECLARATIONS': '', 'PATTERNS': '', 'VARIANTS': ''}
 foreach pattern, members : variant_table
   builtins += {
@@ -64,7 +52,7 @@ harness_sources = []
 harness_libraries = []
 harness_needs = [dependency('jansson', version: '>=2.11', include_type: 'system')]
 foreach folder : folders
-  if folder not in bare_folders
+  if folder != 'patterns'
     subdir(folder)
   endif
 endforeach

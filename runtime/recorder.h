@@ -7,7 +7,7 @@
 #ifndef RUNTIME_RECORDER_H
 #define RUNTIME_RECORDER_H
 
-#include "platform/event_channel.h"
+#include "base/os/event_channel.h"
 
 #include <stddef.h>
 

@@ -1,12 +1,10 @@
 /* Verifies every build of every variant against its reference, with nothing but the variants and
  * the workloads, so that it runs where they have only been cross-compiled. It prints the
  * references' digests, which must be the same on every processor. */
-#include "catalog/builtins.h"
-#include "catalog/catalog.h"
-#include "catalog/isa.h"
-#include "common/digest.h"
-#include "platform/cpu.h"
-#include "workloads/trial.h"
+#include "base/digest.h"
+#include "base/os/cpu.h"
+#include "patterns/trial.h"
+#include "race/catalog/catalog.h"
 
 #include <stdlib.h>
 
@@ -39,7 +37,7 @@ static uint64_t digest_of(const struct trial *trial, const struct cd_variant *va
     uint64_t digest = 0;
     for (size_t frame = 0; frame < FRAMES; frame++) {
         if (!run || !workload->prepare(run, 1) || !workload->play(run, 1)) {
-            fprintf(stderr, "%s gave up: %s\n", variant->name, failure.message);
+            fprintf(stderr, "%s gave up: %s\n", variant->name, failure.text);
             exit(1);
         }
         struct observer observer = {0};
@@ -85,7 +83,7 @@ static bool check_scenario(const struct workload *workload, const struct scenari
 int main(void) {
     struct failure failure;
     if (!add_builtins(&failure)) {
-        fprintf(stderr, "%s\n", failure.message);
+        fprintf(stderr, "%s\n", failure.text);
         return 1;
     }
     bool all_agree = true;

@@ -1,16 +1,17 @@
 /* Plays the frames of an analysis again with the variants that `run` times, for Callgrind to count.
- * Usage: valgrind --tool=callgrind ... callgrind-driver RESULTS. Each dump is named DUEL/ENTRY. */
-#include "catalog/builtins.h"
+ * Usage: valgrind --tool=callgrind --trace-children=yes ... callgrind-driver RESULTS. Each dump is
+ * named DUEL/ENTRY. */
 #include "cli/saved_selectors.h"
 #include "cli/session.h"
+#include "race/catalog/catalog.h"
+#include "race/worker/instance.h"
 #include "results/reader.h"
-#include "run/instance.h"
 
 #include <valgrind/callgrind.h>
 
 struct counting_request {
     struct run_request run;
-    size_t variant;
+    struct variant_manifest variant;
     size_t warm_up_frames, frames;
     struct word name;
 };
@@ -21,8 +22,8 @@ static void count_in_child(const void *opaque, void *supervision) {
     struct run_context context;
     run_context_open(&context, &request->run);
     struct instance_buffers buffers = {0};
-    struct instance_setup setup = {&context, catalog_variant(request->variant), &buffers,
-                                   .heap_seed = context.trial.seed};
+    struct instance_setup setup = {&context, run_load_variant(&request->run, &request->variant, 0),
+                                   &buffers, .heap_seed = context.trial.seed};
     setup.expected = instance_dry_run(&setup);
     struct instance instance;
     instance_open(&instance, &setup);
@@ -39,22 +40,22 @@ static void count_in_child(const void *opaque, void *supervision) {
     CALLGRIND_DUMP_STATS_AT(request->name.text);
 }
 
+CHILD_JOB(driver_job, count_in_child, struct counting_request, struct supervision);
+
 static bool count_duel(const struct plan *plan, size_t index, const struct duel_result *duel,
                        struct failure *failure) {
     const struct planned_duel *planned = plan_at(plan, index);
-    world_of(&planned->trial);
     for (size_t i = 0; i < duel->entries.count; i++) {
         const struct cache_result *cache = duel->entries.items[i].cache;
         if (!cache) {
             continue;
         }
         struct counting_request request = {run_request_make(plan, &planned->trial),
-                                           index_of_variant(planned->variants.variants[i]),
+                                           manifest_of_variant(planned->variants.variants[i]),
                                            cache->warm_up_frames, cache->frames,
                                            format_word("%zu/%zu", index, i)};
         struct supervision reply;
-        struct reason reason =
-            supervisor_run(CHILD_JOB(count_in_child, request, reply), &request, &reply);
+        struct reason reason = supervisor_run(&driver_job, &request, &reply);
         if (reason.code != REASON_NONE) {
             return FAIL(failure, "%s", reason_message(&reason).text);
         }
@@ -63,6 +64,7 @@ static bool count_duel(const struct plan *plan, size_t index, const struct duel_
 }
 
 int main(int argc, char **argv) {
+    child_serve(argc, argv);
     struct failure failure = {"it takes one results file"};
     struct results results = {0};
     struct options options = {0};
@@ -75,9 +77,8 @@ int main(int argc, char **argv) {
         going = count_duel(&session.plan, i, &results.duels.items[i], &failure);
     }
     if (!going) {
-        fprintf(stderr, "callgrind-driver: %s\n", failure.message);
+        fprintf(stderr, "callgrind-driver: %s\n", failure.text);
     }
-    release_world();
     session_close(&session);
     options_free(&options);
     results_free(&results);

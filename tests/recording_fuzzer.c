@@ -1,6 +1,6 @@
 /* libFuzzer's way into the recording reader; scripts/fuzz runs it. */
-#include "input/recording_reader.h"
-#include "workloads/collision/recording_doubts.h"
+#include "patterns/collision/recorded.h"
+#include "patterns/trace/recording_reader.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -26,12 +26,14 @@ static void check_order(const struct recording *recording) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const char *const columns[] = {NULL, NULL, "x=X,y=Z", "frame=2,id=1,z=6", "y=z"};
     FILE *stream = fmemopen((void *)data, size, "rb");
-    struct recording recording = {.columns = columns[size % COUNT_OF(columns)]};
+    static const char *const decimals[] = {NULL, "point", "comma"};
+    struct recording recording = {
+        .format = {columns[size % COUNT_OF(columns)], decimals[size % COUNT_OF(decimals)]}};
     if (stream && recording_read(&recording, stream, &(struct failure){{0}})) {
         check_order(&recording);
         recording_describe(&recording);
-        option_to_swap_frame_and_id(&recording);
-        doubt_axes(&recording, 1);
+        check_ground_plane(&recording, 1, &(struct failure){{0}});
+        doubt_axes(&recording);
         doubt_radius(&recording, 1);
     }
     recording_free(&recording);

@@ -1,12 +1,12 @@
 /* Runs the real stopping rule on races between equals, whose noise is drawn from recorded duels.
  * Usage: stopping-simulation NOISE_FILE RACES. Each line of the file is one duel: for each process,
  * the logarithm of one entry's time over another's. It prints the number of false winners. */
-#include "common/random.h"
-#include "common/storage.h"
-#include "common/text.h"
-#include "platform/files.h"
-#include "stats/stopping.h"
-#include "stats/verdict.h"
+#include "base/os/files.h"
+#include "base/random.h"
+#include "base/storage.h"
+#include "base/text.h"
+#include "race/judge/stopping.h"
+#include "race/judge/verdict.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -78,7 +78,7 @@ int main(int argc, char **argv) {
     noise_list noise = parse_noise(text, &arena);
     free(text);
     if (noise.count == 0) {
-        fprintf(stderr, "stopping-simulation: %s\n", failure.message);
+        fprintf(stderr, "stopping-simulation: %s\n", failure.text);
         return 1;
     }
     struct random random = random_stream(1, "races");

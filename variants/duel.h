@@ -14,7 +14,7 @@
 
 enum cd_answer_type { CD_BYTES, CD_INTEGERS, CD_FLOATS, CD_DOUBLES };
 
-/* Valid from `create` to `destroy`. Use it through the functions below; it grows at its end. */
+/* Valid from `create` to `destroy`. Use it through the functions below. */
 struct cd_duel {
     size_t size, frame;
     uint64_t seed, random_state;
@@ -107,10 +107,9 @@ __attribute__((noreturn)) static inline void cd_fail(struct cd_duel *duel, const
     __builtin_unreachable();
 }
 
-/* The macros fill this in. Each descriptor starts with it, and grows at its end. */
+/* The macros fill this in. Each descriptor starts with it. */
 struct cd_declaration {
     uint32_t abi_version;
-    uint32_t size; /* of the descriptor */
     const char *pattern, *name;
     const char *file; /* these two give the order in which it was declared */
     uint32_t place;
@@ -148,8 +147,8 @@ __attribute__((unused)) static char cd_this_file[1];
 
 #define CD_DECLARE(TYPE, SYMBOL, PATTERN, NAME, ...)                                               \
     CD_EXTERN CD_VISIBLE const struct TYPE SYMBOL;                                                 \
-    const struct TYPE SYMBOL = {.declaration = {CD_ABI_VERSION, sizeof(struct TYPE), PATTERN,      \
-                                                NAME, cd_this_file, __COUNTER__, CD_CPU_FEATURES}, \
+    const struct TYPE SYMBOL = {.declaration = {CD_ABI_VERSION, PATTERN, NAME, cd_this_file,       \
+                                                __COUNTER__, CD_CPU_FEATURES},                     \
                                 __VA_ARGS__}
 
 /* The fields of struct cd_case follow by name. */

@@ -49,6 +49,11 @@ typedef CD_STRUCT cd_struct;
  * one array of structs, and the other fields go into a further one. */
 #define CD_GROUPING(NAME, ...) CD_UNUSED static const char cd_grouping_##NAME[] = #__VA_ARGS__
 
+/* For a CD_STRUCT that is a copy of your game's struct: the copy's field NAME has this name in the
+ * game, or is no single field if that is empty. The header of --emit checks the game's struct by
+ * these names. An array may stand for several, in order: CD_STANDS_FOR(pos, pos.x, pos.y). */
+#define CD_STANDS_FOR(NAME, ...) CD_UNUSED static const char cd_stands_for_##NAME[] = #__VA_ARGS__
+
 /* The value of --n. */
 static inline size_t cd_item_count(void);
 

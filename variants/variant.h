@@ -7,9 +7,9 @@
 #include <stdint.h>
 #include <string.h>
 
-/* Changes only if a field changes its meaning. Descriptors and tables of operations grow at the
- * end and carry their size, and a field that an older variant lacks reads as zero. */
-#define CD_ABI_VERSION 1
+/* The release, as MAJOR * 10000 + MINOR * 100 + PATCH. It is the first field of every descriptor,
+ * and cacheduel reads no further in a library that was built for another release. */
+#define CD_ABI_VERSION 20000
 
 #define CD_CACHE_LINE 64
 
@@ -108,12 +108,10 @@ enum cd_cpu_feature {
 
 struct cd_variant {
     uint32_t abi_version;
-    uint32_t size; /* of this descriptor */
     const char *pattern;
     const char *name;
     const void *operations; /* the table that the pattern's header declares */
-    uint32_t operations_size;
-    uint32_t cpu_features; /* a set of cd_cpu_feature */
+    uint32_t cpu_features;  /* a set of cd_cpu_feature */
     enum cd_kind kind;
     const char *summary;
     const char *library;  /* that it wraps, with its version */
@@ -146,12 +144,9 @@ struct cd_variant {
 #define CD_VARIANT(PATTERN, NAME, OPERATIONS, ...)                                                 \
     CD_EXTERN CD_VISIBLE const struct cd_variant cd_variant_##PATTERN##_##NAME;                    \
     const struct cd_variant cd_variant_##PATTERN##_##NAME = {.abi_version = CD_ABI_VERSION,        \
-                                                             .size = sizeof(struct cd_variant),    \
                                                              .pattern = #PATTERN,                  \
                                                              .name = #NAME,                        \
                                                              .operations = &(OPERATIONS),          \
-                                                             .operations_size =                    \
-                                                                 sizeof(OPERATIONS),               \
                                                              .cpu_features = CD_CPU_FEATURES,      \
                                                              __VA_ARGS__}
 

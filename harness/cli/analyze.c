@@ -1,21 +1,21 @@
 /* cacheduel analyze: simulates the caches under each variant, prints tables and writes results. */
-#include "analyze/analysis.h"
-#include "analyze/cache_figures.h"
-#include "analyze/geometry_choice.h"
-#include "analyze/traced_code.h"
+#include "cache/geometry.h"
 #include "cli/checkpoint.h"
-#include "output/duel_lines.h"
-#include "output/progress.h"
-#include "output/terminal.h"
-#include "results/marked_labels.h"
+#include "cli/command.h"
+#include "race/catalog/traced_code.h"
+#include "race/explain/analysis.h"
+#include "race/explain/cause.h"
+#include "race/verify/verify.h"
+#include "race/words/duel_lines.h"
+#include "race/words/pages.h"
+#include "race/words/progress.h"
 #include "results/merge.h"
-#include "stats/bandwidth.h"
-#include "verify/screening.h"
-#include "verify/verify.h"
+#include "results/results.h"
 
 struct analyzer {
     struct session session;
     struct checkpoint checkpoint;
+    struct hash_map saved_trials; /* with --into */
     struct geometry geometry;
     struct skip_list skip_list;
     struct progress progress;
@@ -72,7 +72,7 @@ static void drop_needless_entries(struct duel *duel, const struct duel_result *s
 
 static void add_to_saved_duel(struct analyzer *analyzer, struct duel *duel) {
     struct results *results = &analyzer->checkpoint.results;
-    struct duel_result *saved = same_trial_in(results, &duel->result);
+    struct duel_result *saved = same_trial_in(&analyzer->saved_trials, &duel->result);
     analyzer->failed += count_entries(&duel->result, STATUS_FAILED);
     adopt_analysis(saved, &duel->result);
     arena_adopt(&results->arena, &duel->arena);
@@ -90,7 +90,7 @@ static bool analyze_into_file(struct analyzer *analyzer, size_t *next, struct fa
            plan_at(plan, *next)->trial.workload == workload;
          ++*next) {
         struct duel *duel = create_duel_at(plan, *next);
-        drop_needless_entries(duel, same_trial_in(&analyzer->checkpoint.results, &duel->result));
+        drop_needless_entries(duel, same_trial_in(&analyzer->saved_trials, &duel->result));
         if (entries_left(duel) > 0) {
             duels[count++] = duel;
         } else {
@@ -121,15 +121,15 @@ static bool has_same_code(const struct duel_result *duel, const struct duel_resu
 }
 
 /* That the file has some of the selected duels, and none that was analysed by another model. */
-static bool check_saved_duels(const struct analyzer *analyzer, struct failure *failure) {
+static bool check_saved_duels(struct analyzer *analyzer, struct failure *failure) {
     const char *path = analyzer->checkpoint.destination.path.text;
+    analyzer->saved_trials = index_trials(&analyzer->checkpoint.results);
     bool any = false;
     bool same_model = true;
     bool same_code = true;
     for (size_t i = 0; i < analyzer->session.plan.count; i++) {
         struct duel *duel = create_duel_at(&analyzer->session.plan, i);
-        const struct duel_result *saved =
-            same_trial_in(&analyzer->checkpoint.results, &duel->result);
+        const struct duel_result *saved = same_trial_in(&analyzer->saved_trials, &duel->result);
         any |= saved != NULL;
         same_code &= has_same_code(&duel->result, saved);
         same_model &=
@@ -188,6 +188,7 @@ static enum exit_status analyze(struct options *options, struct failure *failure
         status = analyze_plan(&analyzer, options, failure);
     }
     traced_code_unload();
+    map_free(&analyzer.saved_trials);
     duel_lines_free(&analyzer.lines);
     skip_list_free(&analyzer.skip_list);
     checkpoint_close(&analyzer.checkpoint);

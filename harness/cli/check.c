@@ -1,8 +1,8 @@
 /* cacheduel check: verifies variants and times nothing. */
-#include "catalog/isa.h"
 #include "cli/session.h"
-#include "output/progress.h"
-#include "verify/screening.h"
+#include "race/catalog/catalog.h"
+#include "race/verify/verify.h"
+#include "race/words/progress.h"
 
 /* One build of a variant, over all the trials of its pattern. */
 struct tally {

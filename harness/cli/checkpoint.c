@@ -1,14 +1,147 @@
 #include "cli/checkpoint.h"
 
-#include "machine/description.h"
-#include "machine/diagnostics.h"
+#include "base/os/streams.h"
+#include "base/text.h"
+#include "layout/recommendation.h"
+#include "race/judge/conclusions.h"
+#include "race/machine/diagnostics.h"
+#include "race/machine/environment.h"
 #include "results/format.h"
 #include "results/merge.h"
-#include "stats/conclusions.h"
+#include "results/reader.h"
 
+#include <assert.h>
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
+
+static void wait_for_other_writer(struct destination *destination) {
+    const char *path = destination->path.text;
+    if (!file_lock_take(&destination->lock, path, false)) {
+        fprintf(stderr, "Waiting for another cacheduel, which is writing %s\n", path);
+        file_lock_take(&destination->lock, path, true);
+    }
+}
+
+/* Loads the file, to write it again. This and destination_open wait for any other writer. */
+static bool destination_load(struct destination *destination, struct results *results,
+                             struct failure *failure) {
+    const char *path = destination->path.text;
+    wait_for_other_writer(destination);
+    return results_load(results, path, failure) && file_can_replace(path, failure);
+}
+
+static bool choose_default_path(struct destination *destination, const char *command,
+                                struct failure *failure) {
+    if (!make_folders(DEFAULT_FOLDER, failure)) {
+        return FAIL(failure, "%s; name another file with -o", failure->text);
+    }
+    char *path = destination->path.text;
+    char stamp[32];
+    strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", localtime(&(time_t){time(NULL)}));
+    snprintf(path, PATH_SIZE, DEFAULT_FOLDER "/%s-%s.json", command, stamp);
+    for (unsigned copy = 2;
+         file_kind_of(path) != FILE_ABSENT || !file_lock_take(&destination->lock, path, false);
+         copy++) {
+        snprintf(path, PATH_SIZE, DEFAULT_FOLDER "/%s-%s-%u.json", command, stamp, copy);
+    }
+    return true;
+}
+
+static bool make_folder_of(const char *path, struct failure *failure) {
+    struct path folder = {{0}};
+    SAY(&folder, "%.*s", (int)(path_basename(path) - path), path);
+    if (!*path_basename(path)) {
+        return FAIL(failure, "cannot write %s: it names a folder, and not a file in it", path);
+    }
+    if (text_starts_with(path, "~/") && file_kind_of("~") == FILE_ABSENT) {
+        return FAIL(failure, "cannot write %s: the shell did not expand the ~; write $HOME", path);
+    }
+    return make_folders(folder.text, failure);
+}
+
+/* For results that start afresh. Makes the file's folder, and changes nothing else yet. */
+static bool destination_open(struct destination *destination, const char *command,
+                             struct failure *failure) {
+    const char *path = destination->path.text;
+    if (text_equal(path, "-")) {
+        destination->standard_output = set_standard_output_aside();
+        return destination->standard_output ||
+               FAIL(failure, "cannot write to standard output: %s", strerror(errno));
+    }
+    if (!check_results_name(path, failure) ||
+        !(*path ? make_folder_of(path, failure)
+                : choose_default_path(destination, command, failure)) ||
+        !file_can_replace(path, failure)) {
+        return false;
+    }
+    wait_for_other_writer(destination);
+    if (file_kind_of(path) != FILE_WITH_CONTENT) {
+        return true;
+    }
+    struct results old;
+    bool holds_results = results_load(&old, path, failure);
+    destination->needs_backup = old.duels.count > 0 || old.probe || old.profile;
+    results_free(&old);
+    return holds_results || FAIL(failure, "refusing to overwrite it: %s", failure->text);
+}
+
+static void tell_of_backup(const struct destination *destination) {
+    fprintf(stderr, "The earlier results in %s are kept as %s\n", destination->path.text,
+            destination->backup.text);
+}
+
+static bool destination_save(struct destination *destination, const struct results *results,
+                             struct failure *failure) {
+    results_appender_close(&destination->appender);
+    if (destination->needs_backup) {
+        struct path backup;
+        if (!file_back_up(destination->path.text, &backup, failure)) {
+            return false;
+        }
+        destination->needs_backup = false;
+        destination->backup = backup;
+        tell_of_backup(destination);
+    }
+    return destination->standard_output || results_save(results, destination->path.text, failure);
+}
+
+/* For results that have only gained duels. */
+static bool destination_append(struct destination *destination, const struct results *results,
+                               struct failure *failure) {
+    assert(!destination->needs_backup);
+    if (destination->standard_output ||
+        results_append(&destination->appender, results, destination->path.text, failure)) {
+        return true;
+    }
+    results_appender_close(&destination->appender);
+    return false;
+}
+
+/* When the command ends: standard output gets the results, and the user is told of any backup. */
+static bool destination_finish(struct destination *destination, const struct results *results,
+                               struct failure *failure) {
+    /* Again, since the first time has scrolled away. */
+    if (*destination->backup.text && results->duels.count > 1) {
+        tell_of_backup(destination);
+    }
+    return !destination->standard_output || results_print(results, destination->standard_output) ||
+           FAIL(failure, "cannot write to standard output: %s", strerror(errno));
+}
+
+const char *destination_name(const struct destination *destination) {
+    return destination->standard_output ? "FILE" : destination->path.text;
+}
+
+static void destination_close(struct destination *destination) {
+    results_appender_close(&destination->appender);
+    file_lock_release(&destination->lock);
+    if (destination->standard_output) {
+        fclose(destination->standard_output);
+    }
+}
 
 bool checkpoint_load(struct checkpoint *checkpoint, struct options *options,
                      struct session *session, option_set wanted, struct failure *failure) {
@@ -99,11 +232,11 @@ bool checkpoint_begin(struct checkpoint *checkpoint, const struct options *optio
                                     : results_can_continue)(&checkpoint->results, &fresh, failure);
     results_free(&fresh);
     return fits || FAIL(failure, "cannot %s %s: %s", checkpoint->adding ? "add to" : "resume",
-                        checkpoint->destination.path.text, failure->message);
+                        checkpoint->destination.path.text, failure->text);
 }
 
 bool checkpoint_save(struct checkpoint *checkpoint, struct failure *failure) {
-    draw_conclusions(&checkpoint->results);
+    draw_conclusions_with_advice(&checkpoint->results);
     return destination_save(&checkpoint->destination, &checkpoint->results, failure);
 }
 
@@ -148,23 +281,22 @@ bool checkpoint_complete(struct checkpoint *checkpoint, struct failure *failure)
 
 static void append_resuming_command(const struct checkpoint *checkpoint,
                                     const struct options *options, struct failure *failure) {
-    text_append(failure->message, MESSAGE_SIZE, "%s: cacheduel %s",
-                checkpoint->destination.standard_output ? ", with the output saved as FILE" : "",
-                checkpoint->command);
+    SAY(failure, "%s: cacheduel %s",
+        checkpoint->destination.standard_output ? ", with the output saved as FILE" : "",
+        checkpoint->command);
     struct names files = options_spell(options, FILE_SELECTORS, true);
     for (size_t i = options->operands.count; i < files.count; i++) {
-        text_append_argument(failure->message, MESSAGE_SIZE, files.items[i]);
+        SAY_ARGUMENT(failure, files.items[i]);
     }
     free(files.items);
-    text_append(failure->message, MESSAGE_SIZE, " --resume -o");
-    text_append_argument(failure->message, MESSAGE_SIZE,
-                         destination_name(&checkpoint->destination));
+    SAY(failure, " --resume -o");
+    SAY_ARGUMENT(failure, destination_name(&checkpoint->destination));
 }
 
 enum exit_status checkpoint_break_off(struct checkpoint *checkpoint, const struct options *options,
                                       const struct plan *plan, struct failure *failure) {
     if (checkpoint->adding) {
-        text_append(failure->message, MESSAGE_SIZE, ". The same command goes on from there");
+        SAY(failure, ". The same command goes on from there");
         return status_when_aborted();
     }
     /* Only for the conclusions: if this fails, the file has all the duels nonetheless. */
@@ -173,7 +305,7 @@ enum exit_status checkpoint_break_off(struct checkpoint *checkpoint, const struc
     checkpoint_save(checkpoint, &ignored);
     destination_finish(&checkpoint->destination, &checkpoint->results, &ignored);
     size_t done = checkpoint->results.duels.count;
-    describe_failure(failure, "%s after %zu of %zu duels. To finish", failure->message, done,
+    describe_failure(failure, "%s after %zu of %zu duels. To finish", failure->text, done,
                      size_max(plan->count, done + has_further_duels(plan)));
     append_resuming_command(checkpoint, options, failure);
     return status_when_aborted();
@@ -190,8 +322,7 @@ enum exit_status checkpoint_conclude(struct checkpoint *checkpoint, const struct
     describe_failure(failure, "%zu %s failed", failed, failed == 1 ? "entry" : "entries");
     size_t killed = checkpoint->adding ? 0 : count_duels_with_killed_entries(&checkpoint->results);
     if (killed > 0) {
-        text_append(
-            failure->message, MESSAGE_SIZE, ". A process was killed from outside; to play %s again",
+        SAY(failure, ". A process was killed from outside; to play %s again",
             killed == 1 ? "its duel" : format_word("the %zu duels that it affected", killed).text);
         append_resuming_command(checkpoint, options, failure);
     }

@@ -3,10 +3,29 @@
 #ifndef HARNESS_CLI_CHECKPOINT_H
 #define HARNESS_CLI_CHECKPOINT_H
 
-#include "cli/destination.h"
+#include "base/os/files.h"
 #include "cli/saved_selectors.h"
 #include "cli/session.h"
-#include "run/duel.h"
+#include "race/duel.h"
+#include "results/writer.h"
+
+/* --- Where a command's results go: a file that no other command writes meanwhile, and whose
+ * earlier results are kept, or standard output. */
+
+#define DEFAULT_FOLDER "results/local"
+
+/* Set `path`, or leave it empty for a new file in DEFAULT_FOLDER, and leave the rest zero. */
+struct destination {
+    struct path path;
+    FILE *standard_output; /* if that is where they go */
+    struct file_lock lock;
+    struct results_appender appender;
+    bool needs_backup;
+    struct path backup; /* empty until one is made */
+};
+
+/* What advice calls the file. */
+const char *destination_name(const struct destination *destination);
 
 /* Set `command`, and leave the rest zero. */
 struct checkpoint {

@@ -33,13 +33,15 @@ struct command {
 
 extern const struct command list_command, new_command, check_command, run_command, layout_command,
     profile_command, cc_command, cpp_command, analyze_command, probe_command, replay_command,
-    doctor_command, report_command, compare_command, export_command, summary_command,
-    counting_command;
+    doctor_command, report_command, compare_command, export_command, summary_command;
 
+#define TRACE_FORMAT_OPTIONS                                                                       \
+    (ONLY(OPTION_COLUMNS) | ONLY(OPTION_DECIMAL) | ONLY(OPTION_ONE_RECORDING))
+#define TRACE_OPTIONS (ONLY(OPTION_TRACE) | TRACE_FORMAT_OPTIONS)
 #define INPUT_OPTIONS                                                                              \
     (ONLY(OPTION_VARIANT) | ONLY(OPTION_SCENARIO) | ONLY(OPTION_N) | ONLY(OPTION_SET) |            \
-     ONLY(OPTION_SEED) | ONLY(OPTION_TRACE) | ONLY(OPTION_COLUMNS) | ONLY(OPTION_ADD) |            \
-     COMPILER_OPTIONS | ONLY(OPTION_TOLERANCE))
+     ONLY(OPTION_SEED) | TRACE_OPTIONS | ONLY(OPTION_ADD) | COMPILER_OPTIONS |                     \
+     ONLY(OPTION_TOLERANCE))
 #define MACHINE_OPTIONS                                                                            \
     (ONLY(OPTION_PRESET) | ONLY(OPTION_ISA) | ONLY(OPTION_CPU) | ONLY(OPTION_TOPOLOGY) |           \
      ONLY(OPTION_CACHES))

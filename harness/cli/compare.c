@@ -1,17 +1,17 @@
 /* cacheduel compare: what changed between two results files. */
+#include "base/failure.h"
 #include "cli/command.h"
 #include "cli/loaded_runs.h"
-#include "common/message.h"
-#include "output/profile_comparison.h"
+#include "profile/comparison.h"
+#include "race/words/comparison.h"
 #include "results/reader.h"
 
 #include <math.h>
 
 static void print_origin(const char *role, const char *path, const struct results *results) {
     if (results->profile) {
-        struct message program = {{0}};
-        text_append(program.text, sizeof program.text, "%s",
-                    text_or(results->profile->program, "a program"));
+        struct sentence program = {{0}};
+        SAY(&program, "%s", text_or(results->profile->program, "a program"));
         text_make_printable(program.text);
         printf("%s: %s; a profile of %s\n", role, path, program.text);
         fflush(stdout);

@@ -1,6 +1,6 @@
 /* cacheduel doctor: what can be measured here, what adds noise, and how to mend each. */
 #include "cli/session.h"
-#include "output/diagnosis.h"
+#include "race/machine/diagnostics.h"
 
 static enum exit_status doctor(struct options *options, struct failure *failure) {
     struct session session = {0};

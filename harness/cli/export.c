@@ -1,17 +1,19 @@
 /* cacheduel export: a results file in another format. */
-#include "output/export.h"
-#include "results/marked_labels.h"
-
 #include "cli/command.h"
 #include "cli/loaded_runs.h"
+#include "layout/recommendation.h"
+#include "profile/exports.h"
+#include "profile/page.h"
+#include "race/words/exports.h"
+#include "race/words/pages.h"
 #include "results/reader.h"
-#include "stats/conclusions.h"
+#include "results/results.h"
 
 static const struct {
     const char *name;
     void (*print)(const struct results *results), (*print_profile)(const struct results *results);
 } formats[] = {{"csv", export_csv, export_profile_csv},
-               {"markdown", export_markdown, export_markdown},
+               {"markdown", export_markdown, export_profile_markdown},
                {"gbench", export_gbench, NULL},
                {"callgrind", NULL, export_callgrind}};
 
@@ -56,7 +58,7 @@ static enum exit_status export_file(struct options *options, struct failure *fai
         mark_labels(&results); /* the others have a field for it */
     }
     set_budget(&results, budget);
-    draw_conclusions(&results);
+    draw_conclusions_with_advice(&results);
     print(&results);
     results_free(&results);
     return EXIT_DONE;

@@ -1,8 +1,8 @@
 /* cacheduel layout: a run of the layouts of a user's struct, which can end in a header. */
-#include "catalog/plugins.h"
 #include "cli/run.h"
 #include "layout/header.h"
-#include "stats/lesson.h"
+#include "race/catalog/plugins.h"
+#include "race/judge/lesson.h"
 
 static bool emit_recommended(const struct results *results, const struct options *options,
                              struct failure *failure) {
@@ -72,7 +72,6 @@ const struct command layout_command = {
                 "writes such a file.",
      .example = "cacheduel layout units.c --n 30k --emit unit_layout.h",
      .page = "your-struct.md"},
-    (RUN_OPTIONS & ~(ONLY(OPTION_TRACE) | ONLY(OPTION_COLUMNS) | ONLY(OPTION_SCENARIO))) |
-        ONLY(OPTION_EMIT),
+    (RUN_OPTIONS & ~(TRACE_OPTIONS | ONLY(OPTION_SCENARIO))) | ONLY(OPTION_EMIT),
     lay_out,
 };

@@ -1,7 +1,6 @@
 /* cacheduel list: patterns, variants, scenarios and parameters. */
 #include "cli/session.h"
-#include "cli/user_code.h"
-#include "output/listing.h"
+#include "race/words/listing.h"
 
 static enum exit_status list(struct options *options, struct failure *failure) {
     struct session session = {0};

@@ -1,26 +1,39 @@
 #include "cli/loaded_runs.h"
 
-#include "common/message.h"
-#include "results/marked_labels.h"
-#include "results/merge.h"
+#include "base/failure.h"
+#include "layout/recommendation.h"
+#include "race/duel.h"
+#include "race/explain/cause.h"
 #include "results/reader.h"
-#include "run/duel_description.h"
-#include "stats/bandwidth.h"
-#include "stats/conclusions.h"
+#include "results/results.h"
 
-/* Adds the file to the first run that it belongs with, or as a run of its own, as a profile always
- * is. */
-static bool add_file(struct runs *runs, const char *path, struct failure *failure) {
+#include <string.h>
+
+/* The run that the file belongs with, or the number of runs. A profile belongs with none. */
+static size_t find_run(const struct runs *runs, const struct results *file, enum merging merging) {
+    size_t found = runs->results.count;
+    for (size_t i = 0; i < runs->results.count && !file->profile; i++) {
+        const struct results *run = &runs->results.items[i];
+        if (run->profile || !results_share_origin(run, file, &(struct failure){{0}}) ||
+            timings_clash(run, file, merging)) {
+            continue;
+        }
+        if (completes_a_duel(run, file)) {
+            return i;
+        }
+        found = size_min(found, i);
+    }
+    return found;
+}
+
+static bool add_file(struct runs *runs, const char *path, enum merging merging,
+                     struct failure *failure) {
     struct results loaded;
     if (!results_load(&loaded, path, failure)) {
         return false;
     }
-    size_t run = 0;
-    while (run < runs->results.count &&
-           (loaded.profile || runs->results.items[run].profile ||
-            !results_share_origin(&runs->results.items[run], &loaded, failure))) {
-        run++;
-    }
+    warn_if_unfinished(&loaded, path);
+    size_t run = find_run(runs, &loaded, merging);
     if (run < runs->results.count) {
         merge_results(&runs->results.items[run], &loaded);
         add_limits(&runs->results.items[run]);
@@ -32,10 +45,10 @@ static bool add_file(struct runs *runs, const char *path, struct failure *failur
     return true;
 }
 
-bool runs_load(struct runs *runs, const struct names *files, double budget,
+bool runs_load(struct runs *runs, const struct names *files, enum merging merging, double budget,
                struct failure *failure) {
     for (size_t i = 0; i < files->count; i++) {
-        if (!add_file(runs, files->items[i], failure)) {
+        if (!add_file(runs, files->items[i], merging, failure)) {
             return false;
         }
     }
@@ -43,16 +56,16 @@ bool runs_load(struct runs *runs, const struct names *files, double budget,
         complete_descriptions(results);
         mark_labels(results);
         set_budget(results, budget);
-        draw_conclusions(results);
+        draw_conclusions_with_advice(results);
     }
     return true;
 }
 
 void warn_if_unfinished(const struct results *results, const char *path) {
-    struct message command = {{0}};
-    text_append(command.text, sizeof command.text, "cacheduel %s --resume -o",
-                text_equal(results->plan.command, "analyze") ? "analyze" : "run");
-    text_append_argument(command.text, sizeof command.text, text_equal(path, "-") ? "FILE" : path);
+    struct sentence command = {{0}};
+    SAY(&command, "cacheduel %s --resume -o",
+        text_equal(results->plan.command, "analyze") ? "analyze" : "run");
+    SAY_ARGUMENT(&command, text_equal(path, "-") ? "FILE" : path);
     if (!results->complete) {
         fprintf(stderr, "Warning: this run is unfinished; `%s` finishes it.\n", command.text);
     }
@@ -67,9 +80,10 @@ void runs_free(struct runs *runs) {
 
 void repeat_warnings(const text_list *warnings) {
     FOR_EACH(warning, *warnings) {
-        struct message printable = {{0}};
-        text_append(printable.text, sizeof printable.text, "%s", text_or(*warning, "?"));
+        struct sentence printable = {{0}};
+        SAY(&printable, "%s", text_or(*warning, "?"));
         text_make_printable(printable.text);
-        fprintf(stderr, "Warning: %s.\n", printable.text);
+        bool has_full_stop = printable.text[strlen(printable.text) - 1] == '.';
+        fprintf(stderr, "Warning: %s%s\n", printable.text, has_full_stop ? "" : ".");
     }
 }

@@ -1,10 +1,10 @@
-/* Results files, merged into one run for each machine and build, with their conclusions drawn. */
+/* Results files, merged where they are parts of one run, with their conclusions drawn. */
 #ifndef HARNESS_CLI_LOADED_RUNS_H
 #define HARNESS_CLI_LOADED_RUNS_H
 
-#include "common/failure.h"
-#include "common/names.h"
-#include "results/results.h"
+#include "base/failure.h"
+#include "base/names.h"
+#include "results/merge.h"
 
 /* Zero is valid and empty. */
 struct runs {
@@ -14,7 +14,7 @@ struct runs {
 };
 
 /* `budget` is in seconds, or 0. Call runs_free either way. */
-bool runs_load(struct runs *runs, const struct names *files, double budget,
+bool runs_load(struct runs *runs, const struct names *files, enum merging merging, double budget,
                struct failure *failure);
 /* Says on standard error how to finish results that are unfinished. */
 void warn_if_unfinished(const struct results *results, const char *path);

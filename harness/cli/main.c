@@ -1,12 +1,53 @@
 /* Finds the command, runs it and reports how it ended. */
-#include "catalog/builtins.h"
-#include "catalog/isa.h"
-#include "cli/help.h"
-#include "machine/build.h"
-#include "platform/cpu.h"
-#include "platform/float_mode.h"
+#include "base/os/child.h"
+#include "base/os/cpu.h"
+#include "cli/command.h"
+#include "present/terminal.h"
+#include "race/catalog/catalog.h"
+#include "race/machine/build.h"
 
 #include <errno.h>
+#include <stdio.h>
+
+/* --- What --help prints. The manual page and Bash completion read its indentation. */
+
+enum { HELP_INDENT = 6 };
+
+/* `commands` ends with NULL. */
+static void print_overview(FILE *stream, const struct command *const *commands) {
+    fputs("cacheduel finds the fastest data layout for a job, on this machine.\n\n"
+          "Usage: cacheduel COMMAND [OPTION...]\n",
+          stream);
+    for (const char *group = NULL; *commands; commands++) {
+        if (!text_equal(group, (*commands)->help.group)) {
+            group = (*commands)->help.group;
+            fprintf(stream, "\n%s:\n", group);
+        }
+        fprintf(stream, "  %-8s %s\n", (*commands)->name, (*commands)->help.summary);
+    }
+    fputs("\n`cacheduel COMMAND --help` gives an example and the options.\n"
+          "`cacheduel --version` describes this build.\n",
+          stream);
+}
+
+static void print_help(const struct command *command) {
+    const struct command_help *help = &command->help;
+    printf("Usage: cacheduel %s %s\n\n%s.\n", command->name, help->usage, help->summary);
+    print_wrapped(text_or(help->details, ""), 0);
+    if (help->example) {
+        printf("\nExample: %s\nManual: docs/%s\n", help->example, help->page);
+    }
+    putchar('\n');
+    for (enum option i = 0; i < OPTION_COUNT; i++) {
+        const struct option_spec *spec = &option_specs[i];
+        if ((command->options | ONLY(OPTION_HELP)) & ONLY(i)) {
+            printf("  %s%s%s\n", spec->flag, *spec->placeholder ? " " : "", spec->placeholder);
+            print_wrapped(spec->help, HELP_INDENT);
+        }
+    }
+}
+
+/* --- Main */
 
 static const struct command *const commands[] = {
     &list_command,
@@ -29,9 +70,6 @@ static const struct command *const commands[] = {
 };
 
 static const struct command *find_command(const char *name, struct failure *failure) {
-    if (text_equal(name, counting_command.name)) {
-        return &counting_command;
-    }
     struct choices choices = {0};
     for (size_t i = 0; commands[i]; i++) {
         choices_add(&choices, commands[i]->name);
@@ -82,7 +120,7 @@ static enum exit_status dispatch(const char *const *arguments, size_t count,
 }
 
 int main(int argc, char **argv) {
-    float_mode_swap((struct float_mode){0}); /* linking with -ffast-math changes it */
+    child_serve(argc, argv);
     struct failure failure = {{0}};
     enum exit_status status =
         add_builtins(&failure) ? dispatch((const char *const *)argv + 1, (size_t)argc - 1, &failure)
@@ -93,9 +131,9 @@ int main(int argc, char **argv) {
                          errno ? strerror(errno) : "");
         status = EXIT_FAULT;
     }
-    if (status != EXIT_DONE && *failure.message) {
-        text_make_printable(failure.message);
-        fprintf(stderr, "cacheduel: %s\n", failure.message);
+    if (status != EXIT_DONE && *failure.text) {
+        text_make_printable(failure.text);
+        fprintf(stderr, "cacheduel: %s\n", failure.text);
     }
     return (int)status;
 }

@@ -1,8 +1,8 @@
 /* cacheduel new: writes a working duel, file of systems or variant for the user to edit. */
 
-#include "catalog/kit.h"
-#include "catalog/user_patterns.h"
+#include "base/kit.h"
 #include "cli/command.h"
+#include "race/catalog/user_patterns.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -82,7 +82,7 @@ static enum exit_status write_starter(struct options *options, struct failure *f
         return EXIT_USAGE;
     }
     struct path starter = kit_path(KIT_STARTERS);
-    text_append(starter.text, sizeof starter.text, "/%s.%s", kind, ending);
+    SAY(&starter, "/%s.%s", kind, ending);
     char *text = file_read(starter.text, &(size_t){0}, failure);
     bool written = text && write_renamed(file.text, text, wanted.name.text, failure);
     free(text);

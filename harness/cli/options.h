@@ -2,8 +2,74 @@
 #ifndef HARNESS_CLI_OPTIONS_H
 #define HARNESS_CLI_OPTIONS_H
 
-#include "cli/option_specs.h"
-#include "plan/plan.h"
+#include "patterns/trace/recording.h"
+#include "race/plan/plan.h"
+
+/* --- Every option, with its help. The manual page and docs/command-line.md are made from that. */
+
+enum option {
+    OPTION_VARIANT,
+    OPTION_SCENARIO,
+    OPTION_N,
+    OPTION_SET,
+    OPTION_SEED,
+    OPTION_FRAMES,
+    OPTION_FRAME_RANGE,
+    OPTION_LIBRARY,
+    OPTION_TRACE,
+    OPTION_COLUMNS,
+    OPTION_DECIMAL,
+    OPTION_ONE_RECORDING,
+    OPTION_ADD,
+    OPTION_CFLAGS,
+    OPTION_TOOLCHAIN,
+    OPTION_TOLERANCE,
+    OPTION_BASELINE,
+    OPTION_CROSSOVER,
+    OPTION_BUDGET,
+    OPTION_PRESET,
+    OPTION_FRAME_LIMIT,
+    OPTION_ISA,
+    OPTION_CPU,
+    OPTION_TOPOLOGY,
+    OPTION_CACHES,
+    OPTION_TLB,
+    OPTION_OUTPUT,
+    OPTION_INTO,
+    OPTION_RESUME,
+    OPTION_SOURCE,
+    OPTION_NO_SOURCE,
+    OPTION_FORMAT,
+    OPTION_FAIL_ON_REGRESSION,
+    OPTION_FAIL_ON_MISSES,
+    OPTION_FAIL_ON_VANISHED,
+    OPTION_EMIT,
+    OPTION_CPP,
+    OPTION_TABLES,
+    OPTION_NO_SUMMARY,
+    OPTION_JSON,
+    OPTION_HELP,
+    OPTION_COUNT
+};
+
+enum option_form {
+    FORM_SWITCH,
+    FORM_SINGLE,
+    FORM_OPTIONAL, /* a number, and the empty text where it was left out */
+    FORM_TIME,
+    FORM_PATH,
+    FORM_PATHS,
+    FORM_LIST,
+    FORM_REPEATED,
+};
+
+struct option_spec {
+    const char *flag;
+    enum option_form form;
+    const char *placeholder, *help;
+};
+
+extern const struct option_spec option_specs[OPTION_COUNT];
 
 /* Has a bit for each option. */
 typedef uint64_t option_set;
@@ -16,7 +82,7 @@ typedef uint64_t option_set;
 struct options {
     struct names operands;
     struct names given[OPTION_COUNT]; /* comma lists are split; a switch has its own name */
-    struct names doubts;              /* of values that may mean something else */
+    struct names doubts;              /* of arguments that may be misplaced */
     struct names owned;
 };
 
@@ -43,10 +109,14 @@ const char *option_value(const struct options *options, enum option option);
 struct selectors options_selectors(const struct options *options);
 struct machine_choices options_machine_choices(const struct options *options);
 struct limit_choices options_limit_choices(const struct options *options);
+struct recording_format options_recording_format(const struct options *options);
+
+/* That each value of the option is a folder. */
+bool check_folders(const struct options *options, enum option option, struct failure *failure);
 
 bool check_no_operands(const struct options *options, const char *command, struct failure *failure);
 
-/* The operands and the `wanted` options as arguments again; none may be a switch. Free `items`. */
+/* The operands and the `wanted` options as arguments again. Free `items`. */
 struct names options_spell(const struct options *options, option_set wanted, bool with_folders);
 
 #endif

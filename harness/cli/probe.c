@@ -1,10 +1,9 @@
 /* cacheduel probe: this machine's latency and bandwidth by working-set size. */
-#include "machine/probe.h"
+#include "race/machine/probe.h"
 
 #include "cli/checkpoint.h"
-#include "machine/effective_cache.h"
-#include "output/terminal.h"
-#include "stats/bandwidth.h"
+#include "race/explain/cause.h"
+#include "race/words/pages.h"
 
 #define PROBE_SELECTORS (ONLY(OPTION_CPU) | ONLY(OPTION_ISA) | ONLY(OPTION_CACHES))
 

@@ -1,184 +1,94 @@
 /* cacheduel profile: runs a user's program under the cache model. */
-#include "analyze/geometry_choice.h"
+#include "profile/profile.h"
+#include "base/failure.h"
+#include "base/os/files.h"
+#include "base/os/streams.h"
+#include "base/text.h"
 #include "cli/checkpoint.h"
-#include "cli/starter_files.h"
-#include "output/profile_screen.h"
-#include "output/profile_text.h"
-#include "platform/streams.h"
-#include "profile/event_reader.h"
-#include "profile/profile_figures.h"
-#include "profile/profile_warnings.h"
+#include "layout/starter.h"
+#include "profile/findings.h"
+#include "profile/page.h"
+#include "profile/words.h"
 
-#include <inttypes.h>
+#include <string.h>
 
-enum { FIRST_SIGNAL_STATUS = 128 };
+/* --- Writes the starters for `cacheduel layout` that a profile's findings call for, and says so.
+ */
 
-struct profiler {
-    struct session session;
-    struct checkpoint checkpoint;
-    struct geometry geometry;
-    uint64_t first_frame, last_frame;
-    bool has_chosen_frames;
-    struct profiled_program program;
-    const char *name; /* of the program */
-};
-
-static bool parse_frames(struct profiler *profiler, const char *text, struct failure *failure) {
-    struct word copy = word_from(text);
-    char *last = copy.text;
-    const char *first = strchr(last, '-') ? text_split(&last, '-') : "1";
-    double from = 1, to = 1e18;
-    if (text && (!parse_count(first, &from) || (*last && !parse_count(last, &to)) || from < 1 ||
-                 to < from || to > 1e18)) {
-        return FAIL(
-            failure,
-            "--frames takes a range such as 600-660 or 600-, or a count such as 60, not '%.80s'. "
-            "Frames count from 1, after the first CD_FRAME",
-            text);
-    }
-    profiler->has_chosen_frames = text != NULL;
-    profiler->first_frame = (uint64_t)from;
-    profiler->last_frame = (uint64_t)to;
-    return true;
+static bool holds_text(const char *path, const char *text) {
+    char *content = file_size(path) == strlen(text)
+                        ? file_read(path, &(size_t){0}, &(struct failure){{0}})
+                        : NULL;
+    bool holds = text_equal(content, text);
+    free(content);
+    return holds;
 }
 
-static bool check_request(const struct options *options, struct failure *failure) {
-    const struct names *folders = &options->given[OPTION_LIBRARY];
-    for (size_t i = 0; i < folders->count; i++) {
-        if (file_kind_of(folders->items[i]) != FILE_SPECIAL) {
-            return FAIL(failure, "--library takes a folder, but %s is not a folder",
-                        folders->items[i]);
+/* Any other file may have been edited, or be of the struct as it once was. */
+static struct path choose_path(const struct layout_starter *starter, const char *neighbour) {
+    for (size_t number = 1;; number++) {
+        struct path path = {{0}};
+        SAY(&path, "%.*s%s%s.c", (int)(path_basename(neighbour) - neighbour), neighbour,
+            starter->name, number > 1 ? format_word("_%zu", number).text : "");
+        if (file_kind_of(path.text) == FILE_ABSENT ||
+            holds_text(path.text, code_text(&starter->code))) {
+            return path;
         }
     }
-    return (options->operands.count > 0 ||
+}
+
+static void save_starter(const struct layout_starter *starter, const char *neighbour) {
+    struct path path = choose_path(starter, neighbour);
+    struct failure failure;
+    if (!file_replace(path.text, code_text(&starter->code), starter->code.buffer.used, &failure)) {
+        fprintf(stderr, "Warning: %s.\n", failure.text);
+        return;
+    }
+    struct sentence command = {"cacheduel layout"};
+    SAY_ARGUMENT(&command, path.text);
+    printf("\nWrote the starter %s. To race its layouts: %s --n %zu\n", path.text, command.text,
+           starter->items);
+}
+
+/* Into the folder of `neighbour`. Where another file has its name, a starter gets a number. */
+static void write_layout_starters(const struct profile_result *profile, const char *neighbour) {
+    struct arena arena = {0};
+    finding_list findings = find_findings(profile, &arena);
+    FOR_EACH(finding, findings) {
+        struct layout_starter starter;
+        if (finding->kind == FINDING_UNUSED_FIELDS && file_kind_of(neighbour) != FILE_DISCARDS &&
+            write_layout_starter(&starter, finding->type, profile, &arena)) {
+            save_starter(&starter, neighbour);
+            code_free(&starter.code);
+        }
+    }
+    arena_free(&arena);
+}
+
+/* --- Profile */
+
+static bool check_request(const struct options *options, struct failure *failure) {
+    return check_folders(options, OPTION_LIBRARY, failure) &&
+           (options->operands.count > 0 ||
             FAIL(failure, "profile takes a program and its arguments, as in: cacheduel profile -- "
                           "./game --level 3")) &&
            (!text_equal(option_value(options, OPTION_OUTPUT), "-") ||
             FAIL(failure, "the program keeps standard output for itself, so -o needs a file"));
 }
 
-static bool choose_caches(struct profiler *profiler, struct failure *failure) {
-    bool is_known = choose_geometry(&profiler->geometry, &profiler->session.environment.topology,
-                                    NULL, failure);
-    for (size_t i = 0; is_known && i < profiler->geometry.level_count; i++) {
-        if (profiler->geometry.levels[i].ways > MOST_WAYS) {
-            return FAIL(failure,
-                        "profile simulates up to %d ways, and L%u has %zu; describe other caches "
-                        "with --caches",
-                        MOST_WAYS, profiler->geometry.levels[i].level,
-                        profiler->geometry.levels[i].ways);
-        }
+static enum exit_status run_program(struct profiling *profiling, struct checkpoint *checkpoint,
+                                    const struct options *options, struct failure *failure) {
+    if (!follow_program(profiling, &checkpoint->results, failure)) {
+        bool was_interrupted = profiling->program.was_forced_to_end ||
+                               status_of_program(&profiling->program) == EXIT_INTERRUPTED;
+        return was_interrupted ? EXIT_INTERRUPTED : EXIT_USAGE;
     }
-    return is_known && (shape_lines(profiler->geometry.levels) <= MOST_INNER_LINES ||
-                        FAIL(failure,
-                             "profile simulates up to %d lines in the first cache; describe other "
-                             "caches with --caches",
-                             MOST_INNER_LINES));
-}
-
-static void warn(struct profiler *profiler, struct warning warning) {
-    struct results *results = &profiler->checkpoint.results;
-    *LIST_APPEND(&results->arena, results->warnings) =
-        arena_text(&results->arena, warning_message(&warning).text);
-}
-
-static bool explain_empty_profile(const struct profiler *profiler,
-                                  const struct simulator *simulator, struct failure *failure) {
-    const struct event_channel *channel = profiler->program.channel;
-    if (simulator->code.modules.count == 0) {
-        return FAIL(
-            failure,
-            "%s was %s, so there is no profile. Build it with `cacheduel cc` or `cacheduel c++` in "
-            "place of the compiler, in a fresh build folder: make CC='cacheduel cc' CXX='cacheduel "
-            "c++', or CC='cacheduel cc' CXX='cacheduel c++' cmake -B traced",
-            profiler->name,
-            channel->saw_other_version ? "built by another version of cacheduel"
-                                       : "not built for `profile`");
-    }
-    if (channel->frames > 0 || profiler->first_frame > 1) {
-        return FAIL(
-            failure,
-            "%s called CD_FRAME %" PRIu64 " time%s, and so never finished frame %" PRIu64
-            ". There is no profile, since what comes before the first call counts as loading",
-            profiler->name, (uint64_t)channel->frames, channel->frames == 1 ? "" : "s",
-            profiler->first_frame);
-    }
-    return FAIL(
-        failure,
-        "%s was linked by `cacheduel cc`, but ran no code that it compiled; clean the build first",
-        profiler->name);
-}
-
-/* The frame under way counts only if no other did: as the whole run, or as the one that a crash cut
- * short. */
-static bool describe_run(struct profiler *profiler, struct simulator *simulator,
-                         struct failure *failure) {
-    struct results *results = &profiler->checkpoint.results;
-    const struct profiled_program *program = &profiler->program;
-    uint64_t frame = simulator->tallies.frame;
-    bool is_cut_short = simulator->tallies.counted_frames == 0 && frame == profiler->first_frame &&
-                        (program->signal || program->status);
-    simulator_end_frame(simulator, frame == 0 || is_cut_short);
-    struct profile_result *profile =
-        simulator->code.modules.count > 0 ? describe_profile(simulator, &results->arena) : NULL;
-    if (!profile) {
-        return explain_empty_profile(profiler, simulator, failure);
-    }
-    profile->program = arena_text(&results->arena, profiler->name);
-    profile->exit_status =
-        (size_t)(program->signal ? FIRST_SIGNAL_STATUS + program->signal : program->status);
-    profile->signal =
-        program->signal ? arena_text(&results->arena, describe_signal(program->signal)) : NULL;
-    profile->frames = frame > 0 ? simulator->tallies.counted_frames : 0;
-    profile->first_frame = frame > 0 ? profiler->first_frame : 0;
-    if (is_cut_short) {
-        warn(profiler, warning_with_text(WARNING_PARTIAL_FRAME, profiler->name));
-    }
-    if (frame == 0 && profiler->has_chosen_frames) {
-        warn(profiler, warning_with_text(WARNING_NO_FRAMES, profiler->name));
-    }
-    warning_list warnings =
-        find_profile_warnings(profile, simulator, program->channel, &results->arena);
-    FOR_EACH(warning, warnings) {
-        warn(profiler, *warning);
-    }
-    results->profile = profile;
-    results->complete = true;
-    return true;
-}
-
-static void say_frames_are_done(void) {
-    fputs("cacheduel: the chosen frames are traced. The profile follows when the program ends, and "
-          "you can end it with Ctrl-C.\n",
-          stderr);
-}
-
-static enum exit_status run_program(struct profiler *profiler, const struct options *options,
-                                    struct failure *failure) {
-    struct simulator *simulator = must_allocate(1, sizeof *simulator);
-    simulator_start(simulator, &profiler->geometry, &options->given[OPTION_LIBRARY]);
-    read_events(simulator, &profiler->program, say_frames_are_done);
-    bool has_profile = describe_run(profiler, simulator, failure);
-    simulator_free(simulator);
-    free(simulator);
-    if (!has_profile) {
-        if (profiler->program.signal || profiler->program.status) {
-            text_append(
-                failure->message, MESSAGE_SIZE, ". It %s",
-                profiler->program.signal
-                    ? format_word("was ended by %s", describe_signal(profiler->program.signal)).text
-                    : format_word("exited with status %d", profiler->program.status).text);
-        }
-        return EXIT_USAGE;
-    }
-    struct checkpoint *checkpoint = &profiler->checkpoint;
     bool saved = checkpoint_save(checkpoint, failure);
     FILE *programs_output = set_standard_output_aside();
     if (!option_value(options, OPTION_NO_SUMMARY)) {
         putchar('\n');
         print_profile(checkpoint->results.profile);
-        write_layout_starters(checkpoint->results.profile,
-                              text_or(option_value(options, OPTION_OUTPUT), ""));
+        write_layout_starters(checkpoint->results.profile, checkpoint->destination.path.text);
     }
     FOR_EACH(warning, checkpoint->results.warnings) {
         fprintf(stderr, "Warning: %s.\n", *warning);
@@ -189,32 +99,38 @@ static enum exit_status run_program(struct profiler *profiler, const struct opti
     if (!saved || checkpoint_conclude(checkpoint, options, 0, failure) != EXIT_DONE) {
         return EXIT_FAULT;
     }
-    describe_failure(failure, "%s %s", profiler->name,
+    if (profiling->program.was_forced_to_end) {
+        describe_failure(failure, "interrupted; %s was killed", profiling->name);
+        return EXIT_INTERRUPTED;
+    }
+    describe_failure(failure, "%s %s", profiling->name,
                      describe_ending(checkpoint->results.profile).text);
     return (enum exit_status)checkpoint->results.profile->exit_status;
 }
 
 static enum exit_status profile(struct options *options, struct failure *failure) {
-    struct profiler profiler = {{.needs_no_cache_sizes = true}, {"profile"}};
+    struct session session = {.needs_no_cache_sizes = true};
+    struct checkpoint checkpoint = {"profile"};
+    struct profiling profiling = {.libraries = &options->given[OPTION_LIBRARY]};
     struct names words = options->operands;
     enum exit_status status = EXIT_USAGE;
     /* The program's arguments may hold anything, so they are not saved. */
     struct options saved = *options;
     saved.operands.count = 0;
     if (check_request(options, failure) &&
-        parse_frames(&profiler, option_value(options, OPTION_FRAME_RANGE), failure) &&
-        checkpoint_load(&profiler.checkpoint, &saved, &profiler.session, 0, failure) &&
-        session_open_machine(&profiler.session, options, failure) &&
-        choose_caches(&profiler, failure) &&
-        checkpoint_begin(&profiler.checkpoint, &saved, &profiler.session, failure) &&
-        program_start(&profiler.program, &words, profiler.first_frame, profiler.last_frame,
+        choose_frames(&profiling, option_value(options, OPTION_FRAME_RANGE), failure) &&
+        checkpoint_load(&checkpoint, &saved, &session, 0, failure) &&
+        session_open_machine(&session, options, failure) &&
+        choose_caches(&profiling, &session.environment.topology, failure) &&
+        checkpoint_begin(&checkpoint, &saved, &session, failure) &&
+        program_start(&profiling.program, &words, profiling.first_frame, profiling.last_frame,
                       failure)) {
-        profiler.name = path_basename(*words.items);
-        status = run_program(&profiler, options, failure);
+        profiling.name = path_basename(*words.items);
+        status = run_program(&profiling, &checkpoint, options, failure);
     }
-    program_close(&profiler.program);
-    checkpoint_close(&profiler.checkpoint);
-    session_close(&profiler.session);
+    program_close(&profiling.program);
+    checkpoint_close(&checkpoint);
+    session_close(&session);
     return status;
 }
 

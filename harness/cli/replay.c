@@ -1,5 +1,5 @@
 /* cacheduel replay: one variant's answers for a recording, as CSV. */
-#include "run/replay.h"
+#include "race/replay.h"
 
 #include "cli/session.h"
 
@@ -67,7 +67,7 @@ const struct command replay_command = {
      .details = "Use it to check that the trace is read as you meant it.",
      .example = "cacheduel replay collision --trace examples/skirmish.csv",
      .page = "your-trace.md"},
-    ONLY(OPTION_TRACE) | ONLY(OPTION_COLUMNS) | ONLY(OPTION_ADD) | ONLY(OPTION_CFLAGS) |
-        ONLY(OPTION_VARIANT) | ONLY(OPTION_SET) | ONLY(OPTION_SEED) | ONLY(OPTION_ISA),
+    TRACE_OPTIONS | ONLY(OPTION_ADD) | ONLY(OPTION_CFLAGS) | ONLY(OPTION_VARIANT) |
+        ONLY(OPTION_SET) | ONLY(OPTION_SEED) | ONLY(OPTION_ISA),
     replay,
 };

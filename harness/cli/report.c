@@ -1,12 +1,134 @@
-/* cacheduel report: merges the files of each machine and build, and hands them to the Python
+/* cacheduel report: merges the files that make up each run, and hands them to the Python
  * package that charts them. */
-#include "catalog/kit.h"
+#include "base/kit.h"
+#include "base/os/command_line.h"
+#include "base/storage.h"
 #include "cli/command.h"
 #include "cli/loaded_runs.h"
-#include "output/report_input.h"
-#include "platform/python.h"
+#include "cli/report_source.h"
+#include "profile/page.h"
+#include "race/judge/verdict.h"
+#include "race/words/agreement_text.h"
+#include "race/words/report_summary.h"
+#include "race/words/sweep_text.h"
+#include "race/words/tables.h"
+#include "race/words/verdict_text.h"
+#include "results/encoder.h"
+#include "results/results.h"
 
 #include <stdlib.h>
+
+/* --- What the report's Python package reads: the results, and beside them every sentence and
+ * verdict that the page shows. Python only lays these out and draws. */
+
+/* By FILE:LINE. */
+static json_t *source_of_lines(const struct cache_result *cache, struct arena *arena) {
+    json_t *source = json_object();
+    for (size_t i = 0; cache && i < cache->lines.count; i++) {
+        const struct line_misses *line = &cache->lines.items[i];
+        set_member(source, arena_format(arena, "%s:%zu", text_or(line->file, ""), line->line),
+                   encode_text(line->text));
+    }
+    return source;
+}
+
+static json_t *words_for_entry(const struct entry_result *entry, struct arena *arena) {
+    return json_pack(
+        "{sososo}", "source", source_of_lines(entry->cache, arena), "speedup",
+        encode_text(entry->speedup.estimate > 0 ? format_ratio(entry->speedup).text : NULL),
+        "blame", encode_texts(entry->cache ? blame_in_full(entry->cache, arena) : (text_list){0}));
+}
+
+static bool opens_its_scenario(const struct duel_result *duel, const struct results *results) {
+    const struct duel_result *first = results->duels.items;
+    while (!is_same_scenario(first, duel)) {
+        first++;
+    }
+    return first == duel;
+}
+
+static json_t *words_for_duel(const struct duel_result *duel, const struct results *results,
+                              struct arena *arena) {
+    const struct entry_result *winner = winner_of(duel);
+    json_t *entries = json_array();
+    FOR_EACH(entry, duel->entries) {
+        json_array_append_new(entries, words_for_entry(entry, arena));
+    }
+    json_t *words = json_object();
+    set_member(words, "verdict", encode_text(duel_verdict(duel).text));
+    set_member(words, "winner", encode_text(winner ? winner->label : NULL));
+    set_member(words, "why_no_winner", encode_text(winner ? NULL : why_no_winner(duel)));
+    set_member(words, "scenario_verdict",
+               encode_text(opens_its_scenario(duel, results) ? scenario_verdict(results, duel).text
+                                                             : NULL));
+    set_member(words, "toolchains", encode_texts(describe_toolchains(duel, arena)));
+    set_member(words, "causes", words_for_causes(results, duel, arena));
+    set_member(words, "entries", entries);
+    return words;
+}
+
+static json_t *words_for_sweep(const struct sweep *sweep, const struct results *results,
+                               struct arena *arena) {
+    struct sweep_text text = describe_sweep(sweep, results, arena);
+    return json_pack("{soso}", "sentences", encode_texts(text.sentences), "verdict",
+                     encode_texts(sweep_verdict(sweep, results, arena)));
+}
+
+static json_t *words_for_budget(const struct budget *budget, const struct results *results) {
+    json_t *entries = json_array();
+    FOR_EACH(entry, budget->entries) {
+        json_array_append_new(
+            entries,
+            json_pack("{ssss}", "typical", describe_capacity(entry->typical, budget, results).text,
+                      "p99", describe_capacity(entry->p99, budget, results).text));
+    }
+    return json_pack("{soso}", "title", encode_text(budget_title(budget, results).text), "entries",
+                     entries);
+}
+
+/* Each list has an item for each of those in the results. */
+static json_t *words_for_run(const struct results *results, struct arena *arena) {
+    json_t *duels = json_array();
+    json_t *sweeps = json_array();
+    json_t *budgets = json_array();
+    FOR_EACH(duel, results->duels) {
+        json_array_append_new(duels, words_for_duel(duel, results, arena));
+    }
+    FOR_EACH(sweep, results->sweeps) {
+        json_array_append_new(sweeps, words_for_sweep(sweep, results, arena));
+    }
+    FOR_EACH(budget, results->budgets) {
+        json_array_append_new(budgets, words_for_budget(budget, results));
+    }
+    return json_pack("{sososososo}", "profile", words_for_profile(results->profile), "summary",
+                     words_for_summary(results, arena), "duels", duels, "sweeps", sweeps, "budgets",
+                     budgets);
+}
+
+/* The conclusions of each run must be drawn. `names` are those of each run's files. Release the
+ * text with free. */
+static char *make_report_input(const struct results *runs, const text_list *names, size_t count,
+                               text_list source_notes) {
+    struct arena arena = {0};
+    json_t *encoded_runs = json_array();
+    for (size_t i = 0; i < count; i++) {
+        json_array_append_new(encoded_runs, json_pack("{sososo}", "names", encode_texts(names[i]),
+                                                      "results", encode(&results_type, &runs[i]),
+                                                      "words", words_for_run(&runs[i], &arena)));
+    }
+    json_t *input = json_pack("{sssososo}", "winning_rule", describe_winning_rule().text,
+                              "source_notes", encode_texts(source_notes), "runs", encoded_runs,
+                              "side_by_side", words_side_by_side(runs, count, &arena));
+    char *text = json_dumps(input, JSON_COMPACT);
+    if (!text) {
+        out_of_memory();
+    }
+    json_decref(input);
+    arena_free(&arena);
+    return text;
+}
+
+/* --- Report */
 
 static enum exit_status report(struct options *options, struct failure *failure) {
     const struct names *files = &options->operands;
@@ -23,14 +145,23 @@ static enum exit_status report(struct options *options, struct failure *failure)
     struct runs runs = {0};
     double budget = 0;
     bool loaded = parse_budget(option_value(options, OPTION_BUDGET), &budget, failure) &&
-                  runs_load(&runs, files, budget, failure);
+                  check_folders(options, OPTION_SOURCE, failure) &&
+                  runs_load(&runs, files, MERGE_SWEEPS, budget, failure);
     if (loaded) {
         FOR_EACH(paths, runs.paths) {
             FOR_EACH(path, *paths) {
                 *path = arena_text(&runs.arena, path_basename(*path));
             }
         }
-        char *input = make_report_input(runs.results.items, runs.paths.items, runs.results.count);
+        text_list source_notes = {0};
+        if (option_value(options, OPTION_NO_SOURCE)) {
+            remove_source(runs.results.items, runs.results.count);
+        } else {
+            source_notes = add_source(runs.results.items, runs.results.count,
+                                      &options->given[OPTION_SOURCE], &runs.arena);
+        }
+        char *input = make_report_input(runs.results.items, runs.paths.items, runs.results.count,
+                                        source_notes);
         python_take_over(
             &(struct python_call){kit_path(KIT_PYTHON).text, "cacheduel_report", folder, input},
             failure);
@@ -45,10 +176,10 @@ const struct command report_command = {
     {.group = GROUP_RESULTS,
      .usage = "FILE... -o DIR",
      .summary = "Write a web page with charts",
-     .details = "The page is DIR/index.html, and the charts are also in DIR/charts. Files from "
-                "several machines are compared side by side.",
+     .details = "The page is DIR/index.html, and the charts are also in DIR/charts. Several runs "
+                "or machines are compared side by side.",
      .example = "cacheduel report particles.json -o particles-report",
      .page = "report.md"},
-    ONLY(OPTION_OUTPUT) | ONLY(OPTION_BUDGET),
+    ONLY(OPTION_OUTPUT) | ONLY(OPTION_BUDGET) | ONLY(OPTION_SOURCE) | ONLY(OPTION_NO_SOURCE),
     report,
 };

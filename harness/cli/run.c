@@ -1,23 +1,20 @@
 /* cacheduel run: verifies, times, writes results, and prints tables and a summary. */
 #include "cli/run.h"
 
-#include "analyze/lesson_analysis.h"
+#include "base/os/streams.h"
 #include "cli/checkpoint.h"
+#include "layout/recommendation.h"
 #include "layout/study.h"
-#include "measure/measure.h"
-#include "measure/noise.h"
-#include "output/duel_lines.h"
-#include "output/progress.h"
-#include "output/struct_screen.h"
-#include "output/summary_screen.h"
-#include "output/terminal.h"
-#include "plan/narrowing.h"
-#include "plan/threshold_search.h"
-#include "platform/streams.h"
-#include "results/marked_labels.h"
-#include "stats/conclusions.h"
-#include "verify/screening.h"
-#include "verify/verify.h"
+#include "present/struct_picture.h"
+#include "race/explain/analysis.h"
+#include "race/measure/measure.h"
+#include "race/plan/narrowing.h"
+#include "race/verify/verify.h"
+#include "race/words/duel_lines.h"
+#include "race/words/pages.h"
+#include "race/words/progress.h"
+#include "race/words/summary.h"
+#include "results/results.h"
 
 struct runner {
     struct session session;
@@ -63,7 +60,7 @@ static bool run_further_duels(struct runner *runner, struct failure *failure) {
     struct results *results = &runner->checkpoint.results;
     for (;;) {
         struct planned_duel planned;
-        draw_conclusions(results);
+        draw_conclusions_with_advice(results);
         if (!(plan->narrowed ? next_narrowing : next_threshold_duel)(results, plan, &planned)) {
             return true;
         }
@@ -124,7 +121,7 @@ static void end_with_summary(struct runner *runner, struct results *results,
     bool analyzed = skips || analyze_lessons(results, &session->plan, &failure);
     progress_clear(&runner->progress);
     if (!analyzed) {
-        fprintf(stderr, "Warning: the summary has no causes: %s.\n", failure.message);
+        fprintf(stderr, "Warning: the summary has no causes: %s.\n", failure.text);
     }
     print_summary(
         results,
@@ -149,14 +146,9 @@ static enum exit_status run_plan(struct runner *runner, const struct options *op
         return checkpoint_break_off(checkpoint, options, &runner->session.plan, failure);
     }
     struct results shown = marked_results(&checkpoint->results);
-    draw_conclusions(&shown);
-    if (runner->prints_tables) {
-        print_sweeps(&shown);
-    } else {
-        putchar('\n');
-    }
-    print_budgets(&shown);
-    fflush(stdout);
+    draw_conclusions_with_advice(&shown);
+    fputs(runner->prints_tables ? "" : "\n", stdout);
+    print_conclusions(&shown, runner->prints_tables);
     if (!option_value(options, OPTION_NO_SUMMARY)) {
         end_with_summary(runner, &shown, options);
     }

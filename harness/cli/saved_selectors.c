@@ -4,7 +4,7 @@
 
 bool has_selectors(const struct options *options) {
     struct names spelled = options_spell(options,
-                                         SELECTORS & ~(FILE_SELECTORS | ONLY(OPTION_COLUMNS) |
+                                         SELECTORS & ~(FILE_SELECTORS | TRACE_FORMAT_OPTIONS |
                                                        ONLY(OPTION_TLB) | ONLY(OPTION_TOLERANCE)),
                                          false);
     free(spelled.items);
@@ -44,10 +44,10 @@ bool recall_selectors(struct options *options, const text_list *saved, option_se
 
 struct sentence analyze_command_for(const char *path, const struct options *options) {
     struct sentence command = {"cacheduel analyze --into"};
-    text_append_argument(command.text, sizeof command.text, path);
+    SAY_ARGUMENT(&command, path);
     struct names spelled = options_spell(options, FILE_SELECTORS, true);
     for (size_t i = options->operands.count; i < spelled.count; i++) {
-        text_append_argument(command.text, sizeof command.text, spelled.items[i]);
+        SAY_ARGUMENT(&command, spelled.items[i]);
     }
     free(spelled.items);
     return command;

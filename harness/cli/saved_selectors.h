@@ -5,7 +5,7 @@
 #define HARNESS_CLI_SAVED_SELECTORS_H
 
 #include "cli/command.h"
-#include "output/sentence.h"
+#include "present/sentence.h"
 #include "results/results.h"
 
 #define TIMING_SELECTORS (ONLY(OPTION_CROSSOVER) | ONLY(OPTION_BUDGET))

@@ -3,8 +3,19 @@
 #define HARNESS_CLI_SESSION_H
 
 #include "cli/command.h"
-#include "input/recording.h"
-#include "plan/plan.h"
+#include "cli/options.h"
+#include "patterns/trace/recording.h"
+#include "race/plan/plan.h"
+
+/* --- Brings into the catalog what --add and --toolchain ask for. */
+
+/* Before the selection is made, which may name what they define. The plan has its environment, and
+ * gets its toolchains. */
+bool add_user_files(struct plan *plan, const struct options *options, struct failure *failure);
+
+/* Builds our selected variants with the toolchains, and surveys the user's selected duels. */
+bool prepare_selection(const struct plan *plan, const struct selection *selection,
+                       bool uses_default_sizes, struct failure *failure);
 
 /* Zero is valid. It must not move once it is open. */
 struct session {

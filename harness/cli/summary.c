@@ -1,32 +1,37 @@
 /* cacheduel summary: the answer to each pattern's question, from results files. */
+#include "race/words/summary.h"
 #include "cli/command.h"
 #include "cli/loaded_runs.h"
 #include "cli/saved_selectors.h"
-#include "common/message.h"
-#include "output/profile_screen.h"
-#include "output/summary_screen.h"
+#include "profile/page.h"
+#include "race/judge/lesson.h"
 
-static void print_origin(const struct results *results, const char *path, bool is_first) {
-    struct message origin = {{0}};
-    text_append(origin.text, sizeof origin.text, "%s: %s", path,
-                text_or(results->machine.cpu, "an unknown processor"));
+static void print_origin(const struct results *results, const text_list *paths, bool is_first) {
+    struct sentence origin = {{0}};
+    say_list(&origin, paths, " and ");
+    SAY(&origin, ": %s", text_or(results->machine.cpu, "an unknown processor"));
     if (!results->profile) {
-        text_append(origin.text, sizeof origin.text, ", %s",
-                    text_or(results->build.compiler, "an unknown compiler"));
+        SAY(&origin, ", %s", text_or(results->build.compiler, "an unknown compiler"));
     }
     text_make_printable(origin.text);
     printf("%s%s\n", is_first ? "" : "\n", origin.text);
 }
 
-/* A verdict on a trace is only as good as its reading. */
-static void repeat_warnings_of_recordings(const struct results *results) {
+/* Those of the run, of the duels that the summary shows, and of any trace. */
+static void repeat_warnings_of_timings(const struct results *results) {
     struct arena arena = {0};
     text_list warnings = {0};
+    lesson_list lessons = find_lessons(results, &arena);
     FOR_EACH(duel, results->duels) {
-        for (size_t i = 0; duel->recording.name && i < duel->warnings.count; i++) {
+        bool matters = duel->recording.name;
+        FOR_EACH(lesson, lessons) {
+            matters |= lesson->duel == duel;
+        }
+        for (size_t i = 0; matters && i < duel->warnings.count; i++) {
             add_if_new(&arena, &warnings, arena_text(&arena, duel->warnings.items[i]));
         }
     }
+    repeat_warnings(&results->warnings);
     repeat_warnings(&warnings);
     arena_free(&arena);
 }
@@ -35,20 +40,19 @@ static enum exit_status summarize(struct options *options, struct failure *failu
     struct runs runs = {0};
     bool going =
         (options->operands.count > 0 || FAIL(failure, "summary takes one or more results files")) &&
-        runs_load(&runs, &options->operands, 0, failure);
+        runs_load(&runs, &options->operands, MERGE_PATTERNS, 0, failure);
     for (size_t i = 0; going && i < runs.results.count; i++) {
         const struct results *results = &runs.results.items[i];
         const char *path = runs.paths.items[i].items[0];
-        if (runs.results.count > 1) {
-            print_origin(results, path, i == 0);
+        if (options->operands.count > 1) {
+            print_origin(results, &runs.paths.items[i], i == 0);
         }
         if (results->profile) {
             print_profile(results->profile);
             repeat_warnings(&results->warnings);
             continue;
         }
-        warn_if_unfinished(results, path);
-        repeat_warnings_of_recordings(results);
+        repeat_warnings_of_timings(results);
         struct sentence analyze = analyze_command_from_saved(text_equal(path, "-") ? "FILE" : path,
                                                              &results->plan.arguments);
         going = print_summary(results, analyze.text) ||

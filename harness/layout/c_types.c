@@ -5,17 +5,10 @@
 static struct declaration declare(struct type_writer *writer, const struct debug_type *type,
                                   const char *declarator, const char *hint);
 
-static const char *keyword_of(const struct debug_type *type) {
-    return type->kind == DEBUG_STRUCT  ? "struct "
-           : type->kind == DEBUG_UNION ? "union "
-           : type->kind == DEBUG_ENUM  ? "enum "
-                                       : "";
-}
-
 const char *alignment_specifier(const struct type_writer *writer, size_t alignment) {
-    return arena_format(writer->arena,
-                        writer->is_for_header ? "alignas(%zu) " : "__attribute__((aligned(%zu))) ",
-                        alignment);
+    return writer->is_for_header
+               ? arena_format(writer->arena, "%s_alignas(%zu) ", writer->prefix, alignment)
+               : arena_format(writer->arena, "__attribute__((aligned(%zu))) ", alignment);
 }
 
 bool is_game_type(const struct type_writer *writer, const struct debug_type *type) {
@@ -37,8 +30,11 @@ static const char *number_type(const struct type_writer *writer, const struct de
                                               [2] = {"short", "unsigned short"},
                                               [4] = {"int", "unsigned"},
                                               [8] = {"long long", "unsigned long long"}};
+    if (type->kind == DEBUG_BOOL && writer->is_for_header && !writer->cpp_struct) {
+        return arena_format(writer->arena, "%s_bool", writer->prefix);
+    }
     if (type->kind == DEBUG_BOOL) {
-        return writer->is_for_header || writer->is_cpp ? "bool" : "_Bool";
+        return writer->is_cpp ? "bool" : "_Bool";
     }
     if (type->kind == DEBUG_FLOAT) {
         return type->bytes == sizeof(float)    ? "float"
@@ -116,7 +112,7 @@ static const char *spell_exactly(struct type_writer *writer, const struct debug_
         return spell_function(writer, type, declarator);
     }
     const char *number = type->kind == DEBUG_ENUM ? NULL : number_type(writer, type);
-    bool is_long = number && strstr(number, "long");
+    bool is_long = number && type->kind != DEBUG_BOOL && strstr(number, "long");
     return number ? joined(writer, is_long ? type->name : number, declarator) : NULL;
 }
 
@@ -157,7 +153,7 @@ struct record_writing {
     const struct item_field *field; /* if its members are named in the systems */
     struct code code;
     text_list names;
-    bool is_packed, is_exact;
+    bool is_packed;
 };
 
 static const char *type_of_path(const struct type_writer *writer, const struct item_field *parent,
@@ -238,7 +234,6 @@ static void write_members(struct record_writing *writing, const struct debug_typ
                        is_aligned ? alignment_specifier(writing->writer, alignment) : "",
                        declared.text,
                        member->bit_width ? format_word(" : %zu", member->bit_width).text : "");
-            writing->is_exact &= declared.is_exact;
         } else {
             write_code(&writing->code, "%*s%s{\n", indent, "", keyword_of(bare_type(member->type)));
             write_members(writing, bare_type(member->type), indent + 4);
@@ -257,12 +252,11 @@ static struct declaration declare_copy(struct type_writer *writer, const struct 
     FOR_EACH(copy, writer->copies) {
         if (copy->type == record && writer->is_for_header) {
             return (struct declaration){joined(writer, copy->name, declarator),
-                                        field && copy->is_exact,
-                                        copy->is_packed && record->alignment > 1};
+                                        .needs_alignment =
+                                            copy->is_packed && record->alignment > 1};
         }
     }
-    struct record_writing writing = {writer, field, .is_packed = !has_natural_offsets(record),
-                                     .is_exact = true};
+    struct record_writing writing = {writer, field, .is_packed = !has_natural_offsets(record)};
     write_members(&writing, record, 4);
     const char *name = text_or(record->name, text_or(hint, "part"));
     name = arena_format(writer->arena, "%s_%.*s", writer->prefix, (int)strcspn(name, "<"), name);
@@ -273,9 +267,9 @@ static struct declaration declare_copy(struct type_writer *writer, const struct 
                writing.is_packed ? "#pragma pack(pop)\n" : "");
     code_free(&writing.code);
     *LIST_APPEND(writer->arena, writer->copies) =
-        (struct copied_type){record, name, writing.is_exact, writing.is_packed};
-    return (struct declaration){joined(writer, name, declarator), field && writing.is_exact,
-                                writing.is_packed && record->alignment > 1};
+        (struct copied_type){record, name, writing.is_packed};
+    return (struct declaration){joined(writer, name, declarator),
+                                .needs_alignment = writing.is_packed && record->alignment > 1};
 }
 
 static bool is_assignable(const struct debug_type *type, bool is_member) {
@@ -342,20 +336,4 @@ struct declaration declare_field(struct type_writer *writer, const struct item_f
                ? (struct declaration){joined(
                      writer, type_of_path(writer, field->parent, field->member), declarator)}
                : declare_bytes(writer, field->type, declarator);
-}
-
-const char *type_title(const struct debug_type *type, bool is_cpp, struct arena *arena) {
-    const char *lengths = "";
-    for (; type->kind == DEBUG_ARRAY; type = type->target) {
-        lengths = arena_format(arena, "%s[%zu]", lengths, type->length);
-    }
-    if (type->kind == DEBUG_POINTER || type->kind == DEBUG_CONST || type->kind == DEBUG_QUALIFIED) {
-        return arena_format(arena, "%s%s%s", type_title(type->target, is_cpp, arena),
-                            type->kind == DEBUG_POINTER ? " *" : "", lengths);
-    }
-    const char *name = type->kind == DEBUG_VOID       ? "void"
-                       : type->kind == DEBUG_FUNCTION ? "function"
-                                                      : type->name;
-    return arena_format(arena, "%s%s%s", is_cpp && name ? "" : keyword_of(type),
-                        text_equal(name, "_Bool") ? "bool" : text_or(name, "{...}"), lengths);
 }

@@ -12,7 +12,7 @@
 struct copied_type {
     const struct debug_type *type;
     const char *name;
-    bool is_exact, is_packed;
+    bool is_packed;
 };
 
 /* Set the first five, and free `definitions` when done. */
@@ -44,8 +44,5 @@ const char *alignment_specifier(const struct type_writer *writer, size_t alignme
 
 /* Whether a header can include it. */
 bool is_game_type(const struct type_writer *writer, const struct debug_type *type);
-
-/* For a reader, as the source has it. */
-const char *type_title(const struct debug_type *type, bool is_cpp, struct arena *arena);
 
 #endif

@@ -5,8 +5,6 @@
 #include "layout/storage_code.h"
 #include "variant.h"
 
-#include <string.h>
-
 struct generator {
     const struct case_source *source;
     const struct item_layout *layout;
@@ -192,14 +190,13 @@ static bool write_parameters(struct generator *generator) {
     for (size_t s = 0; s < source->file->systems.count; s++) {
         const struct system *system = &source->file->systems.items[s];
         if (system->picks > 0) {
-            write_code(
-                &generator->functions,
-                "%s const struct cd_parameter_range cd_parameter_%s = {\n"
-                "{%d, sizeof(struct cd_parameter_range), \"%s\", \"%s\", cd_this_file, %zu, 0},\n"
-                "%.17g, 0, %d, \"the random %s that %s visits, as a share of n\", 0};\n",
-                generator->exported, system->name, CD_ABI_VERSION, source->pattern, system->name, s,
-                source->usage->systems[s].share, MOST_SHARE, system->picks == 2 ? "pairs" : "items",
-                system->name);
+            write_code(&generator->functions,
+                       "%s const struct cd_parameter_range cd_parameter_%s = {\n"
+                       "{%d, \"%s\", \"%s\", cd_this_file, %zu, 0},\n"
+                       "%.17g, 0, %d, \"the random %s that %s visits, as a share of n\", 0};\n",
+                       generator->exported, system->name, CD_ABI_VERSION, source->pattern,
+                       system->name, s, source->usage->systems[s].share, MOST_SHARE,
+                       system->picks == 2 ? "pairs" : "items", system->name);
             any = true;
         }
     }
@@ -233,7 +230,7 @@ static void write_case(struct generator *generator) {
         "cd_used_span_count};\n"
         "return &cd_code;\n}\n"
         "%s const struct cd_case cd_case_of_layout = {\n"
-        "{%d, sizeof(struct cd_case), \"%s\", \"%s\", cd_this_file, 0, cd_layout_features},\n"
+        "{%d, \"%s\", \"%s\", cd_this_file, 0, cd_layout_features},\n"
         "cd_layout_case_create, %s, cd_layout_case_frame, cd_layout_case_answer, "
         "cd_layout_case_destroy, \"%s\"};\n",
         file->systems.count, generator->exported, CD_ABI_VERSION, source->pattern,

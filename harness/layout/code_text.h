@@ -2,7 +2,7 @@
 #ifndef HARNESS_LAYOUT_CODE_TEXT_H
 #define HARNESS_LAYOUT_CODE_TEXT_H
 
-#include "common/storage.h"
+#include "base/storage.h"
 
 /* Zero is valid and empty. */
 struct code {

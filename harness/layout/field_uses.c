@@ -83,12 +83,12 @@ static bool drop_refused_uses(struct systems_file *file, char *log) {
     return dropped;
 }
 
-struct message first_error_in(const char *log) {
-    struct message error = {{0}};
+struct sentence first_error_in(const char *log) {
+    struct sentence error = {{0}};
     char *text = file_read(log, &(size_t){0}, &(struct failure){{0}});
     char *rest = text;
     for (const char *line; !*error.text && (line = text_split(&rest, '\n'));) {
-        text_append(error.text, sizeof error.text, "%s", strstr(line, ERROR_MARK) ? line : "");
+        SAY(&error, "%s", strstr(line, ERROR_MARK) ? line : "");
     }
     free(text);
     return error;
@@ -120,7 +120,7 @@ static enum trial_outcome try_uses(struct systems_file *file, struct arena *aren
             remove(trial.output.text);
             return TRIAL_COMPILES;
         }
-        struct message error = first_error_in(log.text);
+        struct sentence error = first_error_in(log.text);
         char *text = *error.text ? file_read(log.text, &(size_t){0}, failure) : NULL;
         if (!text) {
             return TRIAL_FAILED;
@@ -155,12 +155,12 @@ static bool is_in_fill(const struct systems_file *file, const struct token *toke
 
 static bool refuse_line(const struct systems_file *file, const struct item *item,
                         struct arena *arena, struct failure *failure) {
-    const struct token *token = token_at_error(file, failure->message, arena);
+    const struct token *token = token_at_error(file, failure->text, arena);
     const char *place =
-        token ? place_of_token(token, arena)
-              : arena_format(arena, "%.*s",
-                             (int)(strstr(failure->message, ERROR_MARK) - failure->message),
-                             failure->message);
+        token
+            ? place_of_token(token, arena)
+            : arena_format(arena, "%.*s", (int)(strstr(failure->text, ERROR_MARK) - failure->text),
+                           failure->text);
     if (is_in_fill(file, token)) {
         return FAIL(failure,
                     "%s: CD_FILL can use its item as a whole %s, or hand it to a function "
@@ -184,7 +184,7 @@ bool find_field_uses(struct systems_file *file, const struct item *item, struct 
         file->fills_layout = true;
         outcome = try_uses(file, arena, failure);
         if (outcome == TRIAL_HAS_ERROR &&
-            is_in_fill(file, token_at_error(file, failure->message, arena))) {
+            is_in_fill(file, token_at_error(file, failure->text, arena))) {
             *failure = first;
         }
     }

@@ -5,7 +5,7 @@
 #ifndef HARNESS_LAYOUT_FIELD_USES_H
 #define HARNESS_LAYOUT_FIELD_USES_H
 
-#include "common/message.h"
+#include "base/failure.h"
 #include "layout/systems_file.h"
 
 /* Fills in the file's uses. A line that needs the whole struct is a failure. */
@@ -19,6 +19,6 @@ void mark_named_fields(const struct systems_file *file, struct arena *arena);
 size_t token_of_field(const struct field_use *use, const struct item_field *field);
 
 /* The first line of a compiler's log that is an error, or the empty text. */
-struct message first_error_in(const char *log);
+struct sentence first_error_in(const char *log);
 
 #endif

@@ -207,5 +207,5 @@ bool parse_grouping(struct grouping *grouping, const char *lists, const struct i
         }
         lists += size_max(length, 1);
     }
-    return true;
+    return !is_in_list || FAIL(failure, "the last list of fields has no closing bracket");
 }

@@ -1,6 +1,6 @@
 #include "layout/header.h"
 
-#include "layout/storage_code.h"
+#include "layout/header_guards.h"
 
 #include <assert.h>
 #include <ctype.h>
@@ -30,9 +30,9 @@ bool check_header_path(const char *path, struct failure *failure) {
 
 static struct path folder_of(const char *path) {
     struct path folder = {{0}};
-    text_append(folder.text, PATH_SIZE, "%.*s.", (int)(path_basename(path) - path), path);
+    SAY(&folder, "%.*s.", (int)(path_basename(path) - path), path);
     folder = path_resolve(folder);
-    text_append(folder.text, PATH_SIZE, text_equal(folder.text, "/") ? "" : "/");
+    SAY(&folder, text_equal(folder.text, "/") ? "" : "/");
     return folder;
 }
 
@@ -109,51 +109,30 @@ static void write_opening(struct code *code, const struct study *study,
     write_code(code, " */\n");
 }
 
-/* So that a header which the struct has outgrown stops the build. */
-static void write_checks(struct code *code, const struct storage_writer *writer,
-                         const char *guard) {
-    const struct item *item = writer->item;
-    const char *name = included_struct(writer), *prefix = writer->types.prefix;
-    if (!name) {
-        write_code(code,
-                   "#ifdef __cplusplus\n"
-                   "template <class Item> static inline Item *%s_checked(Item *item) {\n"
-                   "    static_assert(sizeof(Item) == %zu, \"the struct has changed, so emit this "
-                   "header again\");\n"
-                   "    static_assert(std::is_trivially_destructible<Item>::value && "
-                   "!std::is_polymorphic<Item>::value,\n"
-                   "                  \"store and load copy plain bytes, which would break this "
-                   "struct; copy by field\");\n"
-                   "    return item;\n}\n"
-                   "#define %s_CHECKED(item) %s_checked(item)\n#else\n",
-                   prefix, item->root.bytes, guard, prefix);
-        write_code(
-            code,
-            "/* An error here means that the struct has changed, or is another one. */\n"
-            "#define %s_CHECKED(item) ((void)sizeof(char[sizeof *(item) == %zu ? 1 : -1]), "
-            "(item))\n#endif\n"
-            "#define %s_store(layout, i, ...) %s_store(layout, i, %s_CHECKED((__VA_ARGS__)))\n"
-            "#define %s_load(layout, i, ...) %s_load(layout, i, %s_CHECKED((__VA_ARGS__)))\n\n",
-            guard, item->root.bytes, prefix, prefix, guard, prefix, prefix, guard);
-        return;
-    }
-    write_code(code, "static_assert(sizeof(%s) == %zu", name, item->root.bytes);
-    FOR_EACH(child, item->root.children) {
-        if ((*child)->member && (*child)->offset > 0 && !writer->types.cpp_struct) {
-            write_code(code, " &&\n              offsetof(%s, %s) == %zu", name, (*child)->path,
-                       (*child)->offset);
+/* Not from <stdbool.h> and <stdalign.h>, since a game may have a `bool` or a `true` of its own. */
+static void write_keywords(struct code *code, const char *body, const char *prefix,
+                           struct arena *arena) {
+    bool has_bool = strstr(body, arena_format(arena, "%s_bool", prefix));
+    bool has_alignas = strstr(body, arena_format(arena, "%s_alignas(", prefix));
+    for (int is_c = 0; is_c <= 1 && (!is_c || has_bool || has_alignas); is_c++) {
+        write_code(code, is_c
+                             ? "#else\n"
+                             : "#ifdef __cplusplus\nextern \"C++\" {\n#include <type_traits>\n}\n");
+        if (has_bool) {
+            write_code(code, "typedef %s %s_bool;\n", is_c ? "_Bool" : "bool", prefix);
+        }
+        if (has_alignas) {
+            write_code(code, "#define %s_alignas %s\n", prefix, is_c ? "_Alignas" : "alignas");
         }
     }
-    write_code(code,
-               ",\n              \"the struct has changed, so emit this header again\");\n\n");
+    write_code(code, "#endif\n\n");
 }
 
 /* NULL unless the path asks for C++, and the struct is in a header to include. */
 static const char *cpp_struct_for(const struct study *study, const char *path) {
     const struct debug_type *type = study->item.root.type;
-    const char *ending = text_or(strrchr(path_basename(path), '.'), "");
-    bool is_wanted = strstr(" .hpp .hh .hxx ", format_word(" %s ", ending).text) &&
-                     is_cpp_file(study->file.recipe.sources.items[0]);
+    bool is_wanted =
+        path_ends_in(path, ".hpp .hh .hxx") && is_cpp_file(study->file.recipe.sources.items[0]);
     return is_wanted && !type->is_from_main_file ? type->full_name : NULL;
 }
 
@@ -172,18 +151,17 @@ static void write_header(struct code *code, const struct study *study,
         *at = (char)toupper((unsigned char)*at);
     }
     struct code body = {0};
+    keep_holes(&writer);
+    write_own_bytes(&body, &writer);
     write_storage(&body, &writer);
-    write_checks(&body, &writer, guard);
+    write_struct_checks(&body, &writer, guard);
     write_opening(code, study, &writer);
-    write_code(code,
-               "#ifndef %s_EMITTED_H\n#define %s_EMITTED_H\n\n%s%s#include <stdbool.h>\n"
-               "#include <stddef.h>\n#include <stdint.h>\n#include <stdlib.h>\n"
-               "#include <string.h>\n%s\n",
-               guard, guard, included_struct(&writer) ? "#include <assert.h>\n" : "",
-               strstr(code_text(&body), "alignas(") ? "#include <stdalign.h>\n" : "",
-               strstr(code_text(&body), "std::")
-                   ? "#ifdef __cplusplus\n#include <type_traits>\n#endif\n"
-                   : "");
+    write_code(
+        code,
+        "#ifndef %s_EMITTED_H\n#define %s_EMITTED_H\n\n"
+        "#include <stddef.h>\n#include <stdint.h>\n#include <stdlib.h>\n#include <string.h>\n",
+        guard, guard);
+    write_keywords(code, code_text(&body), prefix, arena);
     if (writer.types.uses_game_types) {
         write_game_includes(code, study, path, arena);
     }

@@ -163,7 +163,7 @@ bool item_from_type(struct item *item, const struct debug_type *type, bool has_d
     item->root =
         (struct item_field){.type = type, .bytes = type->bytes, .alignment = type->alignment};
     return check_struct(item, has_destructor, arena, failure) ||
-           FAIL(failure, "cannot lay out %s: %s", item->name, failure->message);
+           FAIL(failure, "cannot lay out %s: %s", item->name, failure->text);
 }
 
 static bool holds_member(const struct debug_type *type, const char *name) {

@@ -3,9 +3,9 @@
 #ifndef HARNESS_LAYOUT_ITEM_H
 #define HARNESS_LAYOUT_ITEM_H
 
-#include "common/storage.h"
-#include "common/text.h"
-#include "platform/debug_types.h"
+#include "base/debug/debug_types.h"
+#include "base/storage.h"
+#include "base/text.h"
 
 enum { FIELD_COUNT_LIMIT = 256, LEAF_LIMIT = 512, ITEM_BYTES_LIMIT = 64 << 10 };
 

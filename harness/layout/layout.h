@@ -1,8 +1,62 @@
-/* One way to store the items: which fields share an array, and in what order. */
+/* Which fields each system uses, and one way to store the items: which fields share an array, and
+ * in what order. */
 #ifndef HARNESS_LAYOUT_LAYOUT_H
 #define HARNESS_LAYOUT_LAYOUT_H
 
-#include "layout/usage.h"
+#include "layout/systems_file.h"
+
+enum { VISIT_KIND_LIMIT = 96 };
+
+/* A bit for each leaf. */
+struct leaf_set {
+    uint64_t words[LEAF_LIMIT / 64];
+};
+
+static inline bool has_leaf(const struct leaf_set *set, size_t leaf) {
+    return set->words[leaf / 64] >> leaf % 64 & 1;
+}
+
+static inline void add_leaf(struct leaf_set *set, size_t leaf) {
+    set->words[leaf / 64] |= UINT64_C(1) << leaf % 64;
+}
+
+/* Visits that use the same fields. Each item of a pair counts as a visit of its own. */
+struct visit_kind {
+    struct leaf_set leaves;
+    double share; /* of the system's visits */
+};
+
+struct leaf_usage {
+    double touches, reads, writes; /* shares of the system's visits */
+    double bytes;                  /* that one of those visits spans, on average */
+};
+
+struct system_usage {
+    double share;           /* as the file has it; 1 if it visits every item */
+    double visits_per_item; /* in a frame */
+    bool is_random;
+    struct leaf_usage leaves[LEAF_LIMIT];
+    struct visit_kind kinds[VISIT_KIND_LIMIT]; /* any further kind counts as the most similar */
+    size_t kind_count;
+    bool has_effect;   /* it changes an item, or uses other memory */
+    double later_work; /* thousands of frames on, as a multiple of that at first; or NAN */
+};
+
+/* It holds no pointers. */
+struct usage {
+    struct system_usage systems[SYSTEM_LIMIT];
+    size_t system_count;
+    struct leaf_set denormal_leaves; /* thousands of frames on */
+};
+
+/* How often a frame touches the leaf, for each item. */
+double touches_per_item(const struct usage *usage, size_t leaf);
+
+/* Whether every system uses all the leaves of the field alike. */
+bool is_used_alike(const struct usage *usage, const struct item_field *field);
+
+/* For a field of several leaves, the most of any. */
+struct leaf_usage usage_of_field(const struct system_usage *system, const struct item_field *field);
 
 enum { LINE_BYTES = 64, BLOCK_LANES = 8 };
 

@@ -97,6 +97,10 @@ static void write_types(struct code *code, struct storage_writer *writer) {
     }
     write_code(&own, "struct %s {\n    size_t count;\n", writer->types.prefix);
     FOR_EACH(array, writer->layout->arrays) {
+        if (array == writer->holes) {
+            write_code(&own, "    /* Only store and load use this: a field that is added in a hole "
+                             "is not lost. */\n");
+        }
         write_line(&own, writer, declare_pointer_to(writer, array, array->name),
                    is_plain_array(array) ? array->fields.items->field : NULL);
     }
@@ -155,61 +159,70 @@ const char *included_struct(const struct storage_writer *writer) {
                                                                  : writer->types.cpp_struct;
 }
 
-static void write_assignment(struct code *code, bool stores, const char *place,
-                             const char *original) {
-    write_code(code, "    %s = %s;\n", stores ? place : original, stores ? original : place);
+/* The compiler removes these tests for as long as the struct is as it was. */
+static void write_bit_field_checks(struct code *code, const struct item_field *run,
+                                   const char *place, struct arena *arena) {
+    text_list names = {0};
+    FOR_EACH(member, run->type->members) {
+        const char *name = claim_identifier(member->name, &names, arena);
+        if (!member->is_private && field_member(run->parent, member->name) == run) {
+            write_code(
+                code,
+                "    if ((long long)%s.%s != (long long)item->%s) {\n"
+                "        abort(); /* the struct has changed, so emit this header again */\n    }\n",
+                place, name, path_in(run->parent, member->name, arena));
+        }
+    }
 }
 
 static void write_copy(struct code *code, struct storage_writer *writer,
                        const struct layout_array *array, const struct item_field *field,
                        bool stores) {
     struct arena *arena = writer->types.arena;
-    const struct debug_type *type = bare_type(field->type);
     const char *place = arena_format(arena, "layout->%s", place_expression(array, field, arena));
-    bool has_names = is_game_type(&writer->types, writer->item->root.type);
-    bool assigns = has_names && declare_field(&writer->types, field, "").is_exact;
-    if (assigns && (field->member || !field->parent)) {
-        write_assignment(code, stores, place,
-                         field->parent ? arena_format(arena, "item->%s", field->path) : "*item");
-    } else if (assigns && type->kind == DEBUG_STRUCT) {
-        const char *outer =
-            field->parent->parent ? arena_format(arena, "%s.", field->parent->path) : "";
-        text_list names = {0};
-        FOR_EACH(member, type->members) {
-            write_assignment(
-                code, stores,
-                arena_format(arena, "%s.%s", place, claim_identifier(member->name, &names, arena)),
-                arena_format(arena, "item->%s%s", outer, member->name));
-        }
-    } else if (writer->types.cpp_struct && is_nameable(field)) {
+    if (included_struct(writer) && is_nameable(field)) {
         const char *original =
             field->parent ? arena_format(arena, "item->%s", field->path) : "*item";
-        write_code(code, "    memcpy((void *)&%s, &%s, sizeof %s);\n", stores ? place : original,
-                   stores ? original : place, original);
-    } else {
-        const char *offset =
-            has_names && field->member
-                ? arena_format(arena, "offsetof(%s, %s)", writer->item->name, field->path)
-                : arena_format(arena, "%zu", field->offset);
-        const char *cast = writer->types.is_for_header ? "" : "(void *)";
-        if (stores) {
-            write_code(code, "    memcpy(%s&%s, (const char *)item + %s, %zu);\n", cast, place,
-                       offset, field->bytes);
+        const char *to = stores ? place : original, *from = stores ? original : place;
+        if (!writer->types.cpp_struct && declare_field(&writer->types, field, "").is_exact) {
+            write_code(code, "    %s = %s;\n", to, from);
         } else {
-            write_code(code, "    memcpy((char *)item + %s, %s&%s, %zu);\n", offset, cast, place,
-                       field->bytes);
+            write_code(code, "    memcpy((void *)&%s, (const void *)&%s, sizeof %s);\n", to, from,
+                       original);
         }
+        return;
+    }
+    const char *cast = writer->types.is_for_header ? "" : "(void *)";
+    if (stores) {
+        write_code(code, "    memcpy(%s&%s, (const char *)item + %zu, %zu);\n", cast, place,
+                   field->offset, field->bytes);
+    } else if (field == writer->tail) {
+        write_code(code,
+                   "    memcpy((char *)item + %zu, &%s, own_bytes > %zu ? own_bytes - %zu : 0);\n",
+                   field->offset, place, field->offset, field->offset);
+    } else {
+        write_code(code, "    memcpy((char *)item + %zu, %s&%s, %zu);\n", field->offset, cast,
+                   place, field->bytes);
+    }
+    if (stores && included_struct(writer) && !field->member && field->type->kind == DEBUG_STRUCT &&
+        is_nameable(field->parent)) {
+        write_bit_field_checks(code, field, place, arena);
     }
 }
 
 static void write_conversion(struct code *code, struct storage_writer *writer, bool stores) {
-    const char *prefix = writer->types.prefix;
-    writer->types.uses_game_types |= included_struct(writer) != NULL;
+    const char *prefix = writer->types.prefix, *type = included_struct(writer);
+    bool needs_own_bytes = writer->tail && !stores;
+    writer->types.uses_game_types |= type != NULL;
     write_code(code, stores ? "/* Sets item i from a %s. */\n" : "/* Copies item i into a %s. */\n",
                writer->item->name);
-    write_code(code, "static inline void %s_%s(%sstruct %s *layout, size_t i, %s%s *item) {\n",
+    write_code(code, "static inline void %s_%s(%sstruct %s *layout, size_t i, %s%s *item%s) {\n",
                prefix, stores ? "store" : "load", stores ? "" : "const ", prefix,
-               stores ? "const " : "", text_or(included_struct(writer), "void"));
+               stores ? "const " : "", text_or(type, "void"),
+               needs_own_bytes && !type ? ", size_t own_bytes" : "");
+    if (needs_own_bytes && type) {
+        write_code(code, "    const size_t own_bytes = %s_own_bytes(item);\n", prefix);
+    }
     FOR_EACH(array, writer->layout->arrays) {
         FOR_EACH(placed, array->fields) {
             write_copy(code, writer, array, placed->field, stores);

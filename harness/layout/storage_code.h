@@ -13,6 +13,10 @@ struct storage_writer {
     /* For the comments, which say what uses each field. NULL leaves them out. */
     const struct usage *usage;
     const struct systems_file *file;
+    /* Only a header has these: the layout's array for the struct's holes, and in that the hole at
+     * its end, if a derived class could be using that. */
+    const struct layout_array *holes;
+    const struct item_field *tail;
 };
 
 /* Defines struct PREFIX, and PREFIX_create, _destroy, _store and _load. */

@@ -1,16 +1,144 @@
 #include "layout/study.h"
 
-#include "catalog/catalog.h"
-#include "catalog/plugins.h"
-#include "catalog/user_patterns.h"
-#include "layout/c_types.h"
-#include "layout/description.h"
 #include "layout/field_uses.h"
 #include "layout/packing.h"
 #include "layout/usage_trace.h"
+#include "present/sentence.h"
+#include "race/catalog/catalog.h"
+#include "race/catalog/plugins.h"
+#include "race/catalog/user_patterns.h"
+#include "results/results.h"
 
 #include <ctype.h>
 #include <string.h>
+
+/* --- The struct, its use and its layouts, as a results file keeps them. */
+
+#define STEADY_WORK_RATIO 1.5
+
+struct describing {
+    struct struct_result result;
+    const struct usage *usage;
+    const struct systems_file *file;
+    struct arena *arena;
+};
+
+static void add_field(struct describing *describing, const struct item_field *field) {
+    struct arena *arena = describing->arena;
+    if (!field->parent || !is_used_alike(describing->usage, field)) {
+        FOR_EACH(child, field->children) {
+            add_field(describing, *child);
+        }
+        return;
+    }
+    bool is_bits = !field->member && bare_type(field->type)->kind == DEBUG_STRUCT;
+    struct field_result described = {
+        field_title(field, arena),
+        is_bits ? "bits"
+                : type_title(field->type, is_cpp_file(describing->file->recipe.sources.items[0]),
+                             arena),
+        field->offset, field->bytes, arena_text(arena, why_kept_whole(field, arena))};
+    for (size_t s = 0; s < describing->usage->system_count; s++) {
+        struct leaf_usage usage = usage_of_field(&describing->usage->systems[s], field);
+        if (usage.touches > 0) {
+            *LIST_APPEND(arena, described.uses) = (struct field_use_result){
+                describing->file->systems.items[s].name, round_figure(usage.touches),
+                round_figure(usage.reads), round_figure(usage.writes)};
+        }
+    }
+    *LIST_APPEND(arena, describing->result.fields) = described;
+}
+
+static void add_layout(struct describing *describing, const struct item_layout *layout) {
+    struct arena *arena = describing->arena;
+    struct layout_result described = {layout->name};
+    FOR_EACH(array, layout->arrays) {
+        struct array_result *added = LIST_APPEND(arena, described.arrays);
+        *added = (struct array_result){array->name, array->bytes, array->lanes};
+        FOR_EACH(placed, array->fields) {
+            if (placed->field->parent) {
+                *LIST_APPEND(arena, added->fields) = field_title(placed->field, arena);
+                continue;
+            }
+            FOR_EACH(child, placed->field->children) {
+                *LIST_APPEND(arena, added->fields) = field_title(*child, arena);
+            }
+        }
+    }
+    *LIST_APPEND(arena, describing->result.layouts) = described;
+}
+
+/* Fewer arrays are a smaller change, and blocks are the largest. Of equals, the plainer name. */
+static size_t size_of_change(const struct item_layout *layout) {
+    size_t size = 2 * layout->arrays.count + text_starts_with(layout->name, "grouped");
+    FOR_EACH(array, layout->arrays) {
+        size += array->lanes > 1 ? 2 * LEAF_LIMIT : 0;
+    }
+    return size;
+}
+
+static void add_layouts(struct describing *describing, const layout_list *layouts) {
+    for (size_t size = 0; describing->result.layouts.count < layouts->count; size++) {
+        FOR_EACH(layout, *layouts) {
+            if (size_of_change(layout) == size) {
+                add_layout(describing, layout);
+            }
+        }
+    }
+}
+
+static void add_system(struct describing *describing, const struct system *system,
+                       const struct system_usage *usage) {
+    static const char *const kinds[] = {"each", "some", "pairs"};
+    *LIST_APPEND(describing->arena, describing->result.systems) =
+        (struct system_result){system->name, kinds[system->picks], round_figure(usage->share),
+                               round_figure(usage->visits_per_item)};
+    if (!usage->has_effect) {
+        ADD_TEXT(
+            describing->arena, describing->result.warnings,
+            "%s changes nothing, so the compiler may remove it. If it only reads, add its results "
+            "to a global",
+            system->name);
+    }
+    if (usage->later_work > STEADY_WORK_RATIO || usage->later_work < 1 / STEADY_WORK_RATIO) {
+        ADD_TEXT(
+            describing->arena, describing->result.warnings,
+            "after thousands of frames, %s takes other branches and uses far %s fields than at "
+            "first. A fast layout plays more frames than a slow one, so this verdict may be "
+            "unfair. Keep the values that it tests in their range, for example by wrapping or "
+            "resetting them",
+            system->name, usage->later_work > 1 ? "more" : "fewer");
+    }
+}
+
+static struct struct_result describe_struct(const struct item *item, const struct usage *usage,
+                                            const struct systems_file *file,
+                                            const layout_list *layouts, struct arena *arena) {
+    struct describing describing = {{item->name, item->root.bytes}, usage, file, arena};
+    add_field(&describing, &item->root);
+    add_layouts(&describing, layouts);
+    if (file->fill_end == 0) {
+        ADD_TEXT(arena, describing.result.warnings,
+                 "the file has no CD_FILL, so all items start alike, and the systems may "
+                 "take other branches than in your game");
+    }
+    for (size_t s = 0; s < file->systems.count; s++) {
+        add_system(&describing, &file->systems.items[s], &usage->systems[s]);
+    }
+    for (size_t i = 0; i < item->leaves.count && !file->recipe.has_fast_math; i++) {
+        if (has_leaf(&usage->denormal_leaves, i)) {
+            ADD_TEXT(
+                arena, describing.result.warnings,
+                "%s decays into denormal floats, which are slow on many processors. A fast layout "
+                "plays more frames than a slow one, so set small values to 0",
+                item->leaves.items[i]->path);
+            break;
+        }
+    }
+    return describing.result;
+}
+
+/* --- Study */
 
 #define HOLDER "cd_struct_holder"
 enum { LONGEST_PATTERN_NAME = 24 };
@@ -80,7 +208,7 @@ static bool read_struct(struct study *study, struct failure *failure) {
     remove(plain.output.text);
     if (!is_read) {
         return FAIL(failure, "cannot read the struct of %s: %s", recipe->sources.items[0],
-                    failure->message);
+                    failure->text);
     }
     const struct debug_type *type =
         bare_type(type_of_global(study, HOLDER))->members.items[1].type->target;
@@ -109,7 +237,7 @@ static bool compile_layouts(struct compilation *builds, const struct case_source
         return true;
     }
     for (size_t i = 0; i < count; i++) {
-        struct message error = first_error_in(builds[i].log);
+        struct sentence error = first_error_in(builds[i].log);
         if (*error.text) {
             return FAIL(failure, "cannot compile the systems for the layout %s: %.400s",
                         layouts[i].name, error.text);
@@ -224,7 +352,7 @@ static bool add_study(const char *path, const struct compile_options *options,
         return false;
     }
     study->built = layouts_to_build(study, variants);
-    return add_cases_of(study, &study->file, ARE_MISTAKES, failure) &&
+    return add_cases_of(study, &study->file, REFUSE_KNOWN_NAMES, failure) &&
            describe_pattern(study, failure);
 }
 
@@ -235,7 +363,7 @@ bool add_layouts_from(const char *path, const struct compile_options *options,
             struct systems_file *file = arena_allocate(catalog_arena(), 1, sizeof *file);
             return start_file(file, path, options, failure) &&
                    find_field_uses(file, &(*study)->item, catalog_arena(), failure) &&
-                   add_cases_of(*study, file, ARE_REBUILDS, failure);
+                   add_cases_of(*study, file, REBUILD_KNOWN_NAMES, failure);
         }
     }
     return add_study(path, options, variants, failure);

@@ -1,7 +1,7 @@
 #include "layout/systems_file.h"
 
-#include "catalog/catalog.h"
 #include "layout/code_text.h"
+#include "race/catalog/catalog.h"
 
 #include <string.h>
 
@@ -62,11 +62,16 @@ static bool add_system(struct systems_file *file, const char *function, size_t t
     return check_identifier("system", name, failure);
 }
 
-/* Its text follows as `[] = "..."`. */
+/* With its quotes. It follows the name as `[] = "..."`. */
+static const char *text_of_variable(const struct systems_file *file, size_t index,
+                                    struct arena *arena) {
+    return token_text(&file->tokens.items[size_min(index + 4, file->tokens.count - 1)], arena);
+}
+
 static bool add_grouping(struct systems_file *file, const char *name, size_t index,
                          struct arena *arena, struct failure *failure) {
-    const struct token *text = &file->tokens.items[size_min(index + 4, file->tokens.count - 1)];
-    *LIST_APPEND(arena, file->groupings) = (struct own_grouping){name, token_text(text, arena)};
+    *LIST_APPEND(arena, file->groupings) =
+        (struct own_grouping){name, text_of_variable(file, index, arena)};
     return file->groupings.count <= GROUPING_LIMIT ||
            FAIL(failure, "a file can have at most %d CD_GROUPING lines", GROUPING_LIMIT);
 }
@@ -83,6 +88,12 @@ static bool read_name(struct systems_file *file, size_t index, struct arena *are
     }
     if (text_starts_with(name, "cd_grouping_")) {
         return add_grouping(file, name + strlen("cd_grouping_"), index, arena, failure);
+    }
+    if (text_starts_with(name, "cd_stands_for_")) {
+        const char *field = text_of_variable(file, index, arena) + 1;
+        *LIST_APPEND(arena, file->stand_ins) =
+            (struct stand_in){name + strlen("cd_stands_for_"),
+                              arena_format(arena, "%.*s", (int)strcspn(field, "\""), field)};
     }
     if (text_equal(name, "cd_fill")) {
         file->fill_start = index;
@@ -117,7 +128,7 @@ bool systems_file_read(struct systems_file *file, struct arena *arena, struct fa
     for (size_t i = 1; i < file->tokens.count; i++) {
         const struct token *token = &file->tokens.items[i];
         if (text_starts_with(token->text, "cd_") && !read_name(file, i, arena, failure)) {
-            return FAIL(failure, "%s: %s", place_of_token(token, arena), failure->message);
+            return FAIL(failure, "%s: %s", place_of_token(token, arena), failure->text);
         }
     }
     return file->systems.count > 0 ||

@@ -2,10 +2,10 @@
 #ifndef HARNESS_LAYOUT_SYSTEMS_FILE_H
 #define HARNESS_LAYOUT_SYSTEMS_FILE_H
 
-#include "catalog/compiler.h"
-#include "common/duel_limits.h"
+#include "base/limits.h"
 #include "layout/item.h"
 #include "layout/tokens.h"
+#include "race/catalog/compiler.h"
 
 enum { SYSTEM_LIMIT = PHASE_LIMIT - 1, GROUPING_LIMIT = 32, MOST_SHARE = 16 };
 
@@ -18,6 +18,11 @@ struct system {
 /* Of CD_GROUPING. */
 struct own_grouping {
     const char *name, *lists;
+};
+
+/* Of CD_STANDS_FOR. */
+struct stand_in {
+    const char *name, *field;
 };
 
 /* A name after `->` or `.` that one of the struct's fields has, and the members that follow it. */
@@ -34,6 +39,7 @@ struct systems_file {
     token_list tokens; /* the first is where the generated types go */
     LIST_OF(struct system) systems;
     LIST_OF(struct own_grouping) groupings;
+    LIST_OF(struct stand_in) stand_ins;
     size_t fill_start, fill_end; /* tokens; 0 if there is no CD_FILL */
 
     LIST_OF(struct field_use) uses;

@@ -1,6 +1,6 @@
 #include "layout/tokens.h"
 
-#include "common/text.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef HARNESS_LAYOUT_TOKENS_H
 #define HARNESS_LAYOUT_TOKENS_H
 
-#include "common/arena.h"
+#include "base/arena.h"
 
 #include <stdbool.h>
 

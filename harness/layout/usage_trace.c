@@ -1,23 +1,271 @@
 #include "layout/usage_trace.h"
 
-#include "common/random.h"
-#include "layout/value_spans.h"
-#include "layout/visit_tally.h"
-#include "platform/child.h"
-#include "platform/module.h"
-#include "platform/source_lines.h"
+#include "base/debug/source_lines.h"
+#include "base/os/child.h"
+#include "base/os/module.h"
+#include "base/random.h"
+#include "cache/tap.h"
+#include "layout/answer_code.h"
 
 #include <math.h>
 #include <string.h>
+
+/* --- What the worker is told of the item, the probe's layout and the systems. */
+
+struct traced_leaf {
+    char path[256];
+    size_t bytes;
+    bool has_name;
+};
+
+struct traced_system {
+    struct word name;
+    size_t picks;
+};
+
+struct traced_span {
+    size_t leaf;
+    struct span span;
+};
+
+struct tracing_request {
+    struct path library, source;
+    size_t item_bytes;
+    struct traced_leaf leaves[LEAF_LIMIT];
+    size_t placed[LEAF_LIMIT]; /* the leaves that the probe has, in its order */
+    struct traced_system systems[SYSTEM_LIMIT];
+    size_t placed_count, system_count, span_count;
+    struct traced_span spans[];
+};
+
+/* --- Sorts the traced accesses of one visit by field. In the probe's layout each field has a gap
+ * on both sides, so an access that no other layout could serve is seen too. */
+
+enum stray_access {
+    STRAY_NONE,
+    STRAY_WHOLE_ITEM, /* to the bytes of the item, not by a field's name */
+    STRAY_PAST_FIELD,
+    STRAY_OTHER_ITEM,
+};
+
+struct visited_item {
+    char *start; /* or NULL */
+    struct leaf_set touched, read, written;
+    uint16_t leaves[LEAF_LIMIT]; /* those that are touched */
+    size_t leaf_count;
+    uint32_t low[LEAF_LIMIT], high[LEAF_LIMIT];
+};
+
+struct visit_tally {
+    const struct tracing_request *request;
+    char *items;   /* `count` of them, and one more on either side that is never visited */
+    char *earlier; /* a copy, to find a store that the compiler does not report */
+    size_t count, stride;
+    size_t offsets[LEAF_LIMIT]; /* by leaf; 0 for one that no system names */
+    uint16_t *leaf_at;          /* by offset: the leaf that is there, or the nearest to a gap */
+
+    struct visited_item visited[2];
+    bool allows_whole_item, uses_other_memory;
+    uint64_t accesses;
+
+    enum stray_access stray; /* the first */
+    size_t stray_leaf;
+    int32_t stray_site;
+};
+
+static inline char *tallied_item(const struct visit_tally *tally, size_t index) {
+    return tally->items + index * tally->stride;
+}
+
+enum { MOST_BYTES = 32 << 20, STACK_REACH = 1 << 20 };
+
+static void note_stray(struct visit_tally *tally, enum stray_access stray, size_t leaf,
+                       int32_t site) {
+    if (tally->stray == STRAY_NONE) {
+        tally->stray = stray;
+        tally->stray_leaf = leaf;
+        tally->stray_site = site;
+    }
+}
+
+static void note_field(struct visit_tally *tally, struct visited_item *visited,
+                       struct tapped_access access) {
+    size_t offset = access.address - (uintptr_t)visited->start;
+    if (offset < tally->request->item_bytes) {
+        note_stray(tally, tally->allows_whole_item ? STRAY_NONE : STRAY_WHOLE_ITEM, 0, access.site);
+        return;
+    }
+    uint16_t leaf = tally->leaf_at[offset];
+    const struct traced_leaf *field = &tally->request->leaves[leaf];
+    size_t start = offset - tally->offsets[leaf];
+    /* A compiler may load bit-fields in a wider unit than they fill. */
+    if (start >= field->bytes || (start + access.bytes > field->bytes && field->has_name)) {
+        note_stray(tally, STRAY_PAST_FIELD, leaf, access.site);
+        return;
+    }
+    if (!has_leaf(&visited->touched, leaf)) {
+        add_leaf(&visited->touched, leaf);
+        visited->leaves[visited->leaf_count++] = leaf;
+        visited->low[leaf] = visited->high[leaf] = (uint32_t)start;
+    }
+    visited->low[leaf] = (uint32_t)size_min(visited->low[leaf], start);
+    visited->high[leaf] =
+        (uint32_t)size_max(visited->high[leaf], size_min(start + access.bytes, field->bytes));
+    add_leaf(access.is_store ? &visited->written : &visited->read, leaf);
+}
+
+static void note_access(struct visit_tally *tally, struct tapped_access access) {
+    for (size_t i = 0; i < COUNT_OF(tally->visited); i++) {
+        if (tally->visited[i].start &&
+            access.address - (uintptr_t)tally->visited[i].start < tally->stride) {
+            note_field(tally, &tally->visited[i], access);
+            return;
+        }
+    }
+    if (access.address - (uintptr_t)(tally->items - tally->stride) <
+        (tally->count + 2) * tally->stride) {
+        note_stray(tally, STRAY_OTHER_ITEM, 0, access.site);
+    }
+    tally->uses_other_memory |=
+        access.address - ((uintptr_t)__builtin_frame_address(0) - STACK_REACH) >
+        (uintptr_t)2 * STACK_REACH;
+}
+
+struct draining {
+    struct visit_tally *tally;
+    struct tap *tap;
+};
+
+static void drain(void *context) {
+    const struct draining *draining = context;
+    struct tap *tap = draining->tap;
+    for (size_t i = 0; i < tap->count; i++) {
+        if (touches_memory(tap->accesses[i])) {
+            note_access(draining->tally, tap->accesses[i]);
+        }
+    }
+    draining->tally->accesses += tap->count;
+    tap->count = 0;
+}
+
+static void map_offsets(struct visit_tally *tally, const struct probe_functions *functions) {
+    const struct tracing_request *request = tally->request;
+    size_t mapped = 0;
+    for (size_t i = 0; i < request->placed_count; i++) {
+        size_t leaf = request->placed[i];
+        size_t end = functions->offset(i) + request->leaves[leaf].bytes;
+        tally->offsets[leaf] = functions->offset(i);
+        end = i + 1 < request->placed_count ? (end + functions->offset(i + 1)) / 2 : tally->stride;
+        for (; mapped < end; mapped++) {
+            tally->leaf_at[mapped] = (uint16_t)leaf;
+        }
+    }
+}
+
+/* It is never freed, and takes all of the tap's accesses. */
+static struct visit_tally *visit_tally_create(const struct tracing_request *request,
+                                              const struct probe_functions *functions,
+                                              size_t most_items, struct tap *tap) {
+    struct visit_tally *tally = must_allocate(1, sizeof *tally);
+    tally->request = request;
+    tally->stride = functions->offset(request->placed_count);
+    tally->count = size_min(most_items, MOST_BYTES / tally->stride);
+    char *block = must_allocate((tally->count + 2) * tally->stride + SMALL_PAGE, 1);
+    tally->items = block + (0 - (uintptr_t)block) % SMALL_PAGE + tally->stride;
+    tally->earlier = must_allocate(tally->count, tally->stride);
+    tally->leaf_at = must_allocate(tally->stride, sizeof *tally->leaf_at);
+    map_offsets(tally, functions);
+    tap->count = 0;
+    tap->drain = drain;
+    tap->context = must_copy(&(struct draining){tally, tap}, 1, sizeof(struct draining));
+    return tally;
+}
+
+/* The second may be NULL. */
+static void begin_visit(struct visit_tally *tally, char *first, char *second) {
+    for (size_t i = 0; i < COUNT_OF(tally->visited); i++) {
+        struct visited_item *visited = &tally->visited[i];
+        visited->start = i == 0 ? first : second;
+        visited->touched = visited->read = visited->written = (struct leaf_set){{0}};
+        visited->leaf_count = 0;
+    }
+}
+
+static void count_kind(struct system_usage *usage, const struct leaf_set *touched) {
+    size_t nearest = 0;
+    int least = LEAF_LIMIT + 1;
+    for (size_t k = 0; k < usage->kind_count && least > 0; k++) {
+        int differences = 0;
+        for (size_t i = 0; i < COUNT_OF(touched->words); i++) {
+            uint64_t different = touched->words[i] ^ usage->kinds[k].leaves.words[i];
+            differences += different ? __builtin_popcountll(different) : 0;
+        }
+        nearest = differences < least ? k : nearest;
+        least = differences < least ? differences : least;
+    }
+    if (least > 0 && usage->kind_count < VISIT_KIND_LIMIT) {
+        nearest = usage->kind_count++;
+        usage->kinds[nearest].leaves = *touched;
+    }
+    usage->kinds[nearest].share++;
+}
+
+static void count_visit(struct visit_tally *tally, const struct visited_item *visited,
+                        struct system_usage *usage) {
+    for (size_t i = 0; i < visited->leaf_count; i++) {
+        size_t leaf = visited->leaves[i];
+        size_t bytes = visited->high[leaf] - visited->low[leaf];
+        const char *now = visited->start + tally->offsets[leaf] + visited->low[leaf];
+        char *before = tally->earlier + (now - tally->items);
+        bool is_written = has_leaf(&visited->written, leaf) || memcmp(before, now, bytes) != 0;
+        memcpy(before, now, bytes);
+        if (usage) {
+            usage->leaves[leaf].touches++;
+            usage->leaves[leaf].reads += has_leaf(&visited->read, leaf);
+            usage->leaves[leaf].writes += is_written;
+            usage->leaves[leaf].bytes += (double)bytes;
+            usage->has_effect |= is_written;
+        }
+    }
+    if (usage) {
+        count_kind(usage, &visited->touched);
+        usage->has_effect |= tally->uses_other_memory;
+    }
+}
+
+/* Adds its counts to `usage`, unless that is NULL. */
+static void end_visit(struct visit_tally *tally, struct tap *tap, struct system_usage *usage) {
+    tap->drain(tap->context);
+    for (size_t i = 0; i < COUNT_OF(tally->visited) && tally->visited[i].start; i++) {
+        count_visit(tally, &tally->visited[i], usage);
+    }
+    tally->uses_other_memory = false;
+}
+
+/* Turns the counts into shares. Returns the number of visits. */
+static double finish_usage(struct system_usage *usage) {
+    double visits = 0;
+    for (size_t k = 0; k < usage->kind_count; k++) {
+        visits += usage->kinds[k].share;
+    }
+    for (size_t k = 0; k < usage->kind_count; k++) {
+        usage->kinds[k].share /= visits;
+    }
+    for (struct leaf_usage *leaf = usage->leaves; leaf < usage->leaves + LEAF_LIMIT; leaf++) {
+        if (leaf->touches > 0) {
+            *leaf = (struct leaf_usage){leaf->touches / visits, leaf->reads / visits,
+                                        leaf->writes / visits, leaf->bytes / leaf->touches};
+        }
+    }
+    return visits;
+}
+
+/* --- Usage trace */
 
 enum { TRACED_ITEMS = 2048, MOST_FRAMES = 32, LEAST_VISITS_IN_A_FRAME = 32 };
 /* A duel of few items plays thousands of frames, so some items are followed for as long. */
 enum { LONG_RUN_ITEMS = 48, LONG_RUN_FRAMES = 10000, VISITS_TO_COMPARE = 500 };
 enum { ACCESSES_FOR_EACH_RUN = 10000000, SECONDS_FOR_A_STEP = 20 };
-
-struct tracing_request {
-    struct path library;
-};
 
 struct tracing_reply {
     struct usage usage;
@@ -25,11 +273,8 @@ struct tracing_reply {
     struct failure refusal;
 };
 
-/* The child inherits these, as it does the catalog. */
-static const struct case_source *traced_source;
-static const struct item_layout *traced_layout;
-
 struct tracing {
+    const struct tracing_request *request;
     struct tracing_reply *reply;
     struct module module;
     struct tap *tap;
@@ -45,7 +290,7 @@ struct tracing {
 static void refuse_stray_access(struct tracing *tracing) {
     const struct visit_tally *tally = tracing->tally;
     struct debug_file *lines = debug_file_open(tracing->module.path, &(struct failure){{0}});
-    struct source_place place = {traced_source->file->recipe.sources.items[0]};
+    struct source_place place = {tracing->request->source.text};
     if (lines) {
         source_lines_find(
             lines,
@@ -59,7 +304,7 @@ static void refuse_stray_access(struct tracing *tracing) {
                "%s reaches outside the field %s, by pointer arithmetic or an index. Another layout "
                "has other "
                "neighbours for it, so name each field, or make them one array",
-               who, tally->item->leaves.items[tally->stray_leaf]->path);
+               who, tracing->request->leaves[tally->stray_leaf].path);
     }
     if (tally->stray == STRAY_WHOLE_ITEM) {
         REFUSE(tracing,
@@ -82,7 +327,7 @@ static void finish_visit(struct tracing *tracing, struct system_usage *usage) {
     }
 }
 
-static void check_value(struct tracing *tracing, const struct item_field *leaf, enum span_type type,
+static void check_value(struct tracing *tracing, size_t leaf, enum span_type type,
                         const char *value) {
     const struct visit_tally *tally = tracing->tally;
     union {
@@ -96,26 +341,24 @@ static void check_value(struct tracing *tracing, const struct item_field *leaf, 
         REFUSE(tracing,
                "the field %s points into an item, and in another layout items have no addresses. "
                "Keep an index there, and use CD_PAIRS for work on two items",
-               leaf->path);
+               tracing->request->leaves[leaf].path);
     }
     if (type != SPAN_POINTERS &&
         (type == SPAN_FLOATS ? fpclassify(read.single) : fpclassify(read.real)) == FP_SUBNORMAL) {
-        add_leaf(&tracing->reply->usage.denormal_leaves, leaf->first_leaf);
+        add_leaf(&tracing->reply->usage.denormal_leaves, leaf);
     }
 }
 
 static void check_values(struct tracing *tracing) {
     const struct visit_tally *tally = tracing->tally;
-    FOR_EACH(placed, traced_layout->arrays.items->fields) {
-        span_list spans = spans_of(placed->field->type, &tracing->arena);
-        FOR_EACH(span, spans) {
-            size_t start = tally->offsets[placed->field->first_leaf] + span->offset;
-            size_t step = span->type == SPAN_FLOATS ? sizeof(float) : sizeof(double);
-            for (size_t at = start; span->type != SPAN_BYTES && at < start + span->bytes;
-                 at += step) {
-                for (size_t i = 0; i < tally->count; i++) {
-                    check_value(tracing, placed->field, span->type, tallied_item(tally, i) + at);
-                }
+    for (size_t s = 0; s < tracing->request->span_count; s++) {
+        size_t leaf = tracing->request->spans[s].leaf;
+        struct span span = tracing->request->spans[s].span;
+        size_t start = tally->offsets[leaf] + span.offset;
+        size_t step = span.type == SPAN_FLOATS ? sizeof(float) : sizeof(double);
+        for (size_t at = start; span.type != SPAN_BYTES && at < start + span.bytes; at += step) {
+            for (size_t i = 0; i < tally->count; i++) {
+                check_value(tracing, leaf, span.type, tallied_item(tally, i) + at);
             }
         }
     }
@@ -143,9 +386,9 @@ struct item_range {
 /* `usages` has one for each system, or is NULL. */
 static void play_frame(struct tracing *tracing, struct item_range range,
                        struct system_usage *usages) {
-    for (size_t s = 0; s < traced_source->file->systems.count; s++) {
-        const struct system *system = &traced_source->file->systems.items[s];
-        tracing->reply->running = word_from(system->name);
+    for (size_t s = 0; s < tracing->request->system_count; s++) {
+        const struct traced_system *system = &tracing->request->systems[s];
+        tracing->reply->running = system->name;
         double wanted = fmax(tracing->functions.share(s) * (double)range.count, range.least_visits);
         size_t visits =
             system->picks ? (size_t)(wanted + random_fraction(&tracing->random)) : range.count;
@@ -183,7 +426,7 @@ static void play_long_run(struct tracing *tracing, struct item_range range,
                    : frame > frames * 3 / 4 ? late
                                             : NULL);
     }
-    for (size_t s = 0; s < traced_source->file->systems.count; s++) {
+    for (size_t s = 0; s < tracing->request->system_count; s++) {
         bool has_enough =
             fmin(finish_usage(&early[s]), finish_usage(&late[s])) >= VISITS_TO_COMPARE;
         tracing->reply->usage.systems[s].later_work =
@@ -195,13 +438,14 @@ static void play_long_run(struct tracing *tracing, struct item_range range,
 
 static void describe_systems(struct tracing *tracing) {
     struct usage *usage = &tracing->reply->usage;
-    FOR_EACH(system, traced_source->file->systems) {
+    while (usage->system_count < tracing->request->system_count) {
+        const struct traced_system *system = &tracing->request->systems[usage->system_count];
         double share = tracing->functions.share(usage->system_count);
         if (!(share >= 0 && share <= MOST_SHARE)) {
             REFUSE(
                 tracing,
                 "the share of %s is %g, and must be from 0 to %d; 0.25 is a quarter of the items",
-                system->name, share, MOST_SHARE);
+                system->name.text, share, MOST_SHARE);
         }
         struct system_usage *described = &usage->systems[usage->system_count++];
         described->share = share;
@@ -213,9 +457,9 @@ static void describe_systems(struct tracing *tracing) {
 static void load_probe(struct tracing *tracing, const char *library) {
     struct failure failure;
     if (!module_load(&tracing->module, library, &failure)) {
-        const char *cause = strstr(failure.message, "undefined symbol");
-        REFUSE(tracing, "cannot load %s: %s%s", traced_source->file->recipe.sources.items[0],
-               cause ? cause : failure.message,
+        const char *cause = strstr(failure.text, "undefined symbol");
+        REFUSE(tracing, "cannot load %s: %s%s", tracing->request->source.text,
+               cause ? cause : failure.text,
                cause ? "; name its source or library in --cflags" : "");
     }
     tracing->tap = module_symbol(&tracing->module, TAP_SYMBOL);
@@ -229,13 +473,13 @@ static void load_probe(struct tracing *tracing, const char *library) {
 
 static void trace_in_child(const void *opaque_request, void *reply) {
     const struct tracing_request *request = opaque_request;
-    struct tracing tracing = {reply, .random = random_stream(1, "picks")};
+    struct tracing tracing = {request, reply, .random = random_stream(1, "picks")};
     struct usage *usage = &tracing.reply->usage;
     child_begin_step(SECONDS_FOR_A_STEP);
     load_probe(&tracing, request->library.text);
     describe_systems(&tracing);
-    tracing.tally = visit_tally_create(traced_source->item, traced_layout, &tracing.functions,
-                                       TRACED_ITEMS + LONG_RUN_ITEMS, tracing.tap);
+    tracing.tally =
+        visit_tally_create(request, &tracing.functions, TRACED_ITEMS + LONG_RUN_ITEMS, tracing.tap);
     fill_items(&tracing);
 
     struct item_range most = {0, tracing.tally->count - LONG_RUN_ITEMS, LEAST_VISITS_IN_A_FRAME};
@@ -253,15 +497,46 @@ static void trace_in_child(const void *opaque_request, void *reply) {
     check_values(&tracing);
 }
 
+CHILD_JOB(usage_job, trace_in_child, struct tracing_request, struct tracing_reply);
+
+static struct buffer write_request(const struct case_source *source,
+                                   const struct item_layout *probe, const char *library) {
+    struct buffer buffer = {0};
+    struct arena arena = {0};
+    struct tracing_request *request =
+        memset(buffer_append(&buffer, sizeof *request), 0, sizeof *request);
+    SAY(&request->library, "%s", library);
+    SAY(&request->source, "%s", source->file->recipe.sources.items[0]);
+    request->item_bytes = source->item->root.bytes;
+    FOR_EACH(system, source->file->systems) {
+        request->systems[request->system_count++] =
+            (struct traced_system){word_from(system->name), system->picks};
+    }
+    FOR_EACH(placed, probe->arrays.items->fields) {
+        const struct item_field *field = placed->field;
+        struct traced_leaf *leaf = &request->leaves[field->first_leaf];
+        *leaf = (struct traced_leaf){.bytes = field->bytes, .has_name = field->member != NULL};
+        text_append(leaf->path, sizeof leaf->path, "%s", field->path);
+        request->placed[request->placed_count++] = field->first_leaf;
+        span_list spans = spans_of(field->type, &arena);
+        FOR_EACH(span, spans) {
+            buffer_append(&buffer, sizeof *request->spans);
+            request = buffer.data;
+            request->spans[request->span_count++] = (struct traced_span){field->first_leaf, *span};
+        }
+    }
+    arena_free(&arena);
+    return buffer;
+}
+
 bool trace_usage(struct usage *usage, const struct case_source *source,
                  const struct item_layout *probe, const char *library, struct failure *failure) {
-    traced_source = source;
-    traced_layout = probe;
-    struct tracing_request request = {{{0}}};
-    text_append(request.library.text, PATH_SIZE, "%s", library);
+    struct buffer request = write_request(source, probe, library);
+    struct child_job job = usage_job;
+    job.request_bytes = request.used;
     struct tracing_reply *reply = must_allocate(1, sizeof *reply);
-    struct child_report report =
-        child_run(CHILD_JOB(trace_in_child, request, *reply), &request, reply);
+    struct child_report report = child_run(&job, request.data, reply);
+    buffer_free(&request);
     *usage = reply->usage;
     *failure = reply->refusal;
     const char *who = text_or(reply->running.text, "the constructor of a global");
@@ -274,5 +549,5 @@ bool trace_usage(struct usage *usage, const struct case_source *source,
         describe_failure(failure, "the process that ran %s ended before it was done", who);
     }
     free(reply);
-    return !*failure->message;
+    return !*failure->text;
 }

@@ -1,6 +1,6 @@
 #include "profile/block_map.h"
 
-#include "common/storage.h"
+#include "base/storage.h"
 
 enum { LARGEST_SMALL_BLOCK = 8 * SMALL_PAGE, RECORDS_AT_ONCE = 1024 };
 
@@ -97,6 +97,10 @@ struct memory_block *add_block(struct block_map *map, uint64_t start, uint64_t b
     *block = (struct memory_block){start, bytes, block->serial};
     if (bytes > LARGEST_SMALL_BLOCK) {
         insert(&map->large, block);
+        /* A hint may still lead to a small block that this one hides. */
+        for (size_t i = 0; i < size_min(bytes / BYTES_FOR_EACH_HINT + 2, RECENT_BLOCK_HINTS); i++) {
+            map->recent[(start / BYTES_FOR_EACH_HINT + i) % RECENT_BLOCK_HINTS] = NULL;
+        }
         return block;
     }
     for (uint64_t page = start / SMALL_PAGE; page <= (start + bytes - 1) / SMALL_PAGE; page++) {

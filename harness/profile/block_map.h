@@ -3,8 +3,8 @@
 #ifndef HARNESS_PROFILE_BLOCK_MAP_H
 #define HARNESS_PROFILE_BLOCK_MAP_H
 
-#include "common/arena.h"
-#include "common/hash_map.h"
+#include "base/arena.h"
+#include "base/hash_map.h"
 
 #include <stdbool.h>
 

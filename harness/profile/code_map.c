@@ -1,9 +1,8 @@
 #include "profile/code_map.h"
 
-#include "platform/allocation_types.h"
-#include "platform/files.h"
-#include "platform/path.h"
-#include "platform/source_lines.h"
+#include "base/debug/allocation_types.h"
+#include "base/debug/source_lines.h"
+#include "base/os/files.h"
 
 #include <ctype.h>
 
@@ -14,8 +13,7 @@ struct known_file {
 
 static const char *resolved(struct arena *arena, const char *folder, const char *file) {
     struct path path = {{0}};
-    text_append(path.text, PATH_SIZE, "%s%s%s", *file == '/' ? "" : folder, *file == '/' ? "" : "/",
-                file);
+    SAY(&path, "%s%s%s", *file == '/' ? "" : folder, *file == '/' ? "" : "/", file);
     return arena_format(arena, "%s", path_resolve(path).text);
 }
 
@@ -63,15 +61,21 @@ static bool is_within(const char *path, const char *folder, size_t length) {
     return length > 1 && strncmp(path, folder, length) == 0 && path[length] == '/';
 }
 
-/* From the current folder or, as in a build folder, its parent. Any other way might name the user.
- */
+static bool can_name_from(const char *path, const char *folder, size_t length) {
+    return is_within(path, folder, length) &&
+           !is_within(text_or(getenv("HOME"), ""), folder, length);
+}
+
+/* From the current folder or, as in a build folder, its parent. Any other way might name the user,
+ * as would one from above the home folder. */
 static const char *name_for_results(const struct code_map *map, const char *path) {
     const char *folder = map->current_folder;
     size_t parent = (size_t)(path_basename(folder) - folder) - 1;
-    if (is_within(path, folder, strlen(folder))) {
+    if (can_name_from(path, folder, strlen(folder))) {
         return path + strlen(folder) + 1;
     }
-    return *folder == '/' && is_within(path, folder, parent) && memchr(folder + 1, '/', parent - 1)
+    return *folder == '/' && can_name_from(path, folder, parent) &&
+                   memchr(folder + 1, '/', parent - 1)
                ? arena_format(map->arena, "..%s", path + parent)
                : path_basename(path);
 }
@@ -128,7 +132,8 @@ static const struct code_place *place_in(struct code_map *map, const struct trac
             file->path,
             file->name,
             (size_t)frame->line,
-            file->is_library};
+            file->is_library,
+            module->change_time};
     }
     uint64_t key = digest_text(digest_text(digest_text(place.line, place.function), place.symbol),
                                text_or(place.path, place.file));

@@ -2,7 +2,7 @@
 #ifndef HARNESS_PROFILE_CODE_MAP_H
 #define HARNESS_PROFILE_CODE_MAP_H
 
-#include "common/names.h"
+#include "base/names.h"
 #include "profile/data_types.h"
 
 struct traced_module {
@@ -20,6 +20,7 @@ struct code_place {
     const char *file; /* for results, which name no folder of this machine */
     size_t line;
     bool is_library;
+    double built; /* when its module was written */
 };
 
 /* One call on the way to an allocator. */

@@ -1,8 +1,8 @@
 #include "profile/compiler_call.h"
 
-#include "catalog/kit.h"
-#include "catalog/kit_config.h"
-#include "catalog/toolchain.h"
+#include "base/kit.h"
+#include "base/toolchain.h"
+#include "profile/runtime_config.h"
 
 #include <string.h>
 
@@ -27,10 +27,6 @@ static bool is_among(const char *word, const char *words) {
     return *word && strstr(words, format_word(" %s ", word).text);
 }
 
-static bool is_header(const char *path) {
-    return is_among(text_or(strrchr(path, '.'), ""), " .h .hh .hpp .hxx ");
-}
-
 static void read_purpose(struct purpose_of_call *purpose, const char *const *words, size_t count,
                          struct arena *arena) {
     for (size_t i = 0; i < count; i++) {
@@ -49,7 +45,8 @@ static void read_purpose(struct purpose_of_call *purpose, const char *const *wor
                             " -Xlinker -Xassembler -Xpreprocessor -Xclang -mllvm --sysroot ")) {
             i++;
         } else {
-            purpose->has_input |= (*word != '-' || !word[1]) && !is_header(word);
+            purpose->has_input |=
+                (*word != '-' || !word[1]) && !path_ends_in(word, ".h .hh .hpp .hxx");
             purpose->stops_early |= is_among(word, " -c -S -E -M -MM -r -fsyntax-only ");
             purpose->makes_library |= is_among(word, " -shared --shared -nostartfiles -nostdlib ");
         }
@@ -66,7 +63,7 @@ static bool is_left_out_of_links(const char *word) {
 /* Before the user's files, so that the hooks' own calls find the user's allocator. */
 static void add_runtime(struct command_line *line, const char *part, const char *wraps) {
     struct path library = kit_path(KIT_RUNTIME);
-    text_append(library.text, PATH_SIZE, "/libprofile_%s.a", part);
+    SAY(&library, "/libprofile_%s.a", part);
     command_line_add(line, "-Wl,--whole-archive");
     command_line_add(line, library.text);
     command_line_add(line, "-Wl,--no-whole-archive");

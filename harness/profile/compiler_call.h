@@ -2,8 +2,8 @@
 #ifndef HARNESS_PROFILE_COMPILER_CALL_H
 #define HARNESS_PROFILE_COMPILER_CALL_H
 
-#include "common/names.h"
-#include "platform/command_line.h"
+#include "base/names.h"
+#include "base/os/command_line.h"
 
 /* `compiler` is a command such as "ccache g++". */
 bool make_compiler_call(struct command_line *line, const char *compiler, bool is_cpp,

@@ -1,12 +1,12 @@
 #include "profile/data_types.h"
 
-#include "common/storage.h"
-#include "layout/c_types.h"
+#include "base/storage.h"
 
 enum {
     LARGEST_WHOLE_STRUCT = 16, /* such as a vector, whose parts are used together */
     LEAST_ARRAY_OF_ITEMS = 1024,
     LARGEST_STRUCT = 1 << 30,
+    MOST_PARTS = 4,
 };
 
 static struct data_type *intern(struct type_table *table, const struct debug_type *type);
@@ -49,10 +49,35 @@ static const char *numbers_in(const struct debug_type *type) {
         }
         return bytes == bare->bytes ? numbers : NULL;
     }
+    enum debug_kind kind = bare->kind == DEBUG_ENUM ? bare_type(bare->target)->kind : bare->kind;
     bool is_integer = bare->kind >= DEBUG_SIGNED && bare->kind <= DEBUG_POINTER;
     return is_integer && bare->bytes < COUNT_OF(integers)
-               ? integers[bare->bytes][bare->kind != DEBUG_SIGNED]
+               ? integers[bare->bytes][kind != DEBUG_SIGNED]
                : NULL;
+}
+
+/* False if code outside the struct cannot name them. */
+static bool name_parts(text_list *parts, const struct debug_type *type, const char *path,
+                       struct arena *arena) {
+    const struct debug_type *bare = bare_type(type);
+    bool is_array = bare->kind == DEBUG_ARRAY;
+    if (!is_array && bare->kind != DEBUG_STRUCT) {
+        *LIST_APPEND(arena, *parts) = path;
+        return true;
+    }
+    bool can_name = is_array ? !bare->is_vector : !bare->is_from_library;
+    size_t count = is_array ? bare->length : bare->members.count;
+    for (size_t i = 0; can_name && i < count && parts->count < MOST_PARTS; i++) {
+        if (is_array) {
+            can_name =
+                name_parts(parts, bare->target, arena_format(arena, "%s[%zu]", path, i), arena);
+            continue;
+        }
+        const struct debug_member *member = &bare->members.items[i];
+        const char *inner = member->name ? arena_format(arena, "%s.%s", path, member->name) : path;
+        can_name = !member->is_private && name_parts(parts, member->type, inner, arena);
+    }
+    return can_name;
 }
 
 static const char *name_of(const struct debug_member *member) {
@@ -77,13 +102,18 @@ static void add_fields(struct type_table *table, struct data_type *type,
         } else if (bytes > 0 && offset + bytes <= type->bytes) {
             struct data_type *element =
                 is_users_struct(item) && bytes >= LEAST_ARRAY_OF_ITEMS ? intern(table, item) : NULL;
-            *LIST_APPEND(arena, type->fields) = (struct data_field){
-                name,
-                member->bit_width ? "bits" : type_title(member->type, true, arena),
-                offset,
-                bytes,
-                member->bit_width ? NULL : numbers_in(member->type),
-                element};
+            struct data_field field = {name,
+                                       member->bit_width ? "bits"
+                                                         : type_title(member->type, true, arena),
+                                       offset,
+                                       bytes,
+                                       member->bit_width ? NULL : numbers_in(member->type),
+                                       element};
+            if (field.numbers && member->name &&
+                !name_parts(&field.parts, member->type, name, arena)) {
+                field.parts.count = 0;
+            }
+            *LIST_APPEND(arena, type->fields) = field;
         }
     }
 }

@@ -2,8 +2,10 @@
 #ifndef HARNESS_PROFILE_DATA_TYPES_H
 #define HARNESS_PROFILE_DATA_TYPES_H
 
-#include "common/hash_map.h"
-#include "platform/debug_types.h"
+#include "base/debug/debug_types.h"
+#include "base/hash_map.h"
+
+#include <assert.h>
 
 struct data_field {
     const char *name, *type;
@@ -12,6 +14,7 @@ struct data_field {
     /* What it is an array of, if that is counted as a type of its own: the items of a large array
      * of structs, or the value in a container's node. */
     struct data_type *element;
+    text_list parts; /* how code names its first few numbers, if it can: pos.x, pos.y */
 };
 
 struct data_type {
@@ -40,6 +43,7 @@ void count_items(struct data_type *type, ptrdiff_t arrays, ptrdiff_t items);
 
 /* The field that is there, or the one before the hole. The type must have fields. */
 static inline size_t field_at(const struct data_type *type, size_t offset) {
+    assert(type->fields.count > 0);
     size_t index = 0;
     for (size_t count = type->fields.count; count > 1; count -= count / 2) {
         index += type->fields.items[index + count / 2].offset <= offset ? count / 2 : 0;

@@ -1,7 +1,7 @@
 #include "profile/event_reader.h"
 
-#include "platform/clock.h"
-#include "platform/path.h"
+#include "base/os/clock.h"
+#include "base/os/files.h"
 
 enum {
     WORD_LIMIT = PATH_SIZE / 8 + 4,
@@ -13,7 +13,7 @@ enum { FEW_EVENTS = RING_EVENTS / 8 };
 #define SHORT_SLEEP 50e-6
 #define LONG_SLEEP 2e-3
 #define CHECKING_INTERVAL 5e-3
-#define OVERTIME_SECONDS 2.0
+#define PATIENCE_SECONDS 2.0
 
 struct ring_reader {
     struct simulated_thread thread;
@@ -108,7 +108,7 @@ static void take_message(struct reader *reader, struct ring_reader *ring, struct
                              (struct traced_module){NULL, words[0], words[1], event.value});
     } else if (kind == EVENT_LIBRARY && *text_from(ring, 0)) {
         struct path library = {{0}};
-        text_append(library.text, PATH_SIZE, "%s", text_from(ring, 0));
+        SAY(&library, "%s", text_from(ring, 0));
         add_if_new(&simulator->arena, &simulator->code.loaded_libraries,
                    arena_format(&simulator->arena, "%s", library.text));
     }
@@ -215,8 +215,15 @@ static void free_rings_of_ended_threads(struct reader *reader) {
     }
 }
 
-void read_events(struct simulator *simulator, struct profiled_program *program,
-                 void (*on_overtime)(void)) {
+static void tell_once(bool *was_told, const char *words) {
+    if (!*was_told) {
+        fprintf(stderr, "cacheduel: %s\n", words);
+    }
+    *was_told = true;
+}
+
+void read_events(struct simulator *simulator, struct profiled_program *program) {
+    bool told_of_overtime = false, told_how_to_force = false;
     struct reader reader = {simulator, program->channel};
     double last_check = 0, last_event = 0, last_traced = wall_seconds();
     for (size_t waiting = 1; waiting > 0 || !program->has_ended;) {
@@ -227,9 +234,13 @@ void read_events(struct simulator *simulator, struct profiled_program *program,
             free_rings_of_ended_threads(&reader);
         }
         last_traced = simulator->tallies.frame <= reader.channel->last_frame ? now : last_traced;
-        if (on_overtime && now - last_traced > OVERTIME_SECONDS && !program->has_ended) {
-            on_overtime();
-            on_overtime = NULL;
+        if (now - last_traced > PATIENCE_SECONDS && !program->has_ended) {
+            tell_once(&told_of_overtime, "the chosen frames are traced. The profile follows when "
+                                         "the program ends, and you can end it with Ctrl-C.");
+        }
+        if (seconds_since_asked_to_stop() > PATIENCE_SECONDS && !program->has_ended) {
+            tell_once(&told_how_to_force, "the program is still running. Press Ctrl-C again to end "
+                                          "it, and keep the frames that it has finished.");
         }
         waiting = play_round(&reader);
         last_event = waiting > 0 ? now : last_event;

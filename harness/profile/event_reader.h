@@ -5,14 +5,13 @@
 #ifndef HARNESS_PROFILE_EVENT_READER_H
 #define HARNESS_PROFILE_EVENT_READER_H
 
-#include "platform/profiled_program.h"
+#include "base/os/profiled_program.h"
 #include "profile/simulator.h"
 
 enum { ZONE_LIMIT = 256 };
 
-/* Until the program has ended. The frame that is then under way is left open. If the program goes
- * on for a while after the last frame that is traced, `on_overtime` is called once. */
-void read_events(struct simulator *simulator, struct profiled_program *program,
-                 void (*on_overtime)(void));
+/* Until the program has ended. The frame that is then under way is left open. Where the user may be
+ * waiting for that end, it says how to bring it about. */
+void read_events(struct simulator *simulator, struct profiled_program *program);
 
 #endif

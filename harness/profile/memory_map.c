@@ -1,6 +1,6 @@
 #include "profile/memory_map.h"
 
-#include "common/storage.h"
+#include "base/storage.h"
 
 #define LARGEST_BLOCK (UINT64_C(1) << 44)
 enum { ARGUMENT_BYTES = 8 << 20, LARGEST_ARRAY_COOKIE = 64 };

@@ -1,6 +1,6 @@
 #include "profile/simulator.h"
 
-#include "cachesim/reuse.h"
+#include "cache/reuse.h"
 
 /* A line that changes hands less often in a frame is handed over, and not fought over. */
 enum { LEAST_TRANSFERS = 4 };

@@ -3,8 +3,8 @@
 #ifndef HARNESS_PROFILE_SIMULATOR_H
 #define HARNESS_PROFILE_SIMULATOR_H
 
-#include "cachesim/cores.h"
-#include "platform/event_channel.h"
+#include "base/os/event_channel.h"
+#include "cache/cores.h"
 #include "profile/tallies.h"
 
 enum { RECENT_SITE_BITS = 14, RECENT_SITES = 1 << RECENT_SITE_BITS, RECENT_PAGES = 1 << 12 };

@@ -1,6 +1,6 @@
 #include "profile/tallies.h"
 
-#include "common/storage.h"
+#include "base/storage.h"
 
 /* Merging sketches is slow, so working sets are of some frames only. A prime does not fall in step
  * with work that is done every second or fourth frame. */

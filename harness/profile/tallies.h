@@ -3,8 +3,8 @@
 #ifndef HARNESS_PROFILE_TALLIES_H
 #define HARNESS_PROFILE_TALLIES_H
 
-#include "cachesim/geometry.h"
-#include "cachesim/line_sketch.h"
+#include "cache/geometry.h"
+#include "cache/line_sketch.h"
 #include "profile/memory_map.h"
 
 enum count {

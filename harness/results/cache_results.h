@@ -4,7 +4,7 @@
 #ifndef HARNESS_RESULTS_CACHE_RESULTS_H
 #define HARNESS_RESULTS_CACHE_RESULTS_H
 
-#include "common/arena.h"
+#include "base/arena.h"
 
 #include <stdbool.h>
 
@@ -57,14 +57,15 @@ struct phase_misses {
 struct call_site {
     const char *file;
     size_t line;
-    const char *text;
+    const char *source_digest, *text;
     const char *unknown;
 };
 
 struct line_misses {
     const char *file;
     size_t line;
-    const char *text; /* of that line, if the source was there */
+    const char *source_digest; /* of the file as it was built, if that is known */
+    const char *text;          /* of the line; never saved */
     const char *function;
     struct call_site inlined_at;
     number_list misses_per_frame; /* by level */

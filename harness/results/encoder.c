@@ -1,6 +1,6 @@
 #include "results/encoder.h"
 
-#include "common/storage.h"
+#include "base/storage.h"
 #include "results/results.h"
 
 #include <math.h>
@@ -101,10 +101,25 @@ static untyped_list list_at(const void *value) {
     return list;
 }
 
+/* Users' code words some texts, such as an exception's, and compilers put paths into names. */
+static json_t *encode_without_folders(const char *text) {
+    if (!text || !strchr(text, '/')) {
+        return encode_text(text);
+    }
+    char *copy = must_copy(text, strlen(text) + 1, 1);
+    text_remove_folders(copy);
+    json_t *json = encode_text(copy);
+    free(copy);
+    return json;
+}
+
 json_t *encode(const struct type *type, const void *value) {
+    if (type->is_source) {
+        return type->kind == TYPE_LIST ? json_array() : json_null();
+    }
     switch (type->kind) {
     case TYPE_TEXT:
-        return encode_text(*(const char *const *)value);
+        return encode_without_folders(*(const char *const *)value);
     case TYPE_FIGURE:
         return encode_figure(*(const double *)value);
     case TYPE_COUNT:
@@ -142,4 +157,12 @@ json_t *encode_texts(text_list texts) {
         json_array_append_new(array, encode_text(*text));
     }
     return array;
+}
+
+json_t *encode_words(const struct word *words, size_t count) {
+    json_t *texts = json_array();
+    for (size_t i = 0; i < count; i++) {
+        json_array_append_new(texts, encode_text(words[i].text));
+    }
+    return texts;
 }

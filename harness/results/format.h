@@ -4,13 +4,16 @@
 #ifndef HARNESS_RESULTS_FORMAT_H
 #define HARNESS_RESULTS_FORMAT_H
 
-#include "common/storage.h"
+#include "base/storage.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 
 #define RESULTS_FORMAT "cacheduel-results"
 enum { RESULTS_VERSION = 1 };
+
+/* More duels than any plan makes, with those that narrow its crossovers. */
+enum { MOST_RESULTS_BYTES = 1 << 30, MOST_SAVED_DUELS = 50000 };
 
 /* What a member is in C, and which of its values is null in JSON. */
 enum type_kind {
@@ -45,6 +48,7 @@ struct type {
     size_t unknown_offset;      /* of a record's `unknown` */
     bool nullable;              /* a list without `items`, or a record of nulls, is null itself */
     bool omits_nulls;           /* a record leaves out its null fields */
+    bool is_source;             /* a text or list that is read, but always written empty */
 };
 
 /* Where the element is in an item of a map. */

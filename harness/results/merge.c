@@ -25,7 +25,7 @@ bool results_can_continue(const struct results *old, const struct results *fresh
     describe_failure(failure, "it holds another selection or trace: cacheduel %s",
                      text_or(old->plan.command, ""));
     FOR_EACH(argument, old->plan.arguments) {
-        text_append_argument(failure->message, sizeof failure->message, *argument);
+        SAY_ARGUMENT(failure, *argument);
     }
     return false;
 }
@@ -51,19 +51,50 @@ bool is_same_model(const struct cache_model *a, const struct cache_model *b) {
            a->tlb.assumed == b->tlb.assumed;
 }
 
-static bool is_same_trial(const struct duel_result *a, const struct duel_result *b) {
-    return is_same_scenario(a, b) && a->seed == b->seed &&
-           is_same_recording(&a->recording, &b->recording) &&
-           settings_equal(&a->params, &b->params, NULL);
+uint64_t scenario_key(const struct duel_result *duel) {
+    return digest_text(digest_text(0, duel->pattern), duel->scenario);
 }
 
-struct duel_result *same_trial_in(const struct results *results, const struct duel_result *duel) {
-    FOR_EACH(other, results->duels) {
-        if (is_same_trial(other, duel) && !other->narrows) {
-            return other;
+uint64_t setting_key(const struct setting *setting) {
+    return digest_text(digest_text(0, setting->name), format_setting(setting->value).text);
+}
+
+/* Of all its input but the parameters. */
+static uint64_t input_key(const struct duel_result *duel) {
+    uint64_t key = digest_word(scenario_key(duel), duel->seed);
+    key = digest_text(key, text_or(duel->recording.name, ""));
+    return digest_text(key, text_or(duel->recording.digest, ""));
+}
+
+uint64_t trial_key(const struct duel_result *duel) {
+    uint64_t key = input_key(duel);
+    FOR_EACH(setting, duel->params) {
+        key += setting_key(setting); /* a sum, so that their order does not matter */
+    }
+    return key;
+}
+
+uint64_t setup_key(const struct duel_result *duel) {
+    uint64_t key = input_key(duel);
+    FOR_EACH(entry, duel->entries) {
+        key = digest_text(digest_text(key, entry->label), text_or(entry->isa, ""));
+        key = digest_text(key, text_or(entry->source.digest, ""));
+    }
+    return key;
+}
+
+struct hash_map index_trials(const struct results *results) {
+    struct hash_map trials = {0};
+    FOR_EACH(duel, results->duels) {
+        if (!duel->narrows && !same_trial_in(&trials, duel)) {
+            map_put(&trials, trial_key(duel), duel);
         }
     }
-    return NULL;
+    return trials;
+}
+
+struct duel_result *same_trial_in(const struct hash_map *trials, const struct duel_result *duel) {
+    return map_find(trials, trial_key(duel));
 }
 
 struct entry_result *counterpart_in(const struct duel_result *duel,
@@ -96,11 +127,10 @@ void adopt_analysis(struct duel_result *duel, const struct duel_result *analyzed
     }
 }
 
-/* Whether `duel` can take over the analysis of every entry of `analyzed`, and has none by another
- * model. */
+/* Whether `duel` can take over the analysis of every entry of `analyzed`, which is of the same
+ * trial, and has none by another model. */
 static bool can_adopt(const struct duel_result *duel, const struct duel_result *analyzed) {
     bool can = analyzed->cache_model && analyzed->clock == NOT_TIMED &&
-               is_same_trial(duel, analyzed) &&
                (!duel->cache_model || is_same_model(duel->cache_model, analyzed->cache_model));
     FOR_EACH(entry, analyzed->entries) {
         can = can && counterpart_in(duel, entry);
@@ -108,24 +138,71 @@ static bool can_adopt(const struct duel_result *duel, const struct duel_result *
     return can;
 }
 
-static void merge_duel(struct results *results, struct duel_result *duel) {
-    FOR_EACH(held, results->duels) {
-        if (can_adopt(held, duel)) {
-            adopt_analysis(held, duel);
-            return;
-        }
-        if (can_adopt(duel, held)) {
-            adopt_analysis(duel, held);
-            *held = *duel;
-            return;
+static bool is_timed(const struct duel_result *duel) {
+    return !duel->narrows && count_timed_entries(duel) > 0;
+}
+
+static uint64_t headline_key(const struct duel_result *duel, enum merging merging) {
+    return merging == MERGE_PATTERNS ? digest_text(0, duel->pattern) : scenario_key(duel);
+}
+
+bool timings_clash(const struct results *results, const struct results *other,
+                   enum merging merging) {
+    struct hash_map keys = {0};
+    FOR_EACH(duel, results->duels) {
+        if (is_timed(duel)) {
+            map_put(&keys, headline_key(duel, merging), duel);
+            map_put(&keys, setup_key(duel), duel);
+            map_put(&keys, trial_key(duel), duel);
         }
     }
-    *LIST_APPEND(&results->arena, results->duels) = *duel;
+    bool clash = false;
+    FOR_EACH(duel, other->duels) {
+        bool extends_a_sweep = merging == MERGE_SWEEPS && map_find(&keys, setup_key(duel)) &&
+                               !map_find(&keys, trial_key(duel));
+        clash |= is_timed(duel) && map_find(&keys, headline_key(duel, merging)) && !extends_a_sweep;
+    }
+    map_free(&keys);
+    return clash;
+}
+
+bool completes_a_duel(const struct results *results, const struct results *other) {
+    struct hash_map trials = index_trials(results);
+    bool completes = false;
+    FOR_EACH(duel, other->duels) {
+        const struct duel_result *held = same_trial_in(&trials, duel);
+        completes |=
+            held && (can_adopt(duel, held) || (can_adopt(held, duel) && !held->cache_model));
+    }
+    map_free(&trials);
+    return completes;
+}
+
+/* False if it is a duel of its own. */
+static bool join_duel(struct duel_result *held, struct duel_result *duel) {
+    if (held && can_adopt(held, duel)) {
+        adopt_analysis(held, duel);
+        return true;
+    }
+    if (held && can_adopt(duel, held)) {
+        adopt_analysis(duel, held);
+        *held = *duel;
+        return true;
+    }
+    return false;
 }
 
 void merge_results(struct results *results, struct results *other) {
+    struct hash_map trials = index_trials(results);
+    size_t apart = 0;
     FOR_EACH(duel, other->duels) {
-        merge_duel(results, duel);
+        if (duel->narrows || !join_duel(same_trial_in(&trials, duel), duel)) {
+            other->duels.items[apart++] = *duel;
+        }
+    }
+    map_free(&trials);
+    for (size_t i = 0; i < apart; i++) {
+        *LIST_APPEND(&results->arena, results->duels) = other->duels.items[i];
     }
     FOR_EACH(warning, other->warnings) {
         add_if_new(&results->arena, &results->warnings, *warning);

@@ -2,7 +2,8 @@
 #ifndef HARNESS_RESULTS_MERGE_H
 #define HARNESS_RESULTS_MERGE_H
 
-#include "common/failure.h"
+#include "base/failure.h"
+#include "base/hash_map.h"
 #include "results/results.h"
 
 /* Whether both are of one machine and build; if not, how `old` differs. */
@@ -18,8 +19,20 @@ bool have_same_caches(const struct cache_model *a, const struct cache_model *b);
 /* The TLB too. */
 bool is_same_model(const struct cache_model *a, const struct cache_model *b);
 
-/* The first duel of `results` that played the same input as `duel`, or NULL. */
-struct duel_result *same_trial_in(const struct results *results, const struct duel_result *duel);
+/* Equal for duels of one scenario, and for duels that also played the same input. */
+uint64_t scenario_key(const struct duel_result *duel);
+uint64_t setting_key(const struct setting *setting);
+uint64_t trial_key(const struct duel_result *duel);
+
+/* Equal for duels that differ only in their parameters, and so can be in one sweep. */
+uint64_t setup_key(const struct duel_result *duel);
+
+/* The first duel for each trial_key, apart from those that narrow a threshold. It is valid until
+ * the results gain a duel. Release it with map_free. */
+struct hash_map index_trials(const struct results *results);
+
+/* The duel in such an index that played the same input as `duel`, or NULL. */
+struct duel_result *same_trial_in(const struct hash_map *trials, const struct duel_result *duel);
 
 /* The first entry of `duel` with the variant, instruction set and code of `entry`, or NULL. */
 struct entry_result *counterpart_in(const struct duel_result *duel,
@@ -27,6 +40,17 @@ struct entry_result *counterpart_in(const struct duel_result *duel,
 
 /* Gives the entries of `duel` what `analyzed` found for their counterparts, without copying it. */
 void adopt_analysis(struct duel_result *duel, const struct duel_result *analyzed);
+
+/* Which timings may stand together in one run. Its summary shows one duel of each pattern, and its
+ * charts show every duel of a sweep. */
+enum merging { MERGE_PATTERNS, MERGE_SWEEPS };
+
+/* Whether merging them would make the timings of one hide those of the other. */
+bool timings_clash(const struct results *results, const struct results *other,
+                   enum merging merging);
+
+/* Whether a duel of `other` is the analysis or the timing that one of `results` lacks. */
+bool completes_a_duel(const struct results *results, const struct results *other);
 
 /* Moves all that `other` holds into `results`, and leaves `other` zero. */
 void merge_results(struct results *results, struct results *other);

@@ -1,7 +1,7 @@
 #include "results/migration.h"
 
-#include "common/storage.h"
-#include "common/text.h"
+#include "base/storage.h"
+#include "base/text.h"
 
 /* Release 1.0.0 gave the kind of a reason, and that a duel was spoiled, in words only. These are
  * that release's words, and stay as they are when today's change. */

@@ -1,6 +1,6 @@
 #include "results/origin.h"
 
-#include "common/text.h"
+#include "base/text.h"
 
 #include <assert.h>
 

@@ -2,9 +2,9 @@
 #ifndef HARNESS_RESULTS_ORIGIN_H
 #define HARNESS_RESULTS_ORIGIN_H
 
-#include "common/arena.h"
-#include "common/counter.h"
-#include "platform/host.h"
+#include "base/arena.h"
+#include "base/counter.h"
+#include "base/os/host.h"
 
 struct plan_summary {
     const char *command, *preset;

@@ -24,6 +24,7 @@ struct code_row {
     struct traffic traffic;
     const char *name, *file;
     size_t line;
+    const char *source_digest; /* of a line's file as it was built, if that is known */
     const char *unknown;
 };
 
@@ -54,6 +55,7 @@ struct profiled_field {
     number_list misses;
     double fetched_bytes, unused_bytes;
     const char *unknown;
+    text_list parts; /* how code names its first few numbers; the file does not hold them */
 };
 
 struct field_accesses {
@@ -129,7 +131,7 @@ struct profile_result {
     LIST_OF(struct allocation_row) allocations;
     LIST_OF(struct type_row) types;
     LIST_OF(struct sharing_row) sharing;
-    LIST_OF(struct source_excerpt) sources;
+    LIST_OF(struct source_excerpt) sources; /* never saved */
     const char *unknown;
 };
 

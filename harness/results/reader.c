@@ -1,18 +1,149 @@
 #include "results/reader.h"
 
-#include "common/storage.h"
+#include "base/limits.h"
+#include "base/os/files.h"
+#include "base/os/xz_stream.h"
+#include "base/storage.h"
+#include "base/text.h"
+#include "base/text_stream.h"
 #include "results/format.h"
-#include "results/json_file.h"
 #include "results/migration.h"
 
+#include <errno.h>
+#include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+/* --- A results file's JSON, as it may have been saved again or packed with xz. */
+
+#define BLANKS " \t\r\n"
+
+static bool refuse_size(const char *path, struct failure *failure) {
+    return FAIL(failure, "cannot read %s: a results file can hold at most %s, unpacked", path,
+                format_bytes(MOST_RESULTS_BYTES).text);
+}
+
+/* With a terminator. It stops early at text that is no JSON object. */
+static bool read_whole_text(struct buffer *text, FILE *stream, const char *path,
+                            struct failure *failure) {
+    struct text_stream *source = must_allocate(1, sizeof *source);
+    source->stream = stream;
+    size_t count = 0;
+    size_t start = 0;
+    do {
+        char *room = buffer_append(text, RAW_BYTES + 1);
+        count = text_stream_read(source, room, RAW_BYTES, failure);
+        text->used -= RAW_BYTES + 1 - (count == SIZE_MAX ? 0 : count);
+        ((char *)text->data)[text->used] = '\0';
+        start += strspn((char *)text->data + start, BLANKS);
+    } while (count > 0 && count != SIZE_MAX && text->used <= MOST_RESULTS_BYTES &&
+             (start == text->used || ((char *)text->data)[start] == '{'));
+    int error = source->error;
+    free(source);
+    char first = ((char *)text->data)[start];
+    if (count == SIZE_MAX) {
+        return FAIL(failure, "cannot read %s: %s", path,
+                    error == EBADMSG ? "its xz data is damaged or cut short" : failure->text);
+    }
+    if (text->used > MOST_RESULTS_BYTES) {
+        return refuse_size(path, failure);
+    }
+    return first == '{' || FAIL(failure, "%s is not a cacheduel results file: it is %s", path,
+                                !first         ? "empty"
+                                : first == '<' ? "a web page or XML"
+                                               : "not the JSON that `run -o` writes");
+}
+
+static const char *closing_quote(const char *at) {
+    while (*(at += strcspn(at, "\"\\")) == '\\' && at[1]) {
+        at += 2;
+    }
+    return at;
+}
+
+static size_t count_duels(const char *json) {
+    size_t duels = 0;
+    size_t depth = 0;
+    bool is_in_duels = false;
+    for (const char *at = json; *at; at += *at != '\0') {
+        if (*at == '"') {
+            is_in_duels = depth == 1 ? text_starts_with(at, "\"duels\"") : is_in_duels;
+            at = closing_quote(at + 1);
+        } else {
+            duels += is_in_duels && depth == 2 && *at == '{';
+            depth += (size_t)((*at == '{' || *at == '[') - (*at == '}' || *at == ']'));
+        }
+    }
+    return duels;
+}
+
+static json_t *parse_text(const struct buffer *text, const char *path, struct failure *failure) {
+    size_t duels = count_duels(text->data);
+    if (duels > MOST_SAVED_DUELS) {
+        describe_failure(
+            failure, "cannot read %s: it has %s duels, and a results file can hold at most %s",
+            path, format_count((double)duels).text, format_count(MOST_SAVED_DUELS).text);
+        return NULL;
+    }
+    json_error_t error;
+    json_t *json = json_loadb(text->data, text->used, 0, &error);
+    if (!json && json_error_code(&error) == json_error_invalid_utf8) {
+        describe_failure(
+            failure,
+            "%s was saved in an encoding other than UTF-8, as line %d shows; save it as UTF-8",
+            path, error.line);
+    } else if (!json) {
+        describe_failure(failure,
+                         "%s is not a cacheduel results file, or is cut short: line %d: %s", path,
+                         error.line, error.text);
+    }
+    return json;
+}
+
+/* The path "-" is standard input. NULL on failure. A file with too many bytes or duels is refused
+ * before it is parsed, since parsing takes far longer than reading. */
+static json_t *json_file_parse(const char *path, struct failure *failure) {
+    bool is_piped = text_equal(path, "-");
+    if (!is_piped && file_size(path) > MOST_RESULTS_BYTES) {
+        refuse_size(path, failure);
+        return NULL;
+    }
+    FILE *file = is_piped ? stdin : fopen(path, "rb");
+    if (!file) {
+        describe_failure(failure, "cannot read %s: %s", path, strerror(errno));
+        return NULL;
+    }
+    FILE *stream = looks_like_xz(file) ? xz_stream_open(file) : file;
+    const char *name = is_piped ? "standard input" : path;
+    struct buffer text = {0};
+    json_t *json =
+        read_whole_text(&text, stream, name, failure) ? parse_text(&text, name, failure) : NULL;
+    buffer_free(&text);
+    if (stream != file) {
+        fclose(stream);
+    }
+    if (!is_piped) {
+        fclose(file);
+    }
+    return json;
+}
+
+/* --- Reader */
+
 static void read_value(struct arena *arena, const struct type *type, json_t *json, void *value);
 
-static const char *copy_text(struct arena *arena, const char *text) {
+static char *copy_text(struct arena *arena, const char *text) {
     return text && *text ? arena_copy(arena, text, strlen(text) + 1) : NULL;
+}
+
+/* Files from 1.1.0 and earlier can name folders, which must not reach an export or a report. */
+static const char *read_text(struct arena *arena, const struct type *type, const json_t *json) {
+    char *text = copy_text(arena, json_string_value(json));
+    if (text && !type->is_source) {
+        text_remove_folders(text);
+    }
+    return text_or(text, NULL);
 }
 
 static double number_or_nan(const json_t *json) {
@@ -63,11 +194,10 @@ static void read_list(struct arena *arena, const struct type *element, json_t *j
     untyped_list list = {.capacity = json_array_size(json)};
     list.items = json_is_array(json) ? arena_allocate(arena, list.capacity, element->size) : NULL;
     for (size_t i = 0; i < list.capacity; i++) {
-        json_t *item = json_array_get(json, i);
+        void *item = list.items + list.count * element->size;
+        read_value(arena, element, json_array_get(json, i), item);
         /* So that no list of texts holds a NULL. */
-        if (element->kind != TYPE_TEXT || json_string_length(item) > 0) {
-            read_value(arena, element, item, list.items + list.count++ * element->size);
-        }
+        list.count += element->kind != TYPE_TEXT || *(const char **)item;
     }
     memcpy(value, &list, sizeof list);
 }
@@ -86,7 +216,7 @@ static void read_map(struct arena *arena, const struct type *element, json_t *js
 static void read_value(struct arena *arena, const struct type *type, json_t *json, void *value) {
     switch (type->kind) {
     case TYPE_TEXT:
-        *(const char **)value = copy_text(arena, json_string_value(json));
+        *(const char **)value = read_text(arena, type, json);
         break;
     case TYPE_FIGURE:
         *(double *)value = number_or_nan(json);
@@ -156,6 +286,10 @@ static bool check_results(const struct results *results, const char *path,
         if (!is_valid_duel(&results->duels.items[i])) {
             return FAIL(failure, "%s is damaged: duel %zu lacks a name, size, status or time", path,
                         i + 1);
+        }
+        if (results->duels.items[i].entries.count > ENTRY_LIMIT) {
+            return FAIL(failure, "cannot read %s: duel %zu has over the limit of %d entries", path,
+                        i + 1, ENTRY_LIMIT);
         }
     }
     return true;

@@ -2,7 +2,7 @@
 #ifndef HARNESS_RESULTS_READER_H
 #define HARNESS_RESULTS_READER_H
 
-#include "common/failure.h"
+#include "base/failure.h"
 #include "results/results.h"
 
 /* A field that is absent, or holds the wrong kind of value, reads as unknown. The file is refused

@@ -1,10 +1,43 @@
 #include "results/results.h"
 
-#include "common/text.h"
-
 #include <assert.h>
 #include <math.h>
 #include <stdlib.h>
+
+struct setting_value setting_of(const setting_list *settings, const char *name) {
+    FOR_EACH(setting, *settings) {
+        if (text_equal(setting->name, name)) {
+            return setting->value;
+        }
+    }
+    return (struct setting_value){.number = NAN};
+}
+
+bool values_equal(struct setting_value a, struct setting_value b) {
+    if (a.choice || b.choice) {
+        return text_equal(a.choice, b.choice);
+    }
+    return a.number == b.number || (isnan(a.number) && isnan(b.number));
+}
+
+static bool all_are_in(const setting_list *some, const setting_list *others, const char *ignored) {
+    FOR_EACH(setting, *some) {
+        if (!text_equal(setting->name, ignored) &&
+            !values_equal(setting->value, setting_of(others, setting->name))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool settings_equal(const setting_list *a, const setting_list *b, const char *ignored) {
+    return all_are_in(a, b, ignored) && all_are_in(b, a, ignored);
+}
+
+struct word format_setting(struct setting_value value) {
+    return value.choice || isnan(value.number) ? word_from(value.choice)
+                                               : format_word("%.15g", value.number);
+}
 
 void results_free(struct results *results) {
     arena_free(&results->arena);
@@ -155,4 +188,39 @@ text_list toolchains_in(const struct duel_result *duel, struct arena *arena) {
         }
     }
     return toolchains;
+}
+
+const char *marked_label(const struct entry_result *entry, struct arena *arena) {
+    struct sentence label = {{0}};
+    SAY(&label, "%s (unverified)", text_or(entry->label, ""));
+    return entry->unverified ? arena_text(arena, label.text) : entry->label;
+}
+
+struct duel_result marked_duel(const struct duel_result *duel, struct arena *arena) {
+    struct duel_result marked = *duel;
+    LIST_RESET(marked.entries);
+    FOR_EACH(entry, duel->entries) {
+        struct entry_result *copy = LIST_APPEND(arena, marked.entries);
+        *copy = *entry;
+        copy->label = marked_label(entry, arena);
+        marked.baseline = entry->is_baseline ? copy->label : marked.baseline;
+    }
+    return marked;
+}
+
+struct results marked_results(const struct results *results) {
+    struct results marked = *results;
+    marked.arena = marked.conclusions_arena = (struct arena){0};
+    LIST_RESET(marked.duels);
+    FOR_EACH(duel, results->duels) {
+        *LIST_APPEND(&marked.arena, marked.duels) = *duel;
+    }
+    mark_labels(&marked);
+    return marked;
+}
+
+void mark_labels(struct results *results) {
+    FOR_EACH(duel, results->duels) {
+        *duel = marked_duel(duel, &results->arena);
+    }
 }

@@ -5,16 +5,103 @@
 #ifndef HARNESS_RESULTS_RESULTS_H
 #define HARNESS_RESULTS_RESULTS_H
 
-#include "common/arena.h"
-#include "common/counter.h"
+#include "base/arena.h"
+#include "base/counter.h"
+#include "base/text.h"
 #include "results/cache_results.h"
-#include "results/conclusions.h"
 #include "results/origin.h"
 #include "results/profile_results.h"
-#include "results/settings.h"
 #include "results/struct_results.h"
 
 #include <stdint.h>
+
+/* --- A duel's parameters, by name, as results hold them. */
+
+/* A choice, or else a number. With neither, the number is NAN. */
+struct setting_value {
+    const char *choice;
+    double number;
+    bool whole;
+};
+
+struct setting {
+    const char *name;
+    struct setting_value value;
+};
+
+typedef LIST_OF(struct setting_value) setting_value_list;
+typedef LIST_OF(struct setting) setting_list;
+
+struct setting_value setting_of(const setting_list *settings, const char *name);
+
+bool values_equal(struct setting_value a, struct setting_value b);
+/* In any order, and apart from the one called `ignored`, which may be NULL. */
+bool settings_equal(const setting_list *a, const setting_list *b, const char *ignored);
+
+/* As it would be typed. */
+struct word format_setting(struct setting_value value);
+
+/* --- What follows from several duels together. Entries are named by their labels. */
+
+/* Duels that differ in one parameter and in nothing else. */
+struct series_summary {
+    const char *pattern, *scenario, *parameter;
+    setting_list fixed;
+    index_list duels; /* in the order of the parameter */
+};
+
+/* Values in a row that have the same outcome. */
+struct range {
+    setting_value_list values;
+    const char *winner;
+    text_list contenders;
+    bool tie, spoiled;
+    const char *unknown;
+};
+
+struct crossover {
+    text_list from, to;
+    struct setting_value low, high;
+    setting_value_list unresolved;
+    text_list not_timed;
+    const char *unknown;
+};
+
+typedef LIST_OF(struct crossover) crossover_list;
+
+struct sweep {
+    struct series_summary series;
+    LIST_OF(struct range) ranges;
+    crossover_list crossovers, baseline_crossovers;
+    const char *unknown;
+};
+
+/* Where a pattern's cure stops beating its plain variant. The duels lead from the one in the
+ * summary towards the parameter's limit. */
+struct threshold {
+    struct series_summary series;
+    double pays;  /* the last value at which it is shown to be faster, or NAN */
+    double stops; /* the first at which it gains little or nothing, or NAN */
+    const char *unknown;
+};
+
+/* How many items fit in a budget. */
+struct capacity {
+    size_t fits, exceeds, estimate;
+    const char *unknown;
+};
+
+struct entry_capacity {
+    const char *label;
+    struct capacity typical, p99;
+    const char *unknown;
+};
+
+struct budget {
+    struct series_summary series;
+    LIST_OF(struct entry_capacity) entries;
+    const char *unknown;
+};
 
 enum status { STATUS_OK, STATUS_SKIPPED, STATUS_FAILED, STATUS_UNKNOWN };
 
@@ -209,6 +296,7 @@ struct duel_result {
     enum outcome outcome;
     const char *baseline, *winner;
     const char *recommended; /* a layout's variant; a conclusion */
+    const char *advice;      /* that conclusion in words, which the file does not hold */
     text_list contenders, warnings;
     const struct cache_model *cache_model;
     LIST_OF(struct entry_result) entries;
@@ -218,6 +306,7 @@ struct duel_result {
 struct results {
     struct arena arena;             /* owns all that is pointed to from here, */
     struct arena conclusions_arena; /* except for the conclusions */
+    bool has_conclusions;
 
     const char *format;
     size_t version;
@@ -285,5 +374,20 @@ double phase_ns_of(const struct entry_result *entry, const char *name);
 
 /* Those of its entries, in order. */
 text_list toolchains_in(const struct duel_result *duel, struct arena *arena);
+
+/* --- Results as a reader sees them: the label of an unverified entry says so, and with it every
+ * table, sentence and chart that names the entry. A results file keeps the plain labels. */
+
+/* "NAME (unverified)" or the plain label. */
+const char *marked_label(const struct entry_result *entry, struct arena *arena);
+
+/* Copies that share all else with the original, and are not to be saved. The baseline is named
+ * by its label too. */
+struct duel_result marked_duel(const struct duel_result *duel, struct arena *arena);
+/* It has no conclusions yet. Release it with results_free, before the original. */
+struct results marked_results(const struct results *results);
+
+/* The same in place, for results that are not saved again. Draw their conclusions afterwards. */
+void mark_labels(struct results *results);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef HARNESS_RESULTS_STRUCT_RESULTS_H
 #define HARNESS_RESULTS_STRUCT_RESULTS_H
 
-#include "common/arena.h"
+#include "base/arena.h"
 
 /* Shares of the system's visits. */
 struct field_use_result {

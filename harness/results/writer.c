@@ -1,5 +1,7 @@
 #include "results/writer.h"
 
+#include "base/os/xz_stream.h"
+#include "base/text.h"
 #include "results/encoder.h"
 
 #include <assert.h>
@@ -25,9 +27,34 @@ static struct buffer text_of(const struct results *results) {
     return text;
 }
 
+bool check_results_name(const char *path, struct failure *failure) {
+    if (path_ends_in(path, ".gz .tgz .bz2 .zst .lz4 .lzma .zip .7z .tar")) {
+        return FAIL(
+            failure,
+            "cannot write %s: results are compressed only with xz; end the name in .json.xz", path);
+    }
+    return !path_ends_in(path, ".csv .tsv .xlsx .md .html .png .svg .pdf") ||
+           FAIL(failure,
+                "cannot write %s: results are JSON; end the name in .json. `cacheduel export` and "
+                "`cacheduel report` turn such a file into tables and charts",
+                path);
+}
+
+static void append_content(struct buffer *content, const char *path, const char *text,
+                           size_t size) {
+    if (path_ends_in(path, ".xz")) {
+        xz_append(content, text, size);
+    } else {
+        append_text(text, size, content);
+    }
+}
+
 bool results_save(const struct results *results, const char *path, struct failure *failure) {
     struct buffer text = text_of(results);
-    bool saved = file_replace(path, text.data, text.used, failure);
+    struct buffer content = {0};
+    append_content(&content, path, text.data, text.used);
+    bool saved = file_replace(path, content.data, content.used, failure);
+    buffer_free(&content);
     buffer_free(&text);
     return saved;
 }
@@ -54,20 +81,28 @@ static void append_head(struct buffer *text, const struct results *results) {
 
 bool results_append(struct results_appender *appender, const struct results *results,
                     const char *path, struct failure *failure) {
-    assert(appender->duels <= results->duels.count);
-    struct buffer *text = &appender->text;
-    if (text->used == 0) {
-        append_head(text, results);
+    assert(appender->duels < results->duels.count);
+    struct buffer *content = &appender->content;
+    struct buffer text = {0};
+    if (content->used == 0) {
+        append_head(&text, results);
     }
     for (; appender->duels < results->duels.count; appender->duels++) {
-        append_text(",", appender->duels > 0, text);
-        append_json(text, encode(&duel_type, &results->duels.items[appender->duels]));
+        append_text(",", appender->duels > 0, &text);
+        append_json(&text, encode(&duel_type, &results->duels.items[appender->duels]));
     }
-    return growing_file_update(&appender->file, path, text->data, text->used, ENDING, failure);
+    append_content(content, path, text.data, text.used);
+    buffer_free(&text);
+    size_t lasting = content->used;
+    append_content(content, path, ENDING, strlen(ENDING));
+    bool saved = growing_file_update(&appender->file, path, content->data, content->used,
+                                     content->used - lasting, failure);
+    content->used = lasting;
+    return saved;
 }
 
 void results_appender_close(struct results_appender *appender) {
     growing_file_close(&appender->file);
-    buffer_free(&appender->text);
+    buffer_free(&appender->content);
     appender->duels = 0;
 }

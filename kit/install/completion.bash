@@ -9,6 +9,8 @@ _cacheduel() {
         words=$("$program" "$command" --help 2>/dev/null | sed -n 's/^  \(--[a-z-]*\).*/\1/p')
     elif [[ $previous == --preset ]]; then
         words="quick full"
+    elif [[ $previous == --decimal ]]; then
+        words="point comma"
     elif [[ $previous == --format ]]; then
         words="csv markdown gbench callgrind"
     elif [[ $previous != -* && $command =~ ^(list|check|run|analyze|replay|new)$ ]]; then

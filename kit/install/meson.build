@@ -37,7 +37,7 @@ install_subdir(
   install_dir: get_option('datadir') / 'doc/cacheduel',
   strip_directory: true,
 )
-install_data(meson.project_source_root() / 'LICENSE', install_dir: get_option('datadir') / 'doc/cacheduel')
+install_data(files('../../CHANGELOG.md', '../../LICENSE'), install_dir: get_option('datadir') / 'doc/cacheduel')
 install_data(
   'completion.bash',
   rename: 'cacheduel',

@@ -25,7 +25,8 @@ def main(folder: str) -> int:
     from .report_input import read_input
 
     try:
-        index = write_report(read_input(sys.stdin.buffer.read()), Path(folder))
+        given = read_input(sys.stdin.buffer.read())
+        index = write_report(given, Path(folder))
     except InputError as error:
         print(f"cacheduel: {error}", file=sys.stderr)
         return EXIT_USAGE
@@ -39,6 +40,8 @@ def main(folder: str) -> int:
             file=sys.stderr,
         )
         return EXIT_FAULT
+    sys.stderr.buffer.write("".join(f"{note}\n" for note in given.source_notes).encode())
+    sys.stderr.flush()
     sys.stdout.buffer.write(b"Report: " + bytes(index) + b"\n")
     return 0
 

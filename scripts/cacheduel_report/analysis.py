@@ -115,7 +115,7 @@ def _picture(raw: Json) -> Picture | None:
     )
 
 
-def read_analysis(raw: Json, items: float) -> Analysis | None:
+def read_analysis(raw: Json, source: Json, items: float) -> Analysis | None:
     levels = [_level(fields.text(it, "name"), it, items) for it in fields.records(raw, "levels")]
     if not levels:
         return None
@@ -144,11 +144,7 @@ def read_analysis(raw: Json, items: float) -> Analysis | None:
             if fields.number(raw, f"{name}_per_frame") is not None
         },
         why_no_work=fields.text(fields.record(raw, "unmeasured"), "instructions"),
-        sources={
-            f"{fields.text(line, 'file')}:{fields.amount(line, 'line'):.0f}": source
-            for line in fields.records(raw, "lines")
-            if (source := fields.text(line, "text"))
-        },
+        sources={place: fields.text(source, place) for place in source},
     )
 
 

@@ -21,7 +21,7 @@ from .drawing.tradeoff_chart import costs, draw_tradeoff
 from .drawing.winner_map import draw_winner_map
 from .names import Namer
 from .results import Duel, Results
-from .series import Series, find_grids, telling_settings
+from .series import Series, find_grids, telling_settings, varying_keys
 from .summary import Summary
 
 MOST_EXPLAINED = 6
@@ -73,11 +73,11 @@ class Gallery:
         )
 
     def _of_variants(
-        self, series: Series, relatives: list[Duel], topic: str, draw: Callable[[Subject], Sheet]
+        self, series: Series, varying: set[str], topic: str, draw: Callable[[Subject], Sheet]
     ) -> Chart:
         duel, is_map = series.duels[0], topic == "winners"
         axes = ["n"] * is_map + ([series.varied] if series.varied else [])
-        telling = {k: v for k, v in telling_settings(duel, relatives).items() if k not in axes}
+        telling = {k: v for k, v in telling_settings(duel, varying).items() if k not in axes}
         title = f"{duel.pattern}, {duel.scenario} {duel.trace}".rstrip() + f": {TOPICS[topic]}"
         if axes:
             title += f" by {' and '.join('size' if axis == 'n' else axis for axis in axes)}"
@@ -103,9 +103,9 @@ class Gallery:
 
         return max(by_size.values(), key=merit, default=[])
 
-    def of_series(self, series: Series, relatives: list[Duel], leads: bool) -> list[Chart]:
+    def of_series(self, series: Series, varying: set[str], leads: bool) -> list[Chart]:
         """`leads` is true of a pattern's first series."""
-        chart = partial(self._of_variants, series, relatives)
+        chart = partial(self._of_variants, series, varying)
         charts = [chart("time", draw_time)] if series.labels else []
         if self._in_full or leads:
             if any(map(has_speedups, series.duels)):
@@ -115,17 +115,18 @@ class Gallery:
         return charts
 
     def of_scenario(self, duels: list[Duel], all_series: list[Series], leads: bool) -> list[Chart]:
+        varying = varying_keys(duels)
         charts = [
-            self._of_variants(grid[0], duels, "winners", partial(draw_winner_map, grid=grid))
+            self._of_variants(grid[0], varying, "winners", partial(draw_winner_map, grid=grid))
             for grid in find_grids(all_series)
         ]
         if not self._in_full and not leads:
             return charts
         for duel in self._of_one_size([duel for duel in duels if len(costs(duel)) > 1])[:1]:
-            charts.append(self._of_variants(Series([duel]), duels, "tradeoff", draw_tradeoff))
+            charts.append(self._of_variants(Series([duel]), varying, "tradeoff", draw_tradeoff))
         explained = self._of_one_size([duel for duel in duels if duel.analyzed()])
         for duel in explained[: MOST_EXPLAINED if self._in_full else MOST_EXPLAINED_IN_BRIEF]:
-            chart = partial(self._of_variants, Series([duel]), duels)
+            chart = partial(self._of_variants, Series([duel]), varying)
             if (self._in_full or duel is explained[0]) and has_causes(duel):
                 charts.append(chart("cause", draw_cause))
             if any(found.fetched_bytes for _, found in duel.analyzed()):

@@ -10,7 +10,7 @@ from .drawing.styles import assign_styles
 from .gallery import Gallery
 from .names import Namer
 from .results import Duel, Entry, Results
-from .series import Series, find_grids, find_series, telling_settings
+from .series import Series, find_grids, find_series, telling_settings, varying_keys
 from .summary import Summary
 
 # The ids that the templates have of their own.
@@ -21,6 +21,7 @@ FIXED_ANCHORS = ("top", "contents", "glossary", "machines", "flips", "holds", "u
 class Scenario:
     anchor: str
     duels: list[Duel]
+    varying: set[str]
     series: list[tuple[Series, list[Chart]]]
     budgets: list[Budget]
     charts: list[Chart]
@@ -102,10 +103,12 @@ def _without_repeats(all_series: list[Series]) -> list[Series]:
 def _scenario(gallery: Gallery, duels: list[Duel], leads: bool) -> Scenario:
     results = gallery.results
     found = _without_repeats(find_series(results, duels))
+    varying = varying_keys(duels)
     return Scenario(
         gallery.namer.name(duels[0].pattern, duels[0].scenario, duels[0].trace),
         duels,
-        [(it, gallery.of_series(it, duels, leads and it is found[0])) for it in found],
+        varying,
+        [(it, gallery.of_series(it, varying, leads and it is found[0])) for it in found],
         [budget for budget in results.budgets if results.duels[budget.duels[0]] in duels],
         gallery.of_scenario(duels, found, leads),
     )
@@ -127,17 +130,19 @@ def _pattern(gallery: Gallery, duels: list[Duel]) -> Pattern:
     )
 
 
-def _duel_anchor(namer: Namer, duel: Duel, pattern: list[Duel]) -> str:
-    relatives = [other for other in pattern if other.scenario == duel.scenario]
-    settings = telling_settings(duel, relatives).items()
+def _duel_anchor(namer: Namer, duel: Duel, varying: set[str]) -> str:
+    settings = telling_settings(duel, varying).items()
     parts = (f"{key}_{formatting.setting(value)}" for key, value in settings)
     return namer.name(duel.pattern, duel.scenario, *parts)
 
 
 def _run(gallery: Gallery) -> Run:
     by_pattern: dict[str, list[Duel]] = defaultdict(list)
+    by_scenario: dict[tuple[str, str], list[Duel]] = defaultdict(list)
     for duel in gallery.results.duels:
         by_pattern[duel.pattern].append(duel)
+        by_scenario[duel.pattern, duel.scenario].append(duel)
+    varying = {key: varying_keys(duels) for key, duels in by_scenario.items()}
     return Run(
         results=gallery.results,
         anchor=gallery.namer.name("machine"),
@@ -145,7 +150,7 @@ def _run(gallery: Gallery) -> Run:
         ladder=gallery.of_machine(),
         patterns=[_pattern(gallery, duels) for duels in by_pattern.values()],
         duel_anchors={
-            duel: _duel_anchor(gallery.namer, duel, by_pattern[duel.pattern])
+            duel: _duel_anchor(gallery.namer, duel, varying[duel.pattern, duel.scenario])
             for duel in gallery.results.duels
         },
     )

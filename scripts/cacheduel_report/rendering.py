@@ -14,7 +14,7 @@ from .glossary import Glossary
 from .outline import Run
 from .report_input import ReportInput
 from .results import Duel
-from .series import telling_settings, timed_labels
+from .series import telling_settings, timed_labels, varying_keys
 from .terms import TERM_OF_ROLE
 
 SIGNATURE = '<meta name="generator" content="cacheduel">'
@@ -59,6 +59,7 @@ def render(given: ReportInput, runs: list[Run], drawings: dict[str, Drawing]) ->
         counter_names=_counter_names,
         work_names=_work_names,
         telling_settings=telling_settings,
+        varying_keys=varying_keys,
         timed_labels=timed_labels,
         counted_misses=counted_misses,
         work_counts=work_counts,

@@ -31,6 +31,8 @@ class MatchedDuels:
 @dataclass(frozen=True)
 class ReportInput:
     winning_rule: str
+    source_notes: list[str]
+    """Whose source code the page holds, and whose was not found."""
     runs: list[Results]
     agreement: str
     side_by_side: list[MatchedDuels]
@@ -56,6 +58,7 @@ def read_input(text: bytes) -> ReportInput:
     )
     return ReportInput(
         winning_rule=raw["winning_rule"],
+        source_notes=fields.texts(raw, "source_notes"),
         runs=runs,
         agreement=raw["side_by_side"]["summary"],
         side_by_side=[_matched(row, runs) for row in raw["side_by_side"]["rows"]],

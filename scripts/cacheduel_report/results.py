@@ -183,7 +183,7 @@ def _entry(raw: Json, words: Json, items_per_frame: float) -> Entry:
         bytes=fields.number(raw, "bytes"),
         counters=fields.numbers(raw, "counters"),
         work=fields.numbers(raw, "work"),
-        analysis=read_analysis(fields.record(raw, "cache"), items_per_frame),
+        analysis=read_analysis(fields.record(raw, "cache"), words["source"], items_per_frame),
         why_no_analysis=fields.text(raw, "reason")
         or fields.text(fields.record(raw, "unmeasured"), "cache"),
         blame=fields.texts(words, "blame"),

@@ -15,17 +15,16 @@ def timed_labels(duels: list[Duel]) -> list[str]:
     return [label for label in entered if label in timed]
 
 
-def differing_settings(duel: Duel, relatives: list[Duel]) -> dict[str, Setting]:
-    """Those, apart from the size, that some relative does not share."""
-    return {
-        key: value
-        for key, value in duel.settings.items()
-        if key != "n" and any(other.settings.get(key) != value for other in relatives)
+def varying_keys(duels: list[Duel]) -> set[str]:
+    keys = {key for duel in duels for key in duel.settings}
+    return {key for key in keys if len({duel.settings.get(key) for duel in duels}) > 1}
+
+
+def telling_settings(duel: Duel, varying: set[str]) -> dict[str, Setting]:
+    """Those that tell it from its relatives, and always the size."""
+    return {"n": duel.n} | {
+        key: value for key, value in duel.settings.items() if key in varying and key != "n"
     }
-
-
-def telling_settings(duel: Duel, relatives: list[Duel]) -> dict[str, Setting]:
-    return {"n": duel.n} | differing_settings(duel, relatives)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ TOLERANCE = 0.1
 CACHES = "L1=32K/8/64,L2=512K/8/64,L3=8M/16/64"
 CALLGRIND = (
     *("valgrind", "--quiet", "--tool=callgrind", "--cache-sim=yes"),
-    *("--instr-atstart=no", "--collect-atstart=no"),
+    *("--instr-atstart=no", "--collect-atstart=no", "--trace-children=yes"),
     *("--I1=32768,8,64", "--D1=32768,8,64", "--LL=524288,8,64"),
 )
 

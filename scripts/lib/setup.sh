@@ -3,6 +3,8 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 build=${CACHEDUEL_BUILD:-$root/build}
+# Or Valgrind sends the build id of each program that it runs to that server.
+unset DEBUGINFOD_URLS
 
 # Each line: a command that succeeds if it is there | Debian's package | what it is.
 # The callers choose among these lists.
@@ -48,6 +50,10 @@ browser="\
 has_program chromium|chromium|Chromium
 has_program chromedriver|chromium-driver|ChromeDriver
 has_modules selenium|python3-selenium|Selenium"
+
+# For CI alone, since it is large. The one test that uses it is skipped without it.
+# shellcheck disable=SC2034
+mingw="has_program x86_64-w64-mingw32-g++-posix|g++-mingw-w64-x86-64-posix|MinGW"
 
 # shellcheck disable=SC2034
 peers_from_debian="\

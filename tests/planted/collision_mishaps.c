@@ -101,12 +101,6 @@ static bool naive_twice(void *state, const struct cd_point *points, size_t count
 PLANT(naive_twice);
 
 extern const struct cd_variant cd_variant_collision_needs_avx2;
-const struct cd_variant cd_variant_collision_needs_avx2 = {CD_ABI_VERSION,
-                                                           sizeof(struct cd_variant),
-                                                           "collision",
-                                                           "needs_avx2",
-                                                           &operations,
-                                                           sizeof operations,
-                                                           CD_CPU_AVX2,
-                                                           CD_USER,
-                                                           "has no portable build"};
+const struct cd_variant cd_variant_collision_needs_avx2 = {
+    CD_ABI_VERSION, "collision", "needs_avx2",           &operations,
+    CD_CPU_AVX2,    CD_USER,     "has no portable build"};

@@ -39,7 +39,9 @@ program_tests = [
   'own_duels',
   'page',
   'peers',
+  'pinned',
   'plugins',
+  'privacy',
   'profile_builds',
   'profile_figures',
   'profile_outputs',
@@ -62,6 +64,7 @@ program_tests = [
   'trace_doubts',
   'trace_forms',
   'usage',
+  'workers',
 ]
 foreach name : program_tests
   test(

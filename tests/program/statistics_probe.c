@@ -1,6 +1,6 @@
 /* Prints the median and the mean's interval of its arguments, for comparison with SciPy. */
-#include "common/storage.h"
-#include "stats/statistics.h"
+#include "base/statistics.h"
+#include "base/storage.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -62,5 +62,7 @@ def test_without_the_reference_other_variants_outvote_a_wrong_one(rivals):
 def test_a_variant_that_needs_a_missing_instruction_set_is_skipped():
     selectors = ("--n", "50", "--variant", "needs_avx2,grid_simd", "--isa", "portable")
     found = entries(race("collision", *selectors, program=PLANTED)[1]["duels"][0])
-    assert "needs avx2" in found["needs_avx2"]["reason"]
+    assert found["needs_avx2"]["status"] == "skipped"
+    assert found["needs_avx2"]["reason_kind"] == "unavailable"
+    assert "avx2" in found["needs_avx2"]["reason"]
     assert (found["grid_simd"]["status"], found["grid_simd"]["isa"]) == ("ok", "portable")

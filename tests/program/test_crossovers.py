@@ -121,9 +121,10 @@ def test_narrowing_stops_at_a_tie_and_beside_it():
         for index, entry in enumerate(played["entries"]):
             entry["contender"] = index in leaders
     write({**whole, "complete": False}, "results.json")
-    done, resumed = race("--resume")
+    resumed = race("--resume")[1]
     assert len(resumed["duels"]) == 3
-    assert "neither has a measurable lead at n=11" in done.stdout
+    (crossover,) = resumed["sweeps"][0]["crossovers"]
+    assert (crossover["low"], crossover["unresolved"], crossover["high"]) == (10, [11], 12)
 
 
 def test_without_a_crossover_no_duel_is_added():

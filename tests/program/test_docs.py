@@ -9,7 +9,7 @@ from collections import defaultdict
 import pytest
 from driver import ROOT, call
 
-PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("variants/*/README.md")]
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("variants/*/README.md")]
 PAGES += [ROOT / "results/README.md", *ROOT.glob("results/*/README.md")]
 COMMAND_LINE = ROOT / "docs/command-line.md"
 

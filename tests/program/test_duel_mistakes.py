@@ -132,7 +132,8 @@ def test_a_leak_in_every_frame_and_a_case_that_quits_while_timed_are_noticed():
     quitter = case("quitter", "frame", "if (cd_frame_number(d) < 60) frame(s, d);")
     duel = race("--add", duel_file(RIGHT + leaky + quitter), "--n", "900", status=1)[1]["duels"][0]
     assert any("leaky holds 100 B more after every frame" in text for text in duel["warnings"])
-    assert "wrong answer in frame 60" in entries(duel)["quitter"]["reason"]
+    assert entries(duel)["quitter"]["reason_kind"] == "wrong"
+    assert "frame 60:" in entries(duel)["quitter"]["reason"]
 
 
 def test_openmp_without_its_flag_is_named():

@@ -110,7 +110,9 @@ def test_a_gap_that_the_figures_contradict_gets_no_cause():
 def test_without_valgrind_instructions_are_unknown_and_nothing_else_is_blamed():
     times = {"split_parallel": 3e3, "soa_simd": 1e3}
     said = explain_times(FEWER_INSTRUCTIONS, times, env={"PATH": str(Path.cwd())})
-    assert "The cause cannot be told: cache misses do not explain it" in said
-    for entry in read("edited.json")["duels"][0]["entries"]:
+    found = entries(read("edited.json")["duels"][0])
+    assert found["split_parallel"]["causes"] == {"soa_simd": None}
+    assert "cache misses do not explain it" in said
+    for entry in found.values():
         assert entry["cache"]["instructions_per_frame"] is None
         assert "needs Valgrind" in entry["cache"]["unmeasured"]["instructions"]

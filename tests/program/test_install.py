@@ -10,6 +10,7 @@ import pytest
 from driver import BUILD, ROOT, TINY, call, checked, entries, is_sanitized, read
 
 BASH = shutil.which("bash")
+VERDICTS = ("win", "tie", "too_noisy")
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +44,7 @@ def test_the_first_steps_with_a_variant_work_as_written(prefix):
 
 def test_the_first_steps_with_a_trace_work_as_written(prefix):
     done = follow(prefix, "your-trace.md", sections=2)
-    assert re.search(r" wins, |Tie: |Too noisy to call: ", done.stdout)
+    assert read("skirmish.json")["duels"][0]["outcome"] in VERDICTS
     assert "frame,a,b\n0," in done.stdout
     assert entries(read("skirmish.json")["duels"][0])["naive"]["cache"]["accesses_per_frame"] > 0
     assert "skirmish.csv" in Path("skirmish-report/index.html").read_text()
@@ -53,9 +54,10 @@ def test_the_first_steps_with_a_trace_work_as_written(prefix):
 def test_an_example_duel_gives_a_verdict_and_its_cause(prefix, example):
     Path("examples").symlink_to(prefix / "share/cacheduel/examples")
     script = f"cacheduel run --add examples/{example} --n 4k -o a.json\n"
-    done = shell(prefix, script + f"cacheduel analyze --into a.json --add examples/{example}")
-    assert re.search(r" wins, |Tie: |Too noisy to call: ", done.stdout)
-    for entry in read("a.json")["duels"][0]["entries"]:
+    shell(prefix, script + f"cacheduel analyze --into a.json --add examples/{example}")
+    duel = read("a.json")["duels"][0]
+    assert duel["outcome"] in VERDICTS
+    for entry in duel["entries"]:
         assert (entry["status"], entry["unverified"]) == ("ok", False)
         assert len(entry["phase_ns"]) >= 2
         assert entry["cache"]["accesses_per_frame"] > 4000

@@ -173,7 +173,7 @@ def test_a_killed_process_is_no_crash_and_resume_plays_its_duel_again(command):
 def test_a_report_that_is_stopped_ends_quietly_with_all_its_workers(whom, stop, status):
     command = [CACHEDUEL, "report", DATA / "v1" / "generated.json", "-o", "report"]
     process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True)
-    wait_until(lambda: any(Path().glob("report/charts/*")))
+    wait_until(lambda: Path("report/charts").exists() and len(living_members(process.pid)) > 2)
     worker = max(set(living_members(process.pid)) - {process.pid})
     os.kill({"worker": worker, "parent": process.pid, "all": -process.pid}[whom], stop)
     errors = process.communicate(timeout=120)[1]

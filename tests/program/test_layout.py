@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+from ast import literal_eval
 from collections import defaultdict
 from graphlib import TopologicalSorter
 
@@ -10,7 +11,7 @@ import pytest
 from driver import BUILD, ROOT, patterns
 
 HARNESS = ROOT / "harness"
-FOLDERS = re.findall(r"^  '(\w+)',$", (HARNESS / "meson.build").read_text(), re.MULTILINE)
+FOLDERS = literal_eval(re.search(r"folders = (.*)", (HARNESS / "meson.build").read_text())[1])
 SOURCES = {
     str(path.relative_to(HARNESS)): path.read_text()
     for path in HARNESS.rglob("*")
@@ -50,27 +51,32 @@ def test_no_modules_include_each_other_in_a_cycle():
     assert len(list(TopologicalSorter(uses).static_order())) > 100
 
 
-def test_the_cache_model_knows_nothing_of_duels():
-    for name in (it for it in SOURCES if folder_of(it) == "cachesim"):
-        assert {folder_of(it) for it in includes_of(name)} <= {"cachesim", "common", "platform"}
+@pytest.mark.parametrize(
+    ("folder", "strangers"),
+    [("profile", {"race", "layout", "patterns"}), ("cache", {"present"}), ("patterns", {"cache"})],
+)
+def test_a_folder_does_without_those_that_it_has_no_business_with(folder, strangers):
+    for name in (it for it in SOURCES if folder_of(it) == folder):
+        assert not {folder_of(it) for it in includes_of(name)} & strangers, name
 
 
-def test_only_platform_includes_headers_of_the_system():
+def test_only_base_includes_headers_of_the_system():
     allowed = {f"{name}.h" for name in ISO_C.split()} | {"jansson.h", "omp.h"}
     allowed.add("sanitizer/asan_interface.h")  # the compiler's
     for name, text in SOURCES.items():
-        if folder_of(name) not in ("platform", "shim"):
+        if not name.startswith(("base/os/linux/", "base/debug/", "race/machine/stopwatch.cpp")):
             assert set(re.findall(r"(?m)^#include <(.*)>", text)) <= allowed, name
 
 
-def test_json_is_only_read_and_written_at_the_edges():
+def test_only_the_catalog_tells_a_built_in_variant_from_a_loaded_one():
+    askers = {name for name, text in SOURCES.items() if re.search(r"plugin(_of\(|\(| \*)", text)}
+    assert {name.rsplit("/", 1)[0] for name in askers} == {"race/catalog"}
+
+
+def test_no_logic_works_on_json():
     users = {name.rsplit(".", 1)[0] for name, text in SOURCES.items() if "json_t" in text}
-    assert users == {
-        *(f"results/{name}" for name in ("json_file", "reader", "migration", "encoder", "writer")),
-        *(f"output/{name}" for name in ("diagnosis", "export_gbench", "listing_json")),
-        *(f"output/report_{name}" for name in ("input", "machines", "profile", "struct")),
-        "output/report_summary",
-    }
+    writers = ("results/", "present/", "race/words/", "profile/page", "cli/report")
+    assert {it for it in users if not it.startswith(writers)} == {"race/machine/diagnostics"}
 
 
 def test_what_a_child_is_asked_and_replies_holds_no_pointer():
@@ -87,16 +93,21 @@ def test_what_a_child_is_asked_and_replies_holds_no_pointer():
         pending += re.findall(r"struct (\w+) ", body)
 
 
+def test_nothing_forks():
+    for name, text in SOURCES.items():
+        assert not re.search(r"\bv?fork\(", text), name
+
+
 def test_every_header_opens_with_its_purpose():
     for name, text in SOURCES.items():
         assert text.startswith("/* ") or not name.endswith(".h"), name
 
 
-def test_only_workloads_name_a_pattern():
+def test_only_patterns_name_a_pattern():
     names = "|".join(patterns())
     mention = re.compile(rf'"({names})[/"]|\b(cd|workload)_({names})')
     for name, text in SOURCES.items():
-        assert folder_of(name) == "workloads" or not mention.search(text), name
+        assert folder_of(name) == "patterns" or not mention.search(text), name
 
 
 def test_variants_include_nothing_from_outside_their_folder():

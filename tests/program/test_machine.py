@@ -54,6 +54,7 @@ def test_a_hybrid_processor_gives_a_fast_core_and_that_cores_caches():
 def test_another_machines_topology_is_never_passed_off_as_pinned():
     results = race(*TINY, env={"HWLOC_XMLFILE": str(HYBRID)})[1]
     assert results["machine"]["pinned_cpu"] is None
+    assert results["machine"]["caches_from"] == "another machine"
     assert any("another machine" in warning for warning in results["warnings"])
 
 

@@ -12,21 +12,22 @@ CPUS = sorted(os.sched_getaffinity(0))
 
 
 @pytest.mark.parametrize(
-    ("variant", "cause"),
+    ("variant", "kind", "cause"),
     [
-        ("crashes", "crashed in frame 2 with SIGSEGV"),
-        ("crashes_when_timed", "with SIGABRT"),
-        ("exits", "exited with status 0"),
-        ("spins", "hung in frame"),
-        ("sleeps", "asleep"),
-        ("leaks", "leak: it released 48 blocks fewer than it allocated, of 384 bytes"),
+        ("crashes", "crashed", "in frame 2 with SIGSEGV"),
+        ("crashes_when_timed", "crashed", "SIGABRT"),
+        ("exits", "crashed", "exited with status 0"),
+        ("spins", "hung", "in frame"),
+        ("sleeps", "hung", "asleep"),
+        ("leaks", "wrong", "leak: it released 48 blocks fewer than it allocated, of 384 bytes"),
     ],
 )
-def test_the_others_still_race(variant, cause):
+def test_the_others_still_race(variant, kind, cause):
     selectors = ("collision", "--n", "50", "--variant", f"{variant},naive,sweep")
     done, results = race(*selectors, program=PLANTED, status=1)
     duel = results["duels"][0]
     assert [entry["status"] for entry in duel["entries"]] == ["failed", "ok", "ok"]
+    assert entries(duel)[variant]["reason_kind"] == kind
     assert cause in entries(duel)[variant]["reason"]
     assert cause in done.stdout
     assert duel["baseline"] == "naive"
@@ -42,14 +43,16 @@ def test_what_a_variant_prints_stays_out_of_the_tables():
 def test_a_quadratic_variant_is_skipped_and_not_tried_at_a_larger_size():
     selectors = ("--n", "100k,110k", "--variant", "naive", "--frame-limit", "20ms")
     first, second = race("collision", *selectors)[1]["duels"]
-    assert entries(first)["naive"]["reason"].startswith("too slow: a frame takes over 20 ms")
-    assert "already took too long at n = 100,000" in entries(second)["naive"]["reason"]
+    assert [entries(it)["naive"]["reason_kind"] for it in (first, second)] == ["too_slow"] * 2
+    assert first["frame_limit_ns"] == 20e6
+    assert "20 ms" in entries(first)["naive"]["reason"]
+    assert "n = 100,000" in entries(second)["naive"]["reason"]
     assert (first["baseline"], first["winner"], first["contenders"]) == (None, None, [])
 
 
 def test_a_size_that_cannot_fit_is_skipped_with_the_figure():
     duel = race("history", "--n", "1000M")[1]["duels"][0]
-    assert all("too big" in e["reason"] and "GiB" in e["reason"] for e in duel["entries"])
+    assert all(e["reason_kind"] == "too_big" and "GiB" in e["reason"] for e in duel["entries"])
 
 
 @pytest.mark.skipif(is_sanitized(), reason="a sanitizer reserves terabytes of addresses")
@@ -57,7 +60,7 @@ def test_under_a_memory_cap_what_fits_is_timed_and_the_rest_is_skipped_with_the_
     selectors = ("hotcold", "--n", "1k,3M", "--variant", "fat,split_parallel")
     small, large = race(*selectors, under=("prlimit", f"--as={400 << 20}"))[1]["duels"]
     assert all(entry["status"] == "ok" for entry in small["entries"])
-    assert all("too big" in e["reason"] and "MiB" in e["reason"] for e in large["entries"])
+    assert all(e["reason_kind"] == "too_big" and "MiB" in e["reason"] for e in large["entries"])
 
 
 @pytest.mark.skipif(is_sanitized(), reason="a sanitizer reserves terabytes of addresses")

@@ -224,7 +224,8 @@ def test_classes_race_and_their_containers_and_globals_are_counted():
     found = entries(
         race("--add", duel_file(CONTAINERS, "a.cpp"), "--n=1k", status=1)[1]["duels"][0]
     )
-    assert "stopped in frame 0: it threw an exception: " in found["thrower"]["reason"]
+    assert (found["thrower"]["status"], found["thrower"]["reason_kind"]) == ("failed", "error")
+    assert "frame 0: it threw an exception: " in found["thrower"]["reason"]
     assert [found[name]["status"] for name in ("vector", "map")] == ["ok", "ok"]
     if not is_sanitized():  # whose operator new does not call malloc
         assert found["vector"]["bytes"] == pytest.approx(10000 + 4000, abs=300)
@@ -338,6 +339,7 @@ def test_threads_get_their_cores_and_the_wall_clock():
     (duel,) = read("a.json")["duels"]
     assert "threads" in duel["params"]
     assert entries(duel)["alone"]["cache"]
+    assert entries(duel)["beside"]["reason_kind"] == "not_simulated"
     assert "starts threads" in entries(duel)["beside"]["reason"]
 
 

@@ -5,7 +5,18 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from driver import BUILD, ROOT, call, edited_starter, entries, is_sanitized, patterns, race, read
+from driver import (
+    BUILD,
+    ROOT,
+    call,
+    duel_file,
+    edited_starter,
+    entries,
+    is_sanitized,
+    patterns,
+    race,
+    read,
+)
 
 SMALL = ("--n", "50", "--variant", "naive")
 FIND = "    const struct index *index = state;\n"
@@ -142,6 +153,16 @@ def test_each_fault_is_named_and_the_others_still_race():
     assert entries(duel)["built"]["ns_per_frame"] > 0
     assert entries(duel)["naive"]["ns_per_frame"] > 0
     call("analyze", "--into", "results.json", *(f"--add={file}" for file in files))
+
+
+def test_a_library_for_another_version_is_to_be_rebuilt():
+    other_version = "#undef CD_ABI_VERSION\n#define CD_ABI_VERSION 1\n"
+    source = edited_starter("manager", "mine", ("CD_VARIANT(", other_version + "CD_VARIANT("))
+    duel = race("--add", library(source), "--n", "50", "--variant", "mine", status=1)[1]["duels"][0]
+    assert "rebuild it" in entries(duel)["mine"]["reason"]
+    case = "static void frame(void *state, struct cd_duel *duel) {}\nCD_CASE(a, b, .frame = frame);"
+    cases = library(duel_file(other_version + case, "cases.c"))
+    assert "rebuild it" in call("run", "--add", cases, status=2).stderr
 
 
 @pytest.mark.skipif(is_sanitized(), reason="the sanitizers need files of their own")

@@ -182,7 +182,7 @@ def test_analyze_charges_library_code_to_its_caller_too():
     call("analyze", "--add", "mine.cpp", "--n", "100k", *CACHES, "-o", "a.json")
     line = entries(read("a.json")["duels"][0])["most"]["cache"]["lines"][0]
     assert line["file"] == "mine.cpp"
-    assert "std::max_element" in line["text"]
+    assert "std::max_element" in Path("mine.cpp").read_text().splitlines()[line["line"] - 1]
 
 
 def test_two_types_from_one_line_have_a_row_each():

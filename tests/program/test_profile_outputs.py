@@ -8,8 +8,8 @@ import shutil
 from pathlib import Path
 
 import pytest
-from driver import SAMPLE, call, read, write
-from profiling import CACHES, built, profile
+from driver import DATA, SAMPLE, call, read, write
+from profiling import ANY_COMPILER, CACHES, built, compile_with, profile
 
 
 def test_summary_prints_it_again():
@@ -19,12 +19,26 @@ def test_summary_prints_it_again():
     assert again in said
 
 
-def test_a_starter_is_never_overwritten():
+def starter_named_in(said):
+    return re.search(r"cacheduel layout (\S+) --n", said)[1]
+
+
+def test_a_starter_is_never_overwritten_and_a_stale_one_is_never_advised():
     Path("out").mkdir()
     Path("out/unit_layout.c").write_text("mine")
-    _, said = profile(built("walks.c"), "watched", 2, output="out/p.json")
-    assert "out/unit_layout.c already exists" in said
+    for _ in range(2):
+        _, said = profile(built("walks.c"), "watched", 2, output="out/p.json")
+        assert starter_named_in(said) == "out/unit_layout_2.c"
     assert Path("out/unit_layout.c").read_text() == "mine"
+    assert "health" in Path("out/unit_layout_2.c").read_text()
+
+
+def test_a_starter_stays_out_of_the_games_build():
+    said = call("profile", *CACHES, built("walks.c"), "watched", 2).stderr
+    assert starter_named_in(said) == "results/local/unit_layout.c"
+    assert [it.name for it in Path().iterdir()] == ["results"]
+    Path("main.c").write_text("int found, turn; int main(void) { return found + turn; }")
+    compile_with(ANY_COMPILER, "-Wall", "-Wpedantic", "-Werror", "main.c", starter_named_in(said))
 
 
 def test_compare_gates_on_the_program_and_its_zones():
@@ -87,7 +101,7 @@ def test_callgrinds_own_reader_takes_the_export():
 def test_the_report_shows_findings_structs_threads_and_source():
     profile(built("walks.c"), "zones", 9)
     profile(built("threads.c"), "false", output="threads.json", options=CACHES)
-    call("report", "p.json", "threads.json", SAMPLE, "-o", "out")
+    call("report", "p.json", "threads.json", SAMPLE, "-o", "out", "--source", DATA)
     page = Path("out/index.html").read_text()
     for part in ("Unit: 4 of 128 bytes", "units[i].health += 1;", "=inner &lt;b&gt;", "stats.hits"):
         assert part in page

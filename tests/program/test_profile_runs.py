@@ -45,8 +45,9 @@ def test_a_build_that_is_stale_or_partly_untraced_gets_a_warning():
     call("-c", "other.c", program=ANY_COMPILER)
     compile_with(ANY_COMPILER, "-O2", "echo.c", "other.o", "-o", "echo")
     os.utime("echo.c", (0, Path("echo").stat().st_mtime + 1))
-    _, said = profile("./echo", options=("--frames", "5"), input="x", status=7)
-    assert "did not compile 1 function in echo" in said
+    found, said = profile("./echo", options=("--frames", "5"), input="x", status=7)
+    assert (found["untraced"]["function_count"], found["untraced"]["functions"]) == (1, ["fill"])
+    assert "1 function in echo" in said
     assert "echo.c has changed since the program was built" in said
     assert "--frames had no effect" in said
 
@@ -68,7 +69,9 @@ def test_a_program_that_outlasts_its_frames_is_pointed_out():
 def test_a_crash_leaves_the_profile_so_far():
     found, said = profile(built("walks.c"), "crash", 9, status=128 + signal.SIGSEGV)
     assert (found["frames"], found["accesses"]) == (2, pytest.approx(8192, abs=4))
-    assert "was ended by SIGSEGV" in said
+    assert found["exit_status"] == 128 + signal.SIGSEGV
+    assert found["signal"].startswith("SIGSEGV")
+    assert "SIGSEGV" in said
 
 
 def test_a_fork_is_left_out():
@@ -83,10 +86,10 @@ def test_signal_handlers_may_interrupt_the_hooks():
     assert found["accesses"] == pytest.approx(8192, rel=0.05)
 
 
-def start_waiting(*options, stderr=None):
-    command = [CACHEDUEL, "profile", *options, "-o", "p.json", built("walks.c"), "wait", "9"]
+def start_waiting(*options, command=None, stderr=None):
+    command = command or [built("walks.c"), "wait", "9"]
     process = subprocess.Popen(
-        command,
+        [CACHEDUEL, "profile", *options, "-o", "p.json", "--", *command],
         stdout=subprocess.PIPE,
         stderr=stderr,
         start_new_session=True,
@@ -102,6 +105,39 @@ def test_an_interrupt_leaves_the_profile_so_far(send, stop):
         send(process.pid, stop)
         assert process.wait() == 128 + stop
     assert read("p.json")["profile"]["frames"] == 2
+
+
+def test_an_interrupt_before_the_chosen_frames_is_no_bad_usage():
+    with start_waiting("--frames", "50-60") as process:
+        os.killpg(process.pid, signal.SIGINT)
+        assert process.wait() == 130
+
+
+DEAF = """#include <cacheduel/profile.h>
+    #include <signal.h>
+    #include <stdio.h>
+    #include <unistd.h>
+    volatile int score;
+    int main(void) {
+        signal(SIGINT, SIG_IGN);
+        for (int i = 0; i < 4; i++) { score++; CD_FRAME(); }
+        puts("waiting");
+        fflush(stdout);
+        sleep(100);
+    }"""
+
+
+@pytest.mark.parametrize("command", [["./a.out"], ["sh", "-c", "trap '' INT; ./a.out; true"]])
+def test_a_second_interrupt_ends_a_deaf_program_and_keeps_its_frames(command):
+    Path("deaf.c").write_text(DEAF)
+    compile_with(ANY_COMPILER, "-O2", "deaf.c")
+    with start_waiting(command=command, stderr=subprocess.PIPE) as process:
+        os.killpg(process.pid, signal.SIGINT)
+        assert b"Press Ctrl-C again" in process.stderr.readline()
+        os.killpg(process.pid, signal.SIGINT)
+        process.communicate(timeout=60)  # the pipes stay open for as long as the program lives
+    assert process.returncode == 130
+    assert read("p.json")["profile"]["frames"] == 3
 
 
 def test_the_program_goes_on_if_the_profiler_is_killed():
@@ -171,3 +207,11 @@ def test_a_mistake_is_named(words, advice):
     words = [built("walks.c") if it == "WALKS" else it for it in words]
     assert advice in call("profile", *words, status=2).stderr
     assert not list(Path().glob("**/*.json"))
+
+
+def test_a_warning_shows_a_programs_name_without_control_characters():
+    Path("plain.c").write_text("int a; int main(void) { a++; }")
+    compile_with(ANY_COMPILER, "-O2", "plain.c")
+    Path("a.out").rename("a\tb")
+    profile("./a\tb", options=("--frames", "1"), output="p.json")
+    assert '"a?b never called CD_FRAME' in Path("p.json").read_text()

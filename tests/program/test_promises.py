@@ -18,7 +18,7 @@ PROFILES = [it for it in SAMPLES if it.stem.startswith("profile")]
 RUNS = [it for it in SAMPLES if it not in PROFILES]
 COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
 PRIVATE_PART = re.compile(r"/\*[^/]*may change in any release")
-# A built variant depends on the place of each member.
+# A source file may fill in a table by position.
 KEEPS_ITS_ORDER = ("struct ", "enum ")
 # What these hold depends on the machine, the duel and the compiler.
 VARYING_FIELDS = (
@@ -119,6 +119,14 @@ def test_a_released_profile_opens_whole(sample):
     call("compare", sample, sample, "--fail-on-misses", "0")
 
 
+def test_the_headers_and_the_changelog_have_the_programs_version():
+    version = call("--version").stdout.split()[1].rstrip(",")
+    major, minor, patch = map(int, version.split("."))
+    number = 10000 * major + 100 * minor + patch
+    assert f"#define CD_ABI_VERSION {number}\n" in (ROOT / "variants/variant.h").read_text()
+    assert re.search(r"^## (\S+)", (ROOT / "CHANGELOG.md").read_text(), re.MULTILINE)[1] == version
+
+
 def test_new_files_have_every_released_field_and_none_that_is_not_documented():
     call("new", "particles", "mine")
     sweeps = ("--n", "300,2k", "--set", "churn=0,0.3", "--budget", "2us")
@@ -135,7 +143,8 @@ def test_new_files_have_every_released_field_and_none_that_is_not_documented():
     for command in ((built("walks.c"), "zones", 2), (built("threads.c"), "false")):
         profile(*command)
         today |= field_paths(read("p.json"))
-    assert sorted(field_paths([read(sample) for sample in SAMPLES]) - today) == []
+    lost = field_paths([read(sample) for sample in SAMPLES]) - today
+    assert [it for it in lost if not it.startswith("/profile/sources")] == []  # now always empty
 
     documented = set(re.findall(r"`([\w.\[\]]+)`", (ROOT / "docs/results.md").read_text()))
     documented = {name for path in documented for name in re.findall(r"\w+", path)}

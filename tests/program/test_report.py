@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import invented
 import pytest
-from driver import ROOT, SAMPLE, call, read, write
+from driver import DATA, ROOT, SAMPLE, call, read, write
 from markup import by_class, by_id, chart_file, chart_names, report, target_of, text_of
 
 
@@ -181,6 +181,26 @@ def test_someone_elses_index_is_not_overwritten():
     Path("index.html").write_text("my site")
     assert "refusing" in call("report", SAMPLE, "-o", ".", status=2).stderr
     assert Path("index.html").read_text() == "my site"
+
+
+def test_a_report_replaces_its_own_charts_and_nothing_else():
+    Path("out/charts").mkdir(parents=True)
+    mine = Path("out/charts/overview.png")
+    mine.write_text("my chart")
+    small = write(invented.results(invented.duel({"a": 1, "b": 2})))
+    assert str(mine) in call("report", small, "-o", "out", status=2).stderr
+    assert [it for it in Path("out").rglob("*") if it.is_file()] == [mine]
+    assert mine.read_text() == "my chart"
+
+    mine.rename("out/charts/mine.png")
+    report(small)
+    fewest = chart_names()
+    report(DATA / "v1" / "generated.json")
+    edited, *_ = sorted(chart_names() - fewest)
+    Path(f"out/charts/{edited}.svg").write_text("my edit")
+    report(small)
+    assert chart_names() == fewest | {edited}
+    assert chart_file(edited) == "my edit"
 
 
 def test_a_python_without_the_modules_is_named():

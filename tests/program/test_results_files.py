@@ -9,7 +9,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from driver import CACHEDUEL, DATA, ROOT, SAMPLE, TINY, call, race, read, wait_until
+from driver import CACHEDUEL, ROOT, SAMPLE, TINY, call, race, read, wait_until, write
 
 CACHES = ("--caches", "L1=32K,L2=256K")
 
@@ -144,12 +144,53 @@ def test_any_other_form_is_refused_with_its_cause(form):
     assert cause in export(content, status=2).stderr
 
 
-def test_a_packed_file_is_never_written_over():
-    packed = lzma.compress((DATA / "v1" / "generated.json").read_bytes())
-    Path("old.json.xz").write_bytes(packed)
-    for command in (("run", *TINY, "-o"), ("run", "--resume", "-o"), ("probe", "--into")):
-        assert "`xz -dk`" in call(*command, "old.json.xz", status=2).stderr
-    assert Path("old.json.xz").read_bytes() == packed
+def unpacked(path):
+    return json.loads(lzma.decompress(Path(path).read_bytes()))
+
+
+def test_a_name_that_ends_in_xz_is_compressed_at_every_step():
+    sizes = ",".join(map(str, range(10, 30)))
+    command = [CACHEDUEL, "run", *TINY, *CACHES, "--n", sizes, "-o", "r.json.xz"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        wait_until(lambda: Path("r.json.xz").exists() and len(unpacked("r.json.xz")["duels"]) > 2)
+        process.kill()
+    assert not unpacked("r.json.xz")["complete"]
+    call("run", "--resume", "-o", "r.json.xz")
+    call("analyze", "--into", "r.json.xz", "--n", "10")
+    results = unpacked("r.json.xz")
+    assert (results["complete"], len(results["duels"])) == (True, 21)
+    assert any(duel["entries"][0]["cache"] for duel in results["duels"])
+    call("run", *TINY, "-o", "r.json.xz")
+    assert unpacked("r.json.xz.1.bak") == results
+
+
+@pytest.mark.parametrize(("name", "cure"), [("r.json.gz", ".json.xz"), ("r.csv", "export")])
+def test_a_name_that_promises_another_format_is_refused(name, cure):
+    assert cure in call("run", *TINY, "-o", name, status=2).stderr
+    assert not files()
+
+
+def test_the_summary_repeats_the_warnings_of_what_it_shows():
+    results = read(SAMPLE)
+    results["warnings"] = ["of the run."]
+    for duel in results["duels"]:
+        duel["warnings"] = ["of a duel"]
+    said = call("summary", write(results)).stderr
+    assert said == "Warning: of the run.\nWarning: of a duel.\n"
+
+
+def test_a_file_past_a_limit_is_refused():
+    with Path("huge").open("wb") as huge:
+        huge.truncate(2**30 + 1)
+    assert "at most 1 GiB" in call("summary", "huge", status=2).stderr
+    results = read(SAMPLE)
+    crowded = {**results, "warnings": ['"duels" \\', "{"], "duels": [{"a": [{}]}] * 50_001}
+    assert "50,001 duels" in call("compare", write(crowded), SAMPLE, status=2).stderr
+    assert (
+        "is damaged" in call("summary", write({**crowded, "duels": [{}] * 50_000}), status=2).stderr
+    )
+    results["duels"][0]["entries"] *= 49
+    assert "limit of 48 entries" in call("summary", write(results), status=2).stderr
 
 
 def test_the_published_results_open_as_they_are():

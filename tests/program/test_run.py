@@ -66,6 +66,7 @@ def test_a_variant_named_twice_is_two_entries():
 def test_slot_map_races_in_handles_only():
     selectors = ("--n", "64", "--scenario", "mixed,handles", "--variant", "slot_map,hash")
     mixed, handles = race("manager", *selectors)[1]["duels"]
+    assert entries(mixed)["slot_map"]["reason_kind"] == "unavailable"
     assert "handles only" in entries(mixed)["slot_map"]["reason"]
     assert entries(handles)["slot_map"]["digest"] == entries(handles)["hash"]["digest"]
     assert entries(mixed)["hash"]["frames_per_sample"] % 8 == 0

@@ -1,7 +1,8 @@
-"""The report of several machines or builds."""
+"""The report of several runs, machines or builds."""
 
 import invented
-from driver import write
+import pytest
+from driver import call, write
 from markup import by_class, by_id, report, target_of, text_of
 
 
@@ -106,3 +107,33 @@ def test_files_of_one_machine_and_build_merge_into_one_sweep():
     page = report(write(invented.results(large), "1"), write(invented.results(small), "2"))
     assert not by_class(page, "machines")
     assert "The lead passes from a to b between n=10 and 20." in text_of(page)
+
+
+def two_runs(**changes):
+    before, after = invented.duel({"a": 111, "b": 222}), invented.duel({"a": 888, "b": 777})
+    after |= {**changes, "params": after["params"] | changes.get("params", {})}
+    return write(invented.results(before), "before"), write(invented.results(after), "after")
+
+
+@pytest.mark.parametrize("changes", [{}, {"seed": 9}, {"params": {"n": 7}}, {"scenario": "sparse"}])
+def test_the_summary_shows_each_file_that_timed_a_pattern(changes):
+    first, second = call("summary", *two_runs(**changes)).stdout.split("after: Model A")
+    assert first.startswith("before: Model A")
+    assert ("111 ns" in first, "777 ns" in second) == (True, True)
+
+
+@pytest.mark.parametrize("changes", [{}, {"seed": 9}])
+def test_a_repeated_run_stands_beside_the_first_in_the_report(changes):
+    page = report(*two_runs(**changes))
+    names = [text_of(it) for it in page.iter("h2") if it.get("class") == "machine"]
+    assert names == ["[1] Model A (before)", "[2] Model A (after)"]
+    assert [text_of(row[-1]) for row in rows_in(page, "machines")] == ["flips"]
+    assert len(by_class(page, "overview")) == 2
+
+
+def test_files_of_other_patterns_make_one_summary_and_each_says_if_it_is_unfinished():
+    other = invented.results({**invented.duel({"a": 5, "b": 6}), "pattern": "pool"})
+    done = call("summary", two_runs()[0], write({**other, "complete": False}, "other"))
+    assert done.stdout.startswith("before and other: Model A")
+    assert done.stdout.count("Summary") == 1
+    assert "--resume -o other`" in done.stderr

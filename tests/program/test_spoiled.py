@@ -53,7 +53,8 @@ def test_busy_neighbours_spoil_a_duel_with_threads():
             neighbour.wait()
     assert found["duels"][0]["spoiled"] is True
     assert found["duels"][0]["winner"] is None
-    assert "No verdict: other work on the machine spoiled the times." in done.stdout
+    assert found["duels"][0]["outcome"] == "spoiled"
+    assert "No verdict" in done.stdout
 
 
 def test_a_sweep_takes_no_lead_from_it(spoiled):

@@ -23,6 +23,9 @@ def test_threads_sweep_with_one_digest_and_the_right_clock():
 
 def test_more_threads_than_cpus_is_a_skip():
     duel = race(*CONTENDED, "--n", "50", under=("taskset", "-c", min(CPUS)))[1]["duels"][0]
+    assert {(it["status"], it["reason_kind"]) for it in duel["entries"]} == {
+        ("skipped", "unavailable")
+    }
     assert {entry["reason"] for entry in duel["entries"]} == {
         "threads=2 needs 2 CPUs, but this process may use only 1"
     }

@@ -75,7 +75,9 @@ def test_timed_frames_are_checked_too_and_the_results_say_what_was_allowed():
     assert duel["verification"]["tolerance"] == 1e-5
     assert found["exact"]["rounding"] is None
     assert 1e-7 < found["rounded"]["rounding"] < 1e-6
-    assert "wrong answer in frame 70" in found["late_bug"]["reason"]
+    assert found["late_bug"]["reason_kind"] == "wrong"
+    assert "frame 70:" in found["late_bug"]["reason"]
+    assert "rounding" not in found["late_bug"]["reason"]
     assert found["drifting"]["status"] == "ok"
     assert any("errors of drifting grew past the tolerance" in it for it in duel["warnings"])
     race(*adding, "--resume", status=1)

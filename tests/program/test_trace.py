@@ -89,7 +89,8 @@ def test_every_variant_gives_the_pairs_of_numpy(table):
             dx, dy = np.float32(table[frame, a]) - np.float32(table[same_frame, b])
             if frame == same_frame and dx * dx + dy * dy < np.float32(25):
                 expected.append((frame, a, b))
-    path = save("".join(f"{f},{i},{x!r},{y!r}\n" for (f, i), (x, y) in table.items()))
+    lines = (f"{f},{i},{x!r},{y!r}\n" for (f, i), (x, y) in sorted(table.items()))
+    path = save("frame,id,x,y\n" + "".join(lines))
     for variant in VARIANTS:
         assert pairs(path, "--variant", variant, "--set", "radius=5") == expected
 

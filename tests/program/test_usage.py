@@ -1,5 +1,6 @@
 """Bad usage exits 2 and says what would be right."""
 
+import re
 import shlex
 import subprocess
 from pathlib import Path
@@ -78,6 +79,8 @@ from driver import CACHEDUEL, TINY, call, patterns, race
         ("run --add absent.c", "no such file"),
         ("run --cflags -O1", "needs --add"),
         ("run --columns x=1", "needs --trace"),
+        ("run --one-recording", "needs --trace"),
+        ("run --trace - --decimal dot", "point or comma"),
         ("run --trace - --columns w=1", "frame, id, x, y or z"),
         ("run history --set frame_ms=9", "It has an effect in: --trace"),
         ("export x.json", "--format"),
@@ -128,26 +131,43 @@ def test_a_full_standard_output_exits_1():
     ("typed", "meant"),
     [
         ("--n 1,500", "--n 1500"),
-        ("--set n=12,345,678", "--set n=12345678"),
+        ("--n 100,000", "--n 100000"),
+        ("--set n=12,345,678", "--n 12345678"),
         ("--n 10.000", "--n 10000"),
+        ("--n 5,10.000", "--n 10000"),
+        ("--n 65,536", "--n 65536"),
+        ("--n 1,048,576", "--n 1048576"),
         ("--n 250,100", "--n 250100"),
+        ("--n 1,500,2,500", "--n 1500"),
+        ("--n 1M,500,000", "--n 500000"),
         ("--set lifetime=1,200", "--set lifetime=1200"),
-        ("--n 100,200,300", None),
-        ("--n 10,100,1000", None),
-        ("--n 1 --n 500", None),
-        ("--n 1.500k", None),
-        ("--set radius=1.000", None),
     ],
 )
-def test_what_may_be_thousands_gets_a_warning(typed, meant):
-    said = call("run", "nothing", *typed.split(), status=2).stderr
-    assert f"write {meant}.\n" in said if meant else "Warning" not in said
+def test_what_may_be_thousands_is_refused(typed, meant):
+    assert re.search(f"write {meant}\\s", call("run", "pool", *typed.split(), status=2).stderr)
 
 
-def test_the_sizes_are_still_a_list():
-    done, results = race("particles", "--variant", "bitset", "--n", "1,500")
-    assert [duel["params"]["n"] for duel in results["duels"]] == [1, 500]
-    assert "If you mean 1500" in done.stderr
+@pytest.mark.parametrize(
+    ("typed", "name", "values"),
+    [
+        ("--n 100,200,300", "n", [100, 200, 300]),
+        ("--n 50,100", "n", [50, 100]),
+        ("--n 10,100,1000", "n", [10, 100, 1000]),
+        ("--n 1k,500,100", "n", [100, 500, 1000]),
+        ("--n 1 --n 500", "n", [1, 500]),
+        ("--n 1.500k", "n", [1500]),
+        ("--n 9 --set lifetime=2 --set lifetime=200", "lifetime", [2, 200]),
+        ("--n 9 --set occupancy=1.000", "occupancy", [1]),
+    ],
+)
+def test_what_is_plainly_a_list_is_raced(typed, name, values):
+    duels = race("pool", "--variant", "dense", *typed.split())[1]["duels"]
+    assert sorted(duel["params"][name] for duel in duels) == values
+
+
+def test_a_number_that_is_out_of_range_cannot_have_been_meant():
+    typed = ("hotcold", "--variant", "fat", "--n", "9", "--set", "cold_bytes=48,256")
+    assert [duel["params"]["cold_bytes"] for duel in race(*typed)[1]["duels"]] == [48, 256]
 
 
 def test_a_time_may_be_two_arguments():

@@ -1,8 +1,8 @@
 #include "support.h"
 
-#include "catalog/builtins.h"
-#include "platform/cpu.h"
-#include "platform/files.h"
+#include "base/os/cpu.h"
+#include "base/os/files.h"
+#include "race/catalog/catalog.h"
 
 #include <ftw.h>
 #include <math.h>

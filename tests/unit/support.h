@@ -2,9 +2,8 @@
 #ifndef TESTS_SUPPORT_H
 #define TESTS_SUPPORT_H
 
-#include "catalog/catalog.h"
-#include "catalog/isa.h"
-#include "workloads/trial.h"
+#include "patterns/trial.h"
+#include "race/catalog/catalog.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

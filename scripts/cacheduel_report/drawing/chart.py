@@ -1,12 +1,12 @@
 """A chart before and after it is drawn."""
 
+import hashlib
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
 from .arrangement import POINTS_PER_INCH, arrange
-from .chart_files import render_svg, save_png, save_svg
+from .chart_files import png_file, render_svg, svg_file
 from .inline_svg import Inliner, SharedParts
 from .sheet import PANEL_WIDTH, Layout, LegendItem, Panel, Point, Sheet
 
@@ -42,6 +42,20 @@ class Drawing:
     key: dict[str, str]
     notes: list[str]
     shared: SharedParts
+    files: dict[str, bytes]
+
+    @property
+    def digests(self) -> str:
+        """The page keeps these, so that the next report knows which files are this one's."""
+        return " ".join(map(digest_of, self.files.values()))
+
+
+def file_names(chart_name: str) -> tuple[str, str]:
+    return f"{chart_name}.png", f"{chart_name}.svg"
+
+
+def digest_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
 
 
 def _readings(panel: Panel) -> str:
@@ -59,13 +73,12 @@ def _view_box(panel: Panel, corner: Point) -> str:
     return f"{corner[0]:g} {corner[1]:g} {PANEL_WIDTH:g} {panel.height:g}"
 
 
-def draw_chart(chart: Chart, folder: Path) -> Drawing:
-    """Writes its files, and returns what the page needs."""
+def draw_chart(chart: Chart) -> Drawing:
     sheet = chart.draw()
     corners = arrange(sheet, chart.title, [chart.origin, " ".join(sheet.notes), *chart.cautions])
     for index, panel in enumerate(sheet.panels):
         panel.axes.set_gid(f"panel-{index}")
-    save_png(sheet.figure, folder / f"{chart.name}.png")
+    png = png_file(sheet.figure)
     svg = render_svg(sheet.figure)
     inliner = Inliner(svg)
     panels = [
@@ -79,7 +92,13 @@ def draw_chart(chart: Chart, folder: Path) -> Drawing:
         )
         for index, (panel, corner) in enumerate(zip(sheet.panels, corners, strict=True))
     ]
-    save_svg(svg, folder / f"{chart.name}.svg")
     return Drawing(
-        sheet.layout, panels, sheet.legend, sheet.has_lines, sheet.key, sheet.notes, inliner.shared
+        layout=sheet.layout,
+        panels=panels,
+        legend=sheet.legend,
+        has_lines=sheet.has_lines,
+        key=sheet.key,
+        notes=sheet.notes,
+        shared=inliner.shared,
+        files=dict(zip(file_names(chart.name), (png, svg_file(svg)), strict=True)),
     )

@@ -1,8 +1,7 @@
-"""Saves a figure as a small PNG and a small SVG."""
+"""Renders a figure as a small PNG and a small SVG."""
 
 import io
 import re
-from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
@@ -19,11 +18,13 @@ NO_TURN = re.compile(r"rotate\(-?0 ")
 FONT_FAMILY = re.compile(f"'{FONT}'(, sans-serif)?")
 
 
-def save_png(figure: Figure, path: Path) -> None:
+def png_file(figure: Figure) -> bytes:
     figure.set_dpi(min(MOST_PNG_DPI, max(LEAST_PNG_DPI, PNG_WIDTH / figure.get_figwidth())))
     pixels, size = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
     image = Image.frombytes("RGBA", size, pixels).convert("RGB")
-    image.quantize(PNG_COLOURS, method=Image.Quantize.MAXCOVERAGE).save(path)
+    png = io.BytesIO()
+    image.quantize(PNG_COLOURS, method=Image.Quantize.MAXCOVERAGE).save(png, "png")
+    return png.getvalue()
 
 
 def _shrink(element: Element) -> None:
@@ -55,9 +56,9 @@ def render_svg(figure: Figure) -> Element:
     return svg
 
 
-def save_svg(svg: Element, path: Path) -> None:
+def svg_file(svg: Element) -> bytes:
     """Takes the ids from the groups of `svg`."""
     for group in svg.iter("g"):
         group.attrib.pop("id", None)
     svg.set("xmlns", "http://www.w3.org/2000/svg")
-    path.write_text(ElementTree.tostring(svg, "unicode"), "utf-8")
+    return ElementTree.tostring(svg, "unicode").encode()

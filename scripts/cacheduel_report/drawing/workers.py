@@ -9,7 +9,6 @@ import multiprocessing
 import os
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
-from pathlib import Path
 from typing import cast
 
 from .chart import Chart, Drawing, draw_chart
@@ -22,29 +21,23 @@ class WorkerLostError(Exception):
     pass
 
 
-def _serve(
-    pipe: Connection, inherited: list[Connection], charts: list[Chart], folder: Path
-) -> None:
+def _serve(pipe: Connection, inherited: list[Connection], charts: list[Chart]) -> None:
     for other in inherited:
         other.close()
     with suppress(EOFError, ConnectionError):
         while True:
             chart = charts[pipe.recv()]
-            try:
-                reply: Drawing | OSError = draw_chart(chart, folder)
-            except OSError as error:
-                reply = error
-            pipe.send((chart.name, reply))
+            pipe.send((chart.name, draw_chart(chart)))
 
 
-def _start_workers(count: int, charts: list[Chart], folder: Path) -> list[Connection]:
+def _start_workers(count: int, charts: list[Chart]) -> list[Connection]:
     """They are forked, since sending each chart would copy all the results every time."""
     context = multiprocessing.get_context("fork")
     pipes: list[Connection] = []
     for _ in range(count):
         ours, theirs = context.Pipe()
         pipes.append(ours)
-        context.Process(target=_serve, args=(theirs, pipes, charts, folder), daemon=True).start()
+        context.Process(target=_serve, args=(theirs, pipes, charts), daemon=True).start()
         theirs.close()
     return pipes
 
@@ -59,25 +52,23 @@ def _share_out(chart_count: int, idle: list[Connection]) -> dict[str, Drawing]:
             busy[-1].send(waiting.pop())
         for pipe in cast("list[Connection]", wait(busy)):
             try:
-                name, reply = pipe.recv()
+                name, drawing = pipe.recv()
             except (EOFError, OSError) as error:
                 raise WorkerLostError from error
-            if isinstance(reply, OSError):
-                raise reply
-            drawings[name] = reply
+            drawings[name] = drawing
             busy.remove(pipe)
             idle.append(pipe)
     return drawings
 
 
-def draw_all(charts: list[Chart], folder: Path) -> dict[str, Drawing]:
+def draw_all(charts: list[Chart]) -> dict[str, Drawing]:
     configure()
     gc.freeze()  # or every collection would go through all the results again
     workers = min(len(os.sched_getaffinity(0)), len(charts) // 2, MOST_WORKERS)
     if workers <= 1:
-        return {chart.name: draw_chart(chart, folder) for chart in charts}
+        return {chart.name: draw_chart(chart) for chart in charts}
     try:
-        drawings = _share_out(len(charts), _start_workers(workers, charts, folder))
+        drawings = _share_out(len(charts), _start_workers(workers, charts))
     except ConnectionError as error:
         raise WorkerLostError from error
     return {chart.name: drawings[chart.name] for chart in charts}

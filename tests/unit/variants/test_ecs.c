@@ -1,5 +1,5 @@
 /* The archetype store by itself, against a plain table. */
-#include "common/random.h"
+#include "base/random.h"
 #include "squads/ecs_commands.h"
 #include "support.h"
 

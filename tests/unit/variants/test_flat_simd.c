@@ -1,6 +1,6 @@
 /* The paths that random ids seldom take, from the inside: counted, not timed. */
 #define cd_variant_manager_flat_simd flat_simd_under_test
-#include "common/random.h"
+#include "base/random.h"
 #include "manager/flat_simd.c" // NOLINT(bugprone-suspicious-include)
 #include "support.h"
 

@@ -1,6 +1,6 @@
 /* Probe lengths, from the inside: counted, not timed. */
 #define cd_variant_manager_packed_simd packed_simd_under_test
-#include "common/random.h"
+#include "base/random.h"
 #include "manager/packed_simd.c" // NOLINT(bugprone-suspicious-include)
 #include "support.h"
 

@@ -39,7 +39,7 @@ static void count_on(void *state, const uint32_t *ids, size_t count) {
 
 TEST(active_and_churn_are_what_they_say) {
     struct cd_variant spy = *runnable_builds("particles").variants[0];
-    load_operations(&spy, &real, sizeof real);
+    real = *(const struct cd_particles_operations *)spy.operations;
     struct cd_particles_operations counting = real;
     counting.switch_off = count_off;
     counting.switch_on = count_on;

@@ -1,0 +1,46 @@
+/* The debug information of a program or library, by libdw. Addresses are those in its file. */
+#ifndef HARNESS_BASE_DEBUG_DEBUG_FILE_H
+#define HARNESS_BASE_DEBUG_DEBUG_FILE_H
+
+#include "base/arena.h"
+#include "base/failure.h"
+
+#include <stdint.h>
+
+/* Of a type, function or variable. 0 is none. */
+typedef uint64_t debug_id;
+
+/* NULL, with the cause, if it has none. */
+struct debug_file *debug_file_open(const char *path, struct failure *failure);
+void debug_file_close(struct debug_file *file);
+
+/* A variable with a fixed address. */
+struct debug_global {
+    uint64_t address;
+    size_t bytes;
+    debug_id id, type;
+};
+
+/* NULL if the address is in none. */
+const struct debug_global *debug_global_at(const struct debug_file *file, uint64_t address);
+
+/* With its namespaces and classes, and without template arguments. */
+const char *debug_name(const struct debug_file *file, debug_id id, struct arena *arena);
+
+/* What a pointer type points to. */
+debug_id debug_pointee(const struct debug_file *file, debug_id type);
+
+/* Whether it is a header of the system, the compiler or the standard library. */
+bool is_library_file(const char *path);
+
+/* Whether the code at that address was compiled with the hooks of `cacheduel cc`. */
+bool is_traced_code(const struct debug_file *file, uint64_t address);
+
+/* Of any of the files that were. */
+bool was_traced_by_gcc(const struct debug_file *file);
+bool was_optimized(const struct debug_file *file);
+
+/* The names of the functions that were not, apart from start-up code and the hooks themselves. */
+text_list untraced_functions(const struct debug_file *file, struct arena *arena);
+
+#endif

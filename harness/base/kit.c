@@ -1,0 +1,39 @@
+#include "base/kit.h"
+
+#include "base/kit_config.h"
+#include "base/os/module.h"
+#include "base/text.h"
+
+static const struct {
+    const char *installed, *in_tree;
+} places[] = {
+    [KIT_HEADERS] = {KIT_INSTALLED_HEADERS, KIT_BUILD_TREE "/kit"},
+    [KIT_STARTERS] = {KIT_INSTALLED_DATA "/starters", KIT_SOURCE_TREE "/kit/starters"},
+    [KIT_VARIANT_SOURCES] = {KIT_INSTALLED_DATA "/variants", KIT_SOURCE_TREE "/variants"},
+    [KIT_PYTHON] = {KIT_INSTALLED_DATA, KIT_SOURCE_TREE "/scripts"},
+    [KIT_TRACED_HEADER] = {KIT_INSTALLED_DATA "/traced.h",
+                           KIT_SOURCE_TREE "/harness/cache/traced.h"},
+    [KIT_HOOKS] = {KIT_INSTALLED_LIBRARIES "/libhooks.a",
+                   KIT_BUILD_TREE "/harness/cache/libhooks.a"},
+    [KIT_TRACED_VARIANTS] = {KIT_INSTALLED_LIBRARIES "/cacheduel-traced.so", NULL},
+    [KIT_RUNTIME] = {KIT_INSTALLED_LIBRARIES, KIT_BUILD_TREE "/runtime"},
+    [KIT_GCC_SPECS] = {KIT_INSTALLED_DATA "/gcc.specs", KIT_SOURCE_TREE "/runtime/gcc.specs"},
+};
+
+static struct path from_program(struct path program, const char *place) {
+    program.text[*place == '/' ? 0 : path_basename(program.text) - program.text] = '\0';
+    SAY(&program, "%s", place);
+    return path_resolve(program);
+}
+
+struct path kit_path(enum kit_part part) {
+    struct path program = program_path();
+    struct path path = program;
+    /* Only a build folder has the traced variants beside the program. */
+    SAY(&path, "-traced.so");
+    if (file_kind_of(path.text) == FILE_ABSENT &&
+        file_kind_of(from_program(program, KIT_INSTALLED_DATA).text) != FILE_ABSENT) {
+        return from_program(program, places[part].installed);
+    }
+    return places[part].in_tree ? from_program(program, places[part].in_tree) : path;
+}

@@ -1,0 +1,81 @@
+/* Work in a child process that may crash or hang, and Ctrl-C.
+ *
+ * A child is a fresh start of this program, and has none of its parent's memory. It is given the
+ * name of a job and a request, and fills in a reply. Both are copied, and hold no pointers. */
+#ifndef HARNESS_BASE_OS_CHILD_H
+#define HARNESS_BASE_OS_CHILD_H
+
+#include "base/os/command_line.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdio.h>
+
+struct child_job {
+    const char *name;
+    void (*run)(const void *request, void *reply);
+    size_t request_bytes,
+        reply_bytes;           /* a copy of the job may have more, for an array at the end */
+    struct command_line *tool; /* to run under, or NULL; what the child prints is then discarded */
+    struct child_job *next;
+};
+
+/* Defines a job for a function and the types of its request and reply. */
+#define CHILD_JOB(name, run, request, reply)                                                       \
+    static struct child_job name;                                                                  \
+    __attribute__((constructor)) static void register_##name(void) {                               \
+        child_register(&(name));                                                                   \
+    }                                                                                              \
+    static struct child_job name = {#name, run, sizeof(request), sizeof(reply)}
+
+void child_register(struct child_job *job);
+
+/* The first call in `main`. It sets the usual float mode. In a child it then does the job, and does
+ * not return. */
+void child_serve(int argc, char **argv);
+
+enum child_end {
+    CHILD_FINISHED,
+    CHILD_SIGNALLED,     /* `detail` is the signal */
+    CHILD_OUT_OF_MEMORY, /* the kernel killed it for that */
+    CHILD_KILLED,        /* by SIGKILL from another process */
+    CHILD_EXITED,        /* before it finished; `detail` is the status */
+    CHILD_OVERRAN,       /* a step used more CPU time than its limit */
+    CHILD_STALLED,       /* it slept for STALL_SECONDS in a step that has a limit */
+    CHILD_INTERRUPTED,   /* the user asked us to stop */
+    CHILD_NOT_STARTED,   /* `detail` is errno */
+};
+
+enum { STALL_SECONDS = 5 };
+
+struct child_report {
+    enum child_end end;
+    int detail;
+};
+
+/* Returns once the child is gone, with its reply as far as it got; a reply starts as zeros. The
+ * child also dies with this process, however that ends, and what it prints goes to standard error.
+ */
+struct child_report child_run(const struct child_job *job, const void *request, void *reply);
+
+/* The same for each of `count` requests, with up to `processes` children at a time. */
+void children_run_all(const struct child_job *job, const void *requests, void *replies,
+                      struct child_report *reports, size_t count, size_t processes);
+
+/* In the child: a step begins, which may take so many seconds of CPU time. */
+void child_begin_step(double cpu_limit);
+
+/* In the child: ends it as if its job had returned. */
+_Noreturn void child_finish(void);
+
+/* In the child: the standard output of its parent, or NULL with errno set. */
+FILE *child_open_parent_output(void);
+
+/* From now on SIGINT, SIGTERM and SIGHUP only set a flag, and a failed write is an error code. */
+void catch_interrupts(void);
+bool interrupted(void);
+
+/* "SIGSEGV (Segmentation fault)" */
+const char *describe_signal(int signal);
+
+#endif

@@ -1,0 +1,20 @@
+/* Clocks for pacing the harness and for single frames. Samples are timed by the stopwatch. */
+#ifndef HARNESS_BASE_OS_CLOCK_H
+#define HARNESS_BASE_OS_CLOCK_H
+
+#include <stdint.h>
+
+double wall_seconds(void);
+/* The same clock, with no rounding however long the system has been up. */
+int64_t wall_nanoseconds(void);
+/* Of the calling thread. */
+double cpu_seconds(void);
+/* Of all its process's other threads together, those that have ended too. */
+double cpu_seconds_elsewhere(void);
+
+void sleep_seconds(double seconds);
+
+/* How often the calling thread has given up its CPU to wait for something. */
+long times_blocked(void);
+
+#endif

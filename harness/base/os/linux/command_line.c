@@ -1,0 +1,151 @@
+#include "base/os/command_line.h"
+
+#include "base/os/python_config.h"
+#include "base/os/streams.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+void command_line_add(struct command_line *line, const char *word) {
+    *(char **)buffer_append(&line->words, sizeof word) = must_copy(word, strlen(word) + 1, 1);
+}
+
+bool command_line_add_words(struct command_line *line, const char *text) {
+    char *word = must_allocate(strlen(text) + 1, 1);
+    char quote = '\0';
+    while (*(text += strspn(text, " \t\n\v\f\r"))) {
+        size_t length = 0;
+        for (; *text && (quote || !isspace((unsigned char)*text)); text++) {
+            bool escapes =
+                *text == '\\' && text[1] && (!quote || (quote == '"' && strchr("\"\\$`", text[1])));
+            if (quote ? *text == quote : *text == '"' || *text == '\'') {
+                quote = (char)(quote ? '\0' : *text);
+            } else {
+                text += escapes;
+                word[length++] = *text;
+            }
+        }
+        word[length] = '\0';
+        command_line_add(line, word);
+    }
+    free(word);
+    return !quote;
+}
+
+char *const *command_line_end(struct command_line *line) {
+    *(char **)buffer_append(&line->words, sizeof(char *)) = NULL;
+    return line->words.data;
+}
+
+/* Release it with buffer_free. */
+static struct buffer environment_for(const struct command_line *line) {
+    static char english[] = "LC_ALL=C";
+    struct buffer variables = {0};
+    for (char **variable = environ; *variable; variable++) {
+        if (!line->log || strncmp(*variable, english, strlen("LC_ALL=")) != 0) {
+            *(char **)buffer_append(&variables, sizeof(char *)) = *variable;
+        }
+    }
+    *(char **)buffer_append(&variables, sizeof(char *)) = line->log ? english : NULL;
+    *(char **)buffer_append(&variables, sizeof(char *)) = NULL;
+    return variables;
+}
+
+static bool start(struct command_line *line, struct failure *failure) {
+    char *const *words = command_line_end(line);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    if (line->log) {
+        posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, line->log, O_WRONLY | O_TRUNC, 0);
+    }
+    posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+    signal(SIGCHLD, SIG_DFL); /* if it is ignored, no status is kept */
+    struct buffer variables = environment_for(line);
+    int error = posix_spawnp(&line->process, words[0], &actions, NULL, words, variables.data);
+    buffer_free(&variables);
+    posix_spawn_file_actions_destroy(&actions);
+    return !error || FAIL(failure, "cannot run %s: %s", words[0], strerror(error));
+}
+
+static bool succeeds(const struct command_line *line) {
+    int status = -1;
+    while (waitpid(line->process, &status, 0) < 0 && errno == EINTR) {
+    }
+    return status == 0;
+}
+
+size_t command_lines_run(struct command_line *lines, size_t count, struct failure *failure) {
+    cpu_set_t cpus;
+    size_t at_once = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? (size_t)CPU_COUNT(&cpus) : 1;
+    size_t failed = count;
+    for (size_t started = 0, ended = 0; ended < started || started < size_min(count, failed);) {
+        if (failed == count && started < count && started - ended < at_once) {
+            failed = start(&lines[started], failure) ? failed : started;
+            started += failed == count;
+        } else if (!succeeds(&lines[ended++]) && ended <= failed) {
+            failed = ended - 1;
+            describe_failure(failure, "%s failed%s", command_line_word(&lines[failed], 0),
+                             lines[failed].log ? "" : ", as it says above");
+        }
+    }
+    return failed;
+}
+
+bool command_line_run(struct command_line *line, struct failure *failure) {
+    return command_lines_run(line, 1, failure) == 1;
+}
+
+void command_line_take_over(struct command_line *line, struct failure *failure) {
+    char *const *words = command_line_end(line);
+    execvp(words[0], words);
+    describe_failure(failure, "cannot run %s: %s", words[0], strerror(errno));
+}
+
+void command_line_free(struct command_line *line) {
+    char **words = line->words.data;
+    for (size_t i = 0; i < line->words.used / sizeof *words; i++) {
+        free(words[i]);
+    }
+    buffer_free(&line->words);
+}
+
+/* -c puts the user's working folder first on the path. */
+#define WITHOUT_WORKING_FOLDER "import sys; sys.path = [p for p in sys.path if p]; "
+
+static bool check_modules(const char *interpreter, struct failure *failure) {
+    struct command_line line = {0};
+    command_line_add(&line, interpreter);
+    command_line_add(&line, "-c");
+    command_line_add(&line, WITHOUT_WORKING_FOLDER
+                     "from importlib.util import find_spec; "
+                     "sys.exit(not (find_spec('matplotlib') and find_spec('jinja2')))");
+    bool found = command_line_run(&line, failure);
+    command_line_free(&line);
+    return found || FAIL(failure,
+                         "%s cannot import matplotlib, jinja2. On Debian and Ubuntu, install "
+                         "python3-matplotlib and python3-jinja2; or name another interpreter in "
+                         "CACHEDUEL_PYTHON",
+                         interpreter);
+}
+
+void python_take_over(const struct python_call *call, struct failure *failure) {
+    static const char launcher[] =
+        WITHOUT_WORKING_FOLDER "sys.path.insert(0, sys.argv.pop(1)); import runpy; "
+                               "runpy.run_module(sys.argv.pop(1), run_name='__main__')";
+    const char *chosen = getenv("CACHEDUEL_PYTHON");
+    const char *interpreter = chosen && *chosen ? chosen : PYTHON_INTERPRETER;
+    if (check_modules(interpreter, failure) && replace_standard_input(call->input, failure)) {
+        execlp(interpreter, interpreter, "-B", "-c", launcher, call->folder, call->package,
+               call->argument, (char *)NULL);
+        describe_failure(failure, "cannot run %s: %s", interpreter, strerror(errno));
+    }
+}

@@ -1,0 +1,159 @@
+#include "base/os/module.h"
+
+#include "base/storage.h"
+#include "base/text.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <limits.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
+#include <unistd.h>
+
+static Elf_Scn *find_dynamic_symbols(Elf *elf, GElf_Shdr *header) {
+    Elf_Scn *section = NULL;
+    while ((section = elf_nextscn(elf, section)) &&
+           !(gelf_getshdr(section, header) && header->sh_type == SHT_DYNSYM)) {
+    }
+    return section;
+}
+
+bool for_each_symbol(const char *path, void (*visit)(void *context, const char *name, bool defined),
+                     void *context, struct failure *failure) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        return FAIL(failure, "cannot read %s: %s", path, strerror(errno));
+    }
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(descriptor, ELF_C_READ, NULL);
+    GElf_Shdr header = {0};
+    Elf_Data *symbols = gelf_getclass(elf) == ELFCLASS64
+                            ? elf_getdata(find_dynamic_symbols(elf, &header), NULL)
+                            : NULL;
+    GElf_Sym symbol;
+    for (int i = 0; gelf_getsym(symbols, i, &symbol); i++) {
+        const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
+        if (name) {
+            visit(context, name, symbol.st_shndx != SHN_UNDEF);
+        }
+    }
+    elf_end(elf);
+    close(descriptor);
+    return symbols || FAIL(failure, "%s is neither C, C++ nor a 64-bit shared library", path);
+}
+
+static bool is_static_data(const char *name, const GElf_Shdr *header) {
+    static const char *const names[] = {".data", ".bss", ".rodata", ".ldata", ".lbss", ".lrodata"};
+    /* Any library has a little of each, for the loader and for its constants. */
+    size_t least_bytes = header->sh_flags & SHF_WRITE ? 256 : 4096;
+    bool named = false;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        named |= text_equal(name, names[i]);
+    }
+    return named && header->sh_size >= least_bytes;
+}
+
+struct static_data find_static_data(const struct module *module) {
+    struct static_data data = {0};
+    int descriptor = open(module->path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        return data;
+    }
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(descriptor, ELF_C_READ, NULL);
+    size_t names = 0;
+    elf_getshdrstrndx(elf, &names);
+    for (Elf_Scn *section = NULL;
+         data.count < COUNT_OF(data.sections) && (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+        if (gelf_getshdr(section, &header) &&
+            is_static_data(elf_strptr(elf, names, header.sh_name), &header)) {
+            data.sections[data.count++] =
+                (struct memory_range){module->image + header.sh_addr, header.sh_size};
+        }
+    }
+    elf_end(elf);
+    close(descriptor);
+    return data;
+}
+
+static const char anchor; /* an address in this program */
+
+static int measure_image(struct dl_phdr_info *loaded, size_t size, void *context) {
+    (void)size;
+    struct module *module = context;
+    if (!text_equal(loaded->dlpi_name, module->path)) {
+        return 0;
+    }
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as numbers
+    module->image = (const char *)loaded->dlpi_addr;
+    for (size_t i = 0; i < loaded->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &loaded->dlpi_phdr[i];
+        module->image_bytes = size_max(module->image_bytes, segment->p_vaddr + segment->p_memsz);
+    }
+    return 1;
+}
+
+/* A bundle starts the program through its own loader, and then /proc/self/exe is that loader. */
+struct path program_path(void) {
+    struct path path = {{0}};
+    Dl_info self;
+    bool through_loader = getauxval(AT_BASE) == 0 && dladdr(&anchor, &self) != 0;
+    if (!realpath(through_loader ? self.dli_fname : "/proc/self/exe", path.text)) {
+        *path.text = '\0';
+    }
+    return path;
+}
+
+bool module_load(struct module *module, const char *path, struct failure *failure) {
+    /* A bare name would be searched for among the system's libraries. */
+    struct path explicit = {{0}};
+    SAY(&explicit, "%s%s", strchr(path, '/') ? "" : "./", path);
+    *module = (struct module){dlopen(explicit.text, RTLD_NOW | RTLD_LOCAL)};
+    module->float_mode = float_mode_swap((struct float_mode){0});
+    struct link_map *link = NULL;
+    if (!module->handle && !allows_programs(path)) {
+        return FAIL(failure, "it is on a file system that is mounted noexec; move it to another");
+    }
+    if (!module->handle || dlinfo(module->handle, RTLD_DI_LINKMAP, &link) != 0) {
+        return FAIL(failure, "%s", dlerror());
+    }
+    module->path = link->l_name;
+    dl_iterate_phdr(measure_image, module);
+    return true;
+}
+
+/* The loader knows a library by its name and its inode, so the copy stays open. */
+bool module_load_copy(struct module *module, const char *path, struct failure *failure) {
+    int original = open(path, O_RDONLY | O_CLOEXEC);
+    int copy = original < 0 ? -1 : memfd_create("cacheduel-case", MFD_CLOEXEC);
+    ssize_t copied = -1;
+    while (copy >= 0 && (copied = sendfile(copy, original, NULL, INT_MAX)) > 0) {
+    }
+    bool is_whole = copied == 0 || FAIL(failure, "%s", strerror(errno));
+    if (original >= 0) {
+        close(original);
+    }
+    return is_whole && module_load(module, format_word("/proc/self/fd/%d", copy).text, failure);
+}
+
+void module_unload(struct module *module) {
+    if (module->handle) {
+        dlclose(module->handle);
+    }
+    *module = (struct module){0};
+}
+
+void *module_symbol(const struct module *module, const char *name) {
+    return dlsym(module->handle, name);
+}
+
+bool program_has_symbol(const char *name) {
+    return dlsym(RTLD_DEFAULT, name) != NULL;
+}

@@ -1,0 +1,39 @@
+hwloc = dependency('hwloc', version: '>=2.4', include_type: 'system')
+elfutils = [dependency('libdw', include_type: 'system'), dependency('libelf', include_type: 'system')]
+
+# For the report and the tests. By default it is the one that runs Meson.
+python = import('python').find_installation(get_option('python'))
+python_config = configuration_data()
+python_config.set_quoted('PYTHON_INTERPRETER', python.full_path())
+configure_file(output: 'python_config.h', configuration: python_config)
+
+cc.has_header('valgrind/callgrind.h', required: true)
+
+system_sources += files(
+  'linux/callgrind.c',
+  'linux/child.c',
+  'linux/clock.c',
+  'linux/command_line.c',
+  'linux/counter_events.c',
+  'linux/counters.c',
+  'linux/files.c',
+  'linux/host.c',
+  'linux/lock.c',
+  'linux/module.c',
+  'linux/pages.c',
+  'linux/profiled_program.c',
+  'linux/rand_state.c',
+  'linux/streams.c',
+  'linux/system_file.c',
+  'linux/threads.c',
+  'linux/topology.c',
+  'linux/xz_stream.c',
+)
+harness_needs += [dependency('dl'), elfutils, hwloc, dependency('liblzma', include_type: 'system')]
+harness_libraries += static_library('system', system_sources, dependencies: [bare, harness_needs, posix])
+harness_libraries += static_library(
+  'malloc_hooks',
+  'linux/malloc_hooks.c',
+  c_args: ['-fno-sanitize=all', '-fno-builtin'],
+  dependencies: [bare, dependency('dl'), posix],
+)

@@ -1,0 +1,51 @@
+/* Shared libraries: what their files hold, and loading them while the program runs. */
+#ifndef HARNESS_BASE_OS_MODULE_H
+#define HARNESS_BASE_OS_MODULE_H
+
+#include "base/failure.h"
+#include "base/os/cpu.h"
+#include "base/os/files.h"
+#include "base/os/pages.h"
+
+#include <stddef.h>
+
+/* Zero is valid, and not loaded. */
+struct module {
+    void *handle;
+    const char *path;
+    const char *image; /* where its code and constants are */
+    size_t image_bytes;
+    struct float_mode float_mode; /* that loading it set, as -ffast-math does; it is not in force */
+};
+
+/* For the compiler. Calls within such a library are as direct as those within the program. */
+#define MODULE_BUILD_FLAGS "-shared -fPIC -fno-semantic-interposition -Wl,-Bsymbolic -pthread"
+
+/* This program's own file, or empty. */
+struct path program_path(void);
+
+/* On failure, gives the loader's own words. */
+bool module_load(struct module *module, const char *path, struct failure *failure);
+/* Loads it again, with globals of its own, which its constructors set up again. */
+bool module_load_copy(struct module *module, const char *path, struct failure *failure);
+void module_unload(struct module *module);
+
+/* NULL if it has none of that name. */
+void *module_symbol(const struct module *module, const char *name);
+
+/* Whether this program, or a library that it started with, has that symbol. */
+bool program_has_symbol(const char *name);
+
+bool for_each_symbol(const char *path, void (*visit)(void *context, const char *name, bool defined),
+                     void *context, struct failure *failure);
+
+/* Where the static arrays of a loaded library are. Zero is none. */
+struct static_data {
+    struct memory_range sections[6];
+    size_t count;
+};
+
+/* While its file still exists. */
+struct static_data find_static_data(const struct module *module);
+
+#endif

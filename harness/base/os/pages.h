@@ -1,0 +1,31 @@
+/* Memory straight from the kernel. */
+#ifndef HARNESS_BASE_OS_PAGES_H
+#define HARNESS_BASE_OS_PAGES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+size_t page_size(void);
+
+/* Zeroed pages, or NULL. If `resident`, no later access faults. */
+void *pages_map(size_t bytes, bool resident);
+/* Zeroed pages, or NULL: huge ones, where the kernel gives them. */
+void *pages_map_huge(size_t bytes);
+/* The same, for a table that the harness cannot do without. */
+__attribute__((returns_nonnull)) void *pages_map_table(size_t bytes);
+void pages_unmap(void *pages, size_t bytes);
+
+struct memory_range {
+    const char *start;
+    size_t bytes;
+};
+
+typedef void (*memory_visitor)(void *context, const void *start, size_t bytes);
+
+/* Visits the parts of a range that have been touched, or that are backed by a file. */
+void pages_visit_resident(struct memory_range range, memory_visitor visit, void *context);
+
+/* Plus a constant. 0 if the C library does not tell. */
+size_t malloc_bytes_in_use(void);
+
+#endif

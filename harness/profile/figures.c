@@ -1,0 +1,496 @@
+#include "profile/figures.h"
+
+#include "base/os/files.h"
+#include "cache/costs.h"
+#include "results/results.h"
+#include "results/source_text.h"
+
+#include <math.h>
+
+/* --- From the counts of tallies to the figures that results hold. */
+
+struct profile_builder {
+    const struct simulator *simulator;
+    struct arena *arena; /* of the results */
+};
+
+/* Zero is valid. */
+struct count_sums {
+    uint64_t of[COUNT_KINDS];
+};
+
+/* The tallies of a group that belong to one group of another kind, such as a type's in one
+ * function. */
+struct subgroup {
+    struct traffic traffic;
+    const struct tally *example;
+    LIST_OF(const struct tally *) tallies;
+};
+
+typedef LIST_OF(struct subgroup) subgroup_list;
+
+static void add_counts(struct count_sums *sums, const struct tally *tally) {
+    for (size_t i = 0; i < COUNT_KINDS; i++) {
+        sums->of[i] += tally->total[i];
+    }
+}
+
+/* The counts of a whole run stay exact. */
+static double for_each_frame(const struct profile_builder *builder, double count) {
+    size_t frames = builder->simulator->tallies.counted_frames;
+    return frames > 1 ? round_figure(count / (double)frames) : round(count);
+}
+
+/* Without a working set. */
+static struct traffic traffic_of_counts(const struct profile_builder *builder,
+                                        const struct count_sums *sums) {
+    const struct geometry *geometry = &builder->simulator->cores.geometry;
+    struct traffic traffic = {for_each_frame(builder, (double)sums->of[ACCESSES]),
+                              .coherence_misses =
+                                  for_each_frame(builder, (double)sums->of[COHERENCE_MISSES]),
+                              .line_use = NAN};
+    for (size_t level = 0; level < geometry->level_count; level++) {
+        double streamed = 0, scattered = 0;
+        for (size_t outer = level; outer < geometry->level_count; outer++) {
+            streamed += (double)sums->of[STREAMED_MISSES + outer];
+            scattered += (double)sums->of[SCATTERED_MISSES + outer];
+        }
+        *LIST_APPEND(builder->arena, traffic.misses) =
+            for_each_frame(builder, streamed + scattered);
+        *LIST_APPEND(builder->arena, traffic.scattered) = for_each_frame(builder, scattered);
+        if (level == 0 && streamed + scattered > 0) {
+            double fetched = (streamed + scattered) * (double)geometry->levels[0].line_bytes;
+            traffic.line_use = round_figure(fmin((double)sums->of[USED_OF_FETCHED] / fetched, 1));
+        }
+    }
+    return traffic;
+}
+
+static struct traffic traffic_of_group(const struct profile_builder *builder,
+                                       const struct group *group) {
+    struct count_sums sums = {{0}};
+    FOR_EACH(tally, group->tallies) {
+        add_counts(&sums, *tally);
+    }
+    struct traffic traffic = traffic_of_counts(builder, &sums);
+    if (group->sampled_frames > 0) {
+        traffic.working_set_bytes =
+            (size_t)round(group->sampled_lines / (double)group->sampled_frames)
+            << builder->simulator->line_shift;
+    }
+    return traffic;
+}
+
+static struct source_line line_of_place(const struct profile_builder *builder,
+                                        const struct code_place *place) {
+    return place ? (struct source_line){arena_text(builder->arena, place->function),
+                                        arena_text(builder->arena, place->file), place->line}
+                 : (struct source_line){0};
+}
+
+/* The most costly first, and only those with accesses. */
+static subgroup_list split_group(const struct profile_builder *builder, const struct group *group,
+                                 enum group_kind kind) {
+    struct hash_map parts = {0};
+    LIST_OF(struct subgroup *) found = {0};
+    FOR_EACH(tally, group->tallies) {
+        uint64_t key = (uintptr_t)(*tally)->lines->groups[kind];
+        struct subgroup *part = map_find(&parts, key);
+        if ((*tally)->total[ACCESSES] == 0) {
+            continue;
+        }
+        if (!part) {
+            part = map_put(&parts, key, arena_allocate(builder->arena, 1, sizeof *part));
+            part->example = *tally;
+            *LIST_APPEND(builder->arena, found) = part;
+        }
+        *LIST_APPEND(builder->arena, part->tallies) = *tally;
+    }
+    map_free(&parts);
+    subgroup_list sorted = {0};
+    FOR_EACH(part, found) {
+        struct count_sums sums = {{0}};
+        FOR_EACH(tally, (*part)->tallies) {
+            add_counts(&sums, *tally);
+        }
+        (*part)->traffic = traffic_of_counts(builder, &sums);
+        *LIST_APPEND(builder->arena, sorted) = **part;
+    }
+    LIST_SORT(sorted, most_costly_first);
+    return sorted;
+}
+
+/* --- The cache lines that threads fight over, gathered by the data that is in them. */
+
+enum { LEAST_MISSES = 32, MOST_ACCESSES = 12 };
+/* Of the misses in the same data. A turn that ends between two accesses can give a few of the other
+ * kind. */
+#define LEAST_SHARE 0.05
+
+/* The fights over one cache line, or over the lines of the same variables or allocation sites. */
+struct contest {
+    struct sharing_row rows[2]; /* as FALSE_MISSES and TRUE_MISSES */
+    double lines;
+};
+
+struct contests {
+    struct hash_map by_line, by_origins;
+    LIST_OF(struct contest *) all;
+};
+
+static struct contest *contest_of(struct contests *contests, const struct fight_tally *fight,
+                                  struct arena *arena) {
+    uint64_t origins = scramble((uintptr_t)fight->loser.tally->lines->groups[BY_ORIGIN]) +
+                       scramble((uintptr_t)fight->writer.tally->lines->groups[BY_ORIGIN]);
+    struct contest *contest = map_find(&contests->by_line, fight->line);
+    contest = contest ? contest : map_find(&contests->by_origins, origins);
+    if (!contest) {
+        contest = *LIST_APPEND(arena, contests->all) = arena_allocate(arena, 1, sizeof *contest);
+        contest->rows[FALSE_MISSES].kind = SHARING_FALSE;
+        contest->rows[TRUE_MISSES].kind = SHARING_TRUE;
+    }
+    map_put(&contests->by_line, fight->line, contest);
+    return map_put(&contests->by_origins, origins, contest);
+}
+
+static void add_access(struct sharing_row *row, struct fighter fighter, double misses,
+                       const struct profile_builder *builder) {
+    const struct tally_key *key = &fighter.tally->key;
+    const struct data_type *type = key->kind.type;
+    const char *field =
+        type && type->fields.count > 0 ? type->fields.items[key->first_field].name : NULL;
+    struct shared_access *same = NULL;
+    FOR_EACH(access, row->accesses) {
+        bool is_same =
+            access->thread == fighter.thread && access->place.line == key->kind.place->line &&
+            text_equal(access->place.file, key->kind.place->file) &&
+            text_equal(access->data, key->kind.origin->name) && !text_differs(access->field, field);
+        same = is_same ? access : same;
+    }
+    if (!same) {
+        struct arena *arena = builder->arena;
+        same = LIST_APPEND(arena, row->accesses);
+        *same = (struct shared_access){fighter.thread,
+                                       arena_text(arena, key->kind.origin->name),
+                                       arena_text(arena, type ? type->name : NULL),
+                                       arena_text(arena, field),
+                                       fighter.offset,
+                                       line_of_place(builder, key->kind.place)};
+    }
+    same->writes |= key->is_store;
+    same->misses += misses;
+}
+
+static int most_misses_first(const void *left, const void *right) {
+    const struct shared_access *a = left, *b = right;
+    return (a->misses < b->misses) - (a->misses > b->misses);
+}
+
+static int by_thread(const void *left, const void *right) {
+    const struct shared_access *a = left, *b = right;
+    return a->thread != b->thread ? (a->thread > b->thread) - (a->thread < b->thread)
+                                  : most_misses_first(left, right);
+}
+
+static int largest_first(const void *left, const void *right) {
+    const struct sharing_row *a = left, *b = right;
+    return (a->misses < b->misses) - (a->misses > b->misses);
+}
+
+static struct sharing_row finish_row(struct sharing_row row, double lines,
+                                     const struct profile_builder *builder) {
+    row.misses = for_each_frame(builder, row.misses);
+    row.cache_lines = fmax(round(for_each_frame(builder, lines)), 1);
+    LIST_SORT(row.accesses, most_misses_first);
+    row.accesses.count = size_min(row.accesses.count, MOST_ACCESSES);
+    LIST_SORT(row.accesses, by_thread);
+    FOR_EACH(access, row.accesses) {
+        access->misses = for_each_frame(builder, access->misses);
+    }
+    return row;
+}
+
+static void add_sharing(struct profile_result *profile, const struct profile_builder *builder) {
+    struct contests contests = {0};
+    FOR_EACH(fight, builder->simulator->tallies.fights) {
+        struct contest *contest = contest_of(&contests, *fight, builder->arena);
+        contest->lines += (double)(*fight)->total[FOUGHT_LINES];
+        for (size_t kind = FALSE_MISSES; kind <= TRUE_MISSES; kind++) {
+            double misses = (double)(*fight)->total[kind];
+            if (misses > 0) {
+                contest->rows[kind].misses += misses;
+                add_access(&contest->rows[kind], (*fight)->loser, misses, builder);
+                add_access(&contest->rows[kind], (*fight)->writer, misses, builder);
+            }
+        }
+    }
+    map_free(&contests.by_line);
+    map_free(&contests.by_origins);
+    FOR_EACH(found, contests.all) {
+        const struct contest *contest = *found;
+        double all = contest->rows[FALSE_MISSES].misses + contest->rows[TRUE_MISSES].misses;
+        for (size_t kind = FALSE_MISSES; kind <= TRUE_MISSES; kind++) {
+            if (contest->rows[kind].misses >= fmax(LEAST_MISSES, LEAST_SHARE * all)) {
+                *LIST_APPEND(builder->arena, profile->sharing) =
+                    finish_row(contest->rows[kind], contest->lines, builder);
+            }
+        }
+    }
+    LIST_SORT(profile->sharing, largest_first);
+}
+
+/* --- The figures of a type, its fields and the functions that use it. */
+
+enum { MOST_USES = 16 };
+/* A function counts as using the fields that it accesses at least this often, beside its favourite.
+ */
+#define LEAST_USE 0.05
+
+struct field_sums {
+    struct count_sums first; /* of the accesses that start in it */
+    double reads, writes, fetched, used;
+};
+
+static void add_tally(struct field_sums *sums, const struct data_type *type,
+                      const struct tally *tally) {
+    size_t first = tally->key.first_field;
+    size_t count = (tally->key.last_field + type->fields.count - first) % type->fields.count + 1;
+    double bytes = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t index = (first + i) % type->fields.count;
+        bytes += (double)(end_of_field(type, index) - type->fields.items[index].offset);
+    }
+    add_counts(&sums[first].first, tally);
+    for (size_t i = 0; i < count; i++) {
+        size_t index = (first + i) % type->fields.count;
+        *(tally->key.is_store ? &sums[index].writes : &sums[index].reads) +=
+            (double)tally->total[ACCESSES];
+        sums[index].used += (double)tally->total[FIRST_USED] *
+                            (count > 1 ? (double)type->fields.items[index].bytes / bytes : 1);
+    }
+}
+
+static void add_fetch(struct field_sums *sums, const struct fetch_tally *fetch) {
+    const struct data_type *type = fetch->type;
+    for (size_t offset = fetch->offset, left = fetch->bytes; left > 0;) {
+        size_t index = field_at(type, offset);
+        const struct data_field *field = &type->fields.items[index];
+        size_t end = size_min(offset + left, end_of_field(type, index));
+        size_t from = size_max(offset, field->offset),
+               to = size_min(end, field->offset + field->bytes);
+        sums[index].fetched += to > from ? (double)((to - from) * fetch->total) : 0;
+        left -= end - offset;
+        offset = end % type->bytes;
+    }
+}
+
+static struct profiled_field describe_field(const struct profile_builder *builder,
+                                            const struct data_field *field,
+                                            const struct field_sums *sums) {
+    struct profiled_field described = {arena_text(builder->arena, field->name),
+                                       arena_text(builder->arena, field->type),
+                                       field->numbers,
+                                       field->offset,
+                                       field->bytes,
+                                       NAN,
+                                       NAN,
+                                       .fetched_bytes = NAN,
+                                       .unused_bytes = NAN};
+    FOR_EACH(part, field->parts) {
+        *LIST_APPEND(builder->arena, described.parts) = arena_text(builder->arena, *part);
+    }
+    if (!field->element) {
+        described.accesses = for_each_frame(builder, sums->reads + sums->writes);
+        described.writes = for_each_frame(builder, sums->writes);
+        described.misses = traffic_of_counts(builder, &sums->first).misses;
+        described.fetched_bytes = for_each_frame(builder, sums->fetched);
+        described.unused_bytes = for_each_frame(builder, fmax(sums->fetched - sums->used, 0));
+    }
+    return described;
+}
+
+static struct type_use describe_use(const struct profile_builder *builder,
+                                    const struct data_type *type, const struct subgroup *part) {
+    struct type_use use = {part->traffic,
+                           arena_text(builder->arena, part->example->key.kind.place->function)};
+    struct field_sums *sums = must_allocate(type->fields.count, sizeof *sums);
+    FOR_EACH(tally, part->tallies) {
+        add_tally(sums, type, *tally);
+    }
+    double most = 0;
+    for (size_t i = 0; i < type->fields.count; i++) {
+        most = fmax(most, sums[i].reads + sums[i].writes);
+    }
+    for (size_t i = 0; i < type->fields.count; i++) {
+        const struct data_field *field = &type->fields.items[i];
+        if (sums[i].reads + sums[i].writes > 0) {
+            use.used_bytes += sums[i].reads + sums[i].writes >= LEAST_USE * most ? field->bytes : 0;
+            *LIST_APPEND(builder->arena, use.fields) = (struct field_accesses){
+                arena_text(builder->arena, field->name), for_each_frame(builder, sums[i].reads),
+                for_each_frame(builder, sums[i].writes)};
+        }
+    }
+    free(sums);
+    return use;
+}
+
+/* The group must have a type. */
+static struct type_row describe_type(const struct profile_builder *builder,
+                                     const struct group *group) {
+    const struct data_type *type = group->example.type;
+    struct type_row row = {traffic_of_group(builder, group), arena_text(builder->arena, type->name),
+                           type->bytes, type->most_items, type->arrays_at_most_items};
+    if (type->fields.count == 0) {
+        return row;
+    }
+    struct field_sums *sums = must_allocate(type->fields.count, sizeof *sums);
+    FOR_EACH(tally, group->tallies) {
+        add_tally(sums, type, *tally);
+    }
+    FOR_EACH(fetch, builder->simulator->tallies.fetches) {
+        if ((*fetch)->type == type) {
+            add_fetch(sums, *fetch);
+        }
+    }
+    for (size_t i = 0; i < type->fields.count; i++) {
+        *LIST_APPEND(builder->arena, row.fields) =
+            describe_field(builder, &type->fields.items[i], &sums[i]);
+    }
+    free(sums);
+    subgroup_list functions = split_group(builder, group, BY_FUNCTION);
+    for (size_t i = 0; i < size_min(functions.count, MOST_USES); i++) {
+        *LIST_APPEND(builder->arena, row.uses) = describe_use(builder, type, &functions.items[i]);
+    }
+    return row;
+}
+
+/* --- Profile figures */
+
+enum { MOST_UNTRACED_NAMES = 5 };
+
+/* NULL unless it is the user's file, and is still as it was built. Each file is read once. */
+static const char *digest_of_source(const struct code_place *place, struct hash_map *known,
+                                    struct arena *arena) {
+    if (!place->path || place->is_library) {
+        return NULL;
+    }
+    uint64_t key = digest_text(0, place->path);
+    const char *digest = map_find(known, key);
+    if (!digest) {
+        struct source_text source = source_text_read(place->path);
+        digest = map_put(known, key, (char *)arena_format(arena, "%s", source.digest.text));
+        source_text_free(&source);
+    }
+    return file_status_time(place->path) <= place->built ? text_or(digest, NULL) : NULL;
+}
+
+static code_row_list describe_code(const struct profile_builder *builder, enum group_kind kind) {
+    code_row_list rows = {0};
+    struct hash_map digests = {0};
+    FOR_EACH(group, builder->simulator->tallies.groups[kind]) {
+        const struct code_place *place = (*group)->example.place;
+        const char *name = kind == BY_ZONE     ? (*group)->example.zone
+                           : kind == BY_SYMBOL ? place->symbol
+                                               : place->function;
+        struct code_row row = {traffic_of_group(builder, *group), arena_text(builder->arena, name),
+                               arena_text(builder->arena, place->file), place->line};
+        if (row.traffic.accesses > 0) {
+            row.source_digest =
+                kind == BY_LINE ? digest_of_source(place, &digests, builder->arena) : NULL;
+            *LIST_APPEND(builder->arena, rows) = row;
+        }
+    }
+    map_free(&digests);
+    LIST_SORT(rows, most_costly_first);
+    rows.count = kind == BY_ZONE && rows.count == 1 && !rows.items->name ? 0 : rows.count;
+    return rows;
+}
+
+static void add_allocations(struct profile_result *profile, const struct profile_builder *builder) {
+    FOR_EACH(group, builder->simulator->tallies.groups[BY_ORIGIN]) {
+        subgroup_list lines = split_group(builder, *group, BY_LINE);
+        if (lines.count == 0) {
+            continue;
+        }
+        const struct access_kind *typical =
+            &split_group(builder, *group, BY_TYPE).items->example->key.kind;
+        const struct data_type *type =
+            typical->type && typical->type->value ? typical->type->value : typical->type;
+        *LIST_APPEND(builder->arena, profile->allocations) =
+            (struct allocation_row){traffic_of_group(builder, *group),
+                                    arena_text(builder->arena, typical->origin->name),
+                                    typical->origin->kind,
+                                    arena_text(builder->arena, type ? type->name : NULL),
+                                    typical->origin->most_blocks,
+                                    typical->origin->most_bytes,
+                                    line_of_place(builder, typical->origin->place),
+                                    line_of_place(builder, lines.items->example->key.kind.place)};
+    }
+    LIST_SORT(profile->allocations, most_costly_first);
+}
+
+static void add_types(struct profile_result *profile, const struct profile_builder *builder) {
+    double untyped = 0;
+    FOR_EACH(group, builder->simulator->tallies.groups[BY_TYPE]) {
+        struct traffic traffic = traffic_of_group(builder, *group);
+        if (!(*group)->example.type) {
+            untyped = count_at(&traffic.misses, 0);
+        } else if (traffic.accesses > 0) {
+            *LIST_APPEND(builder->arena, profile->types) = describe_type(builder, *group);
+        }
+    }
+    profile->untyped_share = round_figure(untyped / count_at(&profile->traffic.misses, 0));
+    LIST_SORT(profile->types, most_costly_first);
+}
+
+static struct untraced_code find_untraced(const struct code_map *code, struct arena *arena) {
+    struct untraced_code untraced = {0};
+    FOR_EACH(library, code->loaded_libraries) {
+        struct path path = {{0}};
+        SAY(&path, "%s", *library);
+        path = path_resolve(path);
+        const char *name = path_basename(*library);
+        bool is_left_out = text_starts_with(name, "linux-vdso") || text_starts_with(name, "ld-");
+        FOR_EACH(module, code->modules) {
+            is_left_out |= text_equal(module->name, path_basename(path.text));
+        }
+        if (!is_left_out) {
+            add_if_new(arena, &untraced.libraries, text_or(arena_text(arena, name), "?"));
+        }
+    }
+    FOR_EACH(module, code->modules) {
+        text_list names = module->debug ? untraced_functions(module->debug, arena) : (text_list){0};
+        for (size_t i = 0; i < names.count && untraced.functions.count < MOST_UNTRACED_NAMES; i++) {
+            add_if_new(arena, &untraced.functions, names.items[i]);
+        }
+        untraced.function_count += names.count;
+        untraced.constants |= module->debug && was_traced_by_gcc(module->debug);
+    }
+    return untraced;
+}
+
+struct profile_result *describe_profile(const struct simulator *simulator, struct arena *arena) {
+    const struct profile_builder builder = {simulator, arena};
+    if (simulator->tallies.groups[BY_PROGRAM].count == 0) {
+        return NULL;
+    }
+    const struct group *program = *simulator->tallies.groups[BY_PROGRAM].items;
+    struct profile_result *profile = arena_allocate(arena, 1, sizeof *profile);
+    profile->threads = simulator->cores.count;
+    profile->cache_model = describe_geometry(&simulator->cores.geometry, arena);
+    profile->traffic = traffic_of_group(&builder, program);
+    for (size_t i = 0; i < profile->cache_model->levels.count; i++) {
+        *LIST_APPEND(arena, profile->levels) = (struct level_total){
+            profile->cache_model->levels.items[i].name, count_at(&profile->traffic.misses, i),
+            count_at(&profile->traffic.scattered, i)};
+    }
+    profile->untraced = find_untraced(&simulator->code, arena);
+    profile->functions = describe_code(&builder, BY_FUNCTION);
+    profile->symbols = describe_code(&builder, BY_SYMBOL);
+    profile->lines = describe_code(&builder, BY_LINE);
+    profile->zones = describe_code(&builder, BY_ZONE);
+    add_allocations(profile, &builder);
+    add_types(profile, &builder);
+    add_sharing(profile, &builder);
+    return profile->traffic.accesses > 0 ? profile : NULL;
+}

@@ -1,0 +1,10 @@
+/* From what the simulator has counted to the profile in a results file. */
+#ifndef HARNESS_PROFILE_FIGURES_H
+#define HARNESS_PROFILE_FIGURES_H
+
+#include "profile/simulator.h"
+
+/* All but what is known of the program and its frames. NULL if no access was counted. */
+struct profile_result *describe_profile(const struct simulator *simulator, struct arena *arena);
+
+#endif

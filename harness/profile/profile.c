@@ -1,0 +1,201 @@
+#include "profile/profile.h"
+
+#include "base/os/child.h"
+#include "base/os/files.h"
+#include "present/sentence.h"
+#include "profile/event_reader.h"
+#include "profile/figures.h"
+
+#include <assert.h>
+#include <inttypes.h>
+#include <string.h>
+
+bool choose_frames(struct profiling *profiling, const char *text, struct failure *failure) {
+    struct word copy = word_from(text);
+    char *last = copy.text;
+    const char *first = strchr(last, '-') ? text_split(&last, '-') : "1";
+    double from = 1, to = 1e18;
+    if (text && (!parse_count(first, &from) || (*last && !parse_count(last, &to)) || from < 1 ||
+                 to < from || to > 1e18)) {
+        return FAIL(
+            failure,
+            "--frames takes a range such as 600-660 or 600-, or a count such as 60, not '%.80s'. "
+            "Frames count from 1, after the first CD_FRAME",
+            text);
+    }
+    profiling->has_chosen_frames = text != NULL;
+    profiling->first_frame = (uint64_t)from;
+    profiling->last_frame = (uint64_t)to;
+    return true;
+}
+
+bool choose_caches(struct profiling *profiling, const struct topology *topology,
+                   struct failure *failure) {
+    bool is_known = choose_geometry(&profiling->geometry, topology, NULL, failure);
+    for (size_t i = 0; is_known && i < profiling->geometry.level_count; i++) {
+        if (profiling->geometry.levels[i].ways > MOST_WAYS) {
+            return FAIL(failure,
+                        "profile simulates up to %d ways, and L%u has %zu; describe other caches "
+                        "with --caches",
+                        MOST_WAYS, profiling->geometry.levels[i].level,
+                        profiling->geometry.levels[i].ways);
+        }
+    }
+    return is_known && (shape_lines(profiling->geometry.levels) <= MOST_INNER_LINES ||
+                        FAIL(failure,
+                             "profile simulates up to %d lines in the first cache; describe other "
+                             "caches with --caches",
+                             MOST_INNER_LINES));
+}
+
+int status_of_program(const struct profiled_program *program) {
+    enum { FIRST_SIGNAL_STATUS = 128 };
+    return program->signal ? FIRST_SIGNAL_STATUS + program->signal : program->status;
+}
+
+static void explain_empty_profile(const struct profiling *profiling,
+                                  const struct simulator *simulator, struct failure *failure) {
+    const struct profiled_program *program = &profiling->program;
+    const struct event_channel *channel = program->channel;
+    uint64_t frames = channel->frames;
+    describe_failure(failure, "%s ", profiling->name);
+    if (simulator->code.modules.count == 0) {
+        SAY(failure,
+            "was %s, so there is no profile. Build it with `cacheduel cc` or `cacheduel c++` in "
+            "place of the compiler, in a fresh build folder: make CC='cacheduel cc' CXX='cacheduel "
+            "c++', or CC='cacheduel cc' CXX='cacheduel c++' cmake -B traced",
+            channel->saw_other_version ? "built by another version of cacheduel"
+                                       : "not built for `profile`");
+    } else if (frames > 0 || profiling->first_frame > 1) {
+        SAY(failure,
+            "called CD_FRAME %" PRIu64 " time%s, and so never finished frame %" PRIu64
+            ". There is no profile%s",
+            frames, frames == 1 ? "" : "s", profiling->first_frame,
+            profiling->first_frame == 1
+                ? ", since what comes before the first call counts as loading"
+                : "");
+    } else {
+        SAY(failure, "was linked by `cacheduel cc`, but ran no code that it compiled; clean the "
+                     "build first");
+    }
+    if (program->signal) {
+        SAY(failure, ". It was ended by %s", describe_signal(program->signal));
+    } else if (program->status) {
+        SAY(failure, ". It exited with status %d", program->status);
+    }
+}
+
+static void warn_of_untraced_parts(struct results *results, const struct simulator *simulator,
+                                   const struct event_channel *channel) {
+    const char *program = results->profile->program;
+    if (channel->saw_other_process) {
+        ADD_TEXT(
+            &results->arena, results->warnings,
+            "%s forked, or another traced program was started. Only the first process is in the "
+            "profile",
+            simulator->code.modules.items->name);
+    }
+    if (channel->saw_other_version) {
+        ADD_TEXT(
+            &results->arena, results->warnings,
+            "a part of %s was built by another version of cacheduel, and is not traced; build it "
+            "again",
+            program);
+    }
+    if (channel->saw_too_many_threads || simulator->cores.count == CORE_LIMIT) {
+        ADD_TEXT(&results->arena, results->warnings,
+                 "%s has 64 threads or more. Threads after the 64th share the caches of earlier "
+                 "threads, and threads after the 512th are not traced",
+                 program);
+    }
+}
+
+static void warn_of_build(struct results *results, const struct simulator *simulator) {
+    const char *program = results->profile->program;
+    bool may_be_optimized = false;
+    FOR_EACH(module, simulator->code.modules) {
+        may_be_optimized |= !module->debug || was_optimized(module->debug);
+        if (!module->debug) {
+            ADD_TEXT(
+                &results->arena, results->warnings,
+                "%s has no debug information, so its lines and types are unknown; do not strip it",
+                module->name);
+        }
+    }
+    if (!may_be_optimized) {
+        ADD_TEXT(
+            &results->arena, results->warnings,
+            "%s was built without optimisation, so it makes accesses that a release would not, "
+            "and library code is not inlined; add -O2",
+            program);
+    }
+    size_t untraced = results->profile->untraced.function_count;
+    if (untraced > 0) {
+        ADD_TEXT(
+            &results->arena, results->warnings,
+            "`cacheduel cc` did not compile %s function%s in %s, so their misses are not in the "
+            "profile. If they are your own, build all the object files and static libraries again",
+            format_count((double)untraced).text, untraced == 1 ? "" : "s", program);
+    }
+    FOR_EACH(group, simulator->tallies.groups[BY_FUNCTION]) {
+        const struct code_place *place = (*group)->example.place;
+        if (place->path && !place->is_library && file_change_time(place->path) > place->built) {
+            ADD_TEXT(&results->arena, results->warnings,
+                     "%s has changed since the program was built, so the profile is of its earlier "
+                     "text; build the program again",
+                     place->file);
+            break;
+        }
+    }
+}
+
+/* The frame under way counts only if no other did: as the whole run, or as the one that a crash cut
+ * short. */
+static bool describe_run(const struct profiling *profiling, struct simulator *simulator,
+                         struct results *results) {
+    const struct profiled_program *program = &profiling->program;
+    uint64_t frame = simulator->tallies.frame;
+    bool is_cut_short = simulator->tallies.counted_frames == 0 && frame == profiling->first_frame &&
+                        status_of_program(program) != 0;
+    simulator_end_frame(simulator, frame == 0 || is_cut_short);
+    struct profile_result *profile =
+        simulator->code.modules.count > 0 ? describe_profile(simulator, &results->arena) : NULL;
+    if (!profile) {
+        return false;
+    }
+    profile->program = arena_text(&results->arena, profiling->name);
+    profile->exit_status = (size_t)status_of_program(program);
+    profile->signal =
+        program->signal ? arena_text(&results->arena, describe_signal(program->signal)) : NULL;
+    profile->frames = frame > 0 ? simulator->tallies.counted_frames : 0;
+    profile->first_frame = frame > 0 ? profiling->first_frame : 0;
+    results->profile = profile;
+    results->complete = true;
+    if (is_cut_short) {
+        ADD_TEXT(
+            &results->arena, results->warnings,
+            "%s ended before it had finished a counted frame, so the figures are for a part of one",
+            profiling->name);
+    }
+    if (frame == 0 && profiling->has_chosen_frames) {
+        ADD_TEXT(&results->arena, results->warnings,
+                 "%s never called CD_FRAME, so --frames had no effect", profiling->name);
+    }
+    warn_of_untraced_parts(results, simulator, program->channel);
+    warn_of_build(results, simulator);
+    return true;
+}
+
+bool follow_program(struct profiling *profiling, struct results *results, struct failure *failure) {
+    assert(profiling->program.channel);
+    struct simulator *simulator = must_allocate(1, sizeof *simulator);
+    simulator_start(simulator, &profiling->geometry, profiling->libraries);
+    read_events(simulator, &profiling->program);
+    bool has_profile = describe_run(profiling, simulator, results);
+    if (!has_profile) {
+        explain_empty_profile(profiling, simulator, failure);
+    }
+    simulator_free(simulator);
+    free(simulator);
+    return has_profile;
+}

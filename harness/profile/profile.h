@@ -1,0 +1,31 @@
+/* Follows a user's program to its end, and makes a profile of what it did. */
+#ifndef HARNESS_PROFILE_PROFILE_H
+#define HARNESS_PROFILE_PROFILE_H
+
+#include "base/os/profiled_program.h"
+#include "cache/geometry.h"
+#include "results/results.h"
+
+struct profiling {
+    struct profiled_program program;
+    const char *name; /* of the program */
+    struct geometry geometry;
+    const struct names *libraries; /* folders whose code is not the user's own */
+    uint64_t first_frame, last_frame;
+    bool has_chosen_frames;
+};
+
+/* Reads the value of --frames, which may be NULL. */
+bool choose_frames(struct profiling *profiling, const char *text, struct failure *failure);
+/* Fails if the caches are not known, or are past the simulator's limits. */
+bool choose_caches(struct profiling *profiling, const struct topology *topology,
+                   struct failure *failure);
+
+/* The program must have been started. Adds the profile and its warnings to the results, or says
+ * why there is none. */
+bool follow_program(struct profiling *profiling, struct results *results, struct failure *failure);
+
+/* As a shell gives it. */
+int status_of_program(const struct profiled_program *program);
+
+#endif

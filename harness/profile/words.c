@@ -1,0 +1,185 @@
+#include "profile/words.h"
+
+#include "base/storage.h"
+#include "cache/costs.h"
+
+#include <math.h>
+#include <string.h>
+
+#define NOTABLE_COST 0.03
+
+struct word format_amount(double count) {
+    if (!isfinite(count)) {
+        return word_from("-");
+    }
+    return count >= 10 || count == round(count) ? format_count(round(count))
+                                                : format_word("%.2g", count);
+}
+
+struct word format_share(double share) {
+    return share > 0 && share < 0.005 ? word_from("<1%") : percent_or_dash(share);
+}
+
+struct word level_name(const struct profile_result *profile, size_t level) {
+    struct word name = format_word("%.8s", level < profile->levels.count
+                                               ? text_or(profile->levels.items[level].name, "?")
+                                               : "?");
+    text_make_printable(name.text);
+    return name;
+}
+
+static const char *per_frame(const struct profile_result *profile) {
+    return profile->frames ? " in each frame" : "";
+}
+
+struct sentence describe_ending(const struct profile_result *profile) {
+    struct sentence words = {{0}};
+    if (profile->signal) {
+        SAY(&words, "was ended by %s", profile->signal);
+    } else {
+        SAY(&words, "exited with status %zu", profile->exit_status);
+    }
+    text_make_printable(words.text);
+    return words;
+}
+
+struct sentence describe_profiled_run(const struct profile_result *profile) {
+    struct sentence words = {{0}};
+    SAY(&words, "%s %s. Figures are simulated", text_or(profile->program, "The program"),
+        describe_ending(profile).text);
+    for (size_t i = 0; profile->cache_model && i < profile->cache_model->levels.count; i++) {
+        const struct modelled_cache *cache = &profile->cache_model->levels.items[i];
+        SAY(&words, "%s%s %s", i == 0 ? " (" : ", ", text_or(cache->name, "?"),
+            format_bytes((double)cache->bytes).text);
+        SAY(&words, "%s", i + 1 == profile->cache_model->levels.count ? ")" : "");
+    }
+    if (profile->frames > 1) {
+        SAY(&words, ", and are for one frame: the average of frames %zu to %zu.",
+            profile->first_frame, profile->first_frame + profile->frames - 1);
+    } else if (profile->frames == 1) {
+        SAY(&words, ", and are for frame %zu.", profile->first_frame);
+    } else {
+        SAY(&words, ", and are for the whole run, loading included. With CD_FRAME they would be "
+                    "for one frame.");
+    }
+    return words;
+}
+
+struct sentence describe_profile_totals(const struct profile_result *profile) {
+    const struct traffic *traffic = &profile->traffic;
+    struct sentence words = {{0}};
+    SAY(&words, "%s accesses%s", format_amount(traffic->accesses).text, per_frame(profile));
+    if (profile->threads > 1) {
+        SAY(&words, ", by %zu threads,", profile->threads);
+    }
+    SAY(&words, " touch %s.", format_bytes((double)traffic->working_set_bytes).text);
+    for (size_t i = 0; i < profile->levels.count; i++) {
+        SAY(&words, "%s %s miss %s",
+            i == 0                          ? ""
+            : i + 1 < profile->levels.count ? ","
+                                            : " and",
+            format_amount(count_at(&traffic->misses, i)).text, level_name(profile, i).text);
+    }
+    SAY(&words, ".");
+    if (!isnan(traffic->line_use)) {
+        SAY(&words, " Of the bytes that come into %s, %s are used.", level_name(profile, 0).text,
+            format_share(traffic->line_use).text);
+    }
+    return words;
+}
+
+struct sentence explain_profile_columns(void) {
+    return (struct sentence){
+        "Cost is the row's share of the estimated time of all misses. Line use is the share of the "
+        "fetched bytes that is used before they leave the first cache. The working set is the size "
+        "of all the cache lines that are touched."};
+}
+
+struct sentence describe_sharing(const struct sharing_row *sharing,
+                                 const struct profile_result *profile) {
+    struct sentence words = {{0}};
+    SAY(&words, "%s sharing: %s misses%s, in %s cache line%s",
+        sharing->kind == SHARING_FALSE  ? "False"
+        : sharing->kind == SHARING_TRUE ? "True"
+                                        : "Unknown",
+        format_amount(sharing->misses).text, per_frame(profile),
+        format_amount(sharing->cache_lines).text, sharing->cache_lines == 1 ? "" : "s");
+    return words;
+}
+
+struct sentence name_shared_data(const struct shared_access *access) {
+    struct sentence words = {{0}};
+    const char *data = text_or(access->data, "?");
+    bool is_site = strchr(data, ':') && !strstr(data, "::");
+    if (access->field) {
+        SAY(&words, "%s.%s", text_or(access->type, data), access->field);
+    } else {
+        SAY(&words, "%s%s", is_site ? "the block from " : "", path_basename(data));
+    }
+    return words;
+}
+
+static struct sentence describe_untraced(const struct untraced_code *untraced) {
+    enum { MOST_LIBRARIES = 8 };
+    struct sentence words = {"Not traced: the kernel"};
+    for (size_t i = 0; i < size_min(untraced->libraries.count, MOST_LIBRARIES); i++) {
+        SAY(&words, ", %s", text_or(untraced->libraries.items[i], "?"));
+    }
+    if (untraced->libraries.count > MOST_LIBRARIES) {
+        SAY(&words, " and %zu more libraries", untraced->libraries.count - MOST_LIBRARIES);
+    }
+    SAY(&words, " (apart from memcpy, memmove, memset and locks).");
+    if (untraced->function_count > 0) {
+        SAY(&words, " Also not traced: %s function%s that `cacheduel cc` did not compile%s",
+            format_count((double)untraced->function_count).text,
+            untraced->function_count == 1 ? "" : "s",
+            untraced->function_count > untraced->functions.count ? ", such as " : ": ");
+        say_list(&words, &untraced->functions, " and ");
+        SAY(&words, ".");
+    }
+    if (untraced->constants) {
+        SAY(&words, " GCC also leaves out const arrays and most local ones, which Clang traces.");
+    }
+    return words;
+}
+
+text_list describe_coverage(const struct profile_result *profile, struct arena *arena) {
+    text_list sentences = {0};
+    struct sentence words = {{0}};
+    if (!isnan(profile->untyped_share)) {
+        SAY(&words, "%s of the %s misses are in memory without a known type.",
+            format_share(profile->untyped_share).text, level_name(profile, 0).text);
+        FOR_EACH(allocation, profile->allocations) {
+            if (!allocation->type && allocation->site.file &&
+                share_of_cost(&allocation->traffic, profile) > NOTABLE_COST) {
+                SAY(&words, " CD_WATCH gives a block a type; start with the block from %s.",
+                    text_or(allocation->name, "?"));
+                break;
+            }
+        }
+        *LIST_APPEND(arena, sentences) = arena_text(arena, words.text);
+    }
+    *LIST_APPEND(arena, sentences) = arena_text(arena, describe_untraced(&profile->untraced).text);
+    return sentences;
+}
+
+struct struct_result struct_of_type(const struct type_row *type,
+                                    const struct profile_result *profile, struct arena *arena) {
+    static const char program[] = "program";
+    struct struct_result described = {arena_text(arena, type->name), type->bytes};
+    *LIST_APPEND(arena, described.systems) = (struct system_result){program, .visits_per_item = 1};
+    double most = 0;
+    FOR_EACH(field, type->fields) {
+        most = fmax(most, field->accesses);
+    }
+    double visits = profile->frames && type->items ? fmin(most, (double)type->items) : most;
+    FOR_EACH(field, type->fields) {
+        struct field_result *added = LIST_APPEND(arena, described.fields);
+        *added = (struct field_result){field->name, field->type, field->offset, field->bytes};
+        if (field->accesses != 0) {
+            *LIST_APPEND(arena, added->uses) = (struct field_use_result){
+                program, isnan(field->accesses) ? 1 : field->accesses / visits};
+        }
+    }
+    return described;
+}

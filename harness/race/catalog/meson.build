@@ -1,0 +1,13 @@
+# How users' variants are compiled.
+compiler_config = configuration_data()
+cpp = meson.get_compiler('cpp')
+compiler_config.set_quoted('KIT_C_COMPILER', cc.cmd_array()[-1])
+compiler_config.set_quoted('KIT_CPP_COMPILER', cpp.cmd_array()[-1])
+compiler_config.set_quoted('KIT_OPTIMIZATION_FLAGS', ' '.join(optimization_flags))
+compiler_config.set_quoted('KIT_ALIGNMENT_FLAGS', ' '.join(alignment_flags))
+compiler_config.set_quoted('KIT_SHARED_SOURCES', ' '.join(shared_sources.keys()))
+compiler_config.set_quoted('KIT_AVX2_FLAGS', ' '.join(isa_flags.get('avx2', [])))
+foreach compiler, flags : tracing_flags_by_compiler
+  compiler_config.set_quoted('KIT_' + compiler.to_upper() + '_TRACING_FLAGS', ' '.join(flags + tracing_link_flags))
+endforeach
+configure_file(output: 'compiler_config.h', configuration: compiler_config)
