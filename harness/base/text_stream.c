@@ -48,7 +48,7 @@ static const char *describe_other_format(const char *start, size_t size) {
     return NULL;
 }
 
-/* --- Text stream */
+/* --- Reads the text in pieces. */
 
 #define ZERO_BYTE "a zero byte; save it as text in UTF-8, or in UTF-16 with a byte order mark"
 

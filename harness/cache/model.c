@@ -63,7 +63,7 @@ static inline bool chains_note_miss(struct chains *chains, uint32_t line, uint64
     return misses == SHORTEST_CHAIN;
 }
 
-/* --- Model */
+/* --- The levels and the TLB together. */
 
 /* A fully associative cache above this size is not searched: its hits follow from the distance. */
 enum { MOST_WAYS_SEARCHED = 256, SITE_PROBES = 64, BATCH = 64 };

@@ -68,7 +68,7 @@ static void snapshot_free(struct snapshot *snapshot) {
     buffer_free(&snapshot->digests);
 }
 
-/* --- Tracer */
+/* --- Feeds the accesses of traced code to the model. */
 
 /* A range counts as an access for each line, whichever caches are simulated. */
 enum { COUNTED_LINE_BYTES = 64 };

@@ -2,6 +2,7 @@
 
 #include "base/failure.h"
 #include "layout/recommendation.h"
+#include "present/terminal.h"
 #include "race/duel.h"
 #include "race/explain/cause.h"
 #include "results/reader.h"
@@ -67,7 +68,7 @@ void warn_if_unfinished(const struct results *results, const char *path) {
         text_equal(results->plan.command, "analyze") ? "analyze" : "run");
     SAY_ARGUMENT(&command, text_equal(path, "-") ? "FILE" : path);
     if (!results->complete) {
-        fprintf(stderr, "Warning: this run is unfinished; `%s` finishes it.\n", command.text);
+        print_warning("this run is unfinished; `%s` finishes it", command.text);
     }
 }
 
@@ -80,10 +81,6 @@ void runs_free(struct runs *runs) {
 
 void repeat_warnings(const text_list *warnings) {
     FOR_EACH(warning, *warnings) {
-        struct sentence printable = {{0}};
-        SAY(&printable, "%s", text_or(*warning, "?"));
-        text_make_printable(printable.text);
-        bool has_full_stop = printable.text[strlen(printable.text) - 1] == '.';
-        fprintf(stderr, "Warning: %s%s\n", printable.text, has_full_stop ? "" : ".");
+        print_warning("%s", text_or(*warning, "?"));
     }
 }

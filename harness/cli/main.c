@@ -47,7 +47,7 @@ static void print_help(const struct command *command) {
     }
 }
 
-/* --- Main */
+/* --- Finds the command, and runs it. */
 
 static const struct command *const commands[] = {
     &list_command,
@@ -111,7 +111,7 @@ static enum exit_status dispatch(const char *const *arguments, size_t count,
         print_help(command);
     } else {
         for (size_t i = 0; i < options.doubts.count; i++) {
-            fprintf(stderr, "Warning: %s.\n", options.doubts.items[i]);
+            print_warning("%s", options.doubts.items[i]);
         }
         status = command->run(&options, failure);
     }

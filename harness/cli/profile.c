@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cli/checkpoint.h"
 #include "layout/starter.h"
+#include "present/terminal.h"
 #include "profile/findings.h"
 #include "profile/page.h"
 #include "profile/words.h"
@@ -41,7 +42,7 @@ static void save_starter(const struct layout_starter *starter, const char *neigh
     struct path path = choose_path(starter, neighbour);
     struct failure failure;
     if (!file_replace(path.text, code_text(&starter->code), starter->code.buffer.used, &failure)) {
-        fprintf(stderr, "Warning: %s.\n", failure.text);
+        print_warning("%s", failure.text);
         return;
     }
     struct sentence command = {"cacheduel layout"};
@@ -65,7 +66,7 @@ static void write_layout_starters(const struct profile_result *profile, const ch
     arena_free(&arena);
 }
 
-/* --- Profile */
+/* --- The command. */
 
 static bool check_request(const struct options *options, struct failure *failure) {
     return check_folders(options, OPTION_LIBRARY, failure) &&
@@ -91,7 +92,7 @@ static enum exit_status run_program(struct profiling *profiling, struct checkpoi
         write_layout_starters(checkpoint->results.profile, checkpoint->destination.path.text);
     }
     FOR_EACH(warning, checkpoint->results.warnings) {
-        fprintf(stderr, "Warning: %s.\n", *warning);
+        print_warning("%s", *warning);
     }
     if (programs_output) {
         fclose(programs_output);

@@ -128,7 +128,7 @@ static char *make_report_input(const struct results *runs, const text_list *name
     return text;
 }
 
-/* --- Report */
+/* --- The command. */
 
 static enum exit_status report(struct options *options, struct failure *failure) {
     const struct names *files = &options->operands;

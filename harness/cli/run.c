@@ -6,6 +6,7 @@
 #include "layout/recommendation.h"
 #include "layout/study.h"
 #include "present/struct_picture.h"
+#include "present/terminal.h"
 #include "race/explain/analysis.h"
 #include "race/measure/measure.h"
 #include "race/plan/narrowing.h"
@@ -77,7 +78,7 @@ static void warn_of_drift(struct results *results) {
     if (find_drift(results, &warning)) {
         const char *text = arena_text(&results->arena, warning_message(&warning).text);
         add_if_new(&results->arena, &results->warnings, text);
-        fprintf(stderr, "Warning: %s\n", text);
+        print_warning("%s", text);
     }
 }
 
@@ -121,7 +122,7 @@ static void end_with_summary(struct runner *runner, struct results *results,
     bool analyzed = skips || analyze_lessons(results, &session->plan, &failure);
     progress_clear(&runner->progress);
     if (!analyzed) {
-        fprintf(stderr, "Warning: the summary has no causes: %s.\n", failure.text);
+        print_warning("the summary has no causes: %s", failure.text);
     }
     print_summary(
         results,
@@ -132,7 +133,7 @@ static enum exit_status run_plan(struct runner *runner, const struct options *op
                                  struct failure *failure) {
     struct checkpoint *checkpoint = &runner->checkpoint;
     FOR_EACH(warning, checkpoint->results.warnings) {
-        fprintf(stderr, "Warning: %s\n", *warning);
+        print_warning("%s", *warning);
     }
     runner->prints_tables =
         option_value(options, OPTION_TABLES) || !prefers_lines(&runner->session.plan);

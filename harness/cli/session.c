@@ -2,6 +2,7 @@
 
 #include "layout/study.h"
 #include "patterns/trace/recording_reader.h"
+#include "present/terminal.h"
 #include "race/catalog/plugins.h"
 #include "race/duel.h"
 #include "race/machine/probe.h"
@@ -40,10 +41,6 @@ bool add_user_files(struct plan *plan, const struct options *options, struct fai
     return added;
 }
 
-static void print_warning(const struct warning *warning) {
-    fprintf(stderr, "Warning: %s.\n", warning_message(warning).text);
-}
-
 static bool chooses_threads(const struct selectors *selectors) {
     bool chooses = text_equal(selectors->crossover, "threads");
     for (size_t i = 0; i < selectors->settings.count; i++) {
@@ -57,12 +54,12 @@ static void prepare_user_pattern(struct user_pattern *pattern, const struct plan
     struct warning warning;
     if (survey_cases(pattern, plan, &warning) && uses_default_sizes &&
         selection->sizes.count == 0) {
-        print_warning(&warning);
+        print_warning("%s", warning_message(&warning).text);
     }
     pattern->scenario.threaded |= chooses_threads(selection->selectors);
     if (variants_of(&pattern->workload, 0).count == 1 && plan->toolchains.count < 2) {
         warning = warning_with_text(WARNING_LONE_CASE, pattern->workload.name);
-        print_warning(&warning);
+        print_warning("%s", warning_message(&warning).text);
     }
 }
 
@@ -111,7 +108,7 @@ static void warn_of_recording(const struct plan *plan) {
         add_recording_warnings(&messages, &plan_at(plan, i)->trial, &arena);
     }
     FOR_EACH(message, messages) {
-        fprintf(stderr, "Warning: %s.\n", *message);
+        print_warning("%s", *message);
     }
     arena_free(&arena);
 }

@@ -174,7 +174,7 @@ static struct simulated_costs simulate_layout(const struct item_layout *layout,
     return costs;
 }
 
-/* --- Candidates */
+/* --- Chooses the layouts that race. */
 
 enum { GROUPINGS_RACED = 5, GROUPINGS_VARIED = 2, ARRAYS_VARIED = 4 };
 

@@ -138,7 +138,7 @@ static struct struct_result describe_struct(const struct item *item, const struc
     return describing.result;
 }
 
-/* --- Study */
+/* --- The steps from a struct to a duel. */
 
 #define HOLDER "cd_struct_holder"
 enum { LONGEST_PATTERN_NAME = 24 };

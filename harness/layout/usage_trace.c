@@ -260,7 +260,7 @@ static double finish_usage(struct system_usage *usage) {
     return visits;
 }
 
-/* --- Usage trace */
+/* --- The uses of the fields, from a traced run. */
 
 enum { TRACED_ITEMS = 2048, MOST_FRAMES = 32, LEAST_VISITS_IN_A_FRAME = 32 };
 /* A duel of few items plays thousands of frames, so some items are followed for as long. */

@@ -176,7 +176,7 @@ static void print_sparks(const struct recording *recording, size_t frame, struct
     }
 }
 
-/* --- Pool */
+/* --- The workload: its parameters, input and frames. */
 
 enum { OCCUPANCY, LIFETIME };
 

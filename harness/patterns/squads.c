@@ -151,7 +151,7 @@ static void lots_draw(struct lots *lots, struct cd_squads_frame *frame, bool rec
     }
 }
 
-/* --- Squads */
+/* --- The workload: its parameters, input and frames. */
 
 enum { MOVING, TURNOVER, THREADS };
 

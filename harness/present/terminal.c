@@ -3,6 +3,7 @@
 #include "base/os/streams.h"
 #include "base/text.h"
 
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,4 +25,15 @@ void print_wrapped(const char *text, size_t indent) {
         printf("%*s%.*s\n", (int)indent, "", (int)length, text);
         text += length + (text[length] == ' ');
     }
+}
+
+void print_warning(const char *format, ...) {
+    struct sentence warning;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(warning.text, sizeof warning.text, format, arguments);
+    va_end(arguments);
+    text_make_printable(warning.text);
+    const char *last_stop = strrchr(warning.text, '.');
+    fprintf(stderr, "Warning: %s%s\n", warning.text, last_stop && !last_stop[1] ? "" : ".");
 }

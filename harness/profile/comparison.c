@@ -1,5 +1,6 @@
 #include "profile/comparison.h"
 
+#include "present/terminal.h"
 #include "profile/words.h"
 #include "results/merge.h"
 
@@ -131,15 +132,13 @@ struct comparison_totals print_profile_comparison(const struct profile_result *o
     }
     if (!old->cache_model || !fresh->cache_model ||
         !have_same_caches(old->cache_model, fresh->cache_model)) {
-        fputs("Warning: the profiles simulated different caches, so they are not compared. Give "
-              "both the same --caches.\n",
-              stderr);
+        print_warning("the profiles simulated different caches, so they are not compared. Give "
+                      "both the same --caches");
         return (struct comparison_totals){.other_model = 1};
     }
     if ((old->frames == 0) != (fresh->frames == 0)) {
-        fputs("Warning: one profile is of a frame and the other of a whole run, so they are not "
-              "compared.\n",
-              stderr);
+        print_warning("one profile is of a frame and the other of a whole run, so they are not "
+                      "compared");
         return (struct comparison_totals){0};
     }
     compare_part(&comparing, (struct compared_part){"the whole", "program", &old->traffic,
@@ -151,10 +150,10 @@ struct comparison_totals print_profile_comparison(const struct profile_result *o
     puts("A change in a zone or function is left out if it is under 0.5% of the program's misses.");
     fflush(stdout);
     if (old->frames != fresh->frames || old->first_frame != fresh->first_frame) {
-        fputs("Warning: the profiles are of different frames.\n", stderr);
+        print_warning("the profiles are of different frames");
     }
     if (old->threads > 1 || fresh->threads > 1) {
-        fputs("Warning: with several threads, the misses differ from run to run.\n", stderr);
+        print_warning("with several threads, the misses differ from run to run");
     }
     /* A program that died early has fewer misses, and must not pass for that. */
     if (fresh->signal || fresh->exit_status != old->exit_status) {

@@ -364,7 +364,7 @@ static struct type_row describe_type(const struct profile_builder *builder,
     return row;
 }
 
-/* --- Profile figures */
+/* --- Puts the figures of a profile together. */
 
 enum { MOST_UNTRACED_NAMES = 5 };
 

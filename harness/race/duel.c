@@ -274,7 +274,7 @@ static const char *repeat_command(const struct repetition_of_duel *repetition, b
     return arena_text(arena, line.text);
 }
 
-/* --- Duel */
+/* --- A duel from its start to its result. */
 
 /* REASON_NONE if the variant can play the trial here. */
 static struct reason find_obstacle(const struct duel *duel, const struct cd_variant *variant) {

@@ -129,7 +129,7 @@ static json_t *json_file_parse(const char *path, struct failure *failure) {
     return json;
 }
 
-/* --- Reader */
+/* --- Reads a whole file. */
 
 static void read_value(struct arena *arena, const struct type *type, json_t *json, void *value);
 

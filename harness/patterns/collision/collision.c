@@ -174,7 +174,7 @@ static void crowds_pile_up(float radius, struct random *random, struct cd_point 
     }
 }
 
-/* --- Collision */
+/* --- The workload: its parameters, input and frames. */
 
 enum { RADIUS, NEIGHBORS, MOVING, SPEED };
 

@@ -78,7 +78,7 @@ static bool read_and_check(const struct cd_history_operations *variant, void *st
     return true;
 }
 
-/* --- History */
+/* --- The workload: its parameters, input and frames. */
 
 enum { DEPTH, KEYFRAME_MS, EXTRAPOLATE_MS, THREADS, FRAME_MS };
 enum { MOST_DEPTH = 1024 };

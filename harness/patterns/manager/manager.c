@@ -126,7 +126,7 @@ static void write_scripted_frame(struct frame_writer *writer, const struct scrip
     }
 }
 
-/* --- Manager */
+/* --- The workload: its parameters, input and frames. */
 
 enum { IDS, MISS };
 

@@ -153,7 +153,7 @@ static bool check_unambiguous(const struct recording *recording,
            check_times_are_frames(recording, failure);
 }
 
-/* --- Recording reader */
+/* --- Reads the rows into a recording. */
 
 /* A counting sort, which keeps the order of equals. Returns indices into `rows`. */
 static uint32_t *sort_by(const struct parsed_row *rows, size_t count, const uint32_t *order,

@@ -60,7 +60,7 @@ static bool name_other_kind_of_text(const struct sampled_line *lines, size_t cou
     return false;
 }
 
-/* --- Recording table */
+/* --- Finds the table among the lines, and its header. */
 
 enum { MOST_ROWS = 100000000, LONGEST_ID = 255 };
 

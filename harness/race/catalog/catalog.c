@@ -175,6 +175,10 @@ struct reason defect_of(const struct cd_variant *variant) {
     return plugin_of(variant) ? plugin_of(variant)->defect : (struct reason){REASON_NONE};
 }
 
+bool is_trusted(const struct cd_variant *variant) {
+    return variant->kind != CD_USER;
+}
+
 bool is_added(const struct cd_variant *variant) {
     return library_of(variant)->path;
 }

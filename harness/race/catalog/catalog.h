@@ -57,6 +57,8 @@ const struct plugin *plugin_of(const struct cd_variant *variant);
 const struct library *library_of(const struct cd_variant *variant);
 /* REASON_NONE, or why it cannot play anywhere. */
 struct reason defect_of(const struct cd_variant *variant);
+/* Whether our own tests vouch that it starts no threads and puts off no work. */
+bool is_trusted(const struct cd_variant *variant);
 /* Whether --add asked for it, and each of those in turn. */
 bool is_added(const struct cd_variant *variant);
 const struct cd_variant *added_variant(size_t index);

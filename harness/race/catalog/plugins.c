@@ -1,6 +1,7 @@
 #include "race/catalog/plugins.h"
 
 #include "base/kit.h"
+#include "present/terminal.h"
 #include "race/catalog/compiler_config.h"
 #include "race/catalog/user_patterns.h"
 #include "race/warning.h"
@@ -110,7 +111,7 @@ static bool add_cases(const struct library *library, bool may_rebuild, size_t *c
     return added;
 }
 
-/* --- Plugins */
+/* --- Loads libraries, and registers their variants. */
 
 #define DESCRIPTOR_PREFIX "cd_variant_"
 
@@ -226,7 +227,7 @@ bool add_variants_from(const char *path, const struct compile_options *options,
     }
     if (is_source_file(path) && !library->calls_openmp && source_has(path, "pragma omp parallel")) {
         struct warning warning = warning_with_text(WARNING_OPENMP_IGNORED, path_basename(path));
-        fprintf(stderr, "Warning: %s.\n", warning_message(&warning).text);
+        print_warning("%s", warning_message(&warning).text);
     }
     return true;
 }

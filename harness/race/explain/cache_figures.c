@@ -154,7 +154,7 @@ static const struct memory_picture *describe_picture(const struct miss_totals *t
     return arena_copy(arena, &described, sizeof described);
 }
 
-/* --- Cache figures */
+/* --- Turns a traced run into results. */
 
 enum { SMALLEST_CURVE_BYTES = 4096, POINTS_PER_DOUBLING = 4 };
 

@@ -63,7 +63,7 @@ static void count_in_child(const void *opaque_request, void *opaque_reply) {
 
 CHILD_JOB(counting_job, count_in_child, struct counting_request, struct counting_reply);
 
-/* --- Instruction counts */
+/* --- Starts the workers that count. */
 
 /* Callgrind is slow, and a few long frames tell as much as many. */
 enum { LONG_FRAME_ACCESSES = 250000, MOST_LONG_FRAMES = 4 };

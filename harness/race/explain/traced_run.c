@@ -188,7 +188,7 @@ static void traced_flush_heap(struct traced_instance *traced) {
     }
 }
 
-/* --- Traced run */
+/* --- The worker that plays a traced build. */
 
 /* Counts of accesses decide how many frames are played, and never the clock, so that a second run
  * plays the same ones. */

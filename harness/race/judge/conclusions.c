@@ -73,7 +73,7 @@ static struct budget derive_budget(const struct series *sizes, double budget_ns,
     return budget;
 }
 
-/* --- Conclusions */
+/* --- All the conclusions of a run. */
 
 static void add_budgets(struct results *results, const series_list *all, bool varying) {
     struct arena *arena = &results->conclusions_arena;

@@ -50,7 +50,7 @@ static double chase_latency_ns(char *data, size_t bytes, size_t line_bytes, size
     return (cpu_seconds() - start) * 1e9 / LOADS_PER_SAMPLE;
 }
 
-/* --- Probe */
+/* --- Measures each level. */
 
 enum {
     SMALLEST_SET = 8192,

@@ -65,7 +65,7 @@ static bool waits(const struct entry *entry, const struct measured_entry *measur
 
 static bool played_too_few_frames(const struct entry *entry,
                                   const struct measured_entry *measured) {
-    return (entry->result->contender || entry->variant->kind == CD_USER) &&
+    return (entry->result->contender || !is_trusted(entry->variant)) &&
            size_max(measured->scrutiny.profile.frames, entry->result->frames_per_sample) <
                LONGEST_PERIOD;
 }
@@ -240,7 +240,7 @@ static bool fit_samples_to_periods(struct measurement *measurement) {
     return lengthened != 0;
 }
 
-/* --- Measure */
+/* --- Starts processes until the duel is decided. */
 
 /* Before there are intervals, an entry this close to the fastest is taken for one that could win.
  */
@@ -286,14 +286,14 @@ static entry_set plan_scrutiny(struct measurement *measurement, entry_set likely
     for (size_t i = 0; i < duel->entries.count; i++) {
         const struct entry *entry = &duel->entries.items[i];
         struct measured_entry *measured = &measurement->entries[i];
-        bool is_users = entry->variant->kind == CD_USER;
+        bool trusted = is_trusted(entry->variant);
         struct scrutiny_limits limits = {
             time->for_single_frames / (double)size_max(entries_left(duel), 1),
-            is_users ? duel->plan->limits.preset->most_duel_seconds : time->for_a_long_run,
+            trusted ? time->for_a_long_run : duel->plan->limits.preset->most_duel_seconds,
             duel->plan->limits.budget};
         if (entry_is_ok(entry->result) && entry->result->samples.count == duel->result.processes) {
             scrutiny_plan(&measured->scrutiny, &duel->trial, &measured->request, &limits,
-                          is_users || likely & only_entry(i));
+                          !trusted || likely & only_entry(i));
             bool is_pending =
                 scrutiny_is_pending(&measured->scrutiny) || entry_wants_thread_check(measured);
             pending |= is_pending ? only_entry(i) : 0;

@@ -207,7 +207,7 @@ bool measurement_add_process(struct measurement *measurement, entry_set racing,
         const struct entry *entry = &duel->entries.items[i];
         measured->request.takes_digest |=
             measured->request.single_frames > 0 && scrutiny->profile.repetitions == 0 &&
-            entry->variant->kind == CD_USER && cross_check_for(duel, entry).variant;
+            !is_trusted(entry->variant) && cross_check_for(duel, entry).variant;
         if (racing & only_entry(i)) {
             indices[request->entry_count] = i;
             request->entries[request->entry_count++] = measured->request;

@@ -137,7 +137,7 @@ static void check_for_uncharged_work(struct instance *instance, const struct sch
     }
 }
 
-/* --- Process run */
+/* --- The rounds of samples, and what follows them. */
 
 struct process_run {
     const struct measure_request *request;

@@ -31,7 +31,7 @@ static double middle_of(struct bracket gap, const struct workload *workload,
     return NAN;
 }
 
-/* --- Crossovers */
+/* --- Adds duels on both sides of a crossover. */
 
 #define NARROW_ENOUGH 1.05
 #define NARROW_ENOUGH_BESIDE_NOISE 2.0

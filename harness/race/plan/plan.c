@@ -201,7 +201,7 @@ static bool add_coarse_sweep(struct planner *planner, const struct trial *trial,
                 values == sizes ? "--n LOW,HIGH" : format_word("--set %s=LOW,HIGH", key).text);
 }
 
-/* --- Planning */
+/* --- Turns a selection into duels. */
 
 /* Around every vector, bucket, batch and word width. */
 static const size_t check_sizes[] = {0,  1,  2,  3,  4,  5,  7,  8,  9,   15,  16,  17,  23,

@@ -84,7 +84,7 @@ static bool check_no_thousands(const struct parameter *parameter, const char *li
     return true;
 }
 
-/* --- Selection */
+/* --- Turns the selectors into what they select. */
 
 enum { DEFAULT_SEED = 1, MOST_FRAMES = 10000000 };
 

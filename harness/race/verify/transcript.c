@@ -113,7 +113,7 @@ static size_t close_and_count_malloc_bytes(struct instance *instance, size_t at_
     return bytes >= size_min(LEAST_BYTES, LEAST_BYTES_FOR_AN_ITEM * trial->n) ? bytes : 0;
 }
 
-/* --- Transcript */
+/* --- Plays a variant, and records its digests. */
 
 enum { LARGEST_TINY_SIZE = 200 };
 enum { FEWEST_FRAMES = 3, ITEMS_WORTH_VERIFYING = 50000 };

@@ -178,7 +178,7 @@ static double rank_cross_checks(struct variant_runs *runs, const struct variant_
     best[0] = best[1] = (struct cross_check){NULL, INFINITY};
     bool any_will_do = runs->duel->trial.workload->lacks_reference;
     FOR_EACH(run, runs->played) {
-        if (runs_agree(run, expected) && (run->variant->kind != CD_USER || any_will_do) &&
+        if (runs_agree(run, expected) && (is_trusted(run->variant) || any_will_do) &&
             frame_seconds_of(run) < best[1].frame_seconds) {
             bool leads = frame_seconds_of(run) < best[0].frame_seconds;
             best[1] = best[0];
@@ -209,7 +209,7 @@ static void choose_cross_checks(struct variant_runs *runs, const struct variant_
     }
 }
 
-/* --- Verify */
+/* --- Compares each entry with the run that is right. */
 
 /* Returns whether there was one that the tolerance does not allow. */
 static bool report_mismatch(struct duel *duel, struct entry *entry,

@@ -1,6 +1,7 @@
 #include "race/words/comparison.h"
 
 #include "present/sentence.h"
+#include "present/terminal.h"
 #include "race/judge/change.h"
 #include "race/words/verdict_text.h"
 #include "results/merge.h"
@@ -16,16 +17,16 @@ struct indexed_run {
 
 static void warn_of_file(const char *name, const struct results *results) {
     if (!results->complete) {
-        fprintf(stderr, "Warning: %s is unfinished.\n", name);
+        print_warning("%s is unfinished", name);
     }
     if (results->build.fit_for_timing == SWITCH_OFF) {
-        fprintf(stderr, "Warning: %s is from a debug or sanitizer build.\n", name);
+        print_warning("%s is from a debug or sanitizer build", name);
     }
 }
 
 static void warn_of_setting(const char *name, const char *before, const char *after) {
     if (before && after && !text_equal(before, after)) {
-        fprintf(stderr, "Warning: the runs differ in %s: %s, then %s.\n", name, before, after);
+        print_warning("the runs differ in %s: %s, then %s", name, before, after);
     }
 }
 
@@ -79,11 +80,9 @@ static void warn_of_default_sizes(const struct results *old, const struct result
     size_t before = last_cache_bytes(&old->machine);
     size_t after = last_cache_bytes(&fresh->machine);
     if (before && after && before != after) {
-        fprintf(
-            stderr,
-            "Warning: default sizes were based on a last cache of %s, then %s. To compare every "
-            "duel, give both runs the same --n or --caches.\n",
-            format_bytes((double)before).text, format_bytes((double)after).text);
+        print_warning("default sizes were based on a last cache of %s, then %s. To compare every "
+                      "duel, give both runs the same --n or --caches",
+                      format_bytes((double)before).text, format_bytes((double)after).text);
     }
 }
 
@@ -95,9 +94,8 @@ static void warn_of_parameters(const struct results *old, const struct results *
     if (names.count > 0) {
         struct sentence list = {{0}};
         say_list(&list, &names, ", ");
-        fprintf(stderr,
-                "Warning: duels whose parameters differ are not compared. They differ in %s.\n",
-                list.text);
+        print_warning("duels whose parameters differ are not compared. They differ in %s",
+                      list.text);
         warn_of_default_sizes(old, fresh);
     }
     arena_free(&arena);
@@ -112,9 +110,9 @@ static void warn_of_builds(const struct results *old, const struct hash_map *fre
             if (other && entry->compiler && other->compiler &&
                 (text_differs(entry->compiler, other->compiler) ||
                  text_differs(entry->flags, other->flags))) {
-                fprintf(stderr, "Warning: %s was built by %s with %s, then by %s with %s.\n",
-                        entry->label, entry->compiler, text_or(entry->flags, "no flags"),
-                        other->compiler, text_or(other->flags, "no flags"));
+                print_warning("%s was built by %s with %s, then by %s with %s", entry->label,
+                              entry->compiler, text_or(entry->flags, "no flags"), other->compiler,
+                              text_or(other->flags, "no flags"));
                 return;
             }
         }
@@ -127,9 +125,8 @@ static void warn_of_differences(const struct indexed_run *before, const struct i
     const struct results *fresh = after->results;
     enum machine_difference difference = machine_difference(&old->machine, &fresh->machine);
     if (difference != SAME_MACHINE) {
-        fprintf(stderr,
-                "Warning: the machines differ in %s, so a change may come from the machine.\n",
-                machine_difference_name(difference));
+        print_warning("the machines differ in %s, so a change may come from the machine",
+                      machine_difference_name(difference));
     }
     warn_of_setting("isa", old->machine.isa, fresh->machine.isa);
     warn_of_setting("governor", old->machine.governor, fresh->machine.governor);
@@ -141,7 +138,7 @@ static void warn_of_differences(const struct indexed_run *before, const struct i
     warn_of_file("NEW", fresh);
 }
 
-/* --- Comparison */
+/* --- The changes, duel by duel. */
 
 #define DRIFT_WORTH_A_WARNING 1.15
 #define MISSES_WORTH_A_LINE 0.01
@@ -350,19 +347,18 @@ struct comparison_totals print_comparison(const struct results *old, const struc
     fflush(stdout);
     warn_of_differences(&comparison.old, &comparison.fresh);
     if (exp(comparison.widest_drift) > DRIFT_WORTH_A_WARNING) {
-        fprintf(stderr,
-                "Warning: the machine's own speed differed by up to %.0f%% between the runs, which "
-                "can hide a change of that size.\n",
-                100 * (exp(comparison.widest_drift) - 1));
+        print_warning("the machine's own speed differed by up to %.0f%% between the runs, which "
+                      "can hide a change of that size",
+                      100 * (exp(comparison.widest_drift) - 1));
     }
     if (comparison.totals.spoiled > 0) {
-        fprintf(stderr,
-                "Warning: %zu spoiled duel%s not compared; stop other work, and run again.\n",
-                comparison.totals.spoiled, comparison.totals.spoiled == 1 ? " was" : "s were");
+        print_warning("%zu spoiled duel%s not compared; stop other work, and run again",
+                      comparison.totals.spoiled,
+                      comparison.totals.spoiled == 1 ? " was" : "s were");
     }
     if (comparison.totals.other_model > 0) {
-        fprintf(stderr, "Warning: the runs simulated different caches, so their misses are not "
-                        "compared. Give both the same --caches and --tlb.\n");
+        print_warning("the runs simulated different caches, so their misses are not "
+                      "compared. Give both the same --caches and --tlb");
     }
     map_free(&comparison.old.trials);
     map_free(&comparison.fresh.trials);

@@ -2,6 +2,7 @@
 
 #include "base/statistics.h"
 #include "base/storage.h"
+#include "present/terminal.h"
 #include "race/words/verdict_text.h"
 #include "results/encoder.h"
 
@@ -314,11 +315,8 @@ void export_gbench(const struct results *results) {
     FOR_EACH(duel, results->duels) {
         if (duel->spoiled) {
             /* The format cannot say so, and compare.py would take the times at their word. */
-            struct sentence title = duel_title(duel);
-            text_make_printable(title.text);
-            fprintf(stderr,
-                    "Warning: left out a duel that other work on the machine spoiled: %s.\n",
-                    title.text);
+            print_warning("left out a duel that other work on the machine spoiled: %s",
+                          duel_title(duel).text);
         }
         FOR_EACH(entry, duel->entries) {
             struct times times = times_of(entry, &arena);

@@ -257,7 +257,7 @@ static struct user_notes notes_on_cases(const struct results *results,
     return notes;
 }
 
-/* --- Summary text */
+/* --- The rows of each pattern, and their lines on the terminal. */
 
 static const char *role_words(const struct featured_entry *featured, const struct lesson *lesson) {
     static const char *const words[] = {[ROLE_PLAIN] = "Plain way",

@@ -63,7 +63,7 @@ static size_t lay_out_pool(enum heap_mode mode, struct random *random, uint32_t 
     return count;
 }
 
-/* --- Heap */
+/* --- Allocation. */
 
 /* Freed blocks are reused last in, first out, by size class, as in the fast path of any malloc.
  * New ones are cut in address order, except small ones in an aged or shuffled heap, which come from

@@ -67,7 +67,7 @@ struct instance {
 
 /* A user's variant may also share a pool of threads that another has started. */
 static inline bool may_have_own_threads(const struct instance *instance) {
-    return instance->started_threads || instance->setup.variant->kind == CD_USER;
+    return instance->started_threads || !is_trusted(instance->setup.variant);
 }
 
 /* What an instance turned out to take. Measuring plans its time and memory from this. */

@@ -52,7 +52,7 @@ static const struct recording *map_recording(const char *file) {
     return recording;
 }
 
-/* --- Run context */
+/* --- The request, and what a worker makes of it. */
 
 struct run_request run_request_make(const struct plan *plan, const struct trial *trial) {
     const struct recording *recording = trial->recording;
