@@ -38,13 +38,10 @@ static const struct {
     [REASON_DEFERRED_WORK] =
         {KIND_UNTIMED_WORK,
          "not ranked: it puts off work until its state is exported, which is not timed. After {n} "
-         "frames, the first export took {seconds} longer than a second one"},
+         "frames, an export took {seconds} longer than usual"},
     [REASON_RESTLESS_THREADS] =
         {KIND_UNTIMED_WORK, "not ranked: a thread of its own was still running {seconds} after its "
-                            "last frame, and would slow its rivals. Have idle threads sleep"},
-    [REASON_STRAY_WORK] = {KIND_UNTIMED_WORK,
-                           "not ranked: a thread of its own worked for {seconds} while a rival was "
-                           "being timed. Wake the thread, or wait for it, within the frame"},
+                            "last frame. Have idle threads sleep"},
     [REASON_UNCHARGED_WORK] =
         {KIND_UNTIMED_WORK,
          "not ranked: a thread of its own does {seconds} of work for each frame while the timer is "

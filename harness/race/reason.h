@@ -26,7 +26,6 @@ enum reason_code {
     REASON_EMPTY_FRAME,
     REASON_DEFERRED_WORK,
     REASON_RESTLESS_THREADS,
-    REASON_STRAY_WORK,
     REASON_UNCHARGED_WORK,
 
     /* It takes too much time or memory. */

@@ -17,6 +17,7 @@ struct child_job {
     size_t request_bytes,
         reply_bytes;           /* a copy of the job may have more, for an array at the end */
     struct command_line *tool; /* to run under, or NULL; what the child prints is then discarded */
+    const char *allocator;     /* a library to serve its malloc, or NULL for the C library's */
     struct child_job *next;
 };
 
@@ -61,6 +62,27 @@ struct child_report child_run(const struct child_job *job, const void *request, 
 /* The same for each of `count` requests, with up to `processes` children at a time. */
 void children_run_all(const struct child_job *job, const void *requests, void *replies,
                       struct child_report *reports, size_t count, size_t processes);
+
+/* --- A child that stays, and does its job again whenever it is asked to. It shares its request and
+ * its reply with its parent, who may touch them while the child waits. */
+
+struct child;
+
+/* It begins its job at once. */
+struct child *child_start(const struct child_job *job, const void *request);
+/* Unless this gives CHILD_FINISHED, the child is gone. It also is if it called child_finish. */
+struct child_report child_await(struct child *child);
+void child_repeat_job(struct child *child);
+/* Stops all the threads of a waiting child, until its job is repeated. */
+void child_suspend(struct child *child);
+
+/* NULL if it was not started. */
+void *child_request(const struct child *child);
+const void *child_reply(const struct child *child);
+
+/* Ends and frees it. The kernel may still be taking its memory apart when this returns. */
+void child_dismiss(struct child *child);
+void wait_for_dismissed_children(void);
 
 /* In the child: a step begins, which may take so many seconds of CPU time. */
 void child_begin_step(double cpu_limit);

@@ -33,6 +33,14 @@ void module_unload(struct module *module);
 /* NULL if it has none of that name. */
 void *module_symbol(const struct module *module, const char *name);
 
+/* The file of the library that would serve malloc if the module were a program: one that this
+ * program was given in LD_PRELOAD, or else one that the module links. NULL for the C library, and
+ * for the module itself. `module` may be one that is not loaded. */
+const char *module_allocator(const struct module *module);
+/* The environment for a program whose malloc is that library's, or the C library's if it is NULL.
+ * Release it with free. */
+char **variables_with_allocator(const char *allocator);
+
 /* Whether this program, or a library that it started with, has that symbol. */
 bool program_has_symbol(const char *name);
 

@@ -13,6 +13,8 @@ void *pages_map(size_t bytes, bool resident);
 void *pages_map_huge(size_t bytes);
 /* The same, for a table that the harness cannot do without. */
 __attribute__((returns_nonnull)) void *pages_map_table(size_t bytes);
+/* A memory_visitor for a new block from malloc: a large one then takes far fewer page faults. */
+void pages_prefer_huge(void *context, const void *start, size_t bytes);
 void pages_unmap(void *pages, size_t bytes);
 
 struct memory_range {

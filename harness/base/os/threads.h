@@ -32,6 +32,10 @@ bool team_start(struct thread_team *team, const struct thread_placement *placeme
  * inherits what its parent is allowed. */
 void share_cpus_with_new_threads(const struct thread_placement *placement);
 
+/* Keeps the calling thread on the first CPU until the second of these is called. */
+void borrow_cpu(const struct thread_placement *placement);
+void return_cpu(void);
+
 /* For a parallel region that names no number of threads. */
 void set_default_team_size(size_t count);
 

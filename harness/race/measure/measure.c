@@ -3,6 +3,7 @@
 #include "base/os/clock.h"
 #include "patterns/trace/recording.h"
 #include "race/judge/verdict.h"
+#include "race/measure/deferred_work.h"
 #include "race/measure/period.h"
 
 #include <math.h>
@@ -257,6 +258,7 @@ static void skip_until_all_fit(struct duel *duel) {
         FOR_EACH(entry, duel->entries) {
             if (entry_is_ok(entry->result)) {
                 total += entry->usage.heap.footprint;
+                total += is_trusted(entry->variant) ? 0 : trial_harness_bytes(&duel->trial, 0);
                 largest = !largest || entry->usage.heap.footprint > largest->usage.heap.footprint
                               ? entry
                               : largest;
@@ -295,7 +297,7 @@ static entry_set plan_scrutiny(struct measurement *measurement, entry_set likely
             scrutiny_plan(&measured->scrutiny, &duel->trial, &measured->request, &limits,
                           !trusted || likely & only_entry(i));
             bool is_pending =
-                scrutiny_is_pending(&measured->scrutiny) || entry_wants_thread_check(measured);
+                measured->scrutiny.wants_repetition || entry_wants_thread_check(measured);
             pending |= is_pending ? only_entry(i) : 0;
         }
     }
@@ -416,12 +418,16 @@ bool measure_duel(struct duel *duel, size_t baseline, const struct duel_time *ti
                   struct failure *failure) {
     duel->result.clock = trial_by_wall_clock(&duel->trial) ? TIMED_BY_WALL : TIMED_BY_CPU;
     skip_until_all_fit(duel);
+    if (!drop_entries_that_defer_work(duel, failure)) {
+        return false;
+    }
     if (entries_left(duel) == 0) {
         return true;
     }
     struct measurement *measurement = must_allocate(1, sizeof *measurement);
     measurement_start(measurement, duel);
     bool complete = run_processes(measurement, baseline, time, failure);
+    wait_for_dismissed_children();
     if (complete && duel->result.processes > 0) {
         record_machine_state(measurement);
         check_for_shared_core(measurement);

@@ -122,14 +122,6 @@ static void record_entry(struct measurement *measurement, size_t index,
         scrutiny_add_repetition(&measured->scrutiny, &duel->trial, &reply->schedule,
                                 single_frame_ns, &measurement->arena);
     }
-    if (request->times_exports) {
-        const double *ns = reply->samples_that_waited > 0 ? reply->wall_ns : reply->cpu_ns;
-        struct reason reason = scrutiny_add_exports(&measured->scrutiny, reply->exports,
-                                                    median(ns, reply->rounds) * 1e-9);
-        if (reason.code != REASON_NONE) {
-            entry_drop(duel, entry, &reason, NULL);
-        }
-    }
     request->schedule = reply->schedule;
     request->counts_events = request->takes_digest = false;
 }
@@ -151,7 +143,7 @@ static bool record_process(struct measurement *measurement, const size_t *indice
                 trial_by_wall_clock(&duel->trial) || reply->entries[i].samples_that_waited > 0};
         }
     }
-    for (size_t i = 0; i < CALIBRATION_LOOPS; i++) {
+    for (size_t i = 0; measurement->request.calibrates && i < CALIBRATION_LOOPS; i++) {
         measurement->calibration_logs[duel->result.processes][i] = log(reply->calibration_ns[i]);
     }
     measurement->busy.wall_ns += reply->busy.wall_ns;
@@ -186,6 +178,7 @@ bool measurement_add_process(struct measurement *measurement, entry_set racing,
     struct duel *duel = measurement->duel;
     struct measure_request *request = &measurement->request;
     size_t indices[ENTRY_LIMIT] = {0};
+    struct variant_list variants = {0};
     request->process = duel->result.processes;
     request->tests_for_neighbours = request->process < FEWEST_PROCESSES ||
                                     request->process % PROCESSES_BETWEEN_NEIGHBOUR_TESTS == 0;
@@ -197,7 +190,6 @@ bool measurement_add_process(struct measurement *measurement, entry_set racing,
         bool is_usual = !measured->request.counts_events;
         measured->request.single_frames =
             is_usual && scrutiny->wants_repetition ? scrutiny->profile.frames : 0;
-        measured->request.times_exports = is_usual && scrutiny->wants_exports;
         measured->request.times_phases =
             duel->trial.workload->variants_are_unconfined &&
             measured->phase_timings < FEWEST_PROCESSES &&
@@ -210,11 +202,14 @@ bool measurement_add_process(struct measurement *measurement, entry_set racing,
             !is_trusted(entry->variant) && cross_check_for(duel, entry).variant;
         if (racing & only_entry(i)) {
             indices[request->entry_count] = i;
+            variants.variants[variants.count++] = entry->variant;
             request->entries[request->entry_count++] = measured->request;
         }
     }
+    /* Only the processes that time all entries are compared with those of another run. */
+    request->calibrates = request->entry_count == entries_left(duel);
     struct reason reason;
-    struct measure_reply *reply = run_measuring_process(request, &reason);
+    struct measure_reply *reply = run_measuring_process(request, &duel->trial, &variants, &reason);
     bool going = true;
     if (reason.code == REASON_NONE) {
         going = record_process(measurement, indices, reply, failure);

@@ -1,23 +1,11 @@
-/* One measuring process. It holds all the entries that are still racing at once, and samples them
- * in turn. */
+/* One measuring process: fresh instances of all the entries that are still racing, sampled in turn
+ * on one core. Trusted variants share a worker, and any other entry has a worker to itself. */
 #ifndef HARNESS_RACE_MEASURE_PROCESS_RUN_H
 #define HARNESS_RACE_MEASURE_PROCESS_RUN_H
 
 #include "race/measure/phase_times.h"
 #include "race/measure/schedule.h"
 #include "race/worker/instance.h"
-
-/* --- Finds work that a variant puts off until its state is exported, which no sample times. Such
- * work makes the first export after many frames slower than a second one straight after it. */
-
-struct export_times {
-    double first, second; /* seconds */
-    size_t frames;        /* that came before */
-};
-
-/* Whether the difference is beyond noise, and enough to make a winner of frames that take
- * `frame_seconds`. */
-bool shows_deferred_work(struct export_times times, double frame_seconds);
 
 enum { ROUND_LIMIT = 16 };
 
@@ -29,7 +17,7 @@ struct entry_request {
     size_t most_rounds;       /* of the schedule's */
 
     /* What follows the rounds. */
-    bool counts_events, takes_digest, times_exports, times_phases;
+    bool counts_events, takes_digest, times_phases;
     size_t single_frames;   /* to time one by one */
     bool checks_threads;    /* for work that its samples miss */
     struct elapsed charged; /* for that check: a frame in its fastest process */
@@ -39,7 +27,8 @@ struct measure_request {
     struct run_request run;
     struct sampling_limits limits;
     struct counter_plan counters;
-    bool thrashes;             /* as in struct instance_setup */
+    bool thrashes; /* as in struct instance_setup */
+    bool calibrates;
     bool tests_for_neighbours; /* if wall time may count */
     uint64_t seed;
     size_t process; /* how many came before */
@@ -49,6 +38,7 @@ struct measure_request {
 
 /* Times and counts are for each frame. */
 struct entry_reply {
+    struct frame_cost cost; /* if it came without a schedule */
     struct schedule schedule;
     size_t rounds;
     double cpu_ns[ROUND_LIMIT], wall_ns[ROUND_LIMIT];
@@ -58,21 +48,29 @@ struct entry_reply {
     bool started_threads;
     size_t frames_played; /* when the digest was taken */
     uint64_t digest;
-    struct export_times exports;
     struct phase_times phases;
 };
 
 struct measure_reply {
     struct supervision supervision;
     double calibration_ns[CALIBRATION_LOOPS];
-    struct elapsed busy;       /* of set-up and rounds; 0 if the process blocked in those */
+    struct elapsed busy;       /* of the steps that time frames and did not block */
+    double step_cpu_seconds;   /* of a worker's last step; NAN if it blocked */
+    bool has_threads;          /* that worker has more than one */
     double team_waiting_ratio; /* 0 unless it was tested */
     struct entry_reply entries[ENTRY_LIMIT];
     double single_frame_ns[]; /* those of one entry after those of the other */
 };
 
-/* The reply is valid if the reason is REASON_NONE. Release it with free either way. */
-struct measure_reply *run_measuring_process(const struct measure_request *request,
+/* Where that entry's times start in `single_frame_ns`. */
+size_t single_frames_before(const struct measure_request *request, size_t entry);
+
+/* `variants` are those of its entries. It fills in the schedules that the request lacks. The reply
+ * is valid if the reason is REASON_NONE. Release it with free either way. After the last process,
+ * call wait_for_dismissed_children. */
+struct measure_reply *run_measuring_process(struct measure_request *request,
+                                            const struct trial *trial,
+                                            const struct variant_list *variants,
                                             struct reason *reason);
 
 #endif

@@ -10,7 +10,7 @@
 #define SUSPICIOUS_PEAK 2.0
 #define CHEAP_REPETITION_SECONDS 0.02
 
-enum { MOST_SINGLE_FRAMES = 1000, EXPORTS_FOR_CERTAINTY = 3 };
+enum { MOST_SINGLE_FRAMES = 1000 };
 
 static size_t count_single_frames(const struct trial *trial, const struct entry_request *entry,
                                   const struct scrutiny_limits *limits, bool thorough) {
@@ -46,7 +46,7 @@ void scrutiny_plan(struct scrutiny *scrutiny, const struct trial *trial,
         *scrutiny = (struct scrutiny){.profile.frames = frames, .wants_repetition = true};
     }
     scrutiny->is_planned = true;
-    scrutiny->is_thorough = scrutiny->wants_exports = thorough;
+    scrutiny->is_thorough = thorough;
 }
 
 void scrutiny_add_repetition(struct scrutiny *scrutiny, const struct trial *trial,
@@ -72,15 +72,4 @@ void scrutiny_add_repetition(struct scrutiny *scrutiny, const struct trial *tria
         scrutiny->longer_sample = 0;
         scrutiny->wants_repetition = true;
     }
-}
-
-struct reason scrutiny_add_exports(struct scrutiny *scrutiny, struct export_times times,
-                                   double frame_seconds) {
-    scrutiny->wants_exports = shows_deferred_work(times, frame_seconds);
-    scrutiny->suspicious_exports += scrutiny->wants_exports;
-    if (scrutiny->suspicious_exports < EXPORTS_FOR_CERTAINTY) {
-        return (struct reason){REASON_NONE};
-    }
-    return (struct reason){REASON_DEFERRED_WORK, .count = (double)times.frames,
-                           .seconds = times.first - times.second};
 }

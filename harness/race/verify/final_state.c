@@ -25,9 +25,6 @@ struct digests_reply {
     uint64_t digests[ENTRY_LIMIT];
 };
 
-/* The input of more would only take page faults to hold. */
-enum { MOST_ITEMS_PREPARED = 1 << 16 };
-
 static void take_digests_in_child(const void *opaque_request, void *opaque_reply) {
     const struct digests_request *request = opaque_request;
     struct digests_reply *reply = opaque_reply;
@@ -125,8 +122,8 @@ static void check_within_tolerance(struct duel *duel, const struct final_state *
     }
 }
 
-static bool check_against(struct duel *duel, struct cross_check check,
-                          const struct final_state *states, size_t count, struct failure *failure) {
+static struct digests_request request_for(const struct duel *duel, struct cross_check check,
+                                          const struct final_state *states, size_t count) {
     struct digests_request request = {duel->request, manifest_of_variant(check.variant),
                                       check.frame_seconds};
     for (size_t i = 0; i < count; i++) {
@@ -134,12 +131,14 @@ static bool check_against(struct duel *duel, struct cross_check check,
             request.frames[request.count++] = states[i].frames;
         }
     }
-    if (request.count == 0) {
-        return true;
-    }
     qsort(request.frames, request.count, sizeof *request.frames, compare_u64);
-    struct digests_reply reply;
-    struct reason reason = supervisor_run(&digests_job, &request, &reply);
+    return request;
+}
+
+static bool check_against(struct duel *duel, struct cross_check check,
+                          const struct digests_request *request, const struct digests_reply *reply,
+                          const struct final_state *states, size_t count, struct failure *failure) {
+    struct reason reason = reply->supervision.reason;
     if (reason_aborts(&reason)) {
         return FAIL(failure, "%s", reason_message(&reason).text);
     }
@@ -153,9 +152,9 @@ static bool check_against(struct duel *duel, struct cross_check check,
         if (cross_check_for(duel, state->entry).variant != check.variant) {
             continue;
         }
-        const uint64_t *at = bsearch(&(uint64_t){state->frames}, request.frames, request.count,
-                                     sizeof *request.frames, compare_u64);
-        if (reply.digests[at - request.frames] != state->digest) {
+        const uint64_t *at = bsearch(&(uint64_t){state->frames}, request->frames, request->count,
+                                     sizeof *request->frames, compare_u64);
+        if (reply->digests[at - request->frames] != state->digest) {
             (duel->request.tolerance > 0 ? check_within_tolerance
                                          : drop_wrong_entry)(duel, state, check.variant);
         }
@@ -165,10 +164,23 @@ static bool check_against(struct duel *duel, struct cross_check check,
 
 bool check_final_states(struct duel *duel, const struct final_state *states, size_t count,
                         struct failure *failure) {
+    struct cross_check checks[COUNT_OF(duel->cross_checks)];
+    struct digests_request requests[COUNT_OF(checks)];
+    struct digests_reply replies[COUNT_OF(checks)];
+    size_t needed = 0;
+    for (size_t i = 0; i < COUNT_OF(checks) && duel->cross_checks[i].variant; i++) {
+        checks[needed] = duel->cross_checks[i];
+        requests[needed] = request_for(duel, checks[needed], states, count);
+        needed += requests[needed].count > 0;
+    }
+    size_t processes = size_min(needed, processes_side_by_side(duel));
+    for (size_t i = 0; i < needed; i++) {
+        requests[i].run.threads.pinned &= processes == 1;
+    }
+    supervisor_run_all(&digests_job, requests, replies, needed, processes);
     bool going = true;
-    for (size_t i = 0; going && i < COUNT_OF(duel->cross_checks) && duel->cross_checks[i].variant;
-         i++) {
-        going = check_against(duel, duel->cross_checks[i], states, count, failure);
+    for (size_t i = 0; going && i < needed; i++) {
+        going = check_against(duel, checks[i], &requests[i], &replies[i], states, count, failure);
     }
     return going;
 }

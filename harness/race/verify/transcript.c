@@ -287,18 +287,16 @@ static void transcribe_in_child(const void *opaque_request, void *opaque_reply) 
 
 CHILD_JOB(transcript_job, transcribe_in_child, struct transcript_request, struct transcript_reply);
 
-/* Threads that wait for each other need the CPUs to themselves. */
-static size_t processes_for(const struct duel *duel, size_t count) {
-    size_t fitting =
-        trial_threads(&duel->trial) > 1 ? 1 : processes_that_fit(&duel->request, &duel->trial);
-    return size_min(count, fitting);
+size_t processes_side_by_side(const struct duel *duel) {
+    /* Threads that wait for each other need the CPUs to themselves. */
+    return trial_threads(&duel->trial) > 1 ? 1 : processes_that_fit(&duel->request, &duel->trial);
 }
 
 void record_transcripts(const struct duel *duel, const struct variant_list *variants,
                         struct transcript *transcripts, struct arena *arena) {
     size_t count = variants->count;
     size_t frames = verified_frames(duel);
-    size_t processes = processes_for(duel, count);
+    size_t processes = size_min(count, processes_side_by_side(duel));
     bool may_be_tiny = duel->plan->purpose == FOR_CHECKING && duel->plan->limits.default_sizes &&
                        trial_scale(&duel->trial) < LARGEST_TINY_SIZE;
     struct child_job job = transcript_job;

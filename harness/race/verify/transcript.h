@@ -34,4 +34,7 @@ struct transcript record_transcript(const struct duel *duel, const struct cd_var
 /* Among the frames that both observed. False if there is none. */
 bool find_differing_frame(const struct transcript *a, const struct transcript *b, size_t *frame);
 
+/* How many of the duel's variants may be played at once, where none is timed. */
+size_t processes_side_by_side(const struct duel *duel);
+
 #endif

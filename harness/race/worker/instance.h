@@ -28,6 +28,9 @@ struct case_copy {
 /* Up to this size, no algorithm is slow enough to be taken for a hang. */
 enum { LARGEST_TRIVIAL_SIZE = 1000 };
 
+/* The input of more would only take page faults to hold. */
+enum { MOST_ITEMS_PREPARED = 1 << 16 };
+
 struct instance_buffers {
     struct buffer input, output, exported;
 };

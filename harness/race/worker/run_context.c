@@ -78,6 +78,11 @@ struct run_request run_request_make(const struct plan *plan, const struct trial 
     return request;
 }
 
+const char *allocator_for_timing(const struct trial *trial, const struct cd_variant *variant) {
+    (void)trial;
+    return module_allocator(is_added(variant) ? &library_of(variant)->module : &(struct module){0});
+}
+
 size_t processes_that_fit(const struct run_request *request, const struct trial *trial) {
     const size_t with_guards_or_cache_model = 8;
     size_t bytes = trial->n * with_guards_or_cache_model * trial_item_bytes(trial) +

@@ -31,6 +31,9 @@ bool share_recording(struct recording *recording, struct failure *failure);
 /* It places no threads if the trial has more than there are CPUs. */
 struct run_request run_request_make(const struct plan *plan, const struct trial *trial);
 
+/* For the `allocator` of the job that times the variant. */
+const char *allocator_for_timing(const struct trial *trial, const struct cd_variant *variant);
+
 /* How many instances that are not timed may run side by side, as far as CPUs and memory go. */
 size_t processes_that_fit(const struct run_request *request, const struct trial *trial);
 

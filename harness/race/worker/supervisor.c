@@ -1,5 +1,6 @@
 #include "race/worker/supervisor.h"
 
+#include "base/os/pages.h"
 #include "base/storage.h"
 
 #include <assert.h>
@@ -24,6 +25,13 @@ struct reason supervisor_run(const struct child_job *job, const void *request, v
     return ((const struct supervision *)reply)->reason;
 }
 
+struct reason supervisor_await(struct child *child) {
+    struct child_report report = child_await(child);
+    static const struct supervision unstarted;
+    const struct supervision *reply = child_reply(child) ? child_reply(child) : &unstarted;
+    return reason_of_child(report, reply->step, &reply->reason);
+}
+
 static void stop_for_memory(void) {
     supervisor_stop((struct reason){REASON_INPUT_OUT_OF_MEMORY});
 }
@@ -31,6 +39,7 @@ static void stop_for_memory(void) {
 void supervisor_attach(struct supervision *supervision) {
     attached = supervision;
     on_out_of_memory(stop_for_memory);
+    on_allocation(pages_prefer_huge, NULL);
 }
 
 void supervisor_step(struct step step) {

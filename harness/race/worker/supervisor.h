@@ -18,6 +18,9 @@ struct reason supervisor_run(const struct child_job *job, const void *request, v
 void supervisor_run_all(const struct child_job *job, const void *requests, void *replies,
                         size_t count, size_t processes);
 
+/* The same for a child that stays. It is still there if the reason is REASON_NONE. */
+struct reason supervisor_await(struct child *child);
+
 /* These are for the child, which attaches first. */
 void supervisor_attach(struct supervision *supervision);
 void supervisor_step(struct step step);

@@ -5,6 +5,7 @@
 #include "base/os/host.h"
 #include "base/os/module.h"
 #include "base/os/pages.h"
+#include "base/storage.h"
 #include "base/text.h"
 
 #include <assert.h>
@@ -12,6 +13,7 @@
 #include <fcntl.h>
 #include <math.h>
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdatomic.h>
@@ -22,6 +24,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/shm.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -38,6 +41,8 @@ struct channel {
     atomic_bool finished;
     pid_t parent;
     size_t reply_offset;
+    int socket; /* the child's end. It hangs up when the child is gone. */
+    bool stays;
 };
 
 static struct child_job *jobs;
@@ -135,6 +140,18 @@ void child_register(struct child_job *job) {
     jobs = job;
 }
 
+static bool wait_for_another_request(void) {
+    char byte = 0;
+    fflush(stdout);
+    ssize_t count = send(own_channel->socket, &byte, 1, MSG_NOSIGNAL);
+    while (count == 1 || (count < 0 && errno == EINTR)) {
+        if ((count = recv(own_channel->socket, &byte, 1, 0)) == 1) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void child_serve(int argc, char **argv) {
     float_mode_swap((struct float_mode){0}); /* linking with -ffast-math changes it */
     own_argument_count = argc;
@@ -158,7 +175,15 @@ void child_serve(int argc, char **argv) {
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
     parent_output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
     dup2(STDERR_FILENO, STDOUT_FILENO);
-    job->run(own_channel + 1, (char *)own_channel + own_channel->reply_offset);
+    /* Out of the job's group, which would get a SIGHUP if its shell left while this is suspended.
+     */
+    if (own_channel->stays) {
+        setpgid(0, 0);
+        signal(SIGTTOU, SIG_IGN);
+    }
+    do {
+        job->run(own_channel + 1, (char *)own_channel + own_channel->reply_offset);
+    } while (own_channel->stays && wait_for_another_request());
     child_finish();
 }
 
@@ -166,7 +191,9 @@ struct child {
     pid_t process; /* 0 if there is none */
     size_t index;  /* of its request */
     struct channel *channel;
-    const char *reply;
+    int socket;
+    int start_error;
+    bool is_suspended;
     unsigned long steps;
     double cpu_at_step, cpu_before, memory_kills_before;
     int idle_ms;
@@ -217,41 +244,52 @@ static int spawn(pid_t *process, const struct child_job *job, int channel) {
     posix_spawnattr_setsigmask(&attributes, &blocked);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
     char *const *words = command_line_end(&line);
-    int error = posix_spawnp(process, words[0], &actions, &attributes, words, environ);
+    char **variables = variables_with_allocator(job->allocator);
+    int error = posix_spawnp(process, words[0], &actions, &attributes, words, variables);
+    free(variables);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     command_line_free(&line);
     return error;
 }
 
-/* `exit_pipe` hangs up when the child is gone. Returns 0 or an error number. */
-static int start_child(struct child *child, int *exit_pipe, const struct child_job *job,
-                       const void *request) {
+/* On failure it has no process and no channel. */
+static struct child start_child(const struct child_job *job, const void *request, bool stays) {
+    signal(SIGCHLD, SIG_DFL); /* an inherited SIG_IGN would discard the children's status */
+    fflush(NULL);
     size_t reply_offset = round_up(sizeof(struct channel) + job->request_bytes, SMALL_PAGE);
-    child->memory_kills_before = memory_kills();
+    struct child child = {.memory_kills_before = memory_kills()};
     /* A file in memory would be subject to `ulimit -f`. Once removed, this lasts while it is
      * mapped. */
     int segment = shmget(IPC_PRIVATE, reply_offset + job->reply_bytes, 0600);
-    child->channel = segment < 0 ? MAP_FAILED : shmat(segment, NULL, 0);
+    child.channel = segment < 0 ? MAP_FAILED : shmat(segment, NULL, 0);
     int error = errno;
     shmctl(segment, IPC_RMID, NULL);
-    if (child->channel == MAP_FAILED) {
-        return error;
+    if (child.channel == MAP_FAILED) {
+        return (struct child){.start_error = error};
     }
-    *child->channel = (struct channel){0, INFINITY, false, getpid(), reply_offset};
-    memcpy(child->channel + 1, request, job->request_bytes);
-    child->reply = (char *)child->channel + reply_offset;
     int ends[2] = {-1, -1};
-    bool has_pipe = pipe2(ends, O_CLOEXEC) == 0 && fcntl(ends[1], F_SETFD, 0) == 0;
-    error = has_pipe ? spawn(&child->process, job, segment) : errno;
+    bool has_socket = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 &&
+                      fcntl(ends[1], F_SETFD, 0) == 0;
+    *child.channel = (struct channel){0, INFINITY, false, getpid(), reply_offset, ends[1], stays};
+    memcpy(child.channel + 1, request, job->request_bytes);
+    error = has_socket ? spawn(&child.process, job, segment) : errno;
     close(ends[1]);
     if (error) {
-        child->process = 0;
         close(ends[0]);
-        shmdt(child->channel);
+        shmdt(child.channel);
+        return (struct child){.start_error = error};
     }
-    *exit_pipe = ends[0];
-    return error;
+    child.socket = ends[0];
+    return child;
+}
+
+void *child_request(const struct child *child) {
+    return child->channel ? child->channel + 1 : NULL;
+}
+
+const void *child_reply(const struct child *child) {
+    return child->channel ? (char *)child->channel + child->channel->reply_offset : NULL;
 }
 
 static double cpu_seconds_of(pid_t child) {
@@ -300,55 +338,65 @@ static struct child_report explain_early_end(int status, double memory_kills_bef
                                                                       : CHILD_KILLED};
 }
 
-static struct child_report end_child(struct child *child, enum child_end end, void *reply,
-                                     size_t reply_bytes) {
-    kill(child->process, SIGKILL);
+static int reap(pid_t process) {
     int status = 0;
-    while (waitpid(child->process, &status, 0) < 0 && errno == EINTR) {
+    while (waitpid(process, &status, 0) < 0 && errno == EINTR) {
     }
-    bool is_early = end == CHILD_FINISHED && !atomic_load(&child->channel->finished);
-    memcpy(reply, child->reply, reply_bytes);
-    shmdt(child->channel);
+    return status;
+}
+
+static struct child_report end_child(struct child *child, enum child_end end) {
+    kill(child->process, SIGKILL);
+    int status = reap(child->process);
     child->process = 0;
-    return is_early ? explain_early_end(status, child->memory_kills_before)
-                    : (struct child_report){end};
+    return end == CHILD_FINISHED && !atomic_load(&child->channel->finished)
+               ? explain_early_end(status, child->memory_kills_before)
+               : (struct child_report){end};
+}
+
+static void disconnect(struct child *child) {
+    if (child->channel) {
+        close(child->socket);
+        shmdt(child->channel);
+    }
+}
+
+static struct child_report report_unstarted(const struct child *child) {
+    return (struct child_report){child->start_error ? CHILD_NOT_STARTED : CHILD_INTERRUPTED,
+                                 child->start_error};
 }
 
 void children_run_all(const struct child_job *job, const void *requests, void *replies,
                       struct child_report *reports, size_t count, size_t processes) {
-    signal(SIGCHLD, SIG_DFL); /* an inherited SIG_IGN would discard the children's status */
-    fflush(NULL);
     memset(replies, 0, count * job->reply_bytes);
     processes = size_min(processes, count);
     struct child *children = must_allocate(processes + 1, sizeof *children);
-    struct pollfd *pipes = must_allocate(processes + 1, sizeof *pipes);
+    struct pollfd *sockets = must_allocate(processes + 1, sizeof *sockets);
     for (size_t next = 0, running = 0; next < count || running > 0;) {
         for (size_t i = 0; i < processes; i++) {
             for (; !children[i].process && next < count; next++) {
-                children[i] = (struct child){.index = next};
                 const char *request = (const char *)requests + next * job->request_bytes;
-                int error =
-                    stop_requested ? 0 : start_child(&children[i], &pipes[i].fd, job, request);
-                reports[next] =
-                    (struct child_report){error ? CHILD_NOT_STARTED : CHILD_INTERRUPTED, error};
+                children[i] = stop_requested ? (struct child){0} : start_child(job, request, false);
+                children[i].index = next;
+                reports[next] = report_unstarted(&children[i]);
                 running += children[i].process != 0;
             }
-            pipes[i] = (struct pollfd){children[i].process ? pipes[i].fd : -1};
+            sockets[i] = (struct pollfd){children[i].process ? children[i].socket : -1};
         }
-        int waited_ms = running > 0 && poll(pipes, processes, POLL_MS) == 0 ? POLL_MS : 0;
+        int waited_ms = running > 0 && poll(sockets, processes, POLL_MS) == 0 ? POLL_MS : 0;
         for (size_t i = 0; i < processes; i++) {
+            struct child *child = &children[i];
             enum child_end end = CHILD_FINISHED;
-            size_t index = children[i].index;
-            if (children[i].process && is_over(&children[i], pipes[i].revents, waited_ms, &end)) {
-                reports[index] =
-                    end_child(&children[i], end, (char *)replies + index * job->reply_bytes,
-                              job->reply_bytes);
-                close(pipes[i].fd);
+            if (child->process && is_over(child, sockets[i].revents, waited_ms, &end)) {
+                reports[child->index] = end_child(child, end);
+                memcpy((char *)replies + child->index * job->reply_bytes, child_reply(child),
+                       job->reply_bytes);
+                disconnect(child);
                 running--;
             }
         }
     }
-    free(pipes);
+    free(sockets);
     free(children);
 }
 
@@ -356,4 +404,67 @@ struct child_report child_run(const struct child_job *job, const void *request, 
     struct child_report report = {CHILD_NOT_STARTED};
     children_run_all(job, request, reply, &report, 1, 1);
     return report;
+}
+
+struct child *child_start(const struct child_job *job, const void *request) {
+    struct child child = start_child(job, request, true);
+    return must_copy(&child, 1, sizeof child);
+}
+
+struct child_report child_await(struct child *child) {
+    if (!child->channel) {
+        return report_unstarted(child);
+    }
+    assert(child->process);
+    for (;;) {
+        struct pollfd socket = {child->socket, POLLIN};
+        int waited_ms = poll(&socket, 1, POLL_MS) == 0 ? POLL_MS : 0;
+        if (socket.revents && !stop_requested && recv(child->socket, &(char){0}, 1, 0) == 1) {
+            return (struct child_report){CHILD_FINISHED};
+        }
+        enum child_end end = CHILD_FINISHED;
+        if (is_over(child, socket.revents, waited_ms, &end)) {
+            return end_child(child, end);
+        }
+    }
+}
+
+void child_repeat_job(struct child *child) {
+    assert(child->process);
+    atomic_store(&child->channel->cpu_limit, INFINITY);
+    if (child->is_suspended) {
+        kill(child->process, SIGCONT);
+    }
+    child->is_suspended = false;
+    send(child->socket, "", 1, MSG_NOSIGNAL); /* if it is gone, child_await says why */
+}
+
+void child_suspend(struct child *child) {
+    assert(child->process);
+    kill(child->process, SIGSTOP);
+    waitid(P_PID, (id_t)child->process, &(siginfo_t){0}, WSTOPPED | WEXITED | WNOWAIT);
+    child->is_suspended = true;
+}
+
+static struct buffer dismissed; /* of pid_t */
+
+void child_dismiss(struct child *child) {
+    cpu_set_t cpus;
+    if (child->process) {
+        /* It may be pinned to the CPU that the next one needs. */
+        if (sched_getaffinity(0, sizeof cpus, &cpus) == 0) {
+            sched_setaffinity(child->process, sizeof cpus, &cpus);
+        }
+        kill(child->process, SIGKILL);
+        *(pid_t *)buffer_append(&dismissed, sizeof(pid_t)) = child->process;
+    }
+    disconnect(child);
+    free(child);
+}
+
+void wait_for_dismissed_children(void) {
+    for (size_t i = 0; i < dismissed.used / sizeof(pid_t); i++) {
+        reap(((const pid_t *)dismissed.data)[i]);
+    }
+    dismissed.used = 0;
 }

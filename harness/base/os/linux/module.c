@@ -157,3 +157,53 @@ void *module_symbol(const struct module *module, const char *name) {
 bool program_has_symbol(const char *name) {
     return dlsym(RTLD_DEFAULT, name) != NULL;
 }
+
+static const char *allocator_behind(void *handle) {
+    Dl_info allocator, c_library;
+    return dladdr(dlsym(handle, "malloc"), &allocator) &&
+                   dladdr(dlsym(RTLD_NEXT, "gnu_get_libc_version"), &c_library) &&
+                   allocator.dli_fbase != c_library.dli_fbase
+               ? allocator.dli_fname
+               : NULL;
+}
+
+const char *module_allocator(const struct module *module) {
+    const char *preloaded = allocator_behind(RTLD_NEXT);
+    const char *linked = module->handle ? allocator_behind(module->handle) : NULL;
+    return preloaded ? preloaded : text_equal(linked, module->path) ? NULL : linked;
+}
+
+static bool is_allocator(const char *library) {
+    void *handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
+    bool found = handle && allocator_behind(handle);
+    if (handle) {
+        dlclose(handle);
+    }
+    return found;
+}
+
+char **variables_with_allocator(const char *allocator) {
+    static struct path preloads;
+    struct path inherited = {{0}};
+    *preloads.text = '\0';
+    SAY(&inherited, "%s", text_or(getenv("LD_PRELOAD"), ""));
+    SAY(&preloads, "LD_PRELOAD=%s", text_or(allocator, ""));
+    for (char *rest = inherited.text, *library; (library = strsep(&rest, " :"));) {
+        if (*library && !is_allocator(library)) {
+            SAY(&preloads, " %s", library);
+        }
+    }
+    size_t count = 0;
+    while (environ[count]) {
+        count++;
+    }
+    char **variables = must_allocate(count + 2, sizeof *variables);
+    char **next = variables;
+    *next++ = preloads.text;
+    for (size_t i = 0; i < count; i++) {
+        if (!text_starts_with(environ[i], "LD_PRELOAD=")) {
+            *next++ = environ[i];
+        }
+    }
+    return variables;
+}

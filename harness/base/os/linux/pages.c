@@ -8,6 +8,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+enum { HUGE_PAGE = 2 << 20 };
+
 size_t page_size(void) {
     return (size_t)sysconf(_SC_PAGESIZE);
 }
@@ -36,6 +38,15 @@ void *pages_map_table(size_t bytes) {
         out_of_memory();
     }
     return pages;
+}
+
+void pages_prefer_huge(void *context, const void *start, size_t bytes) {
+    (void)context;
+    size_t lead = (uintptr_t)start % page_size();
+    /* Below the break, the pages would stay huge for whoever gets them next. */
+    if (bytes >= HUGE_PAGE && start > sbrk(0)) {
+        madvise((char *)start - lead, lead + bytes, MADV_HUGEPAGE);
+    }
 }
 
 void pages_unmap(void *pages, size_t bytes) {

@@ -77,6 +77,25 @@ void share_cpus_with_new_threads(const struct thread_placement *placement) {
     }
 }
 
+static cpu_set_t cpus_before_borrowing[16];
+static bool has_borrowed;
+
+void borrow_cpu(const struct thread_placement *placement) {
+    assert(!has_borrowed);
+    has_borrowed = placement->pinned &&
+                   sched_getaffinity(0, sizeof cpus_before_borrowing, cpus_before_borrowing) == 0;
+    if (has_borrowed) {
+        bind_thread(placement->cpus, 1);
+    }
+}
+
+void return_cpu(void) {
+    if (has_borrowed) {
+        sched_setaffinity(0, sizeof cpus_before_borrowing, cpus_before_borrowing);
+    }
+    has_borrowed = false;
+}
+
 void set_default_team_size(size_t count) {
     omp_set_num_threads((int)count);
 }
