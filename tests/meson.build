@@ -1,6 +1,6 @@
 subdir('planted')
 
-# scripts/calibrate needs these two, and no test framework.
+# scripts/calibrate needs these three, and no test framework.
 cacheduel_planted = executable(
   'cacheduel-planted',
   planted_builtins_source,
@@ -24,6 +24,8 @@ cacheduel_planted = executable(
 
 stopping_simulation = executable('stopping-simulation', 'stopping_simulation.c', dependencies: harness)
 
+plain_loop = executable('plain-loop', 'plain_loop.c', builtins_source, dependencies: [harness, variants])
+
 # For scripts/crosscheck.
 callgrind_driver = executable(
   'callgrind-driver',
@@ -43,6 +45,7 @@ static_library(
   'data/profile/containers.cpp',
   'data/profile/threads.c',
   'data/profile/walks.c',
+  'planted/large_structs.c',
   'planted/own_duel.c',
   include_directories: '../kit',
   c_args: '-D_GNU_SOURCE',

@@ -9,6 +9,7 @@ struct tally {
     const struct cd_variant *variant;
     size_t passed, unverified, skipped; /* the second are among the first */
     bool failed;
+    struct word nan_answer;
     const char *reason; /* of the failure, or else of the last skip */
 };
 
@@ -35,6 +36,7 @@ static void tally_duel(tally_list *tallies, const struct duel *duel, struct aren
         }
         tally->passed += status == STATUS_OK;
         tally->unverified += entry->result->unverified;
+        tally->nan_answer = *entry->nan_answer.text ? entry->nan_answer : tally->nan_answer;
         tally->skipped += status == STATUS_SKIPPED;
         tally->failed |= status == STATUS_FAILED;
     }
@@ -56,10 +58,14 @@ static size_t print_tallies(const struct workload *workload, const tally_list *t
             printf("skipped: %s\n", tally->reason);
         } else {
             bool is_unverified = tally->unverified == tally->passed;
-            printf("%s in %zu trial%s", is_unverified ? "unverified: no answers to compare" : "ok",
-                   tally->passed, tally->passed == 1 ? "" : "s");
+            struct sentence lack = {{0}};
+            SAY(&lack,
+                *tally->nan_answer.text ? "only NaN in the answer '%s'" : "no answers to compare%s",
+                tally->nan_answer.text);
+            printf("%s%s in %zu trial%s", is_unverified ? "unverified: " : "ok",
+                   is_unverified ? lack.text : "", tally->passed, tally->passed == 1 ? "" : "s");
             if (tally->unverified > 0 && !is_unverified) {
-                printf(", of which %zu had no answers to compare", tally->unverified);
+                printf(", of which %zu had %s", tally->unverified, lack.text);
             }
             if (tally->skipped > 0) {
                 printf("; left out of %zu: %s", tally->skipped, tally->reason);

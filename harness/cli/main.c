@@ -1,6 +1,7 @@
 /* Finds the command, runs it and reports how it ended. */
 #include "base/os/child.h"
 #include "base/os/cpu.h"
+#include "base/os/module.h"
 #include "cli/command.h"
 #include "present/terminal.h"
 #include "race/catalog/catalog.h"
@@ -110,6 +111,9 @@ static enum exit_status dispatch(const char *const *arguments, size_t count,
     } else if (asks_for_help || option_value(&options, OPTION_HELP)) {
         print_help(command);
     } else {
+        if (option_value(&options, OPTION_ADD) || option_value(&options, OPTION_CFLAGS)) {
+            make_room_for_modules();
+        }
         for (size_t i = 0; i < options.doubts.count; i++) {
             print_warning("%s", options.doubts.items[i]);
         }

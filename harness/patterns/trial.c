@@ -14,6 +14,11 @@ enum { WARM, COLD };
 
 static const char *const heap_modes[] = {
     [HEAP_FRESH] = "fresh", [HEAP_AGED] = "aged", [HEAP_SHUFFLED] = "shuffled", NULL};
+static const char *const heap_modes_of_cases[] = {[HEAP_FRESH] = "fresh",
+                                                  [HEAP_AGED] = "aged",
+                                                  [HEAP_SHUFFLED] = "shuffled",
+                                                  [HEAP_SYSTEM] = "system",
+                                                  NULL};
 static const char *const cache_states[] = {[WARM] = "warm", [COLD] = "cold", NULL};
 
 static const struct parameter common_parameters[] = {
@@ -22,6 +27,10 @@ static const struct parameter common_parameters[] = {
     [CACHE] = {"cache", "cold evicts a variant's memory before every timed frame", PARAMETER_CHOICE,
                .default_value = WARM, .choices = cache_states},
 };
+
+static const struct parameter heap_of_cases = {
+    "heap", "the program's own allocator, or a private heap that places small allocations",
+    PARAMETER_CHOICE, .default_value = HEAP_SYSTEM, .choices = heap_modes_of_cases};
 
 const struct scenario recording_scenario = {.name = "trace",
                                             .summary = "the frames of a trace file"};
@@ -32,6 +41,9 @@ size_t parameter_count(const struct workload *workload) {
 
 const struct parameter *parameter_at(const struct workload *workload, size_t index) {
     assert(index < parameter_count(workload));
+    if (workload->variants_are_unconfined && index == workload->parameter_count + HEAP) {
+        return &heap_of_cases;
+    }
     return index < workload->parameter_count
                ? &workload->parameters[index]
                : &common_parameters[index - workload->parameter_count];

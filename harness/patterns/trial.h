@@ -8,6 +8,7 @@ enum heap_mode {
     HEAP_FRESH,    /* address order is allocation order */
     HEAP_AGED,     /* short runs, in random order, in the holes between unrelated blocks */
     HEAP_SHUFFLED, /* packed, each block at a random place */
+    HEAP_SYSTEM,   /* where the program's own malloc puts them, after long use */
 };
 
 /* Stands in for the scenario when a recording supplies the input. */

@@ -26,6 +26,7 @@ struct entry {
     const struct cd_variant *variant;
     struct entry_result *result; /* in the duel's */
     struct resource_usage usage; /* once it is verified */
+    struct word nan_answer;      /* one that never holds a number, or empty */
     bool rounding_grew;          /* past the tolerance, so that later frames cannot be checked */
 };
 
@@ -41,6 +42,7 @@ struct duel {
     struct trial trial;
     struct run_request request;
     size_t frames_to_verify; /* 0 leaves it to the size */
+    bool answers_vary;       /* from one verified frame to another */
     LIST_OF(struct entry) entries;
     struct cross_check cross_checks[2]; /* the fastest first */
     struct duel_result result;

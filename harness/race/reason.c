@@ -60,6 +60,8 @@ static const struct {
                                              "input leaves of the {memory} available"},
     [REASON_MALLOC_EXHAUSTED] = {KIND_TOO_BIG, "too big: a block of {bytes} that it allocated "
                                                "{step} took it past the {memory} available"},
+    [REASON_OUTGREW_MEMORY] = {KIND_TOO_BIG,
+                               "too big: it grew past the {memory} available while it was timed"},
     [REASON_TOO_BIG_WITH_RIVALS] =
         {KIND_TOO_BIG, "too big: with its rivals it needs {bytes}, and only {memory} is available"},
     [REASON_KILLED_FOR_MEMORY] =
@@ -150,8 +152,7 @@ static const struct {
     [REASON_BYTES_UNKNOWN] =
         {KIND_NONE,
          "its memory is not from the given allocator, and malloc shows too little of it"},
-    [REASON_CASE_HOLDS_NOTHING] = {KIND_NONE,
-                                   "it holds no memory from malloc, new or static arrays"},
+    [REASON_CASE_HOLDS_NOTHING] = {KIND_NONE, "it holds no memory"},
     [REASON_PEAK_BYTES_UNKNOWN] = {KIND_NONE, "some of its memory is not from the given allocator"},
     [REASON_NOTHING_TO_PICTURE] = {KIND_NONE, "it holds no memory"},
     [REASON_NO_VALGRIND] = {KIND_NONE,

@@ -66,6 +66,9 @@ static const struct {
 
     [WARNING_UNVERIFIED] =
         {"unverified: {text}. No answers were compared, so a case that leaves out work can win"},
+    [WARNING_NAN_ANSWER] =
+        {"unverified: {text}. Every value of the answer '{advice}' is NaN, which a wrong formula "
+         "gives too. Look for a division by zero, or for input that is all zeros"},
     [WARNING_GROWING_MEMORY] = {"{text} holds {bytes} more after every frame. If that is a leak, "
                                 "its times include the page faults of new memory"},
     [WARNING_ROUNDING_GREW] = {"the rounding errors of {text} grew past the tolerance by frame "
@@ -101,7 +104,8 @@ static const struct {
     [WARNING_WAITS] =
         {"{text} blocked or worked on other threads, so this duel is judged by wall time"},
     [WARNING_FEW_FRAMES] = {"frames were too slow to play {count} in a row, so work that comes "
-                            "only now and then may be missing from the time of {text}"},
+                            "only now and then may be missing from the time of {text}. If there is "
+                            "such work, race a smaller n, or use --preset full"},
 };
 
 struct warning warning_with_text(enum warning_code code, const char *text) {

@@ -35,6 +35,7 @@ enum warning_code {
 
     /* Of one duel. */
     WARNING_UNVERIFIED,
+    WARNING_NAN_ANSWER,
     WARNING_GROWING_MEMORY,
     WARNING_ROUNDING_GREW,
     WARNING_ROWS_LEFT_OUT,

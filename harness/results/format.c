@@ -270,6 +270,7 @@ static const struct field range_fields[] = {
     FIELD(range, contenders, LIST(text)),
     FIELD(range, tie, flag),
     FIELD(range, spoiled, flag),
+    FIELD(range, repeats_input, flag),
 };
 static const struct type range = {RECORD(range, range_fields)};
 
@@ -583,7 +584,8 @@ static const char *const outcome_names[] = {[OUTCOME_WIN] = "win",
                                             [OUTCOME_TIE] = "tie",
                                             [OUTCOME_TOO_NOISY] = "too_noisy",
                                             [OUTCOME_NO_RIVAL] = "no_rival",
-                                            [OUTCOME_SPOILED] = "spoiled"};
+                                            [OUTCOME_SPOILED] = "spoiled",
+                                            [OUTCOME_REPEATS_INPUT] = "repeats_input"};
 static const struct type outcome = {ENUM(outcome_names)};
 
 static const char *const cause_names[CAUSE_KIND_COUNT] = {
@@ -653,6 +655,7 @@ static const struct field entry_result_fields[] = {
     FIELD(entry_result, compiler, text),
     FIELD(entry_result, flags, text),
     FIELD(entry_result, toolchain, text),
+    FIELD(entry_result, allocator, text),
     FIELD(entry_result, status, status),
     FIELD(entry_result, reason, text),
     FIELD(entry_result, reason_kind, reason_kind),
@@ -661,6 +664,7 @@ static const struct field entry_result_fields[] = {
     FIELD(entry_result, rounding, figure),
     FIELD(entry_result, ns_per_frame, figure),
     FIELD(entry_result, ns_per_item, figure),
+    FIELD(entry_result, fresh_ns_per_frame, figure),
     FIELD(entry_result, speedup, ratio),
     FIELD(entry_result, behind_best, ratio),
     FIELD(entry_result, contender, flag),
@@ -741,6 +745,7 @@ static const struct field duel_result_fields[] = {
     RENAMED(duel_result, "yardstick_ns", calibration, calibration_times),
     FIELD(duel_result, frame_limit_ns, figure),
     FIELD(duel_result, spoiled, flag),
+    FIELD(duel_result, repeats_input, flag),
     FIELD(duel_result, baseline, text),
     FIELD(duel_result, outcome, outcome),
     FIELD(duel_result, winner, text),

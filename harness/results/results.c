@@ -58,6 +58,7 @@ struct entry_result blank_entry(void) {
     struct entry_result entry = {.rounding = NAN,
                                  .ns_per_frame = NAN,
                                  .ns_per_item = NAN,
+                                 .fresh_ns_per_frame = NAN,
                                  .speedup = {NAN, NAN, NAN},
                                  .behind_best = {NAN, NAN, NAN},
                                  .frame_ns = {NAN, NAN, NAN}};
@@ -111,8 +112,12 @@ const struct entry_result *baseline_of(const struct duel_result *duel) {
     return baseline;
 }
 
+bool is_inconclusive(const struct duel_result *duel) {
+    return duel->spoiled || duel->repeats_input;
+}
+
 bool has_sound_time(const struct duel_result *duel, const struct entry_result *entry) {
-    return entry_was_timed(entry) && !duel->spoiled;
+    return entry_was_timed(entry) && !is_inconclusive(duel);
 }
 
 bool is_same_scenario(const struct duel_result *a, const struct duel_result *b) {

@@ -55,7 +55,7 @@ struct range {
     setting_value_list values;
     const char *winner;
     text_list contenders;
-    bool tie, spoiled;
+    bool tie, spoiled, repeats_input;
     const char *unknown;
 };
 
@@ -189,6 +189,7 @@ struct entry_result {
     const char *variant, *label, *kind, *phrase, *summary, *loses, *library, *isa;
     const char *compiler, *flags; /* NULL unless it was built while the command ran */
     const char *toolchain;        /* of --toolchain */
+    const char *allocator;        /* that served a case's malloc, unless it had a private heap */
     struct source_file source;
     enum status status;
     enum reason_kind reason_kind;
@@ -199,6 +200,7 @@ struct entry_result {
     double rounding; /* the largest difference that --tolerance allowed it */
 
     double ns_per_frame, ns_per_item;
+    double fresh_ns_per_frame; /* of the two entries whose order fresh input reverses */
     struct ratio speedup, behind_best;
     bool contender, is_baseline;
 
@@ -271,7 +273,8 @@ enum outcome {
     OUTCOME_TIE,
     OUTCOME_TOO_NOISY,
     OUTCOME_NO_RIVAL,
-    OUTCOME_SPOILED
+    OUTCOME_SPOILED,
+    OUTCOME_REPEATS_INPUT
 };
 
 struct duel_result {
@@ -291,7 +294,8 @@ struct duel_result {
     struct calibration_times calibration;
     double frame_limit_ns;
     index_list cpus;
-    bool spoiled; /* other work distorted its times, so nothing may be concluded from them */
+    bool spoiled;       /* other work distorted its times, so nothing may be concluded from them */
+    bool repeats_input; /* and fresh input reverses its verdict, so the same holds */
 
     enum outcome outcome;
     const char *baseline, *winner;
@@ -351,6 +355,8 @@ struct entry_result *entry_labelled(const struct duel_result *duel, const char *
 /* In a duel that was not timed, the first entry that is ok. NULL if there is none. */
 const struct entry_result *baseline_of(const struct duel_result *duel);
 
+/* Whether nothing may be concluded from its times. */
+bool is_inconclusive(const struct duel_result *duel);
 /* Whether it has a time that conclusions may rest on. */
 bool has_sound_time(const struct duel_result *duel, const struct entry_result *entry);
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import cycle, islice, permutations, product
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 
 import layout_controls
 from program import Json, call, choose, duels_in, patterns, race, timed
@@ -34,6 +34,17 @@ STEEPEST_STEP = 1.25
 COMPARISONS = 10
 GAP_TO_EXPLAIN = 2
 LEAST_SHARE_EXPLAINED = 0.9
+PLAIN_LOOP_RATIO = 1.15
+PLAIN_LOOP_TURNS = 5
+# From 16 KiB to 64 MiB.
+STRUCT_COUNTS = ("128", "3k", "16k", "32k", "48k", "64k", "128k", "512k")
+# The slowest of each keeps the caches from the others for longest.
+LOOPED_VARIANTS = {
+    "entities": ("pointer", "contiguous", "soa_simd"),
+    "particles": ("flag_skip", "soa_simd"),
+    "hotcold": ("fat", "split_parallel"),
+    "manager": ("hash", "packed_simd"),
+}
 
 
 @dataclass(frozen=True)
@@ -202,6 +213,38 @@ def extra_work(build: Path, subject: Subject = BUILT_IN) -> bool:
     return found >= LEAST_EXTRA_WORK_FOUND
 
 
+def over_plain_loop(build: Path, selectors: tuple[str, ...], variants: tuple[str, ...]) -> list[float]:
+    """For each variant. Duels and loops take turns, since the machine drifts."""
+    ratios: dict[str, list[float]] = {variant: [] for variant in variants}
+    for _ in range(PLAIN_LOOP_TURNS):
+        duel = race_all(build / "cacheduel", *selectors, "--variant", ",".join(variants))
+        for variant, entry in timed(duel).items():
+            looped = call(build / "tests" / "plain-loop", *selectors, "--variant", variant)
+            ratios[variant].append(entry["ns_per_frame"] / float(looped))
+    found = [median(ratios[variant]) for variant in variants]
+    words = (f"{variant} {ratio:.2f}×" for variant, ratio in zip(variants, found, strict=True))
+    print(f"{duel['pattern']:11} n={duel['params']['n']:<7}", *words, flush=True)
+    return found
+
+
+def plain_loop(build: Path) -> bool:
+    ratios = []
+    adding = ("--add", str(TESTS / "planted/large_structs.c"))
+    for size in STRUCT_COUNTS:
+        ratios += over_plain_loop(build, (*adding, "--n", size), ("in_order", "shuffled"))
+    for pattern in patterns(build / "cacheduel"):
+        for size in pattern["sizes"] if pattern["name"] in LOOPED_VARIANTS else ():
+            scenario = pattern["scenarios"][0]["name"]
+            selectors = (pattern["name"], "--scenario", scenario, "--n", str(size))
+            ratios += over_plain_loop(build, selectors, LOOPED_VARIANTS[pattern["name"]])
+    within = sum(1 / PLAIN_LOOP_RATIO <= ratio <= PLAIN_LOOP_RATIO for ratio in ratios)
+    print(
+        f"plain-loop: {within} of {len(ratios)} entries are within 15% of a plain loop, "
+        f"and take {min(ratios):.2f}× to {max(ratios):.2f}× its time"
+    )
+    return within == len(ratios)
+
+
 def stopping_rule(build: Path) -> bool:
     winners = int(
         call(build / "tests" / "stopping-simulation", RECORDED_NOISE, str(SIMULATED_RACES))
@@ -266,6 +309,7 @@ CONTROLS: dict[str, Callable[[Path], bool]] = {
     "power-of-two": power_of_two,
     "double-work": double_work,
     "extra-work": extra_work,
+    "plain-loop": plain_loop,
     "stopping-rule": stopping_rule,
     "same-build": same_build,
     "slowdown": slowdown,

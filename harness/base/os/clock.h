@@ -16,5 +16,7 @@ void sleep_seconds(double seconds);
 
 /* How often the calling thread has given up its CPU to wait for something. */
 long times_blocked(void);
+/* Of all threads, so far. */
+long count_page_faults(void);
 
 #endif

@@ -1,5 +1,5 @@
-/* This program defines malloc and its relatives, for itself and for all its libraries, operator new
- * among them. They pass each call on to the system's, unless hooks take it. */
+/* This program defines malloc, mmap and their relatives, for itself and for all its libraries,
+ * operator new among them. They pass each call on to the system's, unless hooks take it. */
 #ifndef HARNESS_BASE_OS_MALLOC_HOOKS_H
 #define HARNESS_BASE_OS_MALLOC_HOOKS_H
 
@@ -13,6 +13,12 @@ struct malloc_hooks {
     void *(*reallocate)(void *block, size_t bytes);
     bool (*release)(void *block);
     bool (*find_size)(const void *block, size_t *bytes);
+
+    /* These are only told of what the system has done. The loader's blocks are the thread-local
+     * data of libraries, unless it is loading one. */
+    void (*note_mapping)(const void *start, size_t bytes);
+    void (*note_unmapping)(const void *start, size_t bytes);
+    void (*note_loaders_block)(const void *block, size_t bytes);
 };
 
 /* For the rest of the process, since blocks that they gave out may be freed at any time. */

@@ -15,6 +15,7 @@ struct module {
     const char *path;
     const char *image; /* where its code and constants are */
     size_t image_bytes;
+    struct memory_range code;
     struct float_mode float_mode; /* that loading it set, as -ffast-math does; it is not in force */
 };
 
@@ -23,6 +24,10 @@ struct module {
 
 /* This program's own file, or empty. */
 struct path program_path(void);
+
+/* Starts this program again, unless it has been, with room for the thread-local data of libraries
+ * such as jemalloc. The loader sets that room aside only as a program starts. */
+void make_room_for_modules(void);
 
 /* On failure, gives the loader's own words. */
 bool module_load(struct module *module, const char *path, struct failure *failure);

@@ -16,6 +16,7 @@ static void note_symbol(void *context, const char *name, bool defined) {
     const struct symbol_search *search = context;
     struct library *library = search->library;
     if (defined) {
+        library->defines_allocator |= text_equal(name, "malloc") || text_equal(name, "_Znwm");
         if (text_starts_with(name, "cd_")) {
             *LIST_APPEND(search->arena, library->exports) =
                 arena_copy(search->arena, name, strlen(name) + 1);

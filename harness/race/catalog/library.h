@@ -20,6 +20,7 @@ struct library {
     struct static_data statics;
     struct reason defect;
     bool calls_malloc, calls_openmp;
+    bool defines_allocator; /* malloc, or operator new */
     bool has_other_openmp; /* its threads would come from a runtime that the harness does not use */
 };
 

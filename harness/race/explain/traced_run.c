@@ -3,6 +3,7 @@
 #include "base/os/threads.h"
 #include "cache/address_map.h"
 #include "race/catalog/traced_code.h"
+#include "race/worker/held_memory.h"
 
 /* --- An instance whose accesses go to a tracer, inside a supervised child. It tells the tracer of
  * the harness's memory, the variant's heap and the phases of a frame. A process can have one. */
@@ -178,10 +179,12 @@ static void flush_range(void *tracer, const void *start, size_t bytes) {
 
 static void traced_preload_heap(struct traced_instance *traced) {
     heap_visit(traced->instance.heap, preload_range, traced->tracer);
+    visit_outside_heap(&traced->instance, preload_range, traced->tracer);
 }
 
 static void traced_flush_heap(struct traced_instance *traced) {
     heap_visit(traced->instance.heap, flush_range, traced->tracer);
+    visit_outside_heap(&traced->instance, flush_range, traced->tracer);
     for (size_t i = 0; i < traced->statics.count; i++) {
         flush_range(traced->tracer, traced->statics.sections[i].start,
                     traced->statics.sections[i].bytes);

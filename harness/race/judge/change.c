@@ -24,8 +24,8 @@ static const double loop_weights[CALIBRATION_LOOPS] = {
     [LOOP_CLOCK] = 1, [LOOP_CORE] = 1.25, [LOOP_CACHE] = 0.6};
 
 bool can_compare(struct duel_pair duels, const char *label) {
-    return has_sound_time(duels.old, entry_labelled(duels.old, label)) &&
-           has_sound_time(duels.fresh, entry_labelled(duels.fresh, label));
+    return entry_was_timed(entry_labelled(duels.old, label)) && !duels.old->spoiled &&
+           entry_was_timed(entry_labelled(duels.fresh, label)) && !duels.fresh->spoiled;
 }
 
 static double log_change(struct duel_pair duels, const char *label) {

@@ -89,7 +89,8 @@ static setting_value_list values_of(const struct standing *first, const struct s
 static bool is_same_standing(const struct standing *a, const struct standing *b) {
     return a->contending == b->contending && a->tied == b->tied &&
            has_several(a->timed) == has_several(b->timed) &&
-           a->point->duel->spoiled == b->point->duel->spoiled;
+           a->point->duel->spoiled == b->point->duel->spoiled &&
+           a->point->duel->repeats_input == b->point->duel->repeats_input;
 }
 
 static void add_ranges(struct sweep *sweep, const standing_list *standings, struct arena *arena) {
@@ -101,9 +102,12 @@ static void add_ranges(struct sweep *sweep, const standing_list *standings, stru
         }
         text_list contenders = labels_of(first, first->contending, arena);
         bool won = has_several(first->timed) && contenders.count == 1;
-        *LIST_APPEND(arena, sweep->ranges) =
-            (struct range){values_of(first, next, arena), won ? contenders.items[0] : NULL,
-                           contenders, first->tied, first->point->duel->spoiled};
+        *LIST_APPEND(arena, sweep->ranges) = (struct range){values_of(first, next, arena),
+                                                            won ? contenders.items[0] : NULL,
+                                                            contenders,
+                                                            first->tied,
+                                                            first->point->duel->spoiled,
+                                                            first->point->duel->repeats_input};
     }
 }
 

@@ -79,6 +79,19 @@ void judge_duel(struct duel_result *duel, size_t baseline, struct arena *arena) 
     duel->outcome = outcome_of(duel);
 }
 
+void withdraw_verdict(struct duel_result *duel, struct arena *arena) {
+    duel->repeats_input = true;
+    duel->winner = NULL;
+    LIST_RESET(duel->contenders);
+    FOR_EACH(entry, duel->entries) {
+        entry->contender = entry_was_timed(entry);
+        if (entry->contender) {
+            *LIST_APPEND(arena, duel->contenders) = entry->variant;
+        }
+    }
+    duel->outcome = outcome_of(duel);
+}
+
 /* An insertion sort, which keeps equals in their order. */
 struct ranking rank_entries(const struct duel_result *duel, struct arena *arena) {
     const struct entry_result **ranked =
@@ -103,7 +116,7 @@ bool entry_contends(const struct duel_result *duel, const struct entry_result *e
     FOR_EACH(other, duel->entries) {
         any_marked |= entry_was_timed(other) && other->contender;
     }
-    return entry_was_timed(entry) && (entry->contender || duel->spoiled || !any_marked);
+    return entry_was_timed(entry) && (entry->contender || is_inconclusive(duel) || !any_marked);
 }
 
 struct ratio speedup_over(const struct duel_result *duel, const struct entry_result *entry,
@@ -141,13 +154,13 @@ const struct entry_result *winner_of(const struct duel_result *duel) {
             winner = entry;
         }
     }
-    return duel->winner && !duel->spoiled ? winner : NULL;
+    return duel->winner && !is_inconclusive(duel) ? winner : NULL;
 }
 
 enum outcome outcome_of(const struct duel_result *duel) {
     size_t timed = count_timed_entries(duel);
-    if (timed == 0 || duel->spoiled) {
-        return timed == 0 ? OUTCOME_NONE : OUTCOME_SPOILED;
+    if (timed == 0 || is_inconclusive(duel)) {
+        return timed == 0 ? OUTCOME_NONE : duel->spoiled ? OUTCOME_SPOILED : OUTCOME_REPEATS_INPUT;
     }
     if (timed == 1 || winner_of(duel)) {
         return timed == 1 ? OUTCOME_NO_RIVAL : OUTCOME_WIN;
@@ -220,7 +233,7 @@ static bool is_overturned(const struct toolchain_verdict *a, const struct toolch
 
 struct toolchain_verdicts judge_toolchains(const struct duel_result *duel, struct arena *arena) {
     struct toolchain_verdicts verdicts = {.agreement = TOOLCHAINS_UNTIMED};
-    text_list toolchains = duel->spoiled ? (text_list){0} : toolchains_in(duel, arena);
+    text_list toolchains = is_inconclusive(duel) ? (text_list){0} : toolchains_in(duel, arena);
     FOR_EACH(toolchain, toolchains) {
         struct toolchain_verdict verdict = judge_one(duel, *toolchain, arena);
         *LIST_APPEND(arena, verdicts.each) = verdict;

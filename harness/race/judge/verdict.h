@@ -10,6 +10,8 @@
  * processes, and the duel's baseline, outcome, winner and contenders. The baseline is the entry at
  * `baseline` or, if that is not ok, the first that is. */
 void judge_duel(struct duel_result *duel, size_t baseline, struct arena *arena);
+/* Since fresh input reverses it. */
+void withdraw_verdict(struct duel_result *duel, struct arena *arena);
 
 /* The index of that baseline, in a duel with an entry that is ok. */
 size_t baseline_in(const struct duel_result *duel, size_t wanted);
@@ -23,7 +25,8 @@ struct ranking {
 
 struct ranking rank_entries(const struct duel_result *duel, struct arena *arena);
 
-/* Whether a timed entry was not shown to be slower than the fastest. In a spoiled duel, none was.
+/* Whether a timed entry was not shown to be slower than the fastest. In an inconclusive duel, none
+ * was.
  */
 bool entry_contends(const struct duel_result *duel, const struct entry_result *entry);
 

@@ -4,6 +4,7 @@
 #include "patterns/trace/recording.h"
 #include "race/judge/verdict.h"
 #include "race/measure/deferred_work.h"
+#include "race/measure/fresh_input.h"
 #include "race/measure/period.h"
 
 #include <math.h>
@@ -66,7 +67,7 @@ static bool waits(const struct entry *entry, const struct measured_entry *measur
 
 static bool played_too_few_frames(const struct entry *entry,
                                   const struct measured_entry *measured) {
-    return (entry->result->contender || !is_trusted(entry->variant)) &&
+    return !is_trusted(entry->variant) &&
            size_max(measured->scrutiny.profile.frames, entry->result->frames_per_sample) <
                LONGEST_PERIOD;
 }
@@ -399,6 +400,27 @@ static void record_frame_times(const struct measurement *measurement) {
     }
 }
 
+/* "jemalloc" for /usr/lib/libjemalloc.so.2 */
+static struct word name_of_allocator(const struct duel *duel, const struct cd_variant *variant) {
+    const char *file = allocator_for_timing(&duel->trial, variant);
+    if (library_of(variant)->defines_allocator || !file) {
+        return word_from(library_of(variant)->defines_allocator ? "its own allocator"
+                                                                : "the C library");
+    }
+    const char *name = path_basename(file);
+    name += text_starts_with(name, "lib") ? strlen("lib") : 0;
+    return format_word("%.*s", (int)strcspn(name, "."), name);
+}
+
+static void record_allocators(struct duel *duel) {
+    FOR_EACH(entry, duel->entries) {
+        if (entry_was_timed(entry->result) && trial_heap(&duel->trial) == HEAP_SYSTEM) {
+            entry->result->allocator =
+                arena_text(&duel->arena, name_of_allocator(duel, entry->variant).text);
+        }
+    }
+}
+
 static void record_machine_state(const struct measurement *measurement) {
     struct duel *duel = measurement->duel;
     size_t processes = count_shared_processes(&duel->result); /* as the entries' times are */
@@ -433,7 +455,9 @@ bool measure_duel(struct duel *duel, size_t baseline, const struct duel_time *ti
         check_for_shared_core(measurement);
         judge_duel(&duel->result, baseline, &duel->arena);
         record_frame_times(measurement);
+        record_allocators(duel);
         warn_of_weak_timing(measurement);
+        complete = check_with_fresh_input(duel, failure);
     }
     arena_free(&measurement->arena);
     free(measurement);

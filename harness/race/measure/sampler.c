@@ -56,6 +56,9 @@ size_t prepare_lap(struct instance *instance, size_t remaining) {
     instance_prepare(instance, remaining);
     if (trial_is_cold(instance->context.trial)) {
         evict(instance);
+        if (instance->copy) {
+            instance_play(instance, 0); /* the harness's own memory was evicted with the case's */
+        }
         return 1;
     }
     return size_min(instance->ready, remaining);

@@ -119,6 +119,7 @@ static void open_entry(struct timing_worker *worker, size_t index) {
                       .entry = index,
                       .heap_seed = digest_word(digest_word(request->seed, request->process), index),
                       .expected = request->entries[index].usage.heap.demand,
+                      .expected_bytes = request->entries[index].usage.heap.footprint,
                       .thrashes = request->thrashes,
                   });
     instance->started_threads = find_other_threads(&worker->context.team).count > threads;
@@ -134,6 +135,11 @@ static void add_sample(struct timing_worker *worker, size_t index) {
     reply->wall_ns[reply->rounds++] = sample.time.wall_ns;
     reply->stopwatch_ns = sample.stopwatch_ns;
     reply->samples_that_waited += sample.waited;
+    /* Nothing else holds the system's heap to the limit. */
+    size_t memory = worker->request->run.memory;
+    if (worker->instances[index].copy && peak_resident_bytes() > memory) {
+        supervisor_stop((struct reason){REASON_OUTGREW_MEMORY, .memory = (double)memory});
+    }
 }
 
 static void count_events(struct timing_worker *worker, size_t index) {

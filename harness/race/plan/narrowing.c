@@ -98,7 +98,7 @@ static void consider_undecided_ends(struct search *search, const struct sweep *s
         bool is_at_an_end = undecided == below ? i == 1 : i + 1 == sweep->ranges.count;
         if ((below->winner || above->winner) && !undecided->winner && is_at_an_end &&
             undecided->contenders.count > 1 && !undecided->tie && !undecided->spoiled &&
-            gap.low > 0) {
+            !undecided->repeats_input && gap.low > 0) {
             consider_gap(search, sweep, gap, NARROW_ENOUGH_BESIDE_NOISE);
         }
     }

@@ -31,7 +31,8 @@ struct side {
 static void open_side(struct side *side, const struct run_context *context,
                       const struct cd_variant *variant) {
     instance_open(&side->instance, &(struct instance_setup){context, variant, &side->buffers,
-                                                            .heap_seed = context->trial.seed});
+                                                            .heap_seed = context->trial.seed,
+                                                            .purpose = HEAP_SIMULATED});
 }
 
 static void observe_after(struct side *side, size_t frame, struct observer *observer) {

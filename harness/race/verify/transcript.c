@@ -5,7 +5,7 @@
 #include "base/os/pages.h"
 #include "race/catalog/user_duel.h"
 #include "race/measure/period.h"
-#include "race/worker/cache_state.h"
+#include "race/worker/held_memory.h"
 #include "race/worker/instance.h"
 
 #include <math.h>
@@ -113,6 +113,47 @@ static size_t close_and_count_malloc_bytes(struct instance *instance, size_t at_
     return bytes >= size_min(LEAST_BYTES, LEAST_BYTES_FOR_AN_ITEM * trial->n) ? bytes : 0;
 }
 
+/* --- Notices an answer that is never anything but NaN, and so proves nothing. */
+
+struct nan_watch {
+    struct word names[ANSWER_LIMIT];
+    bool has_number[ANSWER_LIMIT];
+    size_t count;
+};
+
+static bool holds_a_number(const struct answer *answer) {
+    for (size_t i = 0; i < answer_length(answer); i++) {
+        if (answer->type == CD_FLOATS    ? !isnan(((const float *)answer->values.data)[i])
+            : answer->type == CD_DOUBLES ? !isnan(((const double *)answer->values.data)[i])
+                                         : true) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Returns the first such answer so far, or the empty word. */
+static struct word watch_for_nan(struct nan_watch *watch, const struct observer *observer) {
+    for (size_t a = 0; a < observer->answer_count; a++) {
+        const struct answer *answer = &observer->answers[a];
+        size_t i = 0;
+        while (i < watch->count && !text_equal(watch->names[i].text, answer->name.text)) {
+            i++;
+        }
+        if (i < ANSWER_LIMIT) {
+            watch->names[i] = answer->name;
+            watch->has_number[i] |= holds_a_number(answer);
+            watch->count = size_max(watch->count, i + 1);
+        }
+    }
+    for (size_t i = 0; i < watch->count; i++) {
+        if (!watch->has_number[i]) {
+            return watch->names[i];
+        }
+    }
+    return word_from(NULL);
+}
+
 /* --- Plays a variant, and records its digests. */
 
 enum { LARGEST_TINY_SIZE = 200 };
@@ -201,20 +242,25 @@ static void note_gained_bytes(struct resource_usage *usage, const struct heap_us
     usage->bytes_gained = goes_on ? gained : 0;
 }
 
-static void transcribe_frame(struct instance *instance, struct transcript_reply *reply) {
+static void transcribe_frame(struct instance *instance, struct nan_watch *watch,
+                             struct transcript_reply *reply) {
     struct resource_usage *usage = &reply->usage;
     size_t frame = instance->frame;
     struct heap_usage before = *heap_usage(instance->heap);
+    usage->heap.peak_bytes = size_max(usage->heap.peak_bytes, heap_restart_peak(instance->heap));
     instance_announce_frame(instance);
     if (frame < MOST_VERIFIED_FRAMES || instance->context.trial->recording) {
         play_and_time_frame(instance, reply);
     } else {
         instance_advance(instance, 1, 0); /* reading the clocks would take most of the time */
     }
-    usage->bytes = size_max(usage->bytes, heap_usage(instance->heap)->bytes);
+    /* A case may allocate all that it works on within the frame. */
+    const struct heap_usage *after = heap_usage(instance->heap);
+    usage->bytes =
+        size_max(usage->bytes, instance->copy && frame > 0 ? after->peak_bytes : after->bytes);
 
     if (instance->copy && frame > 0) {
-        note_gained_bytes(usage, &before, heap_usage(instance->heap), frame);
+        note_gained_bytes(usage, &before, after, frame);
     }
 
     struct observer observer = {0};
@@ -223,6 +269,7 @@ static void transcribe_frame(struct instance *instance, struct transcript_reply 
     reply->digest = digest_word(reply->digest, observer.digest);
     average_gauges(&usage->gauges, &observer.gauges, weight_of(frame));
     reply->tally += observer.tally;
+    reply->nan_answer = watch_for_nan(watch, &observer);
     if (observer.tallied && !*reply->tallied.text) {
         reply->tallied = word_from(observer.tallied);
     }
@@ -250,6 +297,17 @@ static void examine_case(struct instance *instance, const struct transcript_requ
     }
 }
 
+static void count_memory(const struct instance *instance, struct resource_usage *usage) {
+    struct held_bytes held = count_held_bytes(instance);
+    size_t earlier_peak = usage->heap.peak_bytes;
+    usage->heap = *heap_usage(instance->heap);
+    usage->heap.peak_bytes = size_max(usage->heap.peak_bytes, earlier_peak);
+    usage->heap.footprint += held.beside_heap;
+    usage->heap.peak_bytes =
+        excess_of(usage->heap.peak_bytes + held.beside_heap, held.unused_in_heap);
+    usage->bytes = excess_of(usage->bytes + held.beside_heap, held.unused_in_heap);
+}
+
 static void transcribe_in_child(const void *opaque_request, void *opaque_reply) {
     const struct transcript_request *request = opaque_request;
     struct transcript_reply *reply = opaque_reply;
@@ -264,14 +322,11 @@ static void transcribe_in_child(const void *opaque_request, void *opaque_reply) 
     instance_open(&instance, &(struct instance_setup){&context, variant, &buffers,
                                                       .heap_seed = context.trial.seed,
                                                       .purpose = HEAP_VERIFIED});
+    struct nan_watch watch = {.count = 0};
     while (instance.frame < request->frames) {
-        transcribe_frame(&instance, reply);
+        transcribe_frame(&instance, &watch, reply);
     }
-    size_t static_bytes = static_data_bytes(&instance.statics);
-    reply->usage.heap = *heap_usage(instance.heap);
-    reply->usage.heap.peak_bytes += static_bytes;
-    reply->usage.heap.footprint += static_bytes;
-    reply->usage.bytes += static_bytes;
+    count_memory(&instance, &reply->usage);
     reply->usage.exported_bytes = buffers.exported.capacity;
     if (instance.copy) {
         examine_case(&instance, request, reply);

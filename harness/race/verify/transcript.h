@@ -12,6 +12,7 @@ struct transcript_reply {
     uint64_t digest;
     size_t tally;
     struct word tallied;
+    struct word nan_answer; /* one that held no number in any frame, or empty */
     struct resource_usage usage;
     double last_frame_seconds;
     size_t frames_observed;

@@ -272,7 +272,8 @@ static void verify_entry(struct variant_runs *runs, struct entry *entry,
         return;
     }
     if (duel->trial.workload->lacks_reference) {
-        entry->result->unverified = is_unverified_case(runs, run, other);
+        entry->nan_answer = run->transcript.reply->nan_answer;
+        entry->result->unverified = *entry->nan_answer.text || is_unverified_case(runs, run, other);
     } else if (!other) {
         entry_drop(duel, entry, &(struct reason){REASON_UNVERIFIED}, NULL);
     }
@@ -281,6 +282,10 @@ static void verify_entry(struct variant_runs *runs, struct entry *entry,
 static void warn_of_cases(struct duel *duel) {
     struct warning unverified = {WARNING_UNVERIFIED};
     FOR_EACH(entry, duel->entries) {
+        if (*entry->nan_answer.text && !*unverified.advice) {
+            unverified.code = WARNING_NAN_ANSWER;
+            text_append(unverified.advice, sizeof unverified.advice, "%s", entry->nan_answer.text);
+        }
         if (entry->result->unverified) {
             SAY(&unverified, "%s%s", *unverified.text ? ", " : "", entry->result->label);
         }
@@ -319,6 +324,10 @@ static void verify_entries(struct variant_runs *runs, enum purpose purpose) {
     if (expected) {
         struct verification_summary *summary = &duel->result.verification;
         summary->frames = expected->transcript.frames;
+        for (size_t i = 1; i < summary->frames; i++) {
+            const uint64_t *digests = expected->transcript.frame_digests;
+            duel->answers_vary |= digests[i] != digests[0];
+        }
         summary->count = expected->transcript.reply->tally;
         summary->of = arena_text(&duel->arena, expected->transcript.reply->tallied.text);
     }

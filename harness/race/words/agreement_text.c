@@ -77,7 +77,7 @@ static struct sentence describe_leaders(const struct duel_result *duel) {
         SAY(&leaders, "%s", winner->label);
         return leaders;
     }
-    if (!duel || duel->spoiled) {
+    if (!duel || is_inconclusive(duel)) {
         SAY(&leaders, "%s", duel ? why_no_winner(duel) : "not run");
         return leaders;
     }
@@ -94,7 +94,7 @@ static bool leads_in_any_run(const char *label, const struct matched_duels *matc
                              size_t run_count) {
     for (size_t run = 0; run < run_count; run++) {
         const struct duel_result *duel = matched->duels[run];
-        if (duel && !duel->spoiled && entry_contends(duel, entry_labelled(duel, label))) {
+        if (duel && !is_inconclusive(duel) && entry_contends(duel, entry_labelled(duel, label))) {
             return true;
         }
     }

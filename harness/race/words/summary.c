@@ -229,7 +229,7 @@ static void add_mishaps(struct user_notes *notes, const struct results *results,
 static struct user_notes notes_on_cases(const struct results *results,
                                         const struct duel_result *duel, struct arena *arena) {
     struct user_notes notes = {text_or(duel->about.question, "Which case is the fastest?")};
-    if (count_timed_entries(duel) != 2 && !duel->spoiled) {
+    if (count_timed_entries(duel) != 2 && !is_inconclusive(duel)) {
         add_note(&notes, duel_verdict(duel), arena); /* of two, the second row says it */
     }
     FOR_EACH(sweep, results->sweeps) {
@@ -382,13 +382,13 @@ static struct pattern_summary summarize(const struct results *results, const str
                                   arena_text(arena, text_or(entry->phrase, entry->summary)),
                                   arena_text(arena, format_time(entry->ns_per_frame).text),
                                   {NAN, NAN, NAN}};
-        if (featured != lesson->entries.items && !duel->spoiled) {
+        if (featured != lesson->entries.items && !is_inconclusive(duel)) {
             add_factor(&row, results, lesson, arena);
         }
         *LIST_APPEND(arena, summary.rows) = row;
     }
-    if (duel->spoiled) {
-        *LIST_APPEND(arena, summary.notes) = "No verdict: " SPOILED_WORDS ".";
+    if (is_inconclusive(duel)) {
+        add_summary_note(&summary, duel_verdict(duel), arena);
     }
     const struct threshold *threshold = threshold_of(results, duel->pattern);
     bool is_yours = races_a_users_entry(duel);

@@ -38,7 +38,7 @@ static void say_where(struct sentence *sentence, const char *parameter,
 static struct sentence describe_range(const char *parameter, const struct range *range,
                                       bool alone) {
     struct sentence sentence = {{0}};
-    if (range->spoiled) {
+    if (range->spoiled || range->repeats_input) {
         SAY(&sentence, "No verdict");
     } else if (range->winner) {
         SAY(&sentence, "%s wins%s", range->winner, alone ? " throughout," : "");
@@ -50,7 +50,10 @@ static struct sentence describe_range(const char *parameter, const struct range 
         say_list(&sentence, &range->contenders, " and ");
     }
     say_where(&sentence, parameter, &range->values);
-    SAY(&sentence, "%s.", range->spoiled ? ": " SPOILED_WORDS : "");
+    SAY(&sentence, "%s.",
+        range->spoiled         ? ": " SPOILED_WORDS
+        : range->repeats_input ? ": " REPEATS_INPUT_WORDS
+                               : "");
     return sentence;
 }
 
@@ -133,7 +136,7 @@ static bool is_worth_choosing(const struct sweep *sweep, const struct duel_resul
     bool worth = text_equal(label, duel->about.cure) || is_users(entry_labelled(duel, label));
     FOR_EACH(range, sweep->ranges) {
         FOR_EACH(contender, range->contenders) {
-            worth |= !range->spoiled && text_equal(*contender, label);
+            worth |= !range->spoiled && !range->repeats_input && text_equal(*contender, label);
         }
     }
     return worth;

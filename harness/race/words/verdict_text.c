@@ -23,6 +23,18 @@ const char *items_word(const struct duel_result *duel) {
     return text_or(duel->about.items, "items");
 }
 
+/* NULL unless all that have an allocator have the same. */
+static const char *shared_allocator(const struct duel_result *duel) {
+    const char *shared = NULL;
+    FOR_EACH(entry, duel->entries) {
+        if (shared && entry->allocator && text_differs(shared, entry->allocator)) {
+            return NULL;
+        }
+        shared = shared ? shared : entry->allocator;
+    }
+    return shared;
+}
+
 struct sentence duel_title(const struct duel_result *duel) {
     struct sentence title = {{0}};
     SAY(&title, "%s, %s", duel->pattern, duel->scenario);
@@ -34,7 +46,9 @@ struct sentence duel_title(const struct duel_result *duel) {
     SAY(&title, "%s %s", format_count(duel_size(duel)).text,
         duel_size(duel) == 1 ? item_word(duel) : items_word(duel));
     FOR_EACH(setting, duel->params) {
-        if (text_equal(setting->name, "heap") || text_equal(setting->name, "cache")) {
+        if (text_equal(setting->name, "heap") && shared_allocator(duel)) {
+            SAY(&title, ", heap of %s", shared_allocator(duel));
+        } else if (text_equal(setting->name, "heap") || text_equal(setting->name, "cache")) {
             SAY(&title, ", %s %s", format_setting(setting->value).text, setting->name);
         } else if (!text_equal(setting->name, "n")) {
             SAY(&title, ", %s=%s", setting->name, format_setting(setting->value).text);
@@ -89,6 +103,28 @@ static void say_why_undecided(struct sentence *verdict, const struct duel_result
     SAY(verdict, ".");
 }
 
+static void say_both_results(struct sentence *verdict, struct ranking ranking) {
+    const struct entry_result *flattered = NULL, *better = NULL;
+    for (size_t i = 0; i < ranking.timed; i++) {
+        const struct entry_result *entry = ranking.entries[i];
+        double ns = entry->fresh_ns_per_frame;
+        flattered = ns > (flattered ? flattered->fresh_ns_per_frame : 0) ? entry : flattered;
+        better = ns < (better ? better->fresh_ns_per_frame : INFINITY) ? entry : better;
+    }
+    SAY(verdict, "No verdict: " REPEATS_INPUT_WORDS ".");
+    if (flattered && better) {
+        SAY(verdict, " Repeated, %s takes %s and %s takes %s.", flattered->label,
+            format_time(flattered->ns_per_frame).text, better->label,
+            format_time(better->ns_per_frame).text);
+        SAY(verdict, " On fresh input they take %s and %s, so %s is %s faster.",
+            format_time(flattered->fresh_ns_per_frame).text,
+            format_time(better->fresh_ns_per_frame).text, better->label,
+            format_factor(flattered->fresh_ns_per_frame / better->fresh_ns_per_frame).text);
+    }
+    SAY(verdict, " In `prepare`, refill or shuffle the input with cd_random, as much as your game "
+                 "changes it in a frame. Move any work that is done only once into `create`.");
+}
+
 struct sentence duel_verdict(const struct duel_result *duel) {
     struct sentence verdict = {{0}};
     struct arena arena = {0};
@@ -99,6 +135,8 @@ struct sentence duel_verdict(const struct duel_result *duel) {
             duel->clock == NOT_TIMED ? "Simulated, not timed." : "Nothing was timed.");
     } else if (duel->spoiled) {
         SAY(&verdict, "No verdict: " SPOILED_WORDS ".");
+    } else if (duel->repeats_input) {
+        say_both_results(&verdict, ranking);
     } else if (ranking.timed == 1) {
         SAY(&verdict, "No winner: %s had no rival.", ranked[0]->label);
     } else if (winner_of(duel) && isnan(ranked[1]->behind_best.estimate)) {
@@ -114,10 +152,13 @@ struct sentence duel_verdict(const struct duel_result *duel) {
 }
 
 const char *why_no_winner(const struct duel_result *duel) {
-    static const char *const words[] = {
-        [OUTCOME_NONE] = "not timed",    [OUTCOME_WIN] = NULL,
-        [OUTCOME_TIE] = "tie",           [OUTCOME_TOO_NOISY] = "too noisy",
-        [OUTCOME_NO_RIVAL] = "no rival", [OUTCOME_SPOILED] = "spoiled"};
+    static const char *const words[] = {[OUTCOME_NONE] = "not timed",
+                                        [OUTCOME_WIN] = NULL,
+                                        [OUTCOME_TIE] = "tie",
+                                        [OUTCOME_TOO_NOISY] = "too noisy",
+                                        [OUTCOME_NO_RIVAL] = "no rival",
+                                        [OUTCOME_SPOILED] = "spoiled",
+                                        [OUTCOME_REPEATS_INPUT] = "repeated input"};
     return words[outcome_of(duel)];
 }
 

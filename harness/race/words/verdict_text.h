@@ -6,6 +6,7 @@
 #include "results/results.h"
 
 #define SPOILED_WORDS "other work on the machine spoiled the times"
+#define REPEATS_INPUT_WORDS "the frames repeat their input, and fresh input changes the order"
 
 /* What it takes to win. */
 struct sentence describe_winning_rule(void);

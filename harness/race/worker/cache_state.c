@@ -2,40 +2,20 @@
 
 #include "base/os/cpu.h"
 #include "base/storage.h"
-
-static void static_data_visit(const struct static_data *statics, memory_visitor visit,
-                              void *context) {
-    for (size_t i = 0; i < statics->count; i++) {
-        pages_visit_resident(statics->sections[i], visit, context);
-    }
-}
-
-/* Zeros at either end are most likely the rest of a page. */
-static void add_bytes(void *total, const void *start, size_t bytes) {
-    const char *first = start;
-    const char *end = first + bytes;
-    while (first < end && *first == 0) {
-        first++;
-    }
-    while (first < end && end[-1] == 0) {
-        end--;
-    }
-    *(size_t *)total += (size_t)(end - first);
-}
-
-size_t static_data_bytes(const struct static_data *statics) {
-    size_t total = 0;
-    static_data_visit(statics, add_bytes, &total);
-    return total;
-}
+#include "race/worker/held_memory.h"
 
 static size_t or_assumed(size_t last_cache_bytes) {
     return last_cache_bytes ? last_cache_bytes : (size_t)32 << 20;
 }
 
 static void visit_memory(const struct instance *instance, memory_visitor visit) {
-    heap_visit(instance->heap, visit, NULL);
-    static_data_visit(&instance->statics, visit, NULL);
+    if (instance->copy && !instance->setup.has_company) {
+        pages_visit_process(visit, NULL); /* a case can take memory from anywhere */
+    } else {
+        heap_visit(instance->heap, visit, NULL);
+        visit_outside_heap(instance, visit, NULL);
+    }
+    visit_static_data(&instance->statics, visit, NULL);
 }
 
 /* Between the blocks too, which ASan would object to. */
@@ -48,10 +28,14 @@ __attribute__((no_sanitize("address"))) static void read_lines(void *context, co
 }
 
 void preload(const struct instance *instance) {
-    if (heap_usage(instance->heap)->footprint <=
+    if (size_max(heap_usage(instance->heap)->footprint, instance->setup.expected_bytes) <=
         2 * or_assumed(instance_request(instance)->effective_cache_bytes)) {
         visit_memory(instance, read_lines);
     }
+}
+
+void preload_code(const struct instance *instance) {
+    pages_visit_resident(instance->copy->module.code, read_lines, NULL);
 }
 
 /* By the reported size, since other guests leave more of it at some times than at others. */

@@ -25,8 +25,8 @@ static size_t run_length(struct random *random) {
 
 /* What long churn leaves: half the heap is held by others, neighbours that died have merged into
  * holes, and the holes are reused in the order of those deaths, which is random. */
-static size_t lay_out_aged(struct random *random, uint32_t *order, size_t count) {
-    struct hole *holes = must_allocate(count, sizeof *holes);
+static size_t lay_out_aged(struct random *random, uint32_t *order, struct hole *holes,
+                           size_t count) {
     size_t hole_count = 0;
     size_t span = 0;
     for (size_t left = count; left > 0; hole_count++) {
@@ -43,7 +43,6 @@ static size_t lay_out_aged(struct random *random, uint32_t *order, size_t count)
             *order++ = hole->first + i;
         }
     }
-    free(holes);
     return span;
 }
 
@@ -51,7 +50,10 @@ static size_t lay_out_aged(struct random *random, uint32_t *order, size_t count)
 static size_t lay_out_pool(enum heap_mode mode, struct random *random, uint32_t *order,
                            size_t count) {
     if (mode == HEAP_AGED) {
-        return lay_out_aged(random, order, count);
+        struct hole *holes = must_allocate(count, sizeof *holes);
+        size_t span = lay_out_aged(random, order, holes, count);
+        free(holes);
+        return span;
     }
     if (mode == HEAP_SHUFFLED) {
         random_permutation(random, order, count);
@@ -61,6 +63,35 @@ static size_t lay_out_pool(enum heap_mode mode, struct random *random, uint32_t 
         order[i] = (uint32_t)i;
     }
     return count;
+}
+
+/* Its own tables are not from malloc, whose thresholds follow the largest block that was freed. */
+void age_system_heap(const struct heap_demand *demand, uint64_t seed) {
+    struct random random = random_stream(seed, "layout");
+    struct {
+        uint32_t *order;
+        void **blocks;
+        size_t span;
+    } pools[HEAP_SMALL_CLASSES];
+    /* All are taken before any is freed, or one size would fill the holes of another. */
+    for (size_t class = 0; class < HEAP_SMALL_CLASSES; class ++) {
+        size_t count = demand->small_blocks[class];
+        struct hole *holes = pages_map_table(count * sizeof *holes);
+        pools[class].order = pages_map_table(count * sizeof(uint32_t));
+        pools[class].span = lay_out_aged(&random, pools[class].order, holes, count);
+        pools[class].blocks = pages_map_table(pools[class].span * sizeof(void *));
+        pages_unmap(holes, count * sizeof *holes);
+        for (size_t i = 0; i < pools[class].span; i++) {
+            pools[class].blocks[i] = malloc(demand->small_bytes[class]);
+        }
+    }
+    for (size_t class = 0; class < HEAP_SMALL_CLASSES; class ++) {
+        for (size_t i = 0; i < demand->small_blocks[class]; i++) {
+            free(pools[class].blocks[pools[class].order[i]]);
+        }
+        pages_unmap(pools[class].order, demand->small_blocks[class] * sizeof(uint32_t));
+        pages_unmap(pools[class].blocks, pools[class].span * sizeof(void *));
+    }
 }
 
 /* --- Allocation. */
@@ -267,6 +298,7 @@ static void *take_block(struct heap *heap, size_t bytes, size_t alignment) {
         } else if (small && heap->settings.mode != HEAP_FRESH &&
                    (class.bytes & (alignment - 1)) == 0) {
             block = take_from_pool(heap, class);
+            heap->usage.demand.small_bytes[class.index] = bytes - heap->settings.header_bytes;
         } else {
             block = cut_linear(heap, class.bytes,
                                size_max(alignment, small ? HEAP_GRANULE : CD_CACHE_LINE));
@@ -387,6 +419,7 @@ struct heap *heap_create(const struct heap_settings *settings) {
                           ? (struct cd_allocator){allocate_with_guard, release_with_guard, heap}
                           : (struct cd_allocator){allocate, release, heap};
     heap->settings = *settings;
+    heap->settings.mode = settings->mode == HEAP_SYSTEM ? HEAP_AGED : settings->mode;
     heap->settings.limit = size_min(settings->limit, SIZE_MAX / 4);
     heap->layout = random_stream(settings->seed, "layout");
     start_over(heap);
@@ -404,6 +437,14 @@ void heap_destroy(struct heap *heap) {
         }
     }
     free(heap);
+}
+
+size_t heap_restart_peak(struct heap *heap) {
+    lock_take(&heap->lock);
+    size_t peak = heap->usage.peak_bytes;
+    heap->usage.peak_bytes = heap->usage.bytes;
+    lock_release(&heap->lock);
+    return peak;
 }
 
 const struct cd_allocator *heap_allocator(const struct heap *heap) {

@@ -16,8 +16,12 @@ enum {
  * over the whole, and no page fault is left for a timed frame. */
 struct heap_demand {
     size_t small_blocks[HEAP_SMALL_CLASSES];
+    size_t small_bytes[HEAP_SMALL_CLASSES]; /* that one of each class was asked to hold */
     size_t linear_bytes;
 };
+
+/* Leaves malloc's heap as HEAP_AGED lays one out, with holes for that demand. */
+void age_system_heap(const struct heap_demand *demand, uint64_t seed);
 
 struct heap_usage {
     size_t bytes, peak_bytes; /* as asked for, without padding */
@@ -37,7 +41,7 @@ enum heap_purpose {
 };
 
 struct heap_settings {
-    enum heap_mode mode;
+    enum heap_mode mode; /* HEAP_AGED stands in for HEAP_SYSTEM */
     uint64_t seed;
     size_t limit;                /* on the footprint */
     struct heap_demand expected; /* zero if unknown */
@@ -55,6 +59,9 @@ void heap_destroy(struct heap *heap);
 
 const struct cd_allocator *heap_allocator(const struct heap *heap);
 const struct heap_usage *heap_usage(const struct heap *heap);
+
+/* Returns the peak so far. */
+size_t heap_restart_peak(struct heap *heap);
 
 /* Gives a block another size, if it has the room where it is. */
 bool heap_resize(struct heap *heap, void *block, size_t bytes, size_t new_bytes);

@@ -2,6 +2,7 @@
 
 #include "base/os/clock.h"
 #include "race/catalog/plugins.h"
+#include "race/worker/held_memory.h"
 
 /* Around every call of the case's code. */
 static void case_copy_enter(struct case_copy *copy) {
@@ -14,7 +15,8 @@ static void case_copy_leave(void) {
 }
 
 /* Inside a supervised child. `file` is a build of the case's library, or NULL for the timed one.
- * The copy lasts as long as the process. */
+ * The copy lasts as long as the process. Without a heap, it has the library that is loaded already,
+ * and the process to itself. */
 static struct case_copy *case_copy_create(const struct cd_variant *variant, const char *file,
                                           struct malloc_heap *heap, uint64_t seed) {
     const char *timed = library_of(variant)->file;
@@ -22,7 +24,8 @@ static struct case_copy *case_copy_create(const struct cd_variant *variant, cons
     copy->variant = *variant;
     copy->heap = heap;
     rand_state_start(&copy->rand, (unsigned)seed);
-    if (!timed) {
+    if (!timed || !heap) {
+        copy->statics = library_of(variant)->statics;
         return copy;
     }
     struct failure failure;
@@ -33,6 +36,7 @@ static struct case_copy *case_copy_create(const struct cd_variant *variant, cons
     if (!loaded) {
         supervisor_stop(reason_with_text(REASON_COPY_NOT_LOADED, failure.text));
     }
+    heap->is_loaded = true;
     copy->statics = find_static_data(&copy->module);
     return copy;
 }
@@ -146,11 +150,19 @@ static void give_memory(struct instance *instance) {
     struct heap_settings settings = {trial_heap(trial), setup->heap_seed,
                                      memory_for_variant(setup->context), setup->expected,
                                      setup->purpose};
-    if (trial->workload->variants_are_unconfined) {
+    if (settings.mode == HEAP_SYSTEM && settings.purpose == HEAP_TIMED) {
+        instance->heap = heap_create(&settings); /* which stays empty */
+        instance->copy = case_copy_create(setup->variant, NULL, NULL, trial->seed);
+        instance->statics = instance->copy->statics;
+        age_system_heap(&setup->expected, setup->heap_seed);
+    } else if (trial->workload->variants_are_unconfined) {
         struct malloc_heap *heap = malloc_heap_create(settings, setup->allocator);
         instance->heap = heap->heap;
         instance->copy = case_copy_create(setup->variant, setup->traced_library, heap, trial->seed);
         instance->statics = instance->copy->statics;
+        if (settings.purpose == HEAP_VERIFIED) {
+            watch_use_of_globals(instance->copy);
+        }
     } else {
         instance->heap = heap_create(&settings);
         instance->statics = library_of(setup->variant)->statics;
@@ -165,6 +177,9 @@ void instance_open(struct instance *instance, const struct instance_setup *setup
     instance_announce(instance, CREATING, context->request->hang_limit,
                       trial_scale(trial) > LARGEST_TRIVIAL_SIZE);
     give_memory(instance);
+    if (instance->copy) {
+        pages_remember_files();
+    }
     instance->context = (struct workload_context){
         .trial = trial,
         .world = context->world,

@@ -21,8 +21,10 @@ struct case_copy {
     struct cd_variant variant; /* with the copy's functions */
     struct module module;
     struct static_data statics;
-    struct malloc_heap *heap;
+    struct malloc_heap *heap; /* NULL if it has the system's */
     struct rand_state rand;
+    struct buffer constructed; /* the ranges that held `constructed_bytes` once it was loaded */
+    size_t constructed_bytes;
 };
 
 /* Up to this size, no algorithm is slow enough to be taken for a hang. */
@@ -42,8 +44,10 @@ struct instance_setup {
     size_t entry; /* who is to blame */
     uint64_t heap_seed;
     struct heap_demand expected;
+    size_t expected_bytes; /* of all its memory, or 0 */
     enum heap_purpose purpose;
     bool skips_settling; /* since it will play no frame */
+    bool has_company;    /* other instances of the case are in this process */
     bool thrashes;       /* a cold frame needs more evicted than the heap */
 
     /* For tracing. The allocator stands in front of the heap's own. */
@@ -75,7 +79,7 @@ static inline bool may_have_own_threads(const struct instance *instance) {
 
 /* What an instance turned out to take. Measuring plans its time and memory from this. */
 struct resource_usage {
-    size_t bytes; /* the most held between frames */
+    size_t bytes; /* the most held between frames, or by a case within one */
     struct heap_usage heap;
     double play_seconds, prepare_seconds;            /* for a frame, roughly */
     double first_play_seconds, longest_play_seconds; /* the second leaves out the first frame */

@@ -1,5 +1,6 @@
 #include "race/worker/malloc_heap.h"
 
+#include "base/os/lock.h"
 #include "base/os/malloc_hooks.h"
 #include "race/worker/supervisor.h"
 
@@ -37,6 +38,71 @@ static const struct malloc_heap *owner_of(const void *block) {
     uint8_t index = leaf ? leaf[page % (1U << LEAF_BITS)] : 0;
     return index ? &heaps[index] : NULL;
 }
+
+/* --- What a case holds outside its heap. */
+
+struct outside_block {
+    const struct malloc_heap *owner;
+    const char *start, *end;
+    enum outside_kind kind;
+};
+
+/* As many as Linux allows a process mappings. */
+static struct outside_block outside[1 << 16];
+static size_t outside_count;
+static struct lock outside_lock;
+
+static void add_outside(struct outside_block block) {
+    if (block.start < block.end && outside_count < COUNT_OF(outside)) {
+        outside[outside_count++] = block;
+    }
+}
+
+static void forget_outside(const void *start, size_t bytes) {
+    const char *first = start, *end = first + bytes;
+    lock_take(&outside_lock);
+    for (size_t i = outside_count; i-- > 0;) {
+        struct outside_block block = outside[i];
+        if (block.start < end && first < block.end) {
+            outside[i] = outside[--outside_count];
+            if (block.kind == OUTSIDE_MAPPED) {
+                add_outside((struct outside_block){block.owner, block.start, first});
+                add_outside((struct outside_block){block.owner, end, block.end});
+            }
+        }
+    }
+    lock_release(&outside_lock);
+}
+
+static void note_outside(const char *start, size_t bytes, enum outside_kind kind) {
+    const struct malloc_heap *heap = atomic_load_explicit(&selected, memory_order_acquire);
+    if (heap && !harness_is_allocating && (kind == OUTSIDE_MAPPED || heap->is_loaded)) {
+        forget_outside(start, bytes); /* a mapping may replace others */
+        lock_take(&outside_lock);
+        add_outside((struct outside_block){heap, start, start + bytes, kind});
+        lock_release(&outside_lock);
+    }
+}
+
+static void note_mapping(const void *start, size_t bytes) {
+    note_outside(start, bytes, OUTSIDE_MAPPED);
+}
+
+static void note_loaders_block(const void *block, size_t bytes) {
+    note_outside(block, bytes, OUTSIDE_THREAD_LOCAL);
+}
+
+/* Without the lock, since a visitor may allocate. The case is not running. */
+void malloc_heap_visit_outside(const struct malloc_heap *heap, enum outside_kind kind,
+                               memory_visitor visit, void *context) {
+    for (size_t i = 0; i < outside_count; i++) {
+        if (outside[i].owner == heap && outside[i].kind == kind) {
+            visit(context, outside[i].start, (size_t)(outside[i].end - outside[i].start));
+        }
+    }
+}
+
+/* --- Serving malloc. */
 
 static void *write_header(uint64_t *header, size_t bytes) {
     *header = (uint64_t)LIVE_MARK << SIZE_BITS | bytes;
@@ -79,6 +145,8 @@ static bool release(void *block) {
     if (heap) {
         heap->allocator->release(heap->allocator->context, (char *)block - HEADER_BYTES,
                                  HEADER_BYTES + size_of(block));
+    } else {
+        forget_outside(block, 1);
     }
     return heap != NULL;
 }
@@ -107,7 +175,8 @@ static bool find_size(const void *block, size_t *bytes) {
 
 struct malloc_heap *malloc_heap_create(struct heap_settings settings,
                                        const struct cd_allocator *allocator) {
-    static const struct malloc_hooks hooks = {allocate, reallocate, release, find_size};
+    static const struct malloc_hooks hooks = {
+        allocate, reallocate, release, find_size, note_mapping, forget_outside, note_loaders_block};
     install_malloc_hooks(&hooks);
     assert(heap_count + 1 < HEAP_LIMIT);
     struct malloc_heap *heap = &heaps[++heap_count];

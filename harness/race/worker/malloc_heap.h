@@ -10,6 +10,7 @@ struct malloc_heap {
     struct heap *heap;
     const struct cd_allocator *allocator; /* the heap's own, or one in front of that */
     size_t limit;
+    bool is_loaded; /* the case's library */
 };
 
 /* `allocator` may be NULL. */
@@ -18,5 +19,11 @@ struct malloc_heap *malloc_heap_create(struct heap_settings settings,
 
 /* For all threads, but not for the harness's own memory. NULL leaves malloc to the system. */
 void malloc_heap_select(const struct malloc_heap *heap);
+
+enum outside_kind { OUTSIDE_MAPPED, OUTSIDE_THREAD_LOCAL };
+
+/* Visits what was taken from elsewhere while the heap was selected, and is still held. */
+void malloc_heap_visit_outside(const struct malloc_heap *heap, enum outside_kind kind,
+                               memory_visitor visit, void *context);
 
 #endif

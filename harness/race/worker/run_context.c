@@ -79,8 +79,11 @@ struct run_request run_request_make(const struct plan *plan, const struct trial 
 }
 
 const char *allocator_for_timing(const struct trial *trial, const struct cd_variant *variant) {
-    (void)trial;
-    return module_allocator(is_added(variant) ? &library_of(variant)->module : &(struct module){0});
+    if (!trial->workload->variants_are_unconfined) {
+        return module_allocator(&(struct module){0});
+    }
+    /* Another allocator's `new` would go past a private heap. */
+    return trial_heap(trial) == HEAP_SYSTEM ? module_allocator(&library_of(variant)->module) : NULL;
 }
 
 size_t processes_that_fit(const struct run_request *request, const struct trial *trial) {

@@ -39,3 +39,9 @@ long times_blocked(void) {
     getrusage(RUSAGE_THREAD, &usage);
     return usage.ru_nvcsw;
 }
+
+long count_page_faults(void) {
+    struct rusage usage = {0};
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_minflt;
+}

@@ -5,10 +5,14 @@
 #include <errno.h>
 #include <link.h>
 #include <malloc.h>
+#include <stdarg.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 enum { MALLOC_ALIGNMENT = 16 };
 
@@ -62,8 +66,16 @@ SYSTEM_FUNCTION(malloc_usable_size)
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's are reserved
 void *malloc(size_t bytes) {
-    void *block = HOOKS_APPLY ? hooks->allocate(bytes, MALLOC_ALIGNMENT) : NULL;
-    return block || !system_malloc() ? block : system_malloc()(bytes);
+    if (!hooks) {
+        return system_malloc() ? system_malloc()(bytes) : NULL;
+    }
+    if (HOOKS_APPLY) {
+        void *block = hooks->allocate(bytes, MALLOC_ALIGNMENT);
+        return block ? block : system_malloc()(bytes);
+    }
+    void *block = system_malloc()(bytes);
+    hooks->note_loaders_block(block, block ? bytes : 0);
+    return block;
 }
 
 void *calloc(size_t count, size_t size) {
@@ -117,4 +129,44 @@ size_t malloc_usable_size(void *block) {
     size_t bytes = 0;
     return hooks && hooks->find_size(block, &bytes) ? bytes : system_malloc_usable_size()(block);
 }
+
+/* An allocator maps its first pages from within dlsym, so these go straight to the kernel. */
+__attribute__((weak)) __typeof__(mmap) sanitizers_mmap __asm__("__interceptor_mmap");
+__attribute__((weak)) __typeof__(munmap) sanitizers_munmap __asm__("__interceptor_munmap");
+
+// NOLINTBEGIN(performance-no-int-to-ptr): the kernel gives addresses as numbers
+__typeof__(mmap) map_pages __asm__("mmap");
+void *map_pages(void *place, size_t bytes, int protection, int flags, int file, off_t offset) {
+    void *pages = sanitizers_mmap
+                      ? sanitizers_mmap(place, bytes, protection, flags, file, offset)
+                      : (void *)syscall(SYS_mmap, place, bytes, protection, flags, file, offset);
+    if (hooks && pages != MAP_FAILED) {
+        hooks->note_mapping(pages, bytes);
+    }
+    return pages;
+}
+
+__attribute__((alias("mmap"))) __typeof__(mmap) map_pages_of_large_file __asm__("mmap64");
+
+int munmap(void *pages, size_t bytes) {
+    if (hooks) {
+        hooks->note_unmapping(pages, bytes);
+    }
+    return sanitizers_munmap ? sanitizers_munmap(pages, bytes)
+                             : (int)syscall(SYS_munmap, pages, bytes);
+}
+
+void *mremap(void *pages, size_t bytes, size_t new_bytes, int flags, ...) {
+    va_list rest;
+    va_start(rest, flags);
+    void *place = flags & MREMAP_FIXED ? va_arg(rest, void *) : NULL;
+    va_end(rest);
+    void *moved = (void *)syscall(SYS_mremap, pages, bytes, new_bytes, flags, place);
+    if (hooks && moved != MAP_FAILED) {
+        hooks->note_unmapping(pages, bytes);
+        hooks->note_mapping(moved, new_bytes);
+    }
+    return moved;
+}
+// NOLINTEND(performance-no-int-to-ptr)
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -96,6 +96,10 @@ static int measure_image(struct dl_phdr_info *loaded, size_t size, void *context
     for (size_t i = 0; i < loaded->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &loaded->dlpi_phdr[i];
         module->image_bytes = size_max(module->image_bytes, segment->p_vaddr + segment->p_memsz);
+        if (segment->p_type == PT_LOAD && segment->p_flags & PF_X) {
+            module->code =
+                (struct memory_range){module->image + segment->p_vaddr, segment->p_memsz};
+        }
     }
     return 1;
 }
@@ -109,6 +113,28 @@ struct path program_path(void) {
         *path.text = '\0';
     }
     return path;
+}
+
+void make_room_for_modules(void) {
+    static const char tunable[] = "glibc.rtld.optional_static_tls";
+    const char *given = text_or(getenv("GLIBC_TUNABLES"), "");
+    if (strstr(given, tunable)) {
+        return;
+    }
+    struct path tunables = {{0}}, program = {{0}};
+    SAY(&tunables, "%s%s%s=16384", given, *given ? ":" : "", tunable);
+    size_t size = 0;
+    char *text = file_read("/proc/self/cmdline", &size, &(struct failure){{0}});
+    char **words = must_allocate(size + 1, sizeof *words);
+    for (size_t at = 0, count = 0; text && at < size; at += strlen(text + at) + 1) {
+        words[count++] = text + at;
+    }
+    if (*words && realpath("/proc/self/exe", program.text) &&
+        setenv("GLIBC_TUNABLES", tunables.text, true) == 0) {
+        execv(program.text, words);
+    }
+    free(words);
+    free(text);
 }
 
 bool module_load(struct module *module, const char *path, struct failure *failure) {
