@@ -44,7 +44,8 @@ static double play_for(const struct loop *loop, double seconds, size_t cycle) {
 static double time_frames(const struct trial *trial, const struct cd_variant *variant) {
     const struct workload *workload = trial->workload;
     struct buffer input = {0}, output = {0}, exported = {0};
-    struct heap *heap = heap_create(&(struct heap_settings){trial_heap(trial), 1, SIZE_MAX});
+    struct heap_settings settings = {trial_heap(trial), 1, SIZE_MAX};
+    struct heap *heap = heap_create(&settings);
     struct workload_context context = {trial,
                                        workload->make_world(trial),
                                        variant,
@@ -55,6 +56,13 @@ static double time_frames(const struct trial *trial, const struct cd_variant *va
                                        &(struct failure){{0}},
                                        &(struct failure){{0}},
                                        .report = &(struct case_report){0}};
+    /* A heap scatters its blocks over all that it expects, so it is told that as in a duel. */
+    if (trial_heap(trial) != HEAP_SYSTEM) {
+        workload->close(workload->open(&context));
+        settings.expected = heap_usage(heap)->demand;
+        heap_destroy(heap);
+        context.allocator = heap_allocator(heap_create(&settings));
+    }
     struct loop loop = {workload, workload->open(&context), 1};
     for (size_t i = workload->settling_frames ? workload->settling_frames(trial) : 0; i > 0; i--) {
         workload->play(loop.run, workload->prepare(loop.run, 1));

@@ -35,7 +35,7 @@ static bool run_duel(struct runner *runner, const struct planned_duel *planned, 
     duel->result.narrows = planned->narrows;
     bool going = screen_entries(duel, &runner->skip_list, failure) &&
                  verify_duel(duel, FOR_TIMING, &runner->skip_list, failure) &&
-                 measure_duel(duel, planned->baseline, &time, failure);
+                 measure_duel(duel, &runner->checkpoint.results, planned->baseline, &time, failure);
     progress_clear(&runner->progress);
     struct warning warning;
     if (leaves_thread_safety_unchecked(plan, duel->trial.workload, &warning)) {

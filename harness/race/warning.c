@@ -37,9 +37,10 @@ static const struct {
          .minor = true},
     [WARNING_BUSY_MACHINE] = {"the machine is busy, with a load of {load} on {cpus} CPUs",
                               "stop other work, and run again"},
-    [WARNING_DRIFT] = {"the machine's own speed differed by a factor of {ratio} between duels, so "
-                       "a speed-up may differ in another run by more than its interval",
-                       "run twice, or use a machine whose cores are not shared"},
+    [WARNING_DRIFT] =
+        {"the machine's own speed differed by a factor of {ratio} between duels, which "
+         "has widened the confidence intervals",
+         "use a machine whose cores are not shared"},
     [WARNING_HYBRID_CORES] = {KINDS_OF_CORE, "run again with {advice}", .minor = true},
     [WARNING_OTHER_FAST_CORES] = {KINDS_OF_CORE, "run again with {advice}"},
     [WARNING_SMT] = {"CPU {cpu} shares its core and caches with another hardware thread",
@@ -86,7 +87,7 @@ static const struct {
          "these times cannot be trusted; stop other work, and run again"},
     [WARNING_STOPWATCH_COST] =
         {"the timer's own cost, which is subtracted from each frame, is over half the time of "
-         "{text}. That time is less certain than its interval shows; use a larger n"},
+         "{text}. That widens the confidence intervals; use a larger n"},
     [WARNING_FEWER_CORES] = {"{cpus} threads share {count} cores"},
     [WARNING_MIXED_CORES] =
         {"only {count} of the {cpus} threads run on {text} cores, and work that is split evenly "

@@ -743,6 +743,7 @@ static const struct field duel_result_fields[] = {
     FIELD(duel_result, clock, duel_clock),
     FIELD(duel_result, processes, integer),
     RENAMED(duel_result, "yardstick_ns", calibration, calibration_times),
+    FIELD(duel_result, drift, figure),
     FIELD(duel_result, frame_limit_ns, figure),
     FIELD(duel_result, spoiled, flag),
     FIELD(duel_result, repeats_input, flag),

@@ -72,6 +72,7 @@ struct duel_result blank_duel(void) {
     struct duel_result duel = {.about.threshold_limit = NAN,
                                .items_per_frame = NAN,
                                .verification.tolerance = NAN,
+                               .drift = NAN,
                                .frame_limit_ns = NAN};
     for (size_t i = 0; i < CALIBRATION_LOOPS; i++) {
         duel.calibration.ns[i] = NAN;

@@ -80,8 +80,8 @@ struct sweep {
  * summary towards the parameter's limit. */
 struct threshold {
     struct series_summary series;
-    double pays;  /* the last value at which it is shown to be faster, or NAN */
-    double stops; /* the first at which it gains little or nothing, or NAN */
+    double pays;  /* the last value at which it is faster, and clearly so if it stops; or NAN */
+    double stops; /* the first at which it gains nothing, or NAN */
     const char *unknown;
 };
 
@@ -292,6 +292,7 @@ struct duel_result {
     enum duel_clock clock;
     size_t processes;
     struct calibration_times calibration;
+    double drift; /* the share by which the machine may move a wide gap; NAN in older files */
     double frame_limit_ns;
     index_list cpus;
     bool spoiled;       /* other work distorted its times, so nothing may be concluded from them */

@@ -26,7 +26,7 @@ static double median_log_ratio(const number_list *over, const number_list *under
 
 struct gap gap_between(const struct duel_result *duel, const struct entry_result *over,
                        const struct entry_result *under) {
-    struct gap gap = {.count = 0};
+    struct gap gap = {.count = 0, .drift = duel->drift};
     size_t shared = size_min(size_min(over->samples.count, under->samples.count), MOST_PROCESSES);
     for (size_t i = 0; i < shared; i++) {
         const number_list *over_times = judged_times(duel, &over->samples.items[i]);
@@ -40,8 +40,12 @@ struct gap gap_between(const struct duel_result *duel, const struct entry_result
 
 struct ratio ratio_of(const struct gap *gap) {
     struct interval logs = mean_interval(gap->logs, gap->count, 0.95);
-    return (struct ratio){round_figure(exp(logs.estimate)), round_figure(exp(logs.low)),
-                          round_figure(exp(logs.high))};
+    /* Entries that are close do much the same, and drift together. */
+    double exposed = fmin(fmax(fabs(logs.estimate) - log(NOTABLE_RATIO), 0), 1);
+    double margin = hypot(logs.high - logs.estimate, exposed * fmax(gap->drift, 0));
+    return (struct ratio){round_figure(exp(logs.estimate)),
+                          round_figure(exp(logs.estimate - margin)),
+                          round_figure(exp(logs.estimate + margin))};
 }
 
 bool is_shown_slower(const struct gap *gap) {

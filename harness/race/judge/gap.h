@@ -20,13 +20,14 @@ enum { FEWEST_PROCESSES = 3, MOST_PROCESSES = 200 };
 struct gap {
     double logs[MOST_PROCESSES];
     size_t count;
+    double drift; /* as in the duel */
 };
 
 /* An entry that left the race has samples from the first processes only. */
 struct gap gap_between(const struct duel_result *duel, const struct entry_result *over,
                        const struct entry_result *under);
 
-/* With its 95% interval. */
+/* With its 95% interval, which covers the machine's drift too. */
 struct ratio ratio_of(const struct gap *gap);
 
 /* Whether `over` is slower beyond doubt, though the gap is looked at after every process. */

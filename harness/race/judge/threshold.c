@@ -8,6 +8,10 @@
 #include <math.h>
 
 #define WIDEST_SAFE_GAP 10.0
+/* A smaller gain may be gone in another run. */
+#define CLEAR_GAIN 1.25
+/* By which another size must be smaller to be worth a try. */
+#define OTHER_SIZE_RATIO 4.0
 
 struct ratio gain_in(const struct duel_result *duel) {
     return speedup_over(duel, entry_labelled(duel, duel->about.cure),
@@ -23,7 +27,11 @@ enum payoff payoff_in(const struct duel_result *duel) {
     if (is_shown_behind(duel, plain, cure)) {
         return PAYS;
     }
-    return gain_in(duel).estimate < NOTABLE_RATIO ? DOES_NOT_PAY : PAYOFF_UNKNOWN;
+    return gain_in(duel).estimate < WINNING_RATIO ? DOES_NOT_PAY : PAYOFF_UNKNOWN;
+}
+
+static bool pays_clearly(const struct duel_result *duel) {
+    return payoff_in(duel) == PAYS && gain_in(duel).estimate >= CLEAR_GAIN;
 }
 
 bool lies_along(const struct duel_result *duel, const struct duel_result *other,
@@ -73,13 +81,17 @@ bool derive_threshold(const struct results *results, const struct lesson *lesson
         return false;
     }
     *threshold = (struct threshold){summarize_series(&series, arena), NAN, NAN};
+    double clearly_pays = NAN;
     for (size_t i = 0; i < series.points.count && isnan(threshold->stops); i++) {
         const struct point *point = &series.points.items[i];
         enum payoff payoff = payoff_in(point->duel);
         if (payoff == PAYS) {
             threshold->pays = point->value.number;
+            clearly_pays =
+                isnan(clearly_pays) || pays_clearly(point->duel) ? threshold->pays : clearly_pays;
         } else if (payoff == DOES_NOT_PAY && point->value.number != threshold->pays) {
             threshold->stops = point->value.number;
+            threshold->pays = clearly_pays; /* so the range takes in all of a slow fade */
         }
     }
     return true;
@@ -118,6 +130,46 @@ bool find_unraced_gap(const struct results *results, const struct threshold *thr
     }
     *gap = widest_gap(results, threshold, (struct bracket){-INFINITY, INFINITY});
     return width_of(*gap) > WIDEST_SAFE_GAP;
+}
+
+static const struct duel_result *start_of(const struct results *results,
+                                          const struct threshold *threshold) {
+    return &results->duels.items[threshold->series.duels.items[0]];
+}
+
+const struct duel_result *find_other_size(const struct results *results,
+                                          const struct threshold *threshold) {
+    const struct duel_result *start = start_of(results, threshold);
+    const struct duel_result *found = NULL;
+    if (isnan(threshold->pays + threshold->stops) || text_equal(threshold->series.parameter, "n")) {
+        return NULL;
+    }
+    FOR_EACH(duel, results->duels) {
+        if (lies_along(duel, start, "n") && pays_clearly(duel) &&
+            OTHER_SIZE_RATIO * duel_size(duel) <= duel_size(start) &&
+            (!found || duel_size(duel) > duel_size(found))) {
+            found = duel;
+        }
+    }
+    return found;
+}
+
+struct size_check check_other_size(const struct results *results,
+                                   const struct threshold *threshold) {
+    const char *parameter = threshold->series.parameter;
+    const struct duel_result *other = find_other_size(results, threshold);
+    struct size_check check = {0};
+    FOR_EACH(duel, results->duels) {
+        if (other && lies_along(duel, other, parameter)) {
+            double value = setting_of(&duel->params, parameter).number;
+            check.at_pays = value == threshold->pays ? duel : check.at_pays;
+            check.at_stops = value == threshold->stops ? duel : check.at_stops;
+        }
+    }
+    check.differing = check.at_stops && pays_clearly(check.at_stops)              ? check.at_stops
+                      : check.at_pays && payoff_in(check.at_pays) == DOES_NOT_PAY ? check.at_pays
+                                                                                  : NULL;
+    return check;
 }
 
 const struct threshold *threshold_of(const struct results *results, const char *pattern) {

@@ -7,7 +7,7 @@
 
 enum payoff { PAYOFF_UNKNOWN, PAYS, DOES_NOT_PAY };
 
-/* It pays if it is shown to be faster, and does not if it is not and seems to gain under 10%. */
+/* It pays if it is shown to be faster, and does not if it is not and seems to gain under 3%. */
 enum payoff payoff_in(const struct duel_result *duel);
 
 /* The cure's speed-up over the plain way, in a duel that timed both. */
@@ -37,5 +37,20 @@ bool find_unraced_gap(const struct results *results, const struct threshold *thr
 
 /* NULL if the conclusions have none. */
 const struct threshold *threshold_of(const struct results *results, const char *pattern);
+
+/* --- Whether a threshold along a parameter holds at a much smaller size too. */
+
+/* The duel of that size at which the cure pays as it does in the summary's, or NULL. */
+const struct duel_result *find_other_size(const struct results *results,
+                                          const struct threshold *threshold);
+
+/* Duels of that size, each of which may be NULL. */
+struct size_check {
+    const struct duel_result *at_pays, *at_stops;
+    const struct duel_result *differing; /* one of those two */
+};
+
+struct size_check check_other_size(const struct results *results,
+                                   const struct threshold *threshold);
 
 #endif

@@ -22,7 +22,8 @@ static double typical_ns(const struct duel_result *duel, const struct entry_resu
  * that of the processes which timed both, moved out to take in that quotient. */
 static struct ratio speedup_from(const struct gap *baseline, const struct gap *entry,
                                  double quotient) {
-    struct gap between = {.count = size_min(baseline->count, entry->count)};
+    struct gap between = {.count = size_min(baseline->count, entry->count),
+                          .drift = baseline->drift};
     for (size_t i = 0; i < between.count; i++) {
         between.logs[i] = baseline->logs[i] - entry->logs[i];
     }

@@ -14,7 +14,7 @@
 #define SHARED_CORE_RATIO 1.25
 #define STOPWATCH_SHARE_WORTH_A_WARNING 0.5
 
-#define DRIFT_WORTH_A_WARNING 1.2
+#define DRIFT_WORTH_A_WARNING 1.3
 
 enum { DUELS_TO_SHOW_DRIFT = 10 };
 
@@ -56,8 +56,10 @@ static void check_for_shared_core(const struct measurement *measurement) {
 
 static bool is_lost_in_stopwatch(const struct entry *entry, const struct measured_entry *measured) {
     (void)measured;
-    return entry->result->samples.items[0].stopwatch_ns >
-           STOPWATCH_SHARE_WORTH_A_WARNING * entry->result->ns_per_frame;
+    const struct process_samples *first = entry->result->samples.items;
+    return entry->result->samples.count > 0 &&
+           first->stopwatch_ns >
+               STOPWATCH_SHARE_WORTH_A_WARNING * median(first->cpu_ns.items, first->cpu_ns.count);
 }
 
 static bool waits(const struct entry *entry, const struct measured_entry *measured) {
@@ -110,7 +112,10 @@ static void warn_of_weak_timing(const struct measurement *measurement) {
     }
     warn_of_entries(measurement, (struct warning){WARNING_FEW_FRAMES, .count = LONGEST_PERIOD},
                     played_too_few_frames);
-    warn_of_entries(measurement, (struct warning){WARNING_STOPWATCH_COST}, is_lost_in_stopwatch);
+    if (!duel->plan->limits.default_sizes) {
+        warn_of_entries(measurement, (struct warning){WARNING_STOPWATCH_COST},
+                        is_lost_in_stopwatch);
+    }
     if (duel->trial.recording && duel->trial.recording->row_count < ROWS_BEYOND_LEARNING) {
         duel_warn(duel, &(struct warning){WARNING_SHORT_RECORDING});
     }
@@ -124,20 +129,59 @@ static void warn_of_weak_timing(const struct measurement *measurement) {
     }
 }
 
-/* By the loop that a neighbour on the same core slows most, from its 10th to its 90th percentile.
- */
-bool find_drift(const struct results *results, struct warning *warning) {
-    double *ns = must_allocate(results->duels.count, sizeof *ns);
+/* --- How much the machine's own speed has varied. */
+
+/* The share of a change in each loop by which speed-ups moved, between runs on a shared machine. */
+static const double drift_weights[CALIBRATION_LOOPS] = {[LOOP_CORE] = 0.5, [LOOP_CACHE] = 0.3};
+/* How far the cost of a stopwatch is out, where that is most of a reading. */
+#define STOPWATCH_ERROR 0.15
+#define MOST_DRIFT 0.6
+
+/* From the least to the 90th percentile, or to the latest if that is more. It sorts them. */
+static double spread_of(double *logs, size_t count, double latest) {
+    qsort(logs, count, sizeof *logs, compare_doubles);
+    return count > 0 ? fmax(logs[(count - 1) * 9 / 10], latest) - logs[0] : 0;
+}
+
+/* Returns how many. There must be room for one for each duel. */
+static size_t collect_calibrations(double *logs, const struct results *results, size_t loop) {
     size_t count = 0;
     FOR_EACH(duel, results->duels) {
-        ns[count] = duel->calibration.ns[LOOP_CORE];
-        count += ns[count] > 0;
+        logs[count] = log(duel->calibration.ns[loop]);
+        count += isfinite(logs[count]) != 0;
     }
-    qsort(ns, count, sizeof *ns, compare_doubles);
-    *warning = (struct warning){
-        WARNING_DRIFT,
-        .ratio = count >= DUELS_TO_SHOW_DRIFT ? ns[count - 1 - count / 10] / ns[count / 10] : 1};
-    free(ns);
+    return count;
+}
+
+/* Over the run so far, and the processes of this duel. */
+static double measure_drift(const struct measurement *measurement, const struct results *earlier) {
+    const struct duel *duel = measurement->duel;
+    size_t processes = count_shared_processes(&duel->result);
+    double *logs = must_allocate(earlier->duels.count + processes, sizeof *logs);
+    double drift = 0;
+    for (size_t loop = 0; processes > 0 && loop < CALIBRATION_LOOPS; loop++) {
+        size_t count = collect_calibrations(logs, earlier, loop);
+        for (size_t i = 0; i < processes; i++) {
+            logs[count + i] = measurement->calibration_logs[i][loop];
+        }
+        double latest = mean_of(logs + count, processes);
+        drift = hypot(drift, drift_weights[loop] * spread_of(logs, count + processes, latest));
+    }
+    free(logs);
+    bool any_lost = false;
+    FOR_EACH(entry, duel->entries) {
+        any_lost |= is_lost_in_stopwatch(entry, NULL);
+    }
+    return round_figure(fmin(hypot(drift, any_lost ? STOPWATCH_ERROR : 0), MOST_DRIFT));
+}
+
+/* By the loop that a neighbour on the same core slows most. */
+bool find_drift(const struct results *results, struct warning *warning) {
+    double *logs = must_allocate(results->duels.count, sizeof *logs);
+    size_t count = collect_calibrations(logs, results, LOOP_CORE);
+    double spread = count >= DUELS_TO_SHOW_DRIFT ? spread_of(logs, count, -INFINITY) : 0;
+    *warning = (struct warning){WARNING_DRIFT, .ratio = exp(spread)};
+    free(logs);
     return warning->ratio > DRIFT_WORTH_A_WARNING;
 }
 
@@ -153,6 +197,21 @@ static void cut_rounds_of_distant_entries(struct measurement *measurement) {
     for (size_t i = 0; i < measurement->duel->entries.count; i++) {
         struct entry_request *request = &measurement->entries[i].request;
         request->most_rounds = close & only_entry(i) ? ROUND_LIMIT : ROUNDS_WHEN_DISTANT;
+    }
+}
+
+/* Settling takes long, so it is left out where it has made no difference. Close rivals go alike. */
+static void cut_needless_settling(struct measurement *measurement) {
+    entry_set close = entries_within(&measurement->duel->result, DISTANT_RATIO);
+    entry_set gaining = 0;
+    for (size_t i = 0; i < measurement->duel->entries.count; i++) {
+        gaining |= measurement->entries[i].gains_by_settling ? only_entry(i) : 0;
+    }
+    gaining |= gaining & close ? close : 0;
+    for (size_t i = 0; i < measurement->duel->entries.count; i++) {
+        if (!(gaining & only_entry(i))) {
+            measurement->entries[i].request.schedule.settling_samples = 0;
+        }
     }
 }
 
@@ -203,6 +262,7 @@ static bool share_schedule_among_close_rivals(struct measurement *measurement) {
 
 static void lengthen_samples(struct entry_request *request, size_t frames, double frame_seconds) {
     struct schedule *schedule = &request->schedule;
+    schedule->settling_samples = divide_up(schedule->settling_samples * schedule->frames, frames);
     schedule->frames = frames;
     schedule->frame_seconds = fmax(schedule->frame_seconds, frame_seconds);
     schedule->sample_seconds =
@@ -339,8 +399,8 @@ static void add_comparisons(struct stopping_rule *rule, const struct duel *duel,
 }
 
 /* Until the stopping rule and every entry's scrutiny are satisfied. */
-static bool run_processes(struct measurement *measurement, size_t baseline,
-                          const struct duel_time *time, struct failure *failure) {
+static bool run_processes(struct measurement *measurement, const struct results *earlier,
+                          size_t baseline, const struct duel_time *time, struct failure *failure) {
     struct duel *duel = measurement->duel;
     const struct duel_result *result = &duel->result;
     double start = wall_seconds();
@@ -351,6 +411,7 @@ static bool run_processes(struct measurement *measurement, size_t baseline,
             return false;
         }
         choose_clock(measurement);
+        duel->result.drift = measure_drift(measurement, earlier);
         entry_set likely = 0;
         entry_set pending = 0;
         if (entries_left(duel) == entries_before) {
@@ -366,6 +427,9 @@ static bool run_processes(struct measurement *measurement, size_t baseline,
             start = wall_seconds();
         }
         double spent = wall_seconds() - start;
+        if (result->processes == 1) {
+            cut_needless_settling(measurement);
+        }
         if (result->processes == 1 && spent > time->for_all / 8) {
             cut_rounds_of_distant_entries(measurement);
         } else if (!pending) {
@@ -436,8 +500,8 @@ static void record_machine_state(const struct measurement *measurement) {
     }
 }
 
-bool measure_duel(struct duel *duel, size_t baseline, const struct duel_time *time,
-                  struct failure *failure) {
+bool measure_duel(struct duel *duel, const struct results *earlier, size_t baseline,
+                  const struct duel_time *time, struct failure *failure) {
     duel->result.clock = trial_by_wall_clock(&duel->trial) ? TIMED_BY_WALL : TIMED_BY_CPU;
     skip_until_all_fit(duel);
     if (!drop_entries_that_defer_work(duel, failure)) {
@@ -448,7 +512,7 @@ bool measure_duel(struct duel *duel, size_t baseline, const struct duel_time *ti
     }
     struct measurement *measurement = must_allocate(1, sizeof *measurement);
     measurement_start(measurement, duel);
-    bool complete = run_processes(measurement, baseline, time, failure);
+    bool complete = run_processes(measurement, earlier, baseline, time, failure);
     wait_for_dismissed_children();
     if (complete && duel->result.processes > 0) {
         record_machine_state(measurement);

@@ -10,8 +10,9 @@
 /* Whether the machine's speed differed much between the duels of a run. */
 bool find_drift(const struct results *results, struct warning *warning);
 
-/* `baseline` is the index of the wanted one. False if it was cut short, with the cause. */
-bool measure_duel(struct duel *duel, size_t baseline, const struct duel_time *time,
-                  struct failure *failure);
+/* `earlier` has the duels of the run so far. `baseline` is the index of the wanted one. False if it
+ * was cut short, with the cause. */
+bool measure_duel(struct duel *duel, const struct results *earlier, size_t baseline,
+                  const struct duel_time *time, struct failure *failure);
 
 #endif

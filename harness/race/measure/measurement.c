@@ -8,6 +8,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#define SETTLED_RATIO 1.07
+
 /* The test takes 25 ms, so after the first processes only some have it. */
 enum { PROCESSES_BETWEEN_NEIGHBOUR_TESTS = 4 };
 
@@ -44,12 +46,16 @@ void measurement_plan_entries(struct measurement *measurement) {
     }
 }
 
-static bool has_slowly_settling_entry(const struct duel *duel) {
-    bool found = false;
+static bool needs_long_turns(const struct duel *duel) {
+    size_t total = 0;
+    bool any_settles = false;
     FOR_EACH(entry, duel->entries) {
-        found |= entry_is_ok(entry->result) && settles_slowly(entry->usage.bytes, &duel->request);
+        if (entry_is_ok(entry->result)) {
+            total += entry->usage.heap.footprint;
+            any_settles |= may_settle_in_last_cache(entry->usage.bytes, &duel->request);
+        }
     }
-    return found && !trial_is_cold(&duel->trial);
+    return any_settles && crowds_last_cache(total, &duel->request) && !trial_is_cold(&duel->trial);
 }
 
 void measurement_start(struct measurement *measurement, struct duel *duel) {
@@ -59,7 +65,7 @@ void measurement_start(struct measurement *measurement, struct duel *duel) {
     measurement->request = (struct measure_request){
         .run = duel->request,
         .limits = {preset->warm_up_seconds, preset->entry_seconds, preset->rounds,
-                   has_slowly_settling_entry(duel)},
+                   needs_long_turns(duel)},
         .counters = duel->plan->environment->counters,
         /* By the clock: layouts and orders are noise to average over, not input to repeat. */
         .seed = digest_bytes(0, &now, sizeof now),
@@ -110,6 +116,8 @@ static void record_entry(struct measurement *measurement, size_t index,
     struct entry_request *request = &measured->request;
     record_samples(duel, entry->result, reply);
     measured->processes_that_waited += 2 * reply->samples_that_waited > reply->rounds;
+    measured->gains_by_settling |=
+        reply->unsettled_ns > SETTLED_RATIO * median(reply->cpu_ns, reply->rounds);
     measured->started_threads |= reply->started_threads;
     measured->scrutiny.has_checked_threads |= request->checks_threads;
     if (request->counts_events) {

@@ -10,7 +10,7 @@ struct measured_entry {
     struct entry_request request; /* as it stands for the next process */
     struct scrutiny scrutiny;
     size_t processes_that_waited;
-    bool started_threads;
+    bool started_threads, gains_by_settling;
     struct phase_times phases[FEWEST_PROCESSES];
     size_t phase_timings;
 };

@@ -60,7 +60,7 @@ static void play_by_phase(void *context) {
     instance_announce_frames(instance, clock->schedule->warm_up_frames + 1,
                              clock->schedule->frame_seconds *
                                  (double)clock->schedule->warm_up_frames);
-    bring_into_cache(instance);
+    bring_into_cache(instance, clock->schedule->warm_up_frames);
     instance_advance(instance, clock->schedule->warm_up_frames, 0);
     instance->context.hooks = &hooks;
     for (size_t i = 0; i < clock->schedule->frames; i++) {

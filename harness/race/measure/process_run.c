@@ -125,33 +125,59 @@ static void settle_schedules(struct process_run *run) {
     }
 }
 
+static size_t samples_of(const struct measure_request *request, size_t index) {
+    const struct entry_request *entry = &request->entries[index];
+    return size_min(rounds_for(&entry->schedule, &request->limits), entry->most_rounds);
+}
+
+static void take_turn(struct process_run *run, size_t entry, size_t samples) {
+    if (is_going(run)) {
+        ((struct timing_order *)child_request(worker_with(run, entry)))->samples = samples;
+        take_step(run, STEP_TURN, entry);
+    }
+}
+
+static void examine_entry(struct process_run *run, size_t entry) {
+    const struct measure_request *request = run->request;
+    take_step(run, STEP_EXAMINE, entry);
+    if (is_going(run)) {
+        const struct measure_reply *reply = reply_about(run, entry);
+        size_t first = single_frames_before(request, entry);
+        run->reply->entries[entry] = reply->entries[entry];
+        run->reply->entries[entry].schedule = request->entries[entry].schedule;
+        memcpy(run->reply->single_frame_ns + first, reply->single_frame_ns + first,
+               request->entries[entry].single_frames * sizeof(double));
+    }
+}
+
 static void run_rounds(struct process_run *run) {
     const struct measure_request *request = run->request;
     size_t rounds = request->limits.rounds;
-    for (size_t round = 0; is_going(run) && round < rounds; round++) {
+    for (size_t round = 0; round < rounds; round++) {
         /* An odd step, so that slow entries, which run the first round only, get other orders. */
         size_t order[ENTRY_LIMIT];
         balanced_order(digest_text(request->seed, "rounds"),
                        request->process * (rounds | 1) + round, request->entry_count, order);
         for (size_t i = 0; i < request->entry_count; i++) {
-            const struct entry_request *entry = &request->entries[order[i]];
-            if (round <
-                size_min(rounds_for(&entry->schedule, &request->limits), entry->most_rounds)) {
-                take_step(run, STEP_SAMPLE, order[i]);
+            if (is_going(run) && round < samples_of(request, order[i])) {
+                take_turn(run, order[i], 1);
             }
         }
     }
+    for (size_t i = 0; i < request->entry_count; i++) {
+        examine_entry(run, i);
+    }
 }
 
-static void examine_entries(struct process_run *run) {
+/* An entry is examined while it still has the caches. */
+static void run_long_turns(struct process_run *run) {
     const struct measure_request *request = run->request;
+    size_t order[ENTRY_LIMIT];
+    balanced_order(digest_text(request->seed, "rounds"), request->process, request->entry_count,
+                   order);
     for (size_t i = 0; is_going(run) && i < request->entry_count; i++) {
-        take_step(run, STEP_EXAMINE, i);
-        run->reply->entries[i] = reply_about(run, i)->entries[i];
-        run->reply->entries[i].schedule = request->entries[i].schedule;
-        size_t first = single_frames_before(request, i);
-        memcpy(run->reply->single_frame_ns + first, reply_about(run, i)->single_frame_ns + first,
-               request->entries[i].single_frames * sizeof(double));
+        take_turn(run, order[i], samples_of(request, order[i]));
+        examine_entry(run, order[i]);
     }
 }
 
@@ -188,8 +214,7 @@ struct measure_reply *run_measuring_process(struct measure_request *request,
     open_entries(&run);
     wait_for_dismissed_children();
     settle_schedules(&run);
-    run_rounds(&run);
-    examine_entries(&run);
+    (request->limits.has_long_turns ? run_long_turns : run_rounds)(&run);
     examine_machine(&run);
     return_cpu();
     for (size_t i = 0; i < run.worker_count; i++) {

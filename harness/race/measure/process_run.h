@@ -42,6 +42,7 @@ struct entry_reply {
     struct schedule schedule;
     size_t rounds;
     double cpu_ns[ROUND_LIMIT], wall_ns[ROUND_LIMIT];
+    double unsettled_ns; /* of the first settling sample, or 0 */
     double stopwatch_ns;
     double counters[COUNTER_COUNT]; /* NAN if not counted */
     size_t samples_that_waited;

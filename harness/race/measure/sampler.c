@@ -46,8 +46,8 @@ struct elapsed measure_empty_lap(void) {
     return (struct elapsed){median(wall_ns, EMPTY_TRIES), median(cpu_ns, EMPTY_TRIES)};
 }
 
-void bring_into_cache(const struct instance *instance) {
-    if (!trial_is_cold(instance->context.trial)) {
+void bring_into_cache(const struct instance *instance, size_t warm_up_frames) {
+    if (warm_up_frames > 0 && !trial_is_cold(instance->context.trial)) {
         preload(instance);
     }
 }
@@ -143,7 +143,7 @@ static void warm_up_and_time(void *context) {
     bool has_own_threads = threads > 0 && may_have_own_threads(instance);
     long blocked = times_blocked();
     double elsewhere = cpu_seconds_elsewhere();
-    bring_into_cache(instance);
+    bring_into_cache(instance, schedule->warm_up_frames);
     instance_advance(instance, schedule->warm_up_frames, schedule->frames);
     struct elapsed time =
         has_own_threads ? time_laps_and_own_threads(sampling, expected) : time_laps(sampling);
@@ -190,7 +190,7 @@ static void play_repetition(void *context) {
     struct cost_clock clock =
         cost_clock_make(&instance->setup.context->team, instance_threads(instance));
     double empty_ns = empty_reading_ns(&clock);
-    bring_into_cache(instance);
+    bring_into_cache(instance, repetition->warm_up_frames);
     for (size_t i = 0; i < repetition->warm_up_frames + repetition->frames; i++) {
         instance_announce_frame(instance);
         prepare_lap(instance, 1);

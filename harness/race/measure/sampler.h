@@ -8,10 +8,11 @@
 
 /* How an entry is sampled, the same in every process. */
 struct schedule {
-    size_t frames; /* in a sample; 0 until it has been chosen */
-    size_t warm_up_frames;
-    double frame_seconds;  /* a rough cost, with what is not timed */
-    double sample_seconds; /* likewise, but the same for close rivals; it sets the rounds */
+    size_t frames;           /* in a sample; 0 until it has been chosen */
+    size_t warm_up_frames;   /* 0 if the caches are left as they are */
+    size_t settling_samples; /* that open a long turn, and do not count */
+    double frame_seconds;    /* a rough cost, with what is not timed */
+    double sample_seconds;   /* likewise, but the same for close rivals; it sets the rounds */
 };
 
 /* In nanoseconds for each frame. */
@@ -28,8 +29,9 @@ struct elapsed measure_empty_lap(void);
 /* A reading less the clock's own cost. */
 double net_of(double gross, double overhead);
 
-/* Brings back what the instance's rivals pushed out, unless the trial is cold. */
-void bring_into_cache(const struct instance *instance);
+/* Before so many frames of warm-up: brings back what rivals pushed out, unless the trial is cold.
+ */
+void bring_into_cache(const struct instance *instance, size_t warm_up_frames);
 /* The untimed work before a lap of up to `remaining` frames. Returns how many the lap has. */
 size_t prepare_lap(struct instance *instance, size_t remaining);
 /* Returns once the variant's own threads are idle, so that they do no work in a rival's time. */

@@ -22,18 +22,24 @@
 
 enum { WARM_UP_FRAMES = 4, FRAMES_FOR_EACH_WARM_UP_FRAME = 8 };
 
-/* A last cache resists scans, and takes in a large array only over several passes. On a Zen 5, the
- * fifth pass over 12 MiB took 1.7 times as long as the later ones, and the ninth 1.05 times. */
-enum { SETTLING_FRAMES = 8 };
-#define SETTLING_SECONDS 0.01
+/* A last cache resists scans, and takes in a large array only over many passes. On a Zen 5, the
+ * tenth pass over 16 MiB took 2.8 times as long as the later ones, and the fortieth 1.1 times. */
+enum { SETTLING_FRAMES = 64, FEWEST_SETTLING_FRAMES = 3 };
+#define LEAST_SETTLING_SECONDS 0.004 /* for frames that each touch only a part of the data */
+#define SETTLING_SHARE 8.0           /* of the time for an entry's samples, at most */
 
 static size_t how_many_fit(double budget, double cost, size_t most) {
     return (size_t)fmax(1, fmin(budget / cost, (double)most));
 }
 
-static size_t frames_to_settle(double frame_seconds, const struct sampling_limits *limits) {
-    double seconds = fmax(limits->warm_up_seconds, SETTLING_SECONDS);
-    return limits->settles_slowly ? (size_t)fmin(seconds / frame_seconds, SETTLING_FRAMES) : 0;
+static size_t samples_to_settle(struct frame_cost cost, size_t frames_in_sample,
+                                const struct sampling_limits *limits) {
+    double frames = fmin(fmax(SETTLING_FRAMES, LEAST_SETTLING_SECONDS / cost.in_all),
+                         SETTLING_SHARE * limits->entry_seconds / cost.in_all);
+    frames = fmin(frames, (double)cost.most_frames);
+    return limits->has_long_turns && frames >= FEWEST_SETTLING_FRAMES
+               ? (size_t)frames / frames_in_sample
+               : 0;
 }
 
 size_t rounds_for(const struct schedule *schedule, const struct sampling_limits *limits) {
@@ -83,8 +89,7 @@ static struct schedule schedule_for(struct frame_cost cost, size_t cycle,
         .warm_up_frames =
             size_max(how_many_fit(limits->warm_up_seconds, cost.timed, WARM_UP_FRAMES),
                      (size_t)frames / FRAMES_FOR_EACH_WARM_UP_FRAME)};
-    schedule.warm_up_frames =
-        size_max(schedule.warm_up_frames, frames_to_settle(cost.timed, limits));
+    schedule.settling_samples = samples_to_settle(cost, schedule.frames, limits);
     schedule.sample_seconds = cost.in_all * (double)(schedule.warm_up_frames + schedule.frames);
     return schedule;
 }
@@ -151,9 +156,12 @@ struct schedule schedule_if_far_behind(const struct trial *trial,
     double even_seconds = EVEN_RATIO * usage->play_seconds;
     bool needs_warm_up =
         usage->first_play_seconds > even_seconds || usage->play_seconds < 10 * SLOW_FRAME_SECONDS;
-    return (struct schedule){
-        .frames = usage->longest_play_seconds > even_seconds ? trial_cycle(trial) : 1,
-        .warm_up_frames = size_max(needs_warm_up, frames_to_settle(usage->play_seconds, limits)),
-        .frame_seconds = verified_cost(usage).in_all,
-        .sample_seconds = INFINITY};
+    size_t frames = usage->longest_play_seconds > even_seconds ? trial_cycle(trial) : 1;
+    struct frame_cost cost = verified_cost(usage);
+    cost.most_frames = SIZE_MAX;
+    return (struct schedule){.frames = frames,
+                             .warm_up_frames = needs_warm_up,
+                             .settling_samples = samples_to_settle(cost, frames, limits),
+                             .frame_seconds = cost.in_all,
+                             .sample_seconds = INFINITY};
 }

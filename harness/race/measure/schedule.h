@@ -9,7 +9,9 @@
 struct sampling_limits {
     double warm_up_seconds, entry_seconds;
     size_t rounds;
-    bool settles_slowly; /* as data does that takes up much of the last cache */
+    /* The entries push each other out of the last cache, so each takes all its samples in one turn.
+     */
+    bool has_long_turns;
 };
 
 struct frame_cost {

@@ -126,11 +126,11 @@ static void open_entry(struct timing_worker *worker, size_t index) {
     let_threads_finish(instance, 0);
 }
 
-static void add_sample(struct timing_worker *worker, size_t index) {
+static void add_sample(struct timing_worker *worker, size_t index,
+                       const struct schedule *schedule) {
     struct entry_reply *reply = &worker->reply->entries[index];
     struct sample sample =
-        take_sample(&worker->instances[index], &worker->request->entries[index].schedule,
-                    worker->empty_lap, NULL);
+        take_sample(&worker->instances[index], schedule, worker->empty_lap, NULL);
     reply->cpu_ns[reply->rounds] = sample.time.cpu_ns;
     reply->wall_ns[reply->rounds++] = sample.time.wall_ns;
     reply->stopwatch_ns = sample.stopwatch_ns;
@@ -142,9 +142,23 @@ static void add_sample(struct timing_worker *worker, size_t index) {
     }
 }
 
-static void count_events(struct timing_worker *worker, size_t index) {
+static void take_turn(struct timing_worker *worker, size_t index, size_t samples) {
+    struct schedule schedule = worker->request->entries[index].schedule;
+    for (size_t i = 0; i < schedule.settling_samples + samples; i++) {
+        if (i >= schedule.settling_samples) {
+            add_sample(worker, index, &schedule);
+        } else {
+            struct sample sample =
+                take_sample(&worker->instances[index], &schedule, worker->empty_lap, NULL);
+            worker->reply->entries[index].unsettled_ns += i == 0 ? sample.time.cpu_ns : 0;
+        }
+        schedule.warm_up_frames = 0;
+    }
+}
+
+static void count_events(struct timing_worker *worker, size_t index,
+                         const struct schedule *schedule) {
     const struct counter_plan *plan = &worker->request->counters;
-    const struct schedule *schedule = &worker->request->entries[index].schedule;
     struct instance *instance = &worker->instances[index];
     struct entry_reply *reply = &worker->reply->entries[index];
     for (size_t i = 0; i < COUNTER_COUNT; i++) {
@@ -171,12 +185,16 @@ static void examine_entry(struct timing_worker *worker, size_t index) {
     const struct entry_request *entry = &worker->request->entries[index];
     struct entry_reply *reply = &worker->reply->entries[index];
     struct instance *instance = &worker->instances[index];
+    struct schedule schedule = entry->schedule;
+    if (worker->request->limits.has_long_turns) {
+        schedule.warm_up_frames = 0; /* its turn goes on */
+    }
     /* Apart from the timed samples, since starting and stopping counters costs microseconds. */
     if (entry->counts_events) {
-        count_events(worker, index);
+        count_events(worker, index, &schedule);
     }
     if (entry->single_frames > 0) {
-        time_frames_singly(instance, entry->schedule.warm_up_frames, entry->single_frames,
+        time_frames_singly(instance, schedule.warm_up_frames, entry->single_frames,
                            worker->reply->single_frame_ns +
                                single_frames_before(worker->request, index));
         let_threads_finish(instance, entry->schedule.frame_seconds * (double)entry->single_frames);
@@ -187,7 +205,7 @@ static void examine_entry(struct timing_worker *worker, size_t index) {
     }
     /* Last, since they play frames that other processes do not. */
     if (entry->times_phases) {
-        reply->phases = time_phases(instance, &entry->schedule);
+        reply->phases = time_phases(instance, &schedule);
     }
     if (entry->checks_threads) {
         check_for_uncharged_work(instance, &entry->schedule, entry->charged);
@@ -200,7 +218,7 @@ static void examine_entry(struct timing_worker *worker, size_t index) {
 __attribute__((noinline)) static void take_step(struct timing_worker *worker,
                                                 const struct timing_order *order) {
     const struct entry_request *entry = &order->request.entries[order->entry];
-    bool times_frames = order->step == STEP_PILOT || order->step == STEP_SAMPLE;
+    bool times_frames = order->step == STEP_PILOT || order->step == STEP_TURN;
     if (times_frames && worker->empty_lap.cpu_ns == 0) {
         worker->empty_lap = measure_empty_lap();
     }
@@ -215,8 +233,8 @@ __attribute__((noinline)) static void take_step(struct timing_worker *worker,
         worker->reply->entries[order->entry].cost = find_frame_cost(
             &worker->instances[order->entry], &entry->usage, entry->most_frames, worker->empty_lap);
         break;
-    case STEP_SAMPLE:
-        add_sample(worker, order->entry);
+    case STEP_TURN:
+        take_turn(worker, order->entry, order->samples);
         break;
     case STEP_EXAMINE:
         examine_entry(worker, order->entry);

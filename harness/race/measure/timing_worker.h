@@ -11,7 +11,7 @@ enum timing_step {
     STEP_START,
     STEP_OPEN,
     STEP_PILOT,
-    STEP_SAMPLE,
+    STEP_TURN,
     STEP_EXAMINE,
     STEP_CALIBRATE,
     STEP_LOOK_FOR_NEIGHBOURS
@@ -20,6 +20,7 @@ enum timing_step {
 struct timing_order {
     enum timing_step step;
     size_t entry;
+    size_t samples;    /* in a turn */
     entry_set members; /* that this worker holds */
     struct measure_request request;
 };

@@ -151,11 +151,12 @@ static bool narrows_it(const struct duel_result *duel, const struct threshold *t
 
 /* A duel that timed nothing is not among the threshold's, and would be chosen again and again. */
 static bool was_tried_for_threshold(const struct results *results,
-                                    const struct threshold *threshold, double value) {
+                                    const struct threshold *threshold, size_t n, double value) {
     bool tried = false;
     FOR_EACH(duel, results->duels) {
-        tried |=
-            narrows_it(duel, threshold) && setting_of(&duel->params, duel->narrows).number == value;
+        tried |= narrows_it(duel, threshold) &&
+                 setting_of(&duel->params, duel->narrows).number == value &&
+                 (text_equal(duel->narrows, "n") || duel_size(duel) == (double)n);
     }
     return tried;
 }
@@ -177,9 +178,21 @@ static double value_to_try(const struct results *results, const struct threshold
     /* Duels that were too noisy to call may lie inside this, and part it into several gaps. */
     struct bracket whole =
         bracket_of(threshold->pays, isnan(threshold->stops) ? last : threshold->stops);
-    return width_of(whole) > THRESHOLD_WIDTH
-               ? middle_of(widest_gap(results, threshold, whole), workload, workload->threshold)
-               : NAN;
+    struct bracket widest = widest_gap(results, threshold, whole);
+    return width_of(widest) > THRESHOLD_WIDTH ? middle_of(widest, workload, workload->threshold)
+                                              : NAN;
+}
+
+/* An end of the range, at another size. NAN if there is none to try. */
+static double value_at_other_size(const struct results *results, const struct threshold *threshold,
+                                  size_t *n) {
+    const struct duel_result *other = find_other_size(results, threshold);
+    struct size_check check = check_other_size(results, threshold);
+    if (!other || check.differing) {
+        return NAN;
+    }
+    *n = (size_t)duel_size(other);
+    return !check.at_stops ? threshold->stops : !check.at_pays ? threshold->pays : NAN;
 }
 
 static void keep_plain_and_cure(struct planned_duel *planned) {
@@ -210,8 +223,12 @@ bool next_threshold_duel(const struct results *results, const struct plan *plan,
         }
         *planned = *plan_at(plan, start);
         double value = value_to_try(results, threshold, planned->trial.workload);
-        if (further < MOST_THRESHOLD_DUELS && !isnan(value) &&
-            !was_tried_for_threshold(results, threshold, value)) {
+        if (further >= MOST_THRESHOLD_DUELS || isnan(value) ||
+            was_tried_for_threshold(results, threshold, planned->trial.n, value)) {
+            value = value_at_other_size(results, threshold, &planned->trial.n);
+        }
+        if (!isnan(value) &&
+            !was_tried_for_threshold(results, threshold, planned->trial.n, value)) {
             planned->narrows = planned->trial.workload->threshold;
             trial_set(&planned->trial, planned->narrows, value);
             keep_plain_and_cure(planned);

@@ -103,8 +103,18 @@ static struct sentence describe_threshold(const struct threshold *threshold,
                 format_value(parameter, gap.low).text, format_value(parameter, gap.high).text);
         }
     }
+    struct size_check check = check_other_size(results, threshold);
     const struct duel_result *smaller = is_size ? NULL : find_smaller_gain(results, start);
-    if (smaller) {
+    if (check.differing) {
+        SAY(&sentence, " That depends on the size: with %s %s, ",
+            format_count(duel_size(check.differing)).text, items_word(start));
+        say_gain(&sentence, check.differing);
+        double value = setting_of(&check.differing->params, parameter).number;
+        SAY(&sentence, " at %s=%s.", parameter, format_value(parameter, value).text);
+    } else if (check.at_pays && check.at_stops) {
+        SAY(&sentence, " The range is about the same with %s %s.",
+            format_count(duel_size(check.at_pays)).text, items_word(start));
+    } else if (smaller) {
         SAY(&sentence, "%sWith %s %s, ", *sentence.text ? " " : "",
             format_count(duel_size(smaller)).text, items_word(smaller));
         say_gain(&sentence, smaller);

@@ -10,7 +10,7 @@ struct sentence describe_winning_rule(void) {
     SAY(&rule,
         "A variant wins if it leads every rival by over %s, with 95%% confidence. Variants tie if "
         "they are closer than that, with the same confidence. A confidence interval covers the "
-        "noise within its duel, but not slower changes in the machine.",
+        "noise within its duel, and the drift of the machine that was measured during the run.",
         percent_or_dash(WINNING_RATIO - 1).text);
     return rule;
 }

@@ -39,9 +39,12 @@ void preload_code(const struct instance *instance) {
 }
 
 /* By the reported size, since other guests leave more of it at some times than at others. */
-bool settles_slowly(size_t bytes, const struct run_request *request) {
-    size_t last_cache = or_assumed(request->last_cache_bytes);
-    return bytes > last_cache / 8 && bytes <= last_cache;
+bool crowds_last_cache(size_t bytes, const struct run_request *request) {
+    return bytes > or_assumed(request->last_cache_bytes) / 4;
+}
+
+bool may_settle_in_last_cache(size_t bytes, const struct run_request *request) {
+    return bytes <= 2 * or_assumed(request->last_cache_bytes);
 }
 
 /* Evicts all memory. Erratic, since replacement policies resist a scan; so only where nothing

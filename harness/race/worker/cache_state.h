@@ -11,8 +11,10 @@ void preload(const struct instance *instance);
 /* Of a case that has its own copy of its library. */
 void preload_code(const struct instance *instance);
 
-/* Whether that much memory takes up a large part of the last cache, and may yet stay in it. */
-bool settles_slowly(size_t bytes, const struct run_request *request);
+/* Whether entries that hold so much between them push each other out of it. */
+bool crowds_last_cache(size_t bytes, const struct run_request *request);
+/* Whether the part of so much memory that a frame uses could stay there. */
+bool may_settle_in_last_cache(size_t bytes, const struct run_request *request);
 
 void evict(const struct instance *instance);
 

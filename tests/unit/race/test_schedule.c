@@ -56,7 +56,7 @@ TEST(a_distant_rival_has_its_own_schedule) {
 /* After two frames, an array of 12 MiB was timed at three times its steady cost. */
 TEST(data_that_settles_slowly_gets_a_longer_warm_up) {
     struct sampling_limits settling = limits;
-    settling.settles_slowly = true;
+    settling.has_long_turns = true;
     struct frame_cost costs[] = {cost_of(9e-4), cost_of(4e-3), cost_of(0.05)};
     struct schedule schedules[3];
     choose_schedules(costs, 3, 1, &limits, schedules);
