@@ -31,6 +31,10 @@ static bool run_duel(struct runner *runner, const struct planned_duel *planned, 
                      struct failure *failure) {
     const struct plan *plan = &runner->session.plan;
     struct duel_time time = duel_time_for(&plan->limits, plan->count);
+    if (planned->narrows) {
+        time.for_all = time.for_contenders =
+            0; /* a threshold does not depend on a gap of a few percent */
+    }
     struct duel *duel = duel_create(plan, &planned->trial, &planned->variants);
     duel->result.narrows = planned->narrows;
     bool going = screen_entries(duel, &runner->skip_list, failure) &&

@@ -74,8 +74,8 @@ static const struct {
                          "bit for bit; to race it anyway, add --tolerance"},
     [REASON_WRONG_WHEN_TIMED] = {KIND_WRONG,
                                  "wrong answer after {n} timed frames, though it agrees with "
-                                 "{text} when it plays alone and is checked after each. Look for "
-                                 "static data that it shares with another entry, or a data race"},
+                                 "{text} when it plays alone and is checked after each. Look for a "
+                                 "data race, or for memory that it reads before it has written it"},
     [REASON_UNSTEADY_REFERENCE] =
         {KIND_ERROR, "cannot be checked, since the reference does not repeat its own answers in "
                      "frame {count}: {text}. Look for pointers, padding or uninitialised memory in "

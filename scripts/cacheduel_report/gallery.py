@@ -41,10 +41,16 @@ TOPICS = {
 UNFIT_BUILD = "From a debug or sanitizer build: these figures say nothing about speed."
 
 
-def _spoiled_cautions(duels: list[Duel], key: str) -> list[str]:
-    places = [formatting.settings({key: it.settings.get(key, it.n)}) for it in duels if it.spoiled]
-    caution = f"Other work on the machine spoiled the times at {'; '.join(places)}: ignore those."
-    return [caution] if places else []
+def _cautions(duels: list[Duel], key: str) -> list[str]:
+    def places(found: list[Duel]) -> str:
+        return "; ".join(formatting.settings({key: it.settings.get(key, it.n)}) for it in found)
+
+    cautions = []
+    if spoiled := places([it for it in duels if it.spoiled]):
+        cautions.append(f"Other work on the machine spoiled the times at {spoiled}: ignore those.")
+    if repeated := places([it for it in duels if it.repeats_input]):
+        cautions.append(f"At {repeated}, fresh input changes the order: ignore those times.")
+    return cautions
 
 
 @dataclass(frozen=True)
@@ -87,8 +93,8 @@ class Gallery:
             self.namer.name(duel.pattern, duel.scenario, topic, series.varied or ""),
             title,
             formatting.settings({k: v for k, v in duel.settings.items() if k not in axes}),
-            # A map marks its spoiled duels itself.
-            [] if is_map else _spoiled_cautions(series.duels, series.varied or "n"),
+            # A map marks such duels itself.
+            [] if is_map else _cautions(series.duels, series.varied or "n"),
             partial(draw, Subject(self.results, series, self.styles)),
         )
 

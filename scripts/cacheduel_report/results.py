@@ -86,6 +86,7 @@ class Duel:
     toolchain_verdicts: list[str]
     causes: list[Cause]
     spoiled: bool
+    repeats_input: bool
     command: str
     warnings: list[str]
     entries: list[Entry]
@@ -224,6 +225,7 @@ def _duel(raw: Json, words: Json) -> Duel:
         toolchain_verdicts=fields.texts(words, "toolchains"),
         causes=[read_cause(cause) for cause in fields.records(words, "causes")],
         spoiled=raw["spoiled"],
+        repeats_input=raw["repeats_input"],
         command=fields.text(raw, "command"),
         warnings=fields.texts(raw, "warnings"),
         entries=[

@@ -34,6 +34,11 @@ TERMS = (
     Term("interval", "The range that holds the true figure with 95% confidence.", "95% intervals"),
     Term("too noisy", "The times varied too much to show a win or a tie.", "too noisy"),
     Term("spoiled", "Other work shared the cores, so the times cannot be trusted.", "spoiled"),
+    Term(
+        "repeated input",
+        "Every frame had the same input, and another case is faster on fresh input.",
+        "repeated input",
+    ),
     Term("ns", "Nanoseconds: the mean time of a frame, divided by the items in it.", "ns(?= per)"),
     Term("p50", "The median frame: half of the frames take longer."),
     Term("p99", "One frame in a hundred takes longer than this. It needs 100 frames.", "p99"),

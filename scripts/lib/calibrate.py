@@ -1,5 +1,6 @@
 """Controls for the measuring method, each with a known right answer."""
 
+import json
 import os
 import subprocess
 import sys
@@ -34,6 +35,7 @@ STEEPEST_STEP = 1.25
 COMPARISONS = 10
 GAP_TO_EXPLAIN = 2
 LEAST_SHARE_EXPLAINED = 0.9
+MOST_INTERVALS_APART = 0.02
 PLAIN_LOOP_RATIO = 1.15
 PLAIN_LOOP_TURNS = 5
 # From 16 KiB to 64 MiB.
@@ -283,6 +285,45 @@ def slowdown(build: Path, subject: Subject = BUILT_IN) -> bool:
     return caught >= COMPARISONS - 1
 
 
+def speedups_in(run: Json) -> dict[str, tuple[float, float]]:
+    return {
+        f"{duel['pattern']} {duel['scenario']} {duel['params']} {label} over {duel['baseline']}": (
+            entry["speedup"]["low"],
+            entry["speedup"]["high"],
+        )
+        for duel in run["duels"]
+        for label, entry in timed(duel).items()
+        if not duel["narrows"] and not entry["is_baseline"]
+    }
+
+
+def thresholds_in(run: Json) -> dict[str, tuple[float, float]]:
+    ends = {it["pattern"]: (it["pays"], it["stops"]) for it in run["thresholds"]}
+    return {name: (min(pair), max(pair)) for name, pair in ends.items() if None not in pair}
+
+
+def count_apart(runs: list[dict[str, tuple[float, float]]]) -> tuple[int, int]:
+    """How many of the ranges that both runs have do not overlap, and how many there are."""
+    one, other = runs
+    shared = [name for name in one if name in other]
+    apart = [it for it in shared if one[it][0] > other[it][1] or other[it][0] > one[it][1]]
+    for name in apart:
+        print(name, one[name], other[name])
+    return len(apart), len(shared)
+
+
+def two_runs(build: Path) -> bool:
+    runs = []
+    with tempfile.TemporaryDirectory() as folder:
+        for name in ("one.json", "other.json"):
+            call(build / "cacheduel", "run", "--no-summary", "-o", Path(folder, name))
+            runs.append(json.loads(Path(folder, name).read_text()))
+    apart, pairs = count_apart([speedups_in(run) for run in runs])
+    moved, thresholds = count_apart([thresholds_in(run) for run in runs])
+    print(f"two-runs: {apart} of {pairs} intervals are apart, and {moved} of {thresholds} thresholds")
+    return apart < MOST_INTERVALS_APART * pairs and moved == 0
+
+
 def causes(build: Path) -> bool:
     program = build / "cacheduel"
     with tempfile.TemporaryDirectory() as folder:
@@ -311,6 +352,7 @@ CONTROLS: dict[str, Callable[[Path], bool]] = {
     "extra-work": extra_work,
     "plain-loop": plain_loop,
     "stopping-rule": stopping_rule,
+    "two-runs": two_runs,
     "same-build": same_build,
     "slowdown": slowdown,
     "causes": causes,

@@ -12,6 +12,7 @@ statistics_probe = executable('statistics_probe', 'statistics_probe.c', dependen
 program_tests = [
   'all_work',
   'analyze',
+  'as_in_a_program',
   'budgets',
   'causes',
   'check',

@@ -130,13 +130,12 @@ def test_every_sample_has_its_share_of_periodic_work(frame_ns, period):
 
 def test_a_duel_says_where_frames_were_too_slow_to_show_periodic_work():
     duel = duel_with(particles(on_frame="burn(4.5e7)"), "--frame-limit", "1s")
-    assert any("too slow to play 128" in it and it.endswith("mine") for it in duel["warnings"])
+    assert any("too slow to play 128" in it and "time of mine." in it for it in duel["warnings"])
 
 
-def test_work_that_is_put_off_until_the_export_is_not_ranked():
-    source = particles(
-        helpers="static double owed;", on_frame="owed += 2e4", on_export="burn(owed); owed = 0"
-    )
+@pytest.mark.parametrize("export", ["burn(owed); owed = 0", "burn(owed)"], ids=["stores", "not"])
+def test_work_that_is_put_off_until_the_export_is_not_ranked(export):
+    source = particles(helpers="static double owed;", on_frame="owed += 2e4", on_export=export)
     duel = duel_with(source)
     mine = entries(duel)["mine"]
     assert (mine["status"], mine["reason_kind"], duel["winner"]) == (
@@ -148,6 +147,15 @@ def test_work_that_is_put_off_until_the_export_is_not_ranked():
 
 def test_an_export_that_is_merely_slow_is_no_fault():
     assert entries(duel_with(particles(on_export="burn(2e6)")))["mine"]["status"] == "ok"
+
+
+def test_an_export_that_slows_down_up_to_a_point_is_no_fault():
+    source = particles(
+        helpers="static double scatter;",
+        on_frame="scatter += scatter < 1e5 ? 1e3 : 0",
+        on_export="burn(scatter)",
+    )
+    assert entries(duel_with(source))["mine"]["status"] == "ok"
 
 
 def test_work_that_is_put_off_until_the_next_lookup_is_timed_in_insert():
@@ -183,9 +191,9 @@ def test_the_part_of_a_static_array_that_is_used_counts_as_bytes():
     assert found["mine"]["peak_bytes"] >= found["mine"]["bytes"]
 
 
-def test_entries_that_share_a_static_array_are_told_so():
-    duel = duel_with(particles(edits=IN_A_STATIC_ARRAY), variants="mine,mine", status=1)
-    assert "static data that it shares" in entries(duel)["mine"]["reason"]
+def test_entries_do_not_share_a_static_array():
+    duel = duel_with(particles(edits=IN_A_STATIC_ARRAY), variants="mine,mine")
+    assert [entry["status"] for entry in duel["entries"]] == ["ok", "ok"]
 
 
 @pytest.mark.parametrize(("count", "release"), [(30, "free(system)"), (500, "(void)system")])

@@ -220,7 +220,7 @@ CD_CLASS(containers, thrower, Thrower);
 """
 
 
-def test_classes_race_and_their_containers_and_globals_are_counted():
+def test_classes_race_and_their_containers_are_counted():
     found = entries(
         race("--add", duel_file(CONTAINERS, "a.cpp"), "--n=1k", status=1)[1]["duels"][0]
     )
@@ -228,8 +228,8 @@ def test_classes_race_and_their_containers_and_globals_are_counted():
     assert "frame 0: it threw an exception: " in found["thrower"]["reason"]
     assert [found[name]["status"] for name in ("vector", "map")] == ["ok", "ok"]
     if not is_sanitized():  # whose operator new does not call malloc
-        assert found["vector"]["bytes"] == pytest.approx(10000 + 4000, abs=300)
-        assert found["map"]["bytes"] == pytest.approx(10000 + 40000, abs=600)
+        assert found["vector"]["bytes"] == pytest.approx(4000, abs=300)
+        assert found["map"]["bytes"] == pytest.approx(40000, abs=600)
 
 
 def test_cases_share_neither_globals_nor_rand():

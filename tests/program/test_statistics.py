@@ -36,13 +36,15 @@ def test_any_values(values):
     assert_agrees(values)
 
 
-def behind(over, under, clock):
+def behind(over, under, clock, drift):
     logs = []
     for ours, theirs in zip(over["samples"], under["samples"], strict=False):
         rounds = max(len(ours[clock]), len(theirs[clock]))
         quotients = np.resize(ours[clock], rounds) / np.resize(theirs[clock], rounds)
         logs.append(np.median(np.log(quotients)))
-    return dict(zip(("estimate", "low", "high"), np.exp(t_interval(logs)), strict=True))
+    mean, _, high = t_interval(logs)
+    margin = np.hypot(high - mean, drift * np.clip(abs(mean) - np.log(1.1), 0, 1))
+    return {"estimate": np.exp(mean), "low": np.exp(mean - margin), "high": np.exp(mean + margin)}
 
 
 def test_a_verdict_follows_from_its_raw_samples():
@@ -53,7 +55,7 @@ def test_a_verdict_follows_from_its_raw_samples():
     shared = min(len(entry["samples"]) for entry in entries)
     best_ns = stats.gmean([np.median(process[clock]) for process in best["samples"][:shared]])
     for entry in entries:
-        expected = behind(entry, best, clock)
+        expected = behind(entry, best, clock, duel["drift"])
         assert entry["behind_best"] == pytest.approx(expected, rel=1e-5)
         assert entry["ns_per_frame"] == pytest.approx(best_ns * expected["estimate"], rel=1e-5)
         speedup = entry["speedup"]

@@ -80,6 +80,8 @@ def test_a_size_at_which_the_plain_way_was_too_slow_is_passed_over():
     [
         ({1000: 9, 40: 1.5, 20: 0.8, 4: 0.3}, "stops paying below 20 to 40 units."),
         ({1000: 9, 40: 1.5, 20: 1.0, 4: 2}, "stops paying below 20 to 40 units."),
+        ({1000: 9, 300: 1.2, 40: 1.06, 20: 0.9}, "stops paying below 20 to 1,000 units."),
+        ({1000: 1.2, 300: 1.15, 20: 0.9}, "stops paying below 20 to 1,000 units."),
         ({1000: 9, 4: 2}, "still pays at 4 units, where it gains 2.0×."),
         ({1000: 0.5, 4: 2}, "is not measurably faster here."),
     ],
@@ -100,6 +102,26 @@ def test_a_cure_that_pays_at_both_ends_of_a_wide_gap_may_not_pay_inside(rates, g
     summary = " ".join(summary_of(*duels))
     assert f"still pays at cold_rate={rates[-1]} " in summary
     assert re.findall(r"may not pay between (.*?),", summary) == ([gap] if gap else [])
+
+
+@pytest.mark.parametrize(
+    ("gains", "sentence"),
+    [
+        ((3, 2.2), "That depends on the size: with 100 items, it gains 2.2× at cold_rate=0.02."),
+        ((0.9, 0.8), "with 100 items, it has no measurable gain at cold_rate=0.01."),
+        ((2, 0.8), "The range is about the same with 100 items."),
+    ],
+)
+def test_a_threshold_says_whether_it_holds_at_another_size(gains, sentence):
+    points = [(1000, 0.001, 4), (100, 0.001, 4), (1000, 0.01, 2), (1000, 0.02, 0.9)]
+    points += [(100, 0.01, gains[0]), (100, 0.02, gains[1])]
+    duels = []
+    for n, rate, gain in points:
+        duels.append(duel({"fat": gain * 1e4, "split_parallel": 1e4}, n=n))
+        duels[-1].update(pattern="hotcold", scenario="update", params={"n": n, "cold_rate": rate})
+    summary = " ".join(summary_of(*duels)).replace("units", "items")
+    assert "stops paying above cold_rate=0.01 to 0.02" in summary
+    assert sentence in summary
 
 
 def test_a_parameter_that_the_run_varies_is_named():

@@ -20,6 +20,7 @@ unit_tests = {
   'base/growing_file': {},
   'base/host': {},
   'base/memory_limit': {},
+  'base/pages': {},
   'base/text': {},
   'base/text_stream': {},
   'base/thread_team': {},

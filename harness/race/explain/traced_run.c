@@ -3,7 +3,6 @@
 #include "base/os/threads.h"
 #include "cache/address_map.h"
 #include "race/catalog/traced_code.h"
-#include "race/worker/held_memory.h"
 
 /* --- An instance whose accesses go to a tracer, inside a supervised child. It tells the tracer of
  * the harness's memory, the variant's heap and the phases of a frame. A process can have one. */
@@ -177,14 +176,28 @@ static void flush_range(void *tracer, const void *start, size_t bytes) {
     tracer_place(tracer, start, bytes, PLACE_FLUSHED);
 }
 
+/* A larger mapping is address space that is held in reserve, and the model has no room for it. */
+static void declare_unless_vast(void *tracer, const void *start, size_t bytes) {
+    if (bytes <= UINT32_MAX) {
+        tracer_declare(tracer, start, bytes);
+    }
+}
+
+static void declare_outside_heap(struct traced_instance *traced) {
+    const struct case_copy *copy = traced->instance.copy;
+    for (enum outside_kind kind = OUTSIDE_MAPPED; copy && kind <= OUTSIDE_THREAD_LOCAL; kind++) {
+        malloc_heap_visit_outside(copy->heap, kind, declare_unless_vast, traced->tracer);
+    }
+}
+
 static void traced_preload_heap(struct traced_instance *traced) {
     heap_visit(traced->instance.heap, preload_range, traced->tracer);
-    visit_outside_heap(&traced->instance, preload_range, traced->tracer);
+    visit_outside_heap(traced->instance.copy, preload_range, traced->tracer);
 }
 
 static void traced_flush_heap(struct traced_instance *traced) {
     heap_visit(traced->instance.heap, flush_range, traced->tracer);
-    visit_outside_heap(&traced->instance, flush_range, traced->tracer);
+    visit_outside_heap(traced->instance.copy, flush_range, traced->tracer);
     for (size_t i = 0; i < traced->statics.count; i++) {
         flush_range(traced->tracer, traced->statics.sections[i].start,
                     traced->statics.sections[i].bytes);
@@ -279,6 +292,7 @@ static void analyze_in_child(const void *opaque_request, void *opaque_reply) {
     traced_open(traced, setup);
     uint64_t accesses = estimate_accesses(traced, request->most_accesses);
     size_t unsimulated = traced->instance.frame;
+    declare_outside_heap(traced);
     tracer_start_model(traced->tracer, &request->geometry);
     play_sample(traced, accesses);
     reply->summary.warm_up_frames += unsimulated;

@@ -3,7 +3,6 @@
 #include "base/os/clock.h"
 #include "base/random.h"
 #include "base/statistics.h"
-#include "race/measure/timing_worker.h"
 
 #include <math.h>
 
@@ -17,14 +16,6 @@ struct process_run {
     size_t worker_of[ENTRY_LIMIT]; /* by entry */
     struct reason reason;          /* once a worker has stopped, no further step is taken */
 };
-
-size_t single_frames_before(const struct measure_request *request, size_t entry) {
-    size_t frames = 0;
-    for (size_t i = 0; i < entry; i++) {
-        frames += request->entries[i].single_frames;
-    }
-    return frames;
-}
 
 static struct child *worker_with(const struct process_run *run, size_t entry) {
     return run->workers[run->worker_of[entry]];

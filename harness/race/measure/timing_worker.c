@@ -83,6 +83,14 @@ static void check_for_uncharged_work(struct instance *instance, const struct sch
 
 /* --- The steps. */
 
+size_t single_frames_before(const struct measure_request *request, size_t entry) {
+    size_t frames = 0;
+    for (size_t i = 0; i < entry; i++) {
+        frames += request->entries[i].single_frames;
+    }
+    return frames;
+}
+
 struct timing_worker {
     const struct measure_request *request;
     struct measure_reply *reply;

@@ -5,7 +5,6 @@
 #include "base/os/pages.h"
 #include "race/catalog/user_duel.h"
 #include "race/measure/period.h"
-#include "race/worker/held_memory.h"
 #include "race/worker/instance.h"
 
 #include <math.h>
@@ -219,6 +218,7 @@ static void play_and_time_frame(struct instance *instance, struct transcript_rep
     cost_clock_stop(&clock);
     usage->prepare_seconds += (clock.cpu_spent - usage->prepare_seconds) * weight_of(frame);
     usage->bytes = size_max(usage->bytes, heap_usage(instance->heap)->bytes);
+    usage->heap.peak_bytes = size_max(usage->heap.peak_bytes, heap_restart_peak(instance->heap));
     /* A wait counts only as far as the last frame had one too, since it may have been Ctrl-Z. */
     double seconds = play_one_frame(instance, &clock);
     double counted = fmin(seconds, fmax(clock.cpu_spent, reply->last_frame_seconds));
@@ -247,7 +247,6 @@ static void transcribe_frame(struct instance *instance, struct nan_watch *watch,
     struct resource_usage *usage = &reply->usage;
     size_t frame = instance->frame;
     struct heap_usage before = *heap_usage(instance->heap);
-    usage->heap.peak_bytes = size_max(usage->heap.peak_bytes, heap_restart_peak(instance->heap));
     instance_announce_frame(instance);
     if (frame < MOST_VERIFIED_FRAMES || instance->context.trial->recording) {
         play_and_time_frame(instance, reply);
@@ -298,14 +297,15 @@ static void examine_case(struct instance *instance, const struct transcript_requ
 }
 
 static void count_memory(const struct instance *instance, struct resource_usage *usage) {
-    struct held_bytes held = count_held_bytes(instance);
+    struct held_bytes held = instance->copy
+                                 ? count_held_bytes(instance->copy)
+                                 : (struct held_bytes){static_data_bytes(&instance->statics)};
     size_t earlier_peak = usage->heap.peak_bytes;
     usage->heap = *heap_usage(instance->heap);
     usage->heap.peak_bytes = size_max(usage->heap.peak_bytes, earlier_peak);
     usage->heap.footprint += held.beside_heap;
-    usage->heap.peak_bytes =
-        excess_of(usage->heap.peak_bytes + held.beside_heap, held.unused_in_heap);
-    usage->bytes = excess_of(usage->bytes + held.beside_heap, held.unused_in_heap);
+    usage->heap.peak_bytes = excess_of(usage->heap.peak_bytes + held.beside_heap, held.unused);
+    usage->bytes = excess_of(usage->bytes + held.beside_heap, held.unused);
 }
 
 static void transcribe_in_child(const void *opaque_request, void *opaque_reply) {

@@ -2,7 +2,6 @@
 
 #include "base/os/cpu.h"
 #include "base/storage.h"
-#include "race/worker/held_memory.h"
 
 static size_t or_assumed(size_t last_cache_bytes) {
     return last_cache_bytes ? last_cache_bytes : (size_t)32 << 20;
@@ -13,7 +12,7 @@ static void visit_memory(const struct instance *instance, memory_visitor visit) 
         pages_visit_process(visit, NULL); /* a case can take memory from anywhere */
     } else {
         heap_visit(instance->heap, visit, NULL);
-        visit_outside_heap(instance, visit, NULL);
+        visit_outside_heap(instance->copy, visit, NULL);
     }
     visit_static_data(&instance->statics, visit, NULL);
 }

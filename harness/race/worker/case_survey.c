@@ -1,7 +1,6 @@
 #include "race/worker/case_survey.h"
 
 #include "base/os/threads.h"
-#include "race/worker/held_memory.h"
 #include "race/worker/instance.h"
 
 #include <math.h>
@@ -46,7 +45,7 @@ static void survey_in_child(const void *opaque_request, void *opaque_reply) {
         instance_advance(&instance, 1, 0);
     }
     reply->static_bytes = static_data_bytes(&instance.statics);
-    reply->bytes = reply->static_bytes + bytes_outside_heap(&instance) +
+    reply->bytes = reply->static_bytes + bytes_outside_heap(instance.copy) +
                    (usage->peak_bytes > peak_of_create ? usage->peak_bytes : usage->bytes);
     reply->uses_threads = instance.report.asked_for_threads || has_had_other_threads();
 }

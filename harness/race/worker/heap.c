@@ -439,6 +439,13 @@ void heap_destroy(struct heap *heap) {
     free(heap);
 }
 
+void heap_start_new_page(struct heap *heap) {
+    struct region *region = heap->supplies[LINEAR].current;
+    if (region) {
+        region->taken += -(uintptr_t)(region->start + region->taken) % SMALL_PAGE;
+    }
+}
+
 size_t heap_restart_peak(struct heap *heap) {
     lock_take(&heap->lock);
     size_t peak = heap->usage.peak_bytes;

@@ -60,6 +60,9 @@ void heap_destroy(struct heap *heap);
 const struct cd_allocator *heap_allocator(const struct heap *heap);
 const struct heap_usage *heap_usage(const struct heap *heap);
 
+/* Blocks that are not from a pool will share no page with those so far. */
+void heap_start_new_page(struct heap *heap);
+
 /* Returns the peak so far. */
 size_t heap_restart_peak(struct heap *heap);
 

@@ -1,45 +1,6 @@
 #include "race/worker/instance.h"
 
 #include "base/os/clock.h"
-#include "race/catalog/plugins.h"
-#include "race/worker/held_memory.h"
-
-/* Around every call of the case's code. */
-static void case_copy_enter(struct case_copy *copy) {
-    rand_state_resume(&copy->rand);
-    malloc_heap_select(copy->heap);
-}
-
-static void case_copy_leave(void) {
-    malloc_heap_select(NULL);
-}
-
-/* Inside a supervised child. `file` is a build of the case's library, or NULL for the timed one.
- * The copy lasts as long as the process. Without a heap, it has the library that is loaded already,
- * and the process to itself. */
-static struct case_copy *case_copy_create(const struct cd_variant *variant, const char *file,
-                                          struct malloc_heap *heap, uint64_t seed) {
-    const char *timed = library_of(variant)->file;
-    struct case_copy *copy = must_allocate(1, sizeof *copy);
-    copy->variant = *variant;
-    copy->heap = heap;
-    rand_state_start(&copy->rand, (unsigned)seed);
-    if (!timed || !heap) {
-        copy->statics = library_of(variant)->statics;
-        return copy;
-    }
-    struct failure failure;
-    case_copy_enter(copy); /* what the constructors of its globals allocate is its own too */
-    bool loaded =
-        load_own_copy(variant, file ? file : timed, &copy->module, &copy->variant, &failure);
-    case_copy_leave();
-    if (!loaded) {
-        supervisor_stop(reason_with_text(REASON_COPY_NOT_LOADED, failure.text));
-    }
-    heap->is_loaded = true;
-    copy->statics = find_static_data(&copy->module);
-    return copy;
-}
 
 /* Longer than an OpenMP runtime lets its threads spin. */
 #define SPINNING_SECONDS 0.25

@@ -4,28 +4,13 @@
 #define HARNESS_RACE_WORKER_INSTANCE_H
 
 #include "base/os/cpu.h"
-#include "base/os/rand_state.h"
 #include "base/os/threads.h"
 #include "race/catalog/catalog.h"
-#include "race/worker/heap.h"
-#include "race/worker/malloc_heap.h"
+#include "race/worker/case_copy.h"
 #include "race/worker/run_context.h"
 #include "race/worker/supervisor.h"
 
 #include <stdint.h>
-
-/* --- What a case of a user's duel would have to itself if it were alone in a program: its file's
- * globals, the heap behind malloc and new, and the state of rand. */
-
-struct case_copy {
-    struct cd_variant variant; /* with the copy's functions */
-    struct module module;
-    struct static_data statics;
-    struct malloc_heap *heap; /* NULL if it has the system's */
-    struct rand_state rand;
-    struct buffer constructed; /* the ranges that held `constructed_bytes` once it was loaded */
-    size_t constructed_bytes;
-};
 
 /* Up to this size, no algorithm is slow enough to be taken for a hang. */
 enum { LARGEST_TRIVIAL_SIZE = 1000 };

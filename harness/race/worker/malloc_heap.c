@@ -89,7 +89,10 @@ static void note_mapping(const void *start, size_t bytes) {
 }
 
 static void note_loaders_block(const void *block, size_t bytes) {
-    note_outside(block, bytes, OUTSIDE_THREAD_LOCAL);
+    const size_t least_array_bytes = 256; /* the smaller ones are mostly its own records */
+    if (bytes >= least_array_bytes) {
+        note_outside(block, bytes, OUTSIDE_THREAD_LOCAL);
+    }
 }
 
 /* Without the lock, since a visitor may allocate. The case is not running. */

@@ -21,7 +21,8 @@ static void play(struct search *search, struct results *results,
     bool is_below = value < search->change;
     double time = is_below && search->untimed > 0 && value >= search->untimed ? 0 : 100;
     FOR_EACH(earlier, results->duels) {
-        assert_true(setting_of(&earlier->params, search->parameter).number != value);
+        assert_true(setting_of(&earlier->params, "churn").number != value_in(planned, "churn") ||
+                    duel_size(earlier) != value_in(planned, "n"));
     }
     struct duel_result *duel =
         add_judged_duel(results, (const char *const[]){workload->plain, workload->cure},

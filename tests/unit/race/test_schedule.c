@@ -53,25 +53,27 @@ TEST(a_distant_rival_has_its_own_schedule) {
     assert_int_equal(rounds_for(&schedules[1], &limits), 6);
 }
 
-/* After two frames, an array of 12 MiB was timed at three times its steady cost. */
-TEST(data_that_settles_slowly_gets_a_longer_warm_up) {
-    struct sampling_limits settling = limits;
-    settling.has_long_turns = true;
-    struct frame_cost costs[] = {cost_of(9e-4), cost_of(4e-3), cost_of(0.05)};
-    struct schedule schedules[3];
-    choose_schedules(costs, 3, 1, &limits, schedules);
-    assert_int_equal(schedules[0].warm_up_frames, 2);
-    choose_schedules(costs, 3, 1, &settling, schedules);
-    assert_int_equal(schedules[0].warm_up_frames, 8);
-    assert_int_equal(schedules[1].warm_up_frames, 2);
-    assert_int_equal(schedules[2].warm_up_frames, 1);
+/* After eight frames, an array of 16 MiB was timed at twice its steady cost. */
+TEST(a_long_turn_settles_for_many_frames_as_far_as_time_allows) {
+    struct sampling_limits crowded = limits;
+    crowded.has_long_turns = true;
+    struct frame_cost costs[] = {cost_of(1e-5), cost_of(5e-4), cost_of(4e-3), cost_of(0.05)};
+    const size_t settling_frames[] = {300, 64, 8, 0};
+    struct schedule schedules[4];
+    choose_schedules(costs, 4, 1, &limits, schedules);
+    assert_int_equal(schedules[1].settling_samples, 0);
+    choose_schedules(costs, 4, 1, &crowded, schedules);
+    for (size_t i = 0; i < 4; i++) {
+        assert_near((double)(schedules[i].settling_samples * schedules[i].frames),
+                    (double)settling_frames[i], (double)settling_frames[i] / 10);
+    }
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(close_rivals_are_sampled_alike),
         cmocka_unit_test(a_distant_rival_has_its_own_schedule),
-        cmocka_unit_test(data_that_settles_slowly_gets_a_longer_warm_up),
+        cmocka_unit_test(a_long_turn_settles_for_many_frames_as_far_as_time_allows),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,41 @@
-#include "race/worker/held_memory.h"
+#include "race/worker/case_copy.h"
 
 #include "base/storage.h"
+#include "race/catalog/plugins.h"
+#include "race/worker/supervisor.h"
+
+void case_copy_enter(struct case_copy *copy) {
+    rand_state_resume(&copy->rand);
+    malloc_heap_select(copy->heap);
+}
+
+void case_copy_leave(void) {
+    malloc_heap_select(NULL);
+}
+
+struct case_copy *case_copy_create(const struct cd_variant *variant, const char *file,
+                                   struct malloc_heap *heap, uint64_t seed) {
+    const char *timed = library_of(variant)->file;
+    struct case_copy *copy = must_allocate(1, sizeof *copy);
+    copy->variant = *variant;
+    copy->heap = heap;
+    rand_state_start(&copy->rand, (unsigned)seed);
+    if (!timed || !heap) {
+        copy->statics = library_of(variant)->statics;
+        return copy;
+    }
+    struct failure failure;
+    case_copy_enter(copy); /* what the constructors of its globals allocate is its own too */
+    bool loaded =
+        load_own_copy(variant, file ? file : timed, &copy->module, &copy->variant, &failure);
+    case_copy_leave();
+    if (!loaded) {
+        supervisor_stop(reason_with_text(REASON_COPY_NOT_LOADED, failure.text));
+    }
+    heap->is_loaded = true;
+    copy->statics = find_static_data(&copy->module);
+    return copy;
+}
 
 void visit_static_data(const struct static_data *statics, memory_visitor visit, void *context) {
     for (size_t i = 0; i < statics->count; i++) {
@@ -43,10 +78,10 @@ static void visit_mapped(const struct case_copy *copy, memory_visitor visit, voi
                               &(struct visit){visit, context});
 }
 
-void visit_outside_heap(const struct instance *instance, memory_visitor visit, void *context) {
-    if (instance->copy) {
-        visit_mapped(instance->copy, visit, context);
-        malloc_heap_visit_outside(instance->copy->heap, OUTSIDE_THREAD_LOCAL, visit, context);
+void visit_outside_heap(const struct case_copy *copy, memory_visitor visit, void *context) {
+    if (copy) {
+        visit_mapped(copy, visit, context);
+        malloc_heap_visit_outside(copy->heap, OUTSIDE_THREAD_LOCAL, visit, context);
     }
 }
 
@@ -55,13 +90,12 @@ static void add_bytes(void *total, const void *start, size_t bytes) {
     *(size_t *)total += bytes;
 }
 
-size_t bytes_outside_heap(const struct instance *instance) {
+size_t bytes_outside_heap(const struct case_copy *copy) {
     size_t total = 0;
-    if (instance->copy) {
-        visit_mapped(instance->copy, add_bytes, &total);
+    if (copy) {
+        visit_mapped(copy, add_bytes, &total);
         /* The loader clears it, so all its pages have been touched. */
-        malloc_heap_visit_outside(instance->copy->heap, OUTSIDE_THREAD_LOCAL, add_written_bytes,
-                                  &total);
+        malloc_heap_visit_outside(copy->heap, OUTSIDE_THREAD_LOCAL, add_written_bytes, &total);
     }
     return total;
 }
@@ -78,20 +112,17 @@ void watch_use_of_globals(struct case_copy *copy) {
     visit_mapped(copy, add_bytes, &copy->constructed_bytes);
     visit_mapped(copy, watch_range, copy);
     heap_visit(copy->heap->heap, watch_range, copy);
+    heap_start_new_page(copy->heap->heap);
     for (size_t i = 0; i < copy->statics.count; i++) {
         pages_forget_use(copy->statics.sections[i], true);
     }
 }
 
-struct held_bytes count_held_bytes(const struct instance *instance) {
-    const struct case_copy *copy = instance->copy;
-    if (!copy) {
-        return (struct held_bytes){static_data_bytes(&instance->statics)};
-    }
-    struct held_bytes held = {bytes_outside_heap(instance), copy->constructed_bytes};
+struct held_bytes count_held_bytes(const struct case_copy *copy) {
+    struct held_bytes held = {bytes_outside_heap(copy), copy->constructed_bytes};
     const struct memory_range *constructed = copy->constructed.data;
     for (size_t i = 0; i < copy->constructed.used / sizeof *constructed; i++) {
-        held.unused_in_heap -= size_min(held.unused_in_heap, pages_used_bytes(constructed[i]));
+        held.unused -= size_min(held.unused, pages_used_bytes(constructed[i]));
     }
     size_t used[COUNT_OF(copy->statics.sections)];
     for (size_t i = 0; i < copy->statics.count; i++) {
