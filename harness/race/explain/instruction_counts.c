@@ -7,7 +7,7 @@
 #include <assert.h>
 
 /* --- An entry's real machine code, played in a worker that runs under Callgrind. Each entry has
- * its own, since the branch predictor would remember the one before. */
+ * its own process, since the branch predictor would remember the one before. */
 
 enum { CALLGRIND_SLOWDOWN = 100 };
 

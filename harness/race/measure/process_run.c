@@ -12,6 +12,7 @@ struct process_run {
     const struct cd_variant *const *variants;
     struct measure_reply *reply;
     struct child *workers[ENTRY_LIMIT];
+    size_t first_members[ENTRY_LIMIT]; /* by worker */
     size_t worker_count;
     size_t worker_of[ENTRY_LIMIT]; /* by entry */
     struct reason reason;          /* once a worker has stopped, no further step is taken */
@@ -40,17 +41,21 @@ static void await_step(struct process_run *run, size_t entry) {
     }
 }
 
-static void take_step(struct process_run *run, enum timing_step step, size_t entry) {
-    if (!is_going(run)) {
-        return;
-    }
+static void begin_step(struct process_run *run, enum timing_step step, size_t entry) {
     struct timing_order *order = child_request(worker_with(run, entry));
     order->step = step;
     order->entry = entry;
     order->request.entries[entry].schedule = run->request->entries[entry].schedule;
+    child_repeat_job(worker_with(run, entry));
+}
+
+static void take_step(struct process_run *run, enum timing_step step, size_t entry) {
+    if (!is_going(run)) {
+        return;
+    }
     double wall = wall_seconds();
     double cpu = cpu_seconds();
-    child_repeat_job(worker_with(run, entry));
+    begin_step(run, step, entry);
     await_step(run, entry);
     double workers_cpu = reply_about(run, entry)->step_cpu_seconds;
     if (step > STEP_OPEN && step < STEP_LOOK_FOR_NEIGHBOURS && !isnan(workers_cpu)) {
@@ -59,38 +64,76 @@ static void take_step(struct process_run *run, enum timing_step step, size_t ent
     }
 }
 
-/* They start side by side, since nothing is timed yet. */
-static void start_workers(struct process_run *run) {
+/* Below this, a second worker takes longer to start than it saves. */
+#define OPENING_WORTH_SHARING_SECONDS 0.015
+
+/* Half of the work of opening the trusted entries, or none. It differs from process to process. */
+static entry_set choose_for_spare_cpu(const struct process_run *run, const size_t *order) {
     const struct measure_request *request = run->request;
-    entry_set sharing = 0;
+    entry_set chosen = 0;
+    double seconds[2] = {0};
+    size_t bytes = 0;
     for (size_t i = 0; i < request->entry_count; i++) {
-        sharing |= is_trusted(run->variants[i]) ? only_entry(i) : 0;
+        const struct resource_usage *usage = &request->entries[order[i]].usage;
+        bool is_chosen = seconds[1] < seconds[0] && is_trusted(run->variants[order[i]]);
+        chosen |= is_chosen ? only_entry(order[i]) : 0;
+        seconds[is_chosen] += usage->open_seconds;
+        bytes += usage->heap.footprint + trial_harness_bytes(run->trial, 1);
     }
-    size_t first_members[ENTRY_LIMIT];
-    for (size_t i = 0; i < request->entry_count; i++) {
-        entry_set members = sharing & only_entry(i) ? sharing : only_entry(i);
-        size_t first = (size_t)__builtin_ctzll(members);
-        if (first == i) {
-            first_members[run->worker_count] = i;
-            run->worker_of[i] = run->worker_count;
-            run->workers[run->worker_count++] = start_timing_worker(
-                request, members, allocator_for_timing(run->trial, run->variants[i]));
-        }
-        run->worker_of[i] = run->worker_of[first];
-    }
-    for (size_t i = 0; is_going(run) && i < run->worker_count; i++) {
-        await_step(run, first_members[i]);
-    }
+    return request->run.spare_cpu >= 0 && bytes <= request->run.memory &&
+                   seconds[0] + seconds[1] > OPENING_WORTH_SHARING_SECONDS
+               ? chosen
+               : 0;
 }
 
-/* Pages that are touched first are placed differently, so each entry takes its turn. */
-static void open_entries(struct process_run *run) {
+static void start_worker(struct process_run *run, entry_set members, bool opens_elsewhere) {
+    size_t first = (size_t)__builtin_ctzll(members);
+    for (size_t i = 0; i < run->request->entry_count; i++) {
+        run->worker_of[i] = members & only_entry(i) ? run->worker_count : run->worker_of[i];
+    }
+    run->first_members[run->worker_count] = first;
+    run->workers[run->worker_count++] =
+        start_timing_worker(run->request, members, opens_elsewhere,
+                            allocator_for_timing(run->trial, run->variants[first]));
+}
+
+/* They start side by side, since nothing is timed yet. Returns whether the first opens its entries
+ * on the spare CPU. */
+static bool start_workers(struct process_run *run) {
     const struct measure_request *request = run->request;
     size_t order[ENTRY_LIMIT];
-    balanced_order(digest_text(request->seed, "pages"), request->process, request->entry_count,
-                   order);
+    order_of_opening(request, order);
+    entry_set elsewhere = choose_for_spare_cpu(run, order);
+    entry_set sharing = 0;
     for (size_t i = 0; i < request->entry_count; i++) {
-        take_step(run, STEP_OPEN, order[i]);
+        sharing |= is_trusted(run->variants[i]) ? only_entry(i) & ~elsewhere : 0;
+    }
+    if (elsewhere) {
+        start_worker(run, elsewhere, true);
+    }
+    entry_set started = elsewhere;
+    for (size_t i = 0; i < request->entry_count; i++) {
+        entry_set members = sharing & only_entry(order[i]) ? sharing : only_entry(order[i]);
+        if (!(started & members)) {
+            start_worker(run, members, false);
+        }
+        started |= members;
+    }
+    for (size_t i = 0; is_going(run) && i < run->worker_count; i++) {
+        await_step(run, run->first_members[i]);
+    }
+    return elsewhere != 0;
+}
+
+static void open_entries(struct process_run *run, bool first_opens_elsewhere) {
+    if (first_opens_elsewhere && is_going(run)) {
+        begin_step(run, STEP_OPEN, run->first_members[0]);
+    }
+    for (size_t i = first_opens_elsewhere; i < run->worker_count; i++) {
+        take_step(run, STEP_OPEN, run->first_members[i]);
+    }
+    if (first_opens_elsewhere && is_going(run)) {
+        await_step(run, run->first_members[0]);
     }
 }
 
@@ -199,10 +242,10 @@ struct measure_reply *run_measuring_process(struct measure_request *request,
     size_t single_frames = single_frames_before(request, request->entry_count);
     struct process_run run = {request, trial, variants->variants,
                               must_allocate(1, sizeof *run.reply + single_frames * sizeof(double))};
-    start_workers(&run);
+    bool uses_spare_cpu = start_workers(&run);
     /* So that the CPU never goes idle between two steps. */
     borrow_cpu(&request->run.threads);
-    open_entries(&run);
+    open_entries(&run, uses_spare_cpu);
     wait_for_dismissed_children();
     settle_schedules(&run);
     (request->limits.has_long_turns ? run_long_turns : run_rounds)(&run);

@@ -1,5 +1,6 @@
 /* One measuring process: fresh instances of all the entries that are still racing, sampled in turn
- * on one core. Trusted variants share a worker, and any other entry has a worker to itself. */
+ * on one core. Trusted variants share one or two workers, and any other entry has a worker to
+ * itself. */
 #ifndef HARNESS_RACE_MEASURE_PROCESS_RUN_H
 #define HARNESS_RACE_MEASURE_PROCESS_RUN_H
 

@@ -2,6 +2,7 @@
 
 #include "base/os/clock.h"
 #include "base/random.h"
+#include "base/statistics.h"
 #include "race/measure/calibration.h"
 
 #include <math.h>
@@ -134,6 +135,29 @@ static void open_entry(struct timing_worker *worker, size_t index) {
     let_threads_finish(instance, 0);
 }
 
+void order_of_opening(const struct measure_request *request, size_t *order) {
+    balanced_order(digest_text(request->seed, "pages"), request->process, request->entry_count,
+                   order);
+}
+
+static void open_entries(struct timing_worker *worker, const struct timing_order *order) {
+    const struct run_request *run = &worker->request->run;
+    if (order->opens_elsewhere) {
+        team_start(&worker->context.team,
+                   &(struct thread_placement){1, run->threads.pinned, .cpus = {run->spare_cpu}});
+    }
+    size_t indices[ENTRY_LIMIT];
+    order_of_opening(worker->request, indices);
+    for (size_t i = 0; i < worker->request->entry_count; i++) {
+        if (order->members & only_entry(indices[i])) {
+            open_entry(worker, indices[i]);
+        }
+    }
+    if (order->opens_elsewhere) {
+        team_start(&worker->context.team, &run->threads);
+    }
+}
+
 static void add_sample(struct timing_worker *worker, size_t index,
                        const struct schedule *schedule) {
     struct entry_reply *reply = &worker->reply->entries[index];
@@ -235,7 +259,7 @@ __attribute__((noinline)) static void take_step(struct timing_worker *worker,
         start(worker, order->members);
         break;
     case STEP_OPEN:
-        open_entry(worker, order->entry);
+        open_entries(worker, order);
         break;
     case STEP_PILOT:
         worker->reply->entries[order->entry].cost = find_frame_cost(
@@ -279,12 +303,13 @@ static void obey(const void *opaque, void *reply) {
 CHILD_JOB(timing_job, obey, struct timing_order, struct measure_reply);
 
 struct child *start_timing_worker(const struct measure_request *request, entry_set members,
-                                  const char *allocator) {
+                                  bool opens_elsewhere, const char *allocator) {
     struct child_job job = timing_job;
     job.reply_bytes += single_frames_before(request, request->entry_count) * sizeof(double);
     job.allocator = allocator;
     struct timing_order *order = must_allocate(1, sizeof *order);
     order->members = members;
+    order->opens_elsewhere = opens_elsewhere;
     order->request = *request;
     struct child *child = child_start(&job, order);
     free(order);

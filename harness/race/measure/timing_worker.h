@@ -67,7 +67,7 @@ struct measure_reply {
 /* Where that entry's times start in `single_frame_ns`. */
 size_t single_frames_before(const struct measure_request *request, size_t entry);
 
-/* The first and the last two are for the worker as a whole. */
+/* The first two and the last two are for the worker as a whole. */
 enum timing_step {
     STEP_START,
     STEP_OPEN,
@@ -81,13 +81,17 @@ enum timing_step {
 struct timing_order {
     enum timing_step step;
     size_t entry;
-    size_t samples;    /* in a turn */
-    entry_set members; /* that this worker holds */
+    size_t samples;       /* in a turn */
+    entry_set members;    /* that this worker holds */
+    bool opens_elsewhere; /* on the spare CPU */
     struct measure_request request;
 };
 
 /* Its reply is a `measure_reply`, of which it fills in what concerns its members. */
 struct child *start_timing_worker(const struct measure_request *request, entry_set members,
-                                  const char *allocator);
+                                  bool opens_elsewhere, const char *allocator);
+
+/* Pages that are touched first are placed differently, so each entry takes its turn at that. */
+void order_of_opening(const struct measure_request *request, size_t *order);
 
 #endif

@@ -319,9 +319,11 @@ static void transcribe_in_child(const void *opaque_request, void *opaque_reply) 
     struct instance_buffers buffers = {0};
     struct instance instance;
     size_t malloc_at_start = variant->allocates_elsewhere ? malloc_bytes_in_use() : 0;
+    double start = cpu_seconds();
     instance_open(&instance, &(struct instance_setup){&context, variant, &buffers,
                                                       .heap_seed = context.trial.seed,
                                                       .purpose = HEAP_VERIFIED});
+    reply->usage.open_seconds = cpu_seconds() - start;
     struct nan_watch watch = {.count = 0};
     while (instance.frame < request->frames) {
         transcribe_frame(&instance, &watch, reply);

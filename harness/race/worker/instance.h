@@ -66,6 +66,7 @@ static inline bool may_have_own_threads(const struct instance *instance) {
 struct resource_usage {
     size_t bytes; /* the most held between frames, or by a case within one */
     struct heap_usage heap;
+    double open_seconds;
     double play_seconds, prepare_seconds;            /* for a frame, roughly */
     double first_play_seconds, longest_play_seconds; /* the second leaves out the first frame */
     size_t exported_bytes;                           /* the room that observing takes */

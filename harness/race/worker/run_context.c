@@ -75,6 +75,12 @@ struct run_request run_request_make(const struct plan *plan, const struct trial 
     if (trial_threads(trial) <= topology->usable_cpus) {
         topology_place_threads(topology, trial_threads(trial), &request.threads);
     }
+    request.spare_cpu = -1;
+    if (trial_threads(trial) == 1 && topology->usable_cpus > 1) {
+        struct thread_placement pair;
+        topology_place_threads(topology, 2, &pair);
+        request.spare_cpu = pair.on_first_kind == 2 ? pair.cpus[1] : -1;
+    }
     return request;
 }
 

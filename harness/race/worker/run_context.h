@@ -19,6 +19,7 @@ struct trial_request {
 struct run_request {
     struct trial_request trial;
     struct thread_placement threads;
+    int spare_cpu;                                  /* near the first thread's, or -1 */
     double frame_limit, hang_limit;                 /* seconds */
     size_t memory;                                  /* bytes, for the input and one variant */
     double tolerance;                               /* for floats, or 0 */

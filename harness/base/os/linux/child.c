@@ -42,7 +42,8 @@ struct channel {
     pid_t parent;
     size_t reply_offset;
     int socket; /* the child's end. It hangs up when the child is gone. */
-    bool stays;
+    bool stays, forks;
+    _Atomic pid_t fork; /* that is doing the job, or 0 */
 };
 
 static struct child_job *jobs;
@@ -152,6 +153,23 @@ static bool wait_for_another_request(void) {
     return false;
 }
 
+/* Valgrind takes long to start, so it is started once, and each request gets a fresh fork of that.
+ */
+static void run_in_fork(const struct child_job *job, const void *request, void *reply) {
+    pid_t process = fork();
+    if (process == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        job->run(request, reply);
+        child_finish();
+    }
+    atomic_store(&own_channel->fork, process);
+    if (process < 0 || waitpid(process, NULL, 0) < 0 ||
+        !atomic_exchange(&own_channel->finished, false)) {
+        _exit(1);
+    }
+    atomic_store(&own_channel->fork, 0);
+}
+
 void child_serve(int argc, char **argv) {
     float_mode_swap((struct float_mode){0}); /* linking with -ffast-math changes it */
     own_argument_count = argc;
@@ -182,7 +200,12 @@ void child_serve(int argc, char **argv) {
         signal(SIGTTOU, SIG_IGN);
     }
     do {
-        job->run(own_channel + 1, (char *)own_channel + own_channel->reply_offset);
+        void *reply = (char *)own_channel + own_channel->reply_offset;
+        if (own_channel->forks) {
+            run_in_fork(job, own_channel + 1, reply);
+        } else {
+            job->run(own_channel + 1, reply);
+        }
     } while (own_channel->stays && wait_for_another_request());
     child_finish();
 }
@@ -193,7 +216,7 @@ struct child {
     struct channel *channel;
     int socket;
     int start_error;
-    bool is_suspended;
+    bool is_working, is_suspended;
     unsigned long steps;
     double cpu_at_step, cpu_before, memory_kills_before;
     int idle_ms;
@@ -271,7 +294,8 @@ static struct child start_child(const struct child_job *job, const void *request
     int ends[2] = {-1, -1};
     bool has_socket = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 &&
                       fcntl(ends[1], F_SETFD, 0) == 0;
-    *child.channel = (struct channel){0, INFINITY, false, getpid(), reply_offset, ends[1], stays};
+    *child.channel = (struct channel){
+        0, INFINITY, false, getpid(), reply_offset, ends[1], stays, job->tool != NULL};
     memcpy(child.channel + 1, request, job->request_bytes);
     error = has_socket ? spawn(&child.process, job, segment) : errno;
     close(ends[1]);
@@ -311,7 +335,8 @@ static bool is_over(struct child *child, bool has_hung_up, int waited_ms, enum c
          ended.si_pid)) {
         return true;
     }
-    double cpu = cpu_seconds_of(child->process);
+    pid_t fork = atomic_load(&child->channel->fork);
+    double cpu = cpu_seconds_of(fork > 0 ? fork : child->process);
     double limit = atomic_load(&child->channel->cpu_limit);
     unsigned long steps = atomic_load(&child->channel->steps);
     /* A loop of sleeps uses a sliver of CPU time, and is as stuck as one long sleep. */
@@ -366,6 +391,23 @@ static struct child_report report_unstarted(const struct child *child) {
                                  child->start_error};
 }
 
+/* Whether a child that stays has done its job, and waits for another. */
+static bool has_replied(const struct child *child, short events) {
+    return events & POLLIN && !stop_requested && recv(child->socket, &(char){0}, 1, 0) == 1;
+}
+
+/* Starts a child unless this one has stayed. */
+static void give_request(struct child *child, const struct child_job *job, const void *request) {
+    if (child->process) {
+        memcpy(child_request(child), request, job->request_bytes);
+        memset((void *)child_reply(child), 0, job->reply_bytes);
+        child_repeat_job(child);
+    } else {
+        *child = stop_requested ? (struct child){0} : start_child(job, request, job->tool != NULL);
+    }
+    child->is_working = child->process != 0;
+}
+
 void children_run_all(const struct child_job *job, const void *requests, void *replies,
                       struct child_report *reports, size_t count, size_t processes) {
     memset(replies, 0, count * job->reply_bytes);
@@ -374,26 +416,38 @@ void children_run_all(const struct child_job *job, const void *requests, void *r
     struct pollfd *sockets = must_allocate(processes + 1, sizeof *sockets);
     for (size_t next = 0, running = 0; next < count || running > 0;) {
         for (size_t i = 0; i < processes; i++) {
-            for (; !children[i].process && next < count; next++) {
-                const char *request = (const char *)requests + next * job->request_bytes;
-                children[i] = stop_requested ? (struct child){0} : start_child(job, request, false);
-                children[i].index = next;
-                reports[next] = report_unstarted(&children[i]);
-                running += children[i].process != 0;
+            struct child *child = &children[i];
+            for (; !child->is_working && next < count; next++) {
+                give_request(child, job, (const char *)requests + next * job->request_bytes);
+                child->index = next;
+                reports[next] = report_unstarted(child);
+                running += child->is_working;
             }
-            sockets[i] = (struct pollfd){children[i].process ? children[i].socket : -1};
+            sockets[i] = (struct pollfd){child->is_working ? child->socket : -1, POLLIN};
         }
         int waited_ms = running > 0 && poll(sockets, processes, POLL_MS) == 0 ? POLL_MS : 0;
         for (size_t i = 0; i < processes; i++) {
             struct child *child = &children[i];
             enum child_end end = CHILD_FINISHED;
-            if (child->process && is_over(child, sockets[i].revents, waited_ms, &end)) {
-                reports[child->index] = end_child(child, end);
-                memcpy((char *)replies + child->index * job->reply_bytes, child_reply(child),
-                       job->reply_bytes);
-                disconnect(child);
-                running--;
+            bool waits = has_replied(child, sockets[i].revents);
+            if (!waits &&
+                !(child->is_working && is_over(child, sockets[i].revents, waited_ms, &end))) {
+                continue;
             }
+            reports[child->index] = waits ? (struct child_report){end} : end_child(child, end);
+            memcpy((char *)replies + child->index * job->reply_bytes, child_reply(child),
+                   job->reply_bytes);
+            child->is_working = false;
+            running--;
+            if (!waits) {
+                disconnect(child);
+            }
+        }
+    }
+    for (size_t i = 0; i < processes; i++) {
+        if (children[i].process) {
+            end_child(&children[i], CHILD_FINISHED);
+            disconnect(&children[i]);
         }
     }
     free(sockets);
@@ -419,7 +473,7 @@ struct child_report child_await(struct child *child) {
     for (;;) {
         struct pollfd socket = {child->socket, POLLIN};
         int waited_ms = poll(&socket, 1, POLL_MS) == 0 ? POLL_MS : 0;
-        if (socket.revents && !stop_requested && recv(child->socket, &(char){0}, 1, 0) == 1) {
+        if (has_replied(child, socket.revents)) {
             return (struct child_report){CHILD_FINISHED};
         }
         enum child_end end = CHILD_FINISHED;
