@@ -42,6 +42,7 @@ struct duel {
     struct trial trial;
     struct run_request request;
     size_t frames_to_verify; /* 0 leaves it to the size */
+    size_t run_in_frames;    /* that lead its cases to their steady state */
     bool answers_vary;       /* from one verified frame to another */
     LIST_OF(struct entry) entries;
     struct cross_check cross_checks[2]; /* the fastest first */

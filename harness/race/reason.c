@@ -39,6 +39,10 @@ static const struct {
         {KIND_UNTIMED_WORK,
          "not ranked: it puts off work until its state is exported, which is not timed. After {n} "
          "frames, an export took {seconds} longer than usual"},
+    [REASON_NEVER_STEADY] =
+        {KIND_UNTIMED_WORK,
+         "not ranked: its frames keep getting slower, and took {seconds} each by frame {n}. Fill "
+         "its state in `create`, and have each frame remove as much as it adds"},
     [REASON_RESTLESS_THREADS] =
         {KIND_UNTIMED_WORK, "not ranked: a thread of its own was still running {seconds} after its "
                             "last frame. Have idle threads sleep"},

@@ -25,6 +25,7 @@ enum reason_code {
     /* Some of its work would not be timed. */
     REASON_EMPTY_FRAME,
     REASON_DEFERRED_WORK,
+    REASON_NEVER_STEADY,
     REASON_RESTLESS_THREADS,
     REASON_UNCHARGED_WORK,
 

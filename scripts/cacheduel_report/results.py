@@ -88,6 +88,7 @@ class Duel:
     spoiled: bool
     repeats_input: bool
     command: str
+    allocators: list[str]
     warnings: list[str]
     entries: list[Entry]
     was_timed: bool
@@ -227,6 +228,7 @@ def _duel(raw: Json, words: Json) -> Duel:
         spoiled=raw["spoiled"],
         repeats_input=raw["repeats_input"],
         command=fields.text(raw, "command"),
+        allocators=sorted({it["allocator"] for it in raw["entries"] if it["allocator"]}),
         warnings=fields.texts(raw, "warnings"),
         entries=[
             _entry(*pair, items_per_frame) for pair in fields.with_words(raw, words, "entries")

@@ -103,10 +103,11 @@ CD_CASE(asking, a, .create = create, .frame = frame);
 @pytest.mark.parametrize("way", ["preloaded", "linked"])
 def test_the_games_allocator_serves_the_cases_and_is_named(way, heap):
     Path("allocator.c").write_text(ALLOCATOR)
-    library = Path.cwd() / "libgamealloc.so"
+    library = Path.cwd() / ("my game" if way == "linked" else ".") / "libgamealloc.so"
+    library.parent.mkdir(exist_ok=True)
     compiler = os.environ.get("CC", "cc")
     subprocess.run([compiler, "-shared", "-fPIC", "allocator.c", "-o", library], check=True)
-    flags = f"-D_GNU_SOURCE {library if way == 'linked' else ''}"
+    flags = f"-D_GNU_SOURCE '{library}'" if way == "linked" else "-D_GNU_SOURCE"
     done, results = race(
         *("--add", duel_file(ASKING), "--cflags", flags, "--n", "9", "--set", f"heap={heap}"),
         env={"LD_PRELOAD": str(library) if way == "preloaded" else ""},
@@ -160,6 +161,25 @@ def test_memory_from_anywhere_counts_for_its_own_case_alone_and_is_evicted():
         assert misses == pytest.approx(400000 / 64, rel=0.01), name
 
 
+ASSETS = """
+#include <fcntl.h>
+#include <sys/mman.h>
+static void *create(struct cd_duel *duel) {
+    return mmap(0, 1 << 25, PROT_READ, MAP_PRIVATE, open("assets", O_RDONLY), 0);
+}
+static void frame(void *assets, struct cd_duel *duel) {
+    for (size_t i = 0; i < 1 << 21; i += 4096) ((volatile char *)assets)[i];
+}
+CD_CASE(assets, a, .create = create, .frame = frame);
+"""
+
+
+def test_a_mapped_file_counts_as_far_as_it_is_read():
+    Path("assets").write_bytes(b"x" * 2**25)
+    (entry,) = duel_of(duel_file(ASSETS), "--n", "1", "--set", "cache=cold")["entries"]
+    assert 2**21 <= entry["bytes"] < 2**23
+
+
 SORTS = """
 #include <algorithm>
 #include <vector>
@@ -205,6 +225,57 @@ def test_no_winner_is_named_that_has_work_only_in_its_first_frame():
         assert "bubble wins" not in text
     assert "Timed in both: 4." in call("compare", "results.json", "results.json").stdout
     assert duel_of(source, "--n", "1k", "--cflags", "-DFRESH")["winner"] == "library"
+
+
+LAZY_TABLE = """
+struct state { int has_table; };
+static void *create(struct cd_duel *duel) { return calloc(1, sizeof(struct state)); }
+static void toil(size_t steps) { for (volatile size_t i = 0; i < steps; i++) {} }
+static void computes(void *state, struct cd_duel *duel) { toil(100 * cd_size(duel)); }
+static void looks_up(void *opaque, struct cd_duel *duel) {
+    struct state *state = opaque;
+    toil(state->has_table ? 0 : 1000000);
+    state->has_table = 1;
+    toil(cd_size(duel));
+}
+CD_CASE(gamma, computes, .create = create, .frame = computes);
+CD_CASE(gamma, looks_up, .create = create, .frame = looks_up);
+"""
+
+
+def test_a_table_that_is_filled_on_first_use_keeps_its_win():
+    assert duel_of(duel_file(LAZY_TABLE), "--n", "5k")["winner"] == "looks_up"
+
+
+FILLING = """
+#include <list>
+static void toil(size_t steps) { for (volatile size_t i = 0; i < steps; i = i + 1) {} }
+struct Crowd {
+    std::list<uint64_t> units;
+    void prepare() {
+        units.push_back(1);
+        if (units.size() > MOST) units.pop_front();
+    }
+    void answer(cd_duel *duel) const { cd_answer(duel, "count", units.size()); }
+};
+struct Pairs : Crowd { void frame() { toil(units.size() * units.size() / 4 + 100); } };
+struct Grid : Crowd { void frame() { toil(20000); } };
+CD_CLASS(crowd, pairs, Pairs);
+CD_CLASS(crowd, grid, Grid);
+"""
+
+
+@needs_glibc_malloc
+def test_a_state_that_fills_up_is_timed_and_counted_once_it_is_full():
+    duel = duel_of(duel_file(FILLING, "a.cpp"), "--n", "1", "--cflags", "-DMOST=1000")
+    assert duel["winner"] == "grid"
+    assert [it["bytes"] for it in duel["entries"]] == pytest.approx([24000] * 2, rel=0.02)
+    assert not any("leak" in it for it in duel["warnings"])
+
+
+def test_a_case_that_gets_slower_without_end_is_not_ranked():
+    duel = duel_of(duel_file(FILLING, "a.cpp"), "--n", "1", "--cflags", "-DMOST=1000000000")
+    assert [entry["reason_kind"] for entry in duel["entries"]] == ["untimed_work", None]
 
 
 def learning_duel(early_steps, early_frames):
@@ -254,3 +325,33 @@ def test_an_answer_that_is_only_nan_verifies_nothing(first, is_unverified):
     assert any("'direction' is NaN" in it for it in duel["warnings"]) == is_unverified
     said = "unverified: only NaN in the answer 'direction'" if is_unverified else "ok"
     assert checked("--add", *options) == dict.fromkeys("ab", f"{said} in 1 trial")
+
+
+JOBS = """
+#include <pthread.h>
+#include <semaphore.h>
+static sem_t go, done;
+static size_t posted, finished;
+static void *work(void *unused) {
+    for (; sem_wait(&go) == 0; sem_post(&done)) {
+        for (volatile int i = 0; i < 1000000; i++) {}
+    }
+    return unused;
+}
+__attribute__((constructor)) static void start(void) {
+    sem_init(&go, 0, 0), sem_init(&done, 0, 0);
+    pthread_create(&(pthread_t){0}, NULL, work, NULL);
+}
+static void frame(void *state, struct cd_duel *duel) { posted++, sem_post(&go); }
+static void answer(const void *state, struct cd_duel *duel) {
+    for (; finished < posted; finished++) sem_wait(&done);
+    cd_answer_integer(duel, "jobs", finished);
+}
+CD_CASE(jobs, a, .frame = frame, .answer = answer);
+"""
+
+
+def test_a_job_that_the_answer_waits_for_is_charged_and_not_taken_for_put_off_work():
+    duel = duel_of(duel_file(JOBS), "--n", "1", "--set", "threads=1")
+    assert (duel["clock"], duel["entries"][0]["status"]) == ("wall", "ok")
+    assert duel["entries"][0]["ns_per_frame"] > 1e5

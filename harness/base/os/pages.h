@@ -27,13 +27,15 @@ typedef void (*memory_visitor)(void *context, const void *start, size_t bytes);
 /* Visits the parts of a range that have been touched, or that are backed by a file. */
 void pages_visit_resident(struct memory_range range, memory_visitor visit, void *context);
 
+/* Of a mapping: only the parts that this process has touched, and in a file their neighbours. */
+void pages_visit_touched(struct memory_range range, memory_visitor visit, void *context);
 /* The same for all the data of this process, but for its main stack and the files that were mapped
  * when pages_remember_files was called. */
 void pages_visit_process(memory_visitor visit, void *context);
 void pages_remember_files(void);
 
-/* The second gives the bytes of the pages that were read or written since the first. */
 void pages_forget_use(struct memory_range range, bool is_from_file);
+/* Of the pages that were read or written since pages_forget_use. */
 size_t pages_used_bytes(struct memory_range range);
 
 /* The most memory that this process has had at once. */

@@ -18,11 +18,13 @@ struct fresh_request {
     struct variant_manifest variant;
     struct resource_usage usage;
     size_t frame;
+    bool times_next;
 };
 
 struct fresh_reply {
     struct supervision supervision;
     double ns[MOST_INSTANCES];
+    double next_ns; /* of the frame after that, in the last instance */
     size_t count;
 };
 
@@ -78,9 +80,11 @@ static void time_in_child(const void *opaque_request, void *opaque_reply) {
         instance_open(&instance, &(struct instance_setup){
                                      &context, variant, &buffers, .heap_seed = context.trial.seed,
                                      .expected = request->usage.heap.demand, .has_company = true});
+        heap_map_expected(instance.heap);
         instance_announce_frame(&instance);
         instance_advance(&instance, request->frame, 0);
         reply->ns[reply->count] = time_frame(&instance, fault_ns);
+        reply->next_ns = request->times_next ? time_frame(&instance, fault_ns) : NAN;
     } while (++reply->count < size_min(fitting, MOST_INSTANCES) &&
              (reply->count < FEWEST_INSTANCES || wall_seconds() < end));
 }
@@ -96,7 +100,7 @@ CHILD_JOB(fresh_input_job, time_in_child, struct fresh_request, struct fresh_rep
 /* Longer frames have more branches than a predictor can learn. */
 #define LEARNABLE_NS 2e6
 
-enum { TRIES = 2 };
+enum { TRIES = 2, SMALL_SHARE = 64 };
 
 /* The quartiles, none of which is less than the time of a repeated frame. */
 struct fresh_time {
@@ -108,6 +112,28 @@ struct fresh_check {
     struct reason abort;
 };
 
+static struct fresh_reply run_instances(struct fresh_check *check,
+                                        const struct fresh_request *request) {
+    struct fresh_reply reply;
+    struct reason reason = supervisor_run(&fresh_input_job, request, &reply);
+    check->abort = reason_aborts(&reason) ? reason : check->abort;
+    return reply;
+}
+
+/* What the first frame takes with next to no input, as it does to fill a table on first use. 0 for
+ * a case whose work does not follow its size. */
+static double set_up_ns(struct fresh_check *check, const struct entry *entry,
+                        struct fresh_request request) {
+    request.run.trial.n =
+        nearest_size(check->duel->trial.workload, request.run.trial.n / SMALL_SHARE);
+    request.times_next = true;
+    struct fresh_reply reply = run_instances(check, &request);
+    bool follows_size = reply.count > 0 &&
+                        SMALL_SHARE / 2 * request.run.trial.n <= check->duel->trial.n &&
+                        reply.next_ns < (entry->result->ns_per_frame + COLD_CODE_NS) / 2;
+    return follows_size ? median(reply.ns, reply.count) : 0;
+}
+
 /* NAN if the case cannot play with other seeds, which is no fault of this duel. */
 static struct fresh_time time_with_fresh_input(struct fresh_check *check,
                                                const struct entry *entry) {
@@ -116,14 +142,15 @@ static struct fresh_time time_with_fresh_input(struct fresh_check *check,
      */
     struct fresh_request request = {duel->request, manifest_of_variant(entry->variant),
                                     entry->usage, .frame = duel->answers_vary};
-    struct fresh_reply reply;
-    struct reason reason = supervisor_run(&fresh_input_job, &request, &reply);
-    check->abort = reason_aborts(&reason) ? reason : check->abort;
+    struct fresh_reply reply = run_instances(check, &request);
     if (reply.count == 0) {
         return (struct fresh_time){NAN, NAN, NAN};
     }
+    bool may_set_up = request.frame == 0 &&
+                      median(reply.ns, reply.count) > SLOWED_RATIO * entry->result->ns_per_frame;
+    double once_ns = fmax(COLD_CODE_NS, may_set_up ? set_up_ns(check, entry, request) : 0);
     for (size_t i = 0; i < reply.count; i++) {
-        reply.ns[i] = fmax(reply.ns[i] - COLD_CODE_NS, entry->result->ns_per_frame);
+        reply.ns[i] = fmax(reply.ns[i] - once_ns, entry->result->ns_per_frame);
     }
     qsort(reply.ns, reply.count, sizeof *reply.ns, compare_doubles);
     return (struct fresh_time){reply.ns[reply.count / 4], median(reply.ns, reply.count),

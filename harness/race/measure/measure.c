@@ -3,9 +3,9 @@
 #include "base/os/clock.h"
 #include "patterns/trace/recording.h"
 #include "race/judge/verdict.h"
-#include "race/measure/deferred_work.h"
 #include "race/measure/fresh_input.h"
 #include "race/measure/period.h"
+#include "race/measure/rehearsal.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -104,6 +104,17 @@ static void warn_of_placement(struct duel *duel) {
     }
 }
 
+static void warn_of_leaks(struct duel *duel) {
+    FOR_EACH(entry, duel->entries) {
+        if (entry_is_ok(entry->result) && entry->usage.bytes_gained > 0) {
+            struct warning warning =
+                warning_with_text(WARNING_GROWING_MEMORY, entry->result->label);
+            warning.bytes = (double)entry->usage.bytes_gained;
+            duel_warn(duel, &warning);
+        }
+    }
+}
+
 /* After it is judged. */
 static void warn_of_weak_timing(const struct measurement *measurement) {
     struct duel *duel = measurement->duel;
@@ -131,7 +142,7 @@ static void warn_of_weak_timing(const struct measurement *measurement) {
 
 /* --- How much the machine's own speed has varied. */
 
-/* The share of a change in each loop by which speed-ups moved, between runs on a shared machine. */
+/* On a shared machine, speed-ups moved by about this share of a change in each loop's time. */
 static const double drift_weights[CALIBRATION_LOOPS] = {[LOOP_CORE] = 0.5, [LOOP_CACHE] = 0.3};
 /* How far the cost of a stopwatch is out, where that is most of a reading. */
 #define STOPWATCH_ERROR 0.15
@@ -503,10 +514,11 @@ static void record_machine_state(const struct measurement *measurement) {
 bool measure_duel(struct duel *duel, const struct results *earlier, size_t baseline,
                   const struct duel_time *time, struct failure *failure) {
     duel->result.clock = trial_by_wall_clock(&duel->trial) ? TIMED_BY_WALL : TIMED_BY_CPU;
-    skip_until_all_fit(duel);
-    if (!drop_entries_that_defer_work(duel, failure)) {
+    if (!rehearse_entries(duel, failure)) {
         return false;
     }
+    warn_of_leaks(duel);
+    skip_until_all_fit(duel);
     if (entries_left(duel) == 0) {
         return true;
     }

@@ -66,6 +66,7 @@ void measurement_start(struct measurement *measurement, struct duel *duel) {
         .run = duel->request,
         .limits = {preset->warm_up_seconds, preset->entry_seconds, preset->rounds,
                    needs_long_turns(duel)},
+        .run_in_frames = duel->run_in_frames,
         .counters = duel->plan->environment->counters,
         /* By the clock: layouts and orders are noise to average over, not input to repeat. */
         .seed = digest_bytes(0, &now, sizeof now),

@@ -49,6 +49,10 @@ static void begin_step(struct process_run *run, enum timing_step step, size_t en
     child_repeat_job(worker_with(run, entry));
 }
 
+/* A longer step was not held up by a neighbour, but by Ctrl-Z. */
+#define MOST_NEIGHBOURS 8.0
+#define SHORTEST_PAUSE_SECONDS 0.1
+
 static void take_step(struct process_run *run, enum timing_step step, size_t entry) {
     if (!is_going(run)) {
         return;
@@ -58,9 +62,12 @@ static void take_step(struct process_run *run, enum timing_step step, size_t ent
     begin_step(run, step, entry);
     await_step(run, entry);
     double workers_cpu = reply_about(run, entry)->step_cpu_seconds;
-    if (step > STEP_OPEN && step < STEP_LOOK_FOR_NEIGHBOURS && !isnan(workers_cpu)) {
-        run->reply->busy.wall_ns += (wall_seconds() - wall) * 1e9;
-        run->reply->busy.cpu_ns += (cpu_seconds() - cpu + workers_cpu) * 1e9;
+    wall = wall_seconds() - wall;
+    cpu = cpu_seconds() - cpu + workers_cpu; /* NAN if the worker blocked */
+    if (step > STEP_OPEN && step < STEP_LOOK_FOR_NEIGHBOURS &&
+        wall < MOST_NEIGHBOURS * cpu + SHORTEST_PAUSE_SECONDS) {
+        run->reply->busy.wall_ns += wall * 1e9;
+        run->reply->busy.cpu_ns += cpu * 1e9;
     }
 }
 
@@ -243,7 +250,7 @@ struct measure_reply *run_measuring_process(struct measure_request *request,
     struct process_run run = {request, trial, variants->variants,
                               must_allocate(1, sizeof *run.reply + single_frames * sizeof(double))};
     bool uses_spare_cpu = start_workers(&run);
-    /* So that the CPU never goes idle between two steps. */
+    /* This process waits on the workers' CPU, so that the CPU never goes idle between two steps. */
     borrow_cpu(&request->run.threads);
     open_entries(&run, uses_spare_cpu);
     wait_for_dismissed_children();

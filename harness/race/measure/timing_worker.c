@@ -31,7 +31,7 @@ static void pause_for_polling_threads(const struct instance *instance) {
 
 /* The share of a CPU that other threads take when they have no work. */
 static double idle_load(const struct instance *instance) {
-    pause_for_polling_threads(instance); /* what is waiting now may be a rival's */
+    pause_for_polling_threads(instance); /* for the work that is waiting */
     double start = wall_seconds();
     double before = cpu_seconds_elsewhere();
     pause_for_polling_threads(instance);
@@ -106,20 +106,21 @@ static void start(struct timing_worker *worker, entry_set members) {
     const struct measure_request *request = worker->request;
     supervisor_attach(&worker->reply->supervision);
     run_context_open(&worker->context, &request->run);
-    on_allocation(NULL, NULL); /* the input of timed frames has the usual pages */
+    run_context_start_threads(&worker->context); /* first, for threads that constructors start */
+    on_allocation(NULL, NULL);                   /* the input of timed frames has the usual pages */
     for (size_t i = 0; i < request->entry_count; i++) {
         if (members & only_entry(i)) {
             worker->variants[i] = run_load_variant(&request->run, &request->entries[i].variant, i);
         }
     }
-    run_context_start_threads(&worker->context);
     worker->instances = must_allocate(request->entry_count, sizeof *worker->instances);
 }
 
 static void open_entry(struct timing_worker *worker, size_t index) {
     const struct measure_request *request = worker->request;
     struct instance *instance = &worker->instances[index];
-    size_t threads = find_other_threads(&worker->context.team).count;
+    size_t threads =
+        is_trusted(worker->variants[index]) ? find_other_threads(&worker->context.team).count : 0;
     instance_open(instance,
                   &(struct instance_setup){
                       .context = &worker->context,
@@ -131,6 +132,12 @@ static void open_entry(struct timing_worker *worker, size_t index) {
                       .expected_bytes = request->entries[index].usage.heap.footprint,
                       .thrashes = request->thrashes,
                   });
+    if (request->run_in_frames > 0) {
+        instance_announce(instance, CREATING, request->run.hang_limit, true);
+    }
+    while (instance->frame < request->run_in_frames) {
+        instance_advance(instance, 1, 0);
+    }
     instance->started_threads = find_other_threads(&worker->context.team).count > threads;
     let_threads_finish(instance, 0);
 }

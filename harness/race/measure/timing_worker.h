@@ -31,6 +31,7 @@ struct measure_request {
     bool thrashes; /* as in struct instance_setup */
     bool calibrates;
     bool tests_for_neighbours; /* if wall time may count */
+    size_t run_in_frames;
     uint64_t seed;
     size_t process; /* how many came before */
     struct entry_request entries[ENTRY_LIMIT];

@@ -253,8 +253,9 @@ static void transcribe_frame(struct instance *instance, struct nan_watch *watch,
     } else {
         instance_advance(instance, 1, 0); /* reading the clocks would take most of the time */
     }
-    /* A case may allocate all that it works on within the frame. */
     const struct heap_usage *after = heap_usage(instance->heap);
+    usage->first_frame_bytes = frame == 0 ? after->bytes : usage->first_frame_bytes;
+    /* A case may allocate all that it works on within the frame. */
     usage->bytes =
         size_max(usage->bytes, instance->copy && frame > 0 ? after->peak_bytes : after->bytes);
 
@@ -305,6 +306,7 @@ static void count_memory(const struct instance *instance, struct resource_usage 
     usage->heap.peak_bytes = size_max(usage->heap.peak_bytes, earlier_peak);
     usage->heap.footprint += held.beside_heap;
     usage->heap.peak_bytes = excess_of(usage->heap.peak_bytes + held.beside_heap, held.unused);
+    usage->first_frame_bytes = excess_of(usage->first_frame_bytes, held.unused);
     usage->bytes = excess_of(usage->bytes + held.beside_heap, held.unused);
 }
 

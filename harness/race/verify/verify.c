@@ -289,12 +289,6 @@ static void warn_of_cases(struct duel *duel) {
         if (entry->result->unverified) {
             SAY(&unverified, "%s%s", *unverified.text ? ", " : "", entry->result->label);
         }
-        if (entry_is_ok(entry->result) && entry->usage.bytes_gained > 0) {
-            struct warning warning =
-                warning_with_text(WARNING_GROWING_MEMORY, entry->result->label);
-            warning.bytes = (double)entry->usage.bytes_gained;
-            duel_warn(duel, &warning);
-        }
     }
     if (*unverified.text) {
         duel_warn(duel, &unverified);

@@ -101,12 +101,18 @@ static void warn_of_parameters(const struct results *old, const struct results *
     arena_free(&arena);
 }
 
-/* Once, for the first entry that both runs built, in different ways. */
+/* Once, for the first entry that both runs built or linked in different ways. */
 static void warn_of_builds(const struct results *old, const struct hash_map *fresh) {
     FOR_EACH(duel, old->duels) {
         const struct duel_result *same = same_trial_in(fresh, duel);
         FOR_EACH(entry, duel->entries) {
             const struct entry_result *other = entry_labelled(same, entry->label);
+            if (other && entry->allocator && other->allocator &&
+                text_differs(entry->allocator, other->allocator)) {
+                print_warning("%s had the heap of %s, then of %s", entry->label, entry->allocator,
+                              other->allocator);
+                return;
+            }
             if (other && entry->compiler && other->compiler &&
                 (text_differs(entry->compiler, other->compiler) ||
                  text_differs(entry->flags, other->flags))) {

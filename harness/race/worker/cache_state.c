@@ -9,6 +9,8 @@ static size_t or_assumed(size_t last_cache_bytes) {
 
 static void visit_memory(const struct instance *instance, memory_visitor visit) {
     if (instance->copy && !instance->setup.has_company) {
+        /* A running thread could unmap what is about to be visited. */
+        wait_for_other_threads(&instance->setup.context->team, 1);
         pages_visit_process(visit, NULL); /* a case can take memory from anywhere */
     } else {
         heap_visit(instance->heap, visit, NULL);

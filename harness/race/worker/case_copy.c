@@ -68,13 +68,13 @@ struct visit {
     void *context;
 };
 
-static void visit_resident(void *context, const void *start, size_t bytes) {
+static void visit_touched(void *context, const void *start, size_t bytes) {
     const struct visit *visit = context;
-    pages_visit_resident((struct memory_range){start, bytes}, visit->visit, visit->context);
+    pages_visit_touched((struct memory_range){start, bytes}, visit->visit, visit->context);
 }
 
 static void visit_mapped(const struct case_copy *copy, memory_visitor visit, void *context) {
-    malloc_heap_visit_outside(copy->heap, OUTSIDE_MAPPED, visit_resident,
+    malloc_heap_visit_outside(copy->heap, OUTSIDE_MAPPED, visit_touched,
                               &(struct visit){visit, context});
 }
 

@@ -439,6 +439,19 @@ void heap_destroy(struct heap *heap) {
     free(heap);
 }
 
+void heap_map_expected(struct heap *heap) {
+    const struct heap_demand *expected = &heap->settings.expected;
+    for (size_t i = 0; i < HEAP_SMALL_CLASSES; i++) {
+        if (expected->small_blocks[i] > 0 && !heap->supplies[i].first) {
+            add_pool(heap, class_of((i + 1) * HEAP_GRANULE));
+        }
+    }
+    size_t bytes = expected->linear_bytes + SMALLEST_REGION;
+    if (expected->linear_bytes > 0 && !heap->supplies[LINEAR].first) {
+        add_region(heap, &heap->supplies[LINEAR], bytes, bytes, true);
+    }
+}
+
 void heap_start_new_page(struct heap *heap) {
     struct region *region = heap->supplies[LINEAR].current;
     if (region) {

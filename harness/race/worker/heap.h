@@ -60,6 +60,9 @@ void heap_destroy(struct heap *heap);
 const struct cd_allocator *heap_allocator(const struct heap *heap);
 const struct heap_usage *heap_usage(const struct heap *heap);
 
+/* Maps now what it would map for the first block of each kind that it expects. */
+void heap_map_expected(struct heap *heap);
+
 /* Blocks that are not from a pool will share no page with those so far. */
 void heap_start_new_page(struct heap *heap);
 

@@ -138,9 +138,6 @@ void instance_open(struct instance *instance, const struct instance_setup *setup
     instance_announce(instance, CREATING, context->request->hang_limit,
                       trial_scale(trial) > LARGEST_TRIVIAL_SIZE);
     give_memory(instance);
-    if (instance->copy) {
-        pages_remember_files();
-    }
     instance->context = (struct workload_context){
         .trial = trial,
         .world = context->world,

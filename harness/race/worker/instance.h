@@ -57,14 +57,15 @@ struct instance {
     bool started_threads;         /* which outlived the call that started them */
 };
 
-/* A user's variant may also share a pool of threads that another has started. */
+/* Untrusted code may start them at any time. */
 static inline bool may_have_own_threads(const struct instance *instance) {
     return instance->started_threads || !is_trusted(instance->setup.variant);
 }
 
 /* What an instance turned out to take. Measuring plans its time and memory from this. */
 struct resource_usage {
-    size_t bytes; /* the most held between frames, or by a case within one */
+    size_t bytes;             /* the most held between frames, or by a case within one */
+    size_t first_frame_bytes; /* held after that frame */
     struct heap_usage heap;
     double open_seconds;
     double play_seconds, prepare_seconds;            /* for a frame, roughly */

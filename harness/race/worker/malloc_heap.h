@@ -10,7 +10,7 @@ struct malloc_heap {
     struct heap *heap;
     const struct cd_allocator *allocator; /* the heap's own, or one in front of that */
     size_t limit;
-    bool is_loaded; /* the case's library */
+    bool is_loaded; /* the case's library is, so the loader allocates only its thread-local data */
 };
 
 /* `allocator` may be NULL. */

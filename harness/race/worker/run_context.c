@@ -102,7 +102,9 @@ size_t processes_that_fit(const struct run_request *request, const struct trial 
 const struct cd_variant *run_load_variant(const struct run_request *request,
                                           const struct variant_manifest *manifest, size_t entry) {
     struct failure failure;
-    load_pattern(&request->trial.pattern);
+    if (load_pattern(&request->trial.pattern)->variants_are_unconfined) {
+        pages_remember_files(); /* all that follow are the case's */
+    }
     supervisor_step(
         (struct step){entry, LOADING, .cpu_limit = LOADING_SECONDS + request->hang_limit});
     const struct cd_variant *variant = load_variant(manifest, &failure);

@@ -39,12 +39,14 @@ TEST(heap_mappings_and_thread_local_data_are_visited_where_they_were_touched) {
     free((void *)block);
 }
 
-TEST(only_the_files_that_are_mapped_later_are_visited) {
+TEST(only_the_files_that_are_mapped_later_and_read_are_visited) {
     pages_remember_files();
     FILE *file = tmpfile();
     fputs("an asset", file);
     fflush(file);
     void *asset = mmap(NULL, 8, PROT_READ, MAP_PRIVATE, fileno(file), 0);
+    assert_int_equal(visits_of(asset), 0);
+    assert_int_equal(*(volatile char *)asset, 'a');
     assert_int_equal(visits_of(asset), 1);
     assert_int_equal(visits_of("a constant of the harness"), 0);
     munmap(asset, 8);
@@ -54,7 +56,7 @@ TEST(only_the_files_that_are_mapped_later_are_visited) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(heap_mappings_and_thread_local_data_are_visited_where_they_were_touched),
-        cmocka_unit_test(only_the_files_that_are_mapped_later_are_visited),
+        cmocka_unit_test(only_the_files_that_are_mapped_later_and_read_are_visited),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -267,9 +267,16 @@ static int spawn(pid_t *process, const struct child_job *job, int channel) {
     posix_spawnattr_setsigmask(&attributes, &blocked);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
     char *const *words = command_line_end(&line);
-    char **variables = variables_with_allocator(job->allocator);
+    /* LD_PRELOAD has no way to quote its separators. */
+    int allocator =
+        job->allocator && strpbrk(job->allocator, " :") ? open(job->allocator, O_PATH) : -1;
+    char **variables = variables_with_allocator(
+        allocator < 0 ? job->allocator : format_word("/proc/self/fd/%d", allocator).text);
     int error = posix_spawnp(process, words[0], &actions, &attributes, words, variables);
     free(variables);
+    if (allocator >= 0) {
+        close(allocator);
+    }
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     command_line_free(&line);

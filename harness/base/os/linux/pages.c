@@ -85,6 +85,40 @@ void pages_visit_resident(struct memory_range range, memory_visitor visit, void 
     }
 }
 
+struct visit {
+    memory_visitor visit;
+    void *context;
+};
+
+static void visit_mapped_in(void *context, const void *start, size_t bytes) {
+    const struct visit *visit = context;
+    int page_map = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
+    uint64_t entries[512];
+    const char *first = start, *end = first + bytes;
+    size_t index = 0;
+    for (const char *at = first; at < end;
+         at += page_size(), index = (index + 1) % COUNT_OF(entries)) {
+        off_t place = (off_t)((uintptr_t)at / page_size() * sizeof *entries);
+        if (index == 0 && pread(page_map, entries, sizeof entries, place) <= 0) {
+            break;
+        }
+        if (!(entries[index] >> 63)) { /* the bit for "present" */
+            if (first < at) {
+                visit->visit(visit->context, first, (size_t)(at - first));
+            }
+            first = at + page_size();
+        }
+    }
+    if (first < end) {
+        visit->visit(visit->context, first, (size_t)(end - first));
+    }
+    close(page_map);
+}
+
+void pages_visit_touched(struct memory_range range, memory_visitor visit, void *context) {
+    pages_visit_resident(range, visit_mapped_in, &(struct visit){visit, context});
+}
+
 /* --- The mappings of this process. */
 
 struct mapping {
@@ -148,11 +182,6 @@ void pages_remember_files(void) {
     visit_lines("/proc/self/maps", remember_file, NULL);
 }
 
-struct visit {
-    memory_visitor visit;
-    void *context;
-};
-
 static void visit_mapping(void *context, const char *line) {
     const struct visit *visit = context;
     struct mapping mapping;
@@ -165,7 +194,8 @@ static void visit_mapping(void *context, const char *line) {
             return;
         }
     }
-    pages_visit_resident(mapping.range, visit->visit, visit->context);
+    (mapping.has_file ? pages_visit_touched : pages_visit_resident)(mapping.range, visit->visit,
+                                                                    visit->context);
 }
 
 void pages_visit_process(memory_visitor visit, void *context) {
