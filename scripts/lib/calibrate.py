@@ -215,7 +215,9 @@ def extra_work(build: Path, subject: Subject = BUILT_IN) -> bool:
     return found >= LEAST_EXTRA_WORK_FOUND
 
 
-def over_plain_loop(build: Path, selectors: tuple[str, ...], variants: tuple[str, ...]) -> list[float]:
+def over_plain_loop(
+    build: Path, selectors: tuple[str, ...], variants: tuple[str, ...]
+) -> list[float]:
     """For each variant. Duels and loops take turns, since the machine drifts."""
     ratios: dict[str, list[float]] = {variant: [] for variant in variants}
     for _ in range(PLAIN_LOOP_TURNS):
@@ -320,7 +322,9 @@ def two_runs(build: Path) -> bool:
             runs.append(json.loads(Path(folder, name).read_text()))
     apart, pairs = count_apart([speedups_in(run) for run in runs])
     moved, thresholds = count_apart([thresholds_in(run) for run in runs])
-    print(f"two-runs: {apart} of {pairs} intervals are apart, and {moved} of {thresholds} thresholds")
+    print(
+        f"two-runs: {apart} of {pairs} intervals are apart, and {moved} of {thresholds} thresholds"
+    )
     return apart < MOST_INTERVALS_APART * pairs and moved == 0
 
 

@@ -287,7 +287,9 @@ static void learns(void *state, struct cd_duel *duel) {{
     toil(frames++ < {early_frames} ? {early_steps} : 2000);
 }}
 static void steady(void *state, struct cd_duel *duel) {{ frames++; toil(100000); }}
-static void answer(const void *state, struct cd_duel *duel) {{ cd_answer_integer(duel, "n", frames); }}
+static void answer(const void *state, struct cd_duel *duel) {{
+    cd_answer_integer(duel, "n", frames);
+}}
 CD_CASE(learning, learns, .frame = learns, .answer = answer);
 CD_CASE(learning, steady, .frame = steady, .answer = answer);
 """)
