@@ -210,14 +210,14 @@ static uint64_t place_of(struct tracer *tracer, const void *start) {
 void tracer_place(struct tracer *tracer, const void *start, size_t bytes, enum placing placing) {
     assert(tracer->model && tracer->mode == IGNORING);
     tracer->busy = true;
-    for (const char *at = start, *end = at + bytes; at < end;) {
+    for (size_t done = 0, piece = 0; done < bytes; done += piece) {
+        const char *at = (const char *)start + done;
         const struct block *block = address_map_find(&tracer->map, (uintptr_t)at);
-        size_t piece = size_min((size_t)(end - at),
-                                block ? block->start + block->bytes - (uintptr_t)at : SMALL_PAGE);
+        piece = size_min(bytes - done,
+                         block ? block->start + block->bytes - (uintptr_t)at : SMALL_PAGE);
         if (block) {
             model_place(tracer->model, place_of(tracer, at), piece, placing);
         }
-        at += piece;
     }
     tracer->busy = false;
 }
