@@ -13,6 +13,9 @@
 #define WARM_UP_SECONDS 0.1
 /* Frames are timed in batches of about this, so that the clock's own cost does not matter. */
 #define BATCH_SECONDS 1e-4
+/* Making input pushes a variant's data out of the caches, so slow frames come in batches too. */
+#define LONGEST_BATCH_SECONDS 0.02
+#define BATCH_FRAMES 16.0
 
 enum { READINGS = 21 };
 #define READING_SECONDS 0.003
@@ -67,8 +70,9 @@ static double time_frames(const struct trial *trial, const struct cd_variant *va
     for (size_t i = workload->settling_frames ? workload->settling_frames(trial) : 0; i > 0; i--) {
         workload->play(loop.run, workload->prepare(loop.run, 1));
     }
-    double first = play_for(&loop, WARM_UP_SECONDS / 10, 1);
-    loop.batch = (size_t)fmax(1, BATCH_SECONDS / fmax(first, 1e-8));
+    double first = fmax(play_for(&loop, WARM_UP_SECONDS / 10, 1), 1e-8);
+    double slow_frames = fmin(BATCH_FRAMES, LONGEST_BATCH_SECONDS / first);
+    loop.batch = (size_t)ceil(fmax(slow_frames, BATCH_SECONDS / first));
     play_for(&loop, WARM_UP_SECONDS, 1);
     double readings[READINGS];
     for (size_t i = 0; i < READINGS; i++) {

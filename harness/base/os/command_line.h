@@ -18,6 +18,9 @@ void command_line_add(struct command_line *line, const char *word);
  * quote is left open. */
 bool command_line_add_words(struct command_line *line, const char *text);
 
+/* The words with which the system started this process, a loader's included. */
+struct command_line own_command_line(void);
+
 static inline size_t command_line_length(const struct command_line *line) {
     return line->words.used / sizeof(char *);
 }

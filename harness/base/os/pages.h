@@ -24,6 +24,12 @@ struct memory_range {
 
 typedef void (*memory_visitor)(void *context, const void *start, size_t bytes);
 
+/* The context of a visitor that passes some of what it is shown on to another. */
+struct memory_visit {
+    memory_visitor visit;
+    void *context;
+};
+
 /* Visits the parts of a range that have been touched, or that are backed by a file. */
 void pages_visit_resident(struct memory_range range, memory_visitor visit, void *context);
 

@@ -62,10 +62,9 @@ static void time_in_child(const void *opaque_request, void *opaque_reply) {
     const struct fresh_request *request = opaque_request;
     struct fresh_reply *reply = opaque_reply;
     supervisor_attach(&reply->supervision);
-    const struct cd_variant *variant = run_load_variant(&request->run, &request->variant, 0);
     struct run_context context;
-    run_context_open(&context, &request->run);
-    run_context_start_threads(&context);
+    const struct cd_variant *variant =
+        run_context_open_for(&context, &request->run, &request->variant);
     on_allocation(NULL, NULL);
     if (trial_heap(&context.trial) == HEAP_SYSTEM) {
         trial_set(&context.trial, "heap", HEAP_AGED); /* which several instances can each have */

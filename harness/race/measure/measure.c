@@ -214,12 +214,15 @@ static void cut_rounds_of_distant_entries(struct measurement *measurement) {
 /* An entry that failed to settle can seem this far behind an equal one that did. */
 #define UNSETTLED_RATIO 5.0
 
-/* Settling takes long, so it is left out where it has made no difference. Close rivals go alike. */
+/* Settling takes long, so our variants go without where it has made no difference. Close rivals go
+ * alike. */
 static void cut_needless_settling(struct measurement *measurement) {
     entry_set close = entries_within(&measurement->duel->result, UNSETTLED_RATIO);
     entry_set gaining = 0;
     for (size_t i = 0; i < measurement->duel->entries.count; i++) {
-        gaining |= measurement->entries[i].gains_by_settling ? only_entry(i) : 0;
+        bool may_gain = measurement->entries[i].gains_by_settling ||
+                        !is_trusted(measurement->duel->entries.items[i].variant);
+        gaining |= may_gain ? only_entry(i) : 0;
     }
     gaining |= gaining & close ? close : 0;
     for (size_t i = 0; i < measurement->duel->entries.count; i++) {

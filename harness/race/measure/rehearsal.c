@@ -209,10 +209,9 @@ static void rehearse_in_child(const void *opaque_request, void *opaque_reply) {
     const struct rehearsal_request *request = opaque_request;
     struct rehearsal_reply *reply = opaque_reply;
     supervisor_attach(&reply->supervision);
-    const struct cd_variant *variant = run_load_variant(&request->run, &request->variant, 0);
     struct run_context context;
-    run_context_open(&context, &request->run);
-    run_context_start_threads(&context);
+    const struct cd_variant *variant =
+        run_context_open_for(&context, &request->run, &request->variant);
     struct instance_buffers buffers = {0};
     buffer_reserve(&buffers.exported, request->usage.exported_bytes, 1); /* for its page faults */
     struct instance instance;

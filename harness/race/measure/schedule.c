@@ -23,8 +23,9 @@
 enum { WARM_UP_FRAMES = 4, FRAMES_FOR_EACH_WARM_UP_FRAME = 8 };
 
 /* A last cache resists scans, and takes in a large array only over many passes. On a Zen 5, the
- * tenth pass over 16 MiB took 2.8 times as long as the later ones, and the fortieth 1.1 times. */
-enum { SETTLING_FRAMES = 64, FEWEST_SETTLING_FRAMES = 3 };
+ * tenth pass over 16 MiB took 2.8 times as long as the later ones, and the fortieth still 1.1
+ * times. */
+enum { SETTLING_FRAMES = 256, FEWEST_SETTLING_FRAMES = 3 };
 #define LEAST_SETTLING_SECONDS 0.004 /* for frames that each touch only a part of the data */
 #define SETTLING_SHARE 8.0           /* of the time for an entry's samples, at most */
 

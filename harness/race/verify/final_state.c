@@ -30,13 +30,12 @@ static void take_digests_in_child(const void *opaque_request, void *opaque_reply
     struct digests_reply *reply = opaque_reply;
     supervisor_attach(&reply->supervision);
     struct run_context context;
-    run_context_open(&context, &request->run);
-    run_context_start_threads(&context);
+    const struct cd_variant *variant =
+        run_context_open_for(&context, &request->run, &request->variant);
     struct instance_buffers buffers = {0};
     struct instance instance;
-    instance_open(&instance, &(struct instance_setup){
-                                 &context, run_load_variant(&request->run, &request->variant, 0),
-                                 &buffers, .purpose = HEAP_DRY_RUN});
+    instance_open(&instance,
+                  &(struct instance_setup){&context, variant, &buffers, .purpose = HEAP_DRY_RUN});
     size_t batch = divide_up(MOST_ITEMS_PREPARED, size_max(context.trial.n, 1));
     for (size_t i = 0; i < request->count; i++) {
         bool is_new = instance.frame < request->frames[i];

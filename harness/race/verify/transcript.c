@@ -314,10 +314,9 @@ static void transcribe_in_child(const void *opaque_request, void *opaque_reply) 
     const struct transcript_request *request = opaque_request;
     struct transcript_reply *reply = opaque_reply;
     supervisor_attach(&reply->supervision);
-    const struct cd_variant *variant = run_load_variant(&request->run, &request->variant, 0);
     struct run_context context;
-    run_context_open(&context, &request->run);
-    run_context_start_threads(&context);
+    const struct cd_variant *variant =
+        run_context_open_for(&context, &request->run, &request->variant);
     struct instance_buffers buffers = {0};
     struct instance instance;
     size_t malloc_at_start = variant->allocates_elsewhere ? malloc_bytes_in_use() : 0;

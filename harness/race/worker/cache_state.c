@@ -45,7 +45,7 @@ bool crowds_last_cache(size_t bytes, const struct run_request *request) {
 }
 
 bool may_settle_in_last_cache(size_t bytes, const struct run_request *request) {
-    return bytes <= 2 * or_assumed(request->last_cache_bytes);
+    return bytes <= 4 * or_assumed(request->last_cache_bytes);
 }
 
 /* Evicts all memory. Erratic, since replacement policies resist a scan; so only where nothing

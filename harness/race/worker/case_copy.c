@@ -63,19 +63,14 @@ size_t static_data_bytes(const struct static_data *statics) {
     return total;
 }
 
-struct visit {
-    memory_visitor visit;
-    void *context;
-};
-
 static void visit_touched(void *context, const void *start, size_t bytes) {
-    const struct visit *visit = context;
+    const struct memory_visit *visit = context;
     pages_visit_touched((struct memory_range){start, bytes}, visit->visit, visit->context);
 }
 
 static void visit_mapped(const struct case_copy *copy, memory_visitor visit, void *context) {
     malloc_heap_visit_outside(copy->heap, OUTSIDE_MAPPED, visit_touched,
-                              &(struct visit){visit, context});
+                              &(struct memory_visit){visit, context});
 }
 
 void visit_outside_heap(const struct case_copy *copy, memory_visitor visit, void *context) {

@@ -146,3 +146,11 @@ void run_context_start_threads(struct run_context *context) {
         share_cpus_with_new_threads(threads);
     }
 }
+
+const struct cd_variant *run_context_open_for(struct run_context *context,
+                                              const struct run_request *request,
+                                              const struct variant_manifest *manifest) {
+    run_context_open(context, request);
+    run_context_start_threads(context);
+    return run_load_variant(request, manifest, 0);
+}

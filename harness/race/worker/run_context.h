@@ -56,4 +56,10 @@ void run_context_open(struct run_context *context, const struct run_request *req
 /* Pins this process, and starts and pins the trial's other threads. Call it before any instance. */
 void run_context_start_threads(struct run_context *context);
 
+/* All three, for a child that plays one variant. It pins first, so that the threads which a
+ * library's constructor starts are placed as they are when it is timed. */
+const struct cd_variant *run_context_open_for(struct run_context *context,
+                                              const struct run_request *request,
+                                              const struct variant_manifest *manifest);
+
 #endif

@@ -228,18 +228,13 @@ static void add_own_program(struct command_line *line) {
     static struct command_line own;
     if (command_line_length(&own) == 0) {
         assert(own_argument_count > 0); /* child_serve was called */
-        size_t size = 0;
-        char *words = file_read("/proc/self/cmdline", &size, &(struct failure){{0}});
-        int before = -own_argument_count;
-        for (size_t i = 0; words && i < size; i++) {
-            before += words[i] == '\0';
-        }
-        for (const char *word = words; word && before-- > 0; word += strlen(word) + 1) {
-            command_line_add(&own, word);
+        struct command_line all = own_command_line();
+        for (size_t i = 0; i + (size_t)own_argument_count < command_line_length(&all); i++) {
+            command_line_add(&own, command_line_word(&all, i));
         }
         int file = open(command_line_length(&own) ? program_path().text : "/proc/self/exe", O_PATH);
         command_line_add(&own, format_word("/proc/self/fd/%d", file).text);
-        free(words);
+        command_line_free(&all);
     }
     for (size_t i = 0; i < command_line_length(&own); i++) {
         command_line_add(line, command_line_word(&own, i));

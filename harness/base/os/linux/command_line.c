@@ -1,5 +1,6 @@
 #include "base/os/command_line.h"
 
+#include "base/os/files.h"
 #include "base/os/python_config.h"
 #include "base/os/streams.h"
 
@@ -38,6 +39,17 @@ bool command_line_add_words(struct command_line *line, const char *text) {
     }
     free(word);
     return !quote;
+}
+
+struct command_line own_command_line(void) {
+    struct command_line line = {0};
+    size_t size = 0;
+    char *words = file_read("/proc/self/cmdline", &size, &(struct failure){{0}});
+    for (size_t at = 0; words && at < size; at += strlen(words + at) + 1) {
+        command_line_add(&line, words + at);
+    }
+    free(words);
+    return line;
 }
 
 char *const *command_line_end(struct command_line *line) {

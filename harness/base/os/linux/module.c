@@ -1,5 +1,6 @@
 #include "base/os/module.h"
 
+#include "base/os/command_line.h"
 #include "base/storage.h"
 #include "base/text.h"
 
@@ -123,18 +124,12 @@ void make_room_for_modules(void) {
     }
     struct path tunables = {{0}}, program = {{0}};
     SAY(&tunables, "%s%s%s=16384", given, *given ? ":" : "", tunable);
-    size_t size = 0;
-    char *text = file_read("/proc/self/cmdline", &size, &(struct failure){{0}});
-    char **words = must_allocate(size + 1, sizeof *words);
-    for (size_t at = 0, count = 0; text && at < size; at += strlen(text + at) + 1) {
-        words[count++] = text + at;
-    }
-    if (*words && realpath("/proc/self/exe", program.text) &&
+    struct command_line line = own_command_line();
+    if (command_line_length(&line) > 0 && realpath("/proc/self/exe", program.text) &&
         setenv("GLIBC_TUNABLES", tunables.text, true) == 0) {
-        execv(program.text, words);
+        execv(program.text, command_line_end(&line));
     }
-    free(words);
-    free(text);
+    command_line_free(&line);
 }
 
 bool module_load(struct module *module, const char *path, struct failure *failure) {

@@ -85,13 +85,8 @@ void pages_visit_resident(struct memory_range range, memory_visitor visit, void 
     }
 }
 
-struct visit {
-    memory_visitor visit;
-    void *context;
-};
-
 static void visit_mapped_in(void *context, const void *start, size_t bytes) {
-    const struct visit *visit = context;
+    const struct memory_visit *visit = context;
     int page_map = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
     uint64_t entries[512];
     const char *first = start, *end = first + bytes;
@@ -116,7 +111,7 @@ static void visit_mapped_in(void *context, const void *start, size_t bytes) {
 }
 
 void pages_visit_touched(struct memory_range range, memory_visitor visit, void *context) {
-    pages_visit_resident(range, visit_mapped_in, &(struct visit){visit, context});
+    pages_visit_resident(range, visit_mapped_in, &(struct memory_visit){visit, context});
 }
 
 /* --- The mappings of this process. */
@@ -183,7 +178,7 @@ void pages_remember_files(void) {
 }
 
 static void visit_mapping(void *context, const char *line) {
-    const struct visit *visit = context;
+    const struct memory_visit *visit = context;
     struct mapping mapping;
     if (!parse_mapping(line, &mapping) || !mapping.holds_data ||
         mapping.range.bytes > LARGEST_VISITED_MAPPING) {
@@ -199,7 +194,7 @@ static void visit_mapping(void *context, const char *line) {
 }
 
 void pages_visit_process(memory_visitor visit, void *context) {
-    visit_lines("/proc/self/maps", visit_mapping, &(struct visit){visit, context});
+    visit_lines("/proc/self/maps", visit_mapping, &(struct memory_visit){visit, context});
 }
 
 __attribute__((no_sanitize("address"))) static void touch_pages(void *context, const void *start,
