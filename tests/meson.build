@@ -26,6 +26,8 @@ stopping_simulation = executable('stopping-simulation', 'stopping_simulation.c',
 
 plain_loop = executable('plain-loop', 'plain_loop.c', builtins_source, dependencies: [harness, variants])
 
+small_game = executable('small-game', 'small_game.c', dependencies: bare)
+
 # For scripts/crosscheck.
 callgrind_driver = executable(
   'callgrind-driver',

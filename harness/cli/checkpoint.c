@@ -178,12 +178,13 @@ bool checkpoint_load(struct checkpoint *checkpoint, struct options *options,
             recall_selectors(options, &checkpoint->results.plan.arguments, wanted, failure));
 }
 
-static void add_machine_warnings(struct results *results, const struct plan *plan) {
+static void add_machine_warnings(struct results *results, const struct plan *plan,
+                                 bool runs_commands) {
     const struct preset *preset = plan->limits.preset;
     warning_list warnings = find_diagnostics(plan->environment, preset->name,
                                              preset->largest_working_set, &results->arena);
     FOR_EACH(warning, warnings) {
-        if (warning_is_serious(warning)) {
+        if (runs_commands ? warning->code == WARNING_BUSY_MACHINE : warning_is_serious(warning)) {
             *LIST_APPEND(&results->arena, results->warnings) =
                 arena_text(&results->arena, warning_message(warning).text);
         }
@@ -191,8 +192,9 @@ static void add_machine_warnings(struct results *results, const struct plan *pla
 }
 
 /* With no duels yet. */
-static struct results start_results(const char *command, const struct options *options,
-                                    const struct plan *plan) {
+static struct results start_results(const struct checkpoint *checkpoint,
+                                    const struct options *options, const struct plan *plan) {
+    const char *command = checkpoint->command;
     struct results results = {
         .format = RESULTS_FORMAT, .version = RESULTS_VERSION, .budget_ns = NAN};
     struct arena *arena = &results.arena;
@@ -211,7 +213,7 @@ static struct results start_results(const char *command, const struct options *o
     set_budget(&results, plan->limits.budget);
     /* They are all about timing. */
     if (!text_equal(command, "analyze") && !text_equal(command, "profile")) {
-        add_machine_warnings(&results, plan);
+        add_machine_warnings(&results, plan, checkpoint->runs_commands);
     }
     return results;
 }
@@ -223,7 +225,7 @@ bool checkpoint_begin(struct checkpoint *checkpoint, const struct options *optio
         return false;
     }
     environment_try_out(&session->environment);
-    struct results fresh = start_results(checkpoint->command, options, &session->plan);
+    struct results fresh = start_results(checkpoint, options, &session->plan);
     if (!checkpoint->was_loaded) {
         checkpoint->results = fresh;
         return true;

@@ -27,13 +27,14 @@ struct destination {
 /* What advice calls the file. */
 const char *destination_name(const struct destination *destination);
 
-/* Set `command`, and leave the rest zero. */
+/* Set `command` and `runs_commands`, and leave the rest zero. */
 struct checkpoint {
     const char *command;
     struct destination destination;
     struct results results;
     bool was_loaded;
-    bool adding; /* by --into */
+    bool adding;        /* by --into */
+    bool runs_commands; /* of the user's, which neither our build nor our pinning affects */
 };
 
 /* Loads the file of --resume or --into, if either was given, and adds its `wanted` selectors to

@@ -32,8 +32,9 @@ struct command {
 };
 
 extern const struct command list_command, new_command, check_command, run_command, layout_command,
-    profile_command, cc_command, cpp_command, analyze_command, probe_command, replay_command,
-    doctor_command, report_command, compare_command, export_command, summary_command;
+    race_command, try_command, profile_command, cc_command, cpp_command, analyze_command,
+    probe_command, replay_command, doctor_command, report_command, compare_command, export_command,
+    summary_command;
 
 #define TRACE_FORMAT_OPTIONS                                                                       \
     (ONLY(OPTION_COLUMNS) | ONLY(OPTION_DECIMAL) | ONLY(OPTION_ONE_RECORDING))

@@ -44,21 +44,6 @@ static enum exit_status apply_gates(struct gates gates, struct comparison_totals
     return lack ? EXIT_USAGE : EXIT_DONE;
 }
 
-/* Infinity if the option was not given. */
-static bool parse_gate(const struct options *options, enum option option, double *ratio,
-                       struct failure *failure) {
-    const char *limit = option_value(options, option);
-    struct word percentage =
-        format_word("%.40s%s", text_or(limit, ""), limit && strchr(limit, '%') ? "" : "%");
-    double share = INFINITY;
-    if (limit && (!parse_share(percentage.text, &share) || share < 0)) {
-        return FAIL(failure, "%s takes a percentage such as 10, not '%.80s'", option_flag(option),
-                    limit);
-    }
-    *ratio = 1 + share;
-    return true;
-}
-
 static enum exit_status compare(struct options *options, struct failure *failure) {
     const char *const *paths = options->operands.items;
     if (options->operands.count != 2) {

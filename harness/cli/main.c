@@ -56,6 +56,8 @@ static const struct command *const commands[] = {
     &check_command,
     &analyze_command,
     &replay_command,
+    &race_command,
+    &try_command,
     &new_command,
     &layout_command,
     &profile_command,

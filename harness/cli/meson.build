@@ -14,6 +14,7 @@ harness_sources += files(
   'options.c',
   'probe.c',
   'profile.c',
+  'race.c',
   'replay.c',
   'report.c',
   'report_source.c',

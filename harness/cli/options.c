@@ -4,6 +4,7 @@
 #include "base/os/files.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 
 const struct option_spec option_specs[OPTION_COUNT] = {
@@ -74,6 +75,23 @@ const struct option_spec option_specs[OPTION_COUNT] = {
                        "Describe the caches yourself, each as SIZE[/WAYS[/LINE]]; K is 1,024."},
     [OPTION_TLB] = {"--tlb", FORM_SINGLE, "1536/12/4K",
                     "Describe the simulated TLB, as ENTRIES[/WAYS[/PAGE]]."},
+    [OPTION_NAME] = {"--name", FORM_REPEATED, "NAME",
+                     "Name a command in the results. Give it once for each, in their order. The "
+                     "default is the program's file name."},
+    [OPTION_FIGURE] = {"--figure", FORM_SINGLE, "'TEXT {ms}'",
+                       "Judge by a figure that the program prints, in place of its wall time. "
+                       "Write {ns}, {us}, {ms}, {s} or {fps} for the number."},
+    [OPTION_FILE] = {"--file", FORM_PATHS, "FILE",
+                     "Compare this file too, which every run must write. Can be repeated."},
+    [OPTION_IGNORE] = {"--ignore", FORM_REPEATED, "TEXT",
+                       "Do not compare the lines of output that hold this text. Can be repeated."},
+    [OPTION_TIME] = {"--time", FORM_TIME, "TIME",
+                     "Give up on a close race after about this long, as in 300s. The default is 25 "
+                     "s for each entry."},
+    [OPTION_TIMEOUT] =
+        {"--timeout", FORM_TIME, "TIME",
+         "Fail a run that takes longer than this. The default is 60 s for the baseline's first "
+         "run, and then 30 times the baseline's time, or at least 10 s."},
     [OPTION_INTO] = {"--into", FORM_PATH, "FILE",
                      "Add to the results file of a run, in place of writing a new file."},
     [OPTION_OUTPUT] = {"--output", FORM_PATH, "PATH",
@@ -90,9 +108,9 @@ const struct option_spec option_specs[OPTION_COUNT] = {
     [OPTION_FORMAT] =
         {"--format", FORM_SINGLE, "FORMAT",
          "csv, markdown, gbench (Google Benchmark's JSON) or callgrind (for a profile)."},
-    [OPTION_FAIL_ON_REGRESSION] =
-        {"--fail-on-regression", FORM_SINGLE, "PCT",
-         "Exit with 1 if a variant got slower by more than this percentage, or now fails."},
+    [OPTION_FAIL_ON_REGRESSION] = {"--fail-on-regression", FORM_SINGLE, "PCT",
+                                   "Exit with 1 if a variant or a command got slower by more than "
+                                   "this percentage, or now fails."},
     [OPTION_FAIL_ON_MISSES] =
         {"--fail-on-misses", FORM_SINGLE, "PCT",
          "Exit with 1 if the simulated misses at any level rose by more than this percentage."},
@@ -328,6 +346,20 @@ struct recording_format options_recording_format(const struct options *options) 
                                      .decimal = option_value(options, OPTION_DECIMAL),
                                      .is_one_recording =
                                          option_value(options, OPTION_ONE_RECORDING)};
+}
+
+bool parse_gate(const struct options *options, enum option option, double *ratio,
+                struct failure *failure) {
+    const char *limit = option_value(options, option);
+    struct word percentage =
+        format_word("%.40s%s", text_or(limit, ""), limit && strchr(limit, '%') ? "" : "%");
+    double share = INFINITY;
+    if (limit && (!parse_share(percentage.text, &share) || share < 0)) {
+        return FAIL(failure, "%s takes a percentage such as 10, not '%.80s'", option_flag(option),
+                    limit);
+    }
+    *ratio = 1 + share;
+    return true;
 }
 
 bool check_folders(const struct options *options, enum option option, struct failure *failure) {

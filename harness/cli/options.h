@@ -34,6 +34,12 @@ enum option {
     OPTION_TOPOLOGY,
     OPTION_CACHES,
     OPTION_TLB,
+    OPTION_NAME,
+    OPTION_FIGURE,
+    OPTION_FILE,
+    OPTION_IGNORE,
+    OPTION_TIME,
+    OPTION_TIMEOUT,
     OPTION_OUTPUT,
     OPTION_INTO,
     OPTION_RESUME,
@@ -110,6 +116,10 @@ struct selectors options_selectors(const struct options *options);
 struct machine_choices options_machine_choices(const struct options *options);
 struct limit_choices options_limit_choices(const struct options *options);
 struct recording_format options_recording_format(const struct options *options);
+
+/* The ratio of new to old that a --fail-on option allows, or infinity if it was not given. */
+bool parse_gate(const struct options *options, enum option option, double *ratio,
+                struct failure *failure);
 
 /* That each value of the option is a folder. */
 bool check_folders(const struct options *options, enum option option, struct failure *failure);

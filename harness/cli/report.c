@@ -9,6 +9,7 @@
 #include "profile/page.h"
 #include "race/judge/verdict.h"
 #include "race/words/agreement_text.h"
+#include "race/words/command_text.h"
 #include "race/words/report_summary.h"
 #include "race/words/sweep_text.h"
 #include "race/words/tables.h"
@@ -64,6 +65,11 @@ static json_t *words_for_duel(const struct duel_result *duel, const struct resul
     set_member(words, "toolchains", encode_texts(describe_toolchains(duel, arena)));
     set_member(words, "causes", words_for_causes(results, duel, arena));
     set_member(words, "entries", entries);
+    if (duel->commands) {
+        struct page page = {IN_REPORT};
+        add_command_table(&page, duel);
+        set_member(words, "page", write_for_report(&page));
+    }
     return words;
 }
 

@@ -55,6 +55,16 @@ static const struct {
                                  "cache, and TLB misses cost more",
                                  "measure on the kind of machine that you ship on", .minor = true},
 
+    [WARNING_NO_OUTPUT] =
+        {"the commands have no steady output to compare, so one may be faster only "
+         "because it does less. Print a checksum, or name an output file with --file"},
+    [WARNING_SHORT_RUN] =
+        {"{text} runs for under 10 ms, and about 1 ms of each run goes to starting it. "
+         "Give the commands more work, or judge them by --figure"},
+    [WARNING_LEFT_PROCESSES] =
+        {"{text} left processes running, which were ended. If they do its work, "
+         "make the command wait for them"},
+
     [WARNING_OPENMP_IGNORED] = {"{text} has OpenMP pragmas, but was built without OpenMP and runs "
                                 "on one thread; add --cflags -fopenmp"},
     [WARNING_LONE_CASE] =

@@ -54,6 +54,11 @@ enum warning_code {
     WARNING_WAITS,
     WARNING_FEW_FRAMES,
 
+    /* About a duel of commands. */
+    WARNING_NO_OUTPUT,
+    WARNING_SHORT_RUN,
+    WARNING_LEFT_PROCESSES,
+
     WARNING_CODE_COUNT
 };
 

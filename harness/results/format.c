@@ -577,7 +577,8 @@ static const char *const reason_kind_names[REASON_KIND_COUNT] = {
 };
 static const struct type reason_kind = {ENUM(reason_kind_names)};
 
-static const char *const clock_names[] = {[TIMED_BY_CPU] = "cpu", [TIMED_BY_WALL] = "wall"};
+static const char *const clock_names[] = {
+    [TIMED_BY_CPU] = "cpu", [TIMED_BY_WALL] = "wall", [TIMED_BY_FIGURE] = "figure"};
 static const struct type duel_clock = {ENUM(clock_names)};
 
 static const char *const outcome_names[] = {[OUTCOME_WIN] = "win",
@@ -611,9 +612,11 @@ static const struct type ratio = {RECORD(ratio, ratio_fields), .nullable = true}
 static const struct field process_samples_fields[] = {
     FIELD(process_samples, cpu_ns, LIST(figure)),
     FIELD(process_samples, wall_ns, LIST(figure)),
+    FIELD(process_samples, figure_ns, LIST_OR_NULL(figure)),
     FIELD(process_samples, stopwatch_ns, figure),
 };
-static const struct type process_samples = {RECORD(process_samples, process_samples_fields)};
+static const struct type process_samples = {RECORD(process_samples, process_samples_fields),
+                                            .omits_nulls = true};
 
 static const struct field frame_times_fields[] = {
     FIELD(frame_times, p50, figure),
@@ -656,6 +659,7 @@ static const struct field entry_result_fields[] = {
     FIELD(entry_result, flags, text),
     FIELD(entry_result, toolchain, text),
     FIELD(entry_result, allocator, text),
+    FIELD(entry_result, variables, text),
     FIELD(entry_result, status, status),
     FIELD(entry_result, reason, text),
     FIELD(entry_result, reason_kind, reason_kind),
@@ -721,6 +725,14 @@ static const struct field verification_summary_fields[] = {
 static const struct type verification_summary = {
     RECORD(verification_summary, verification_summary_fields)};
 
+static const struct field command_summary_fields[] = {
+    FIELD(command_summary, exit_status, integer),
+    FIELD(command_summary, files, integer),
+    FIELD(command_summary, compared_lines, integer),
+    FIELD(command_summary, varying_lines, integer),
+};
+static const struct type command_summary = {RECORD(command_summary, command_summary_fields)};
+
 static const struct field calibration_times_fields[] = {
     RENAMED(calibration_times, "clock", ns[LOOP_CLOCK], figure),
     RENAMED(calibration_times, "core", ns[LOOP_CORE], figure),
@@ -740,6 +752,7 @@ static const struct field duel_result_fields[] = {
     FIELD(duel_result, command, text),
     FIELD(duel_result, narrows, text),
     FIELD(duel_result, verification, verification_summary),
+    FIELD(duel_result, commands, POINTER(command_summary)),
     FIELD(duel_result, clock, duel_clock),
     FIELD(duel_result, processes, integer),
     RENAMED(duel_result, "yardstick_ns", calibration, calibration_times),

@@ -45,6 +45,14 @@ void results_free(struct results *results) {
     *results = (struct results){0};
 }
 
+bool has_only_commands(const struct results *results) {
+    bool only = results->duels.count > 0;
+    FOR_EACH(duel, results->duels) {
+        only &= duel->commands != NULL;
+    }
+    return only;
+}
+
 void set_budget(struct results *results, double seconds) {
     assert(seconds >= 0);
     results->budget_ns = seconds > 0 ? round_figure(seconds * 1e9) : results->budget_ns;
@@ -163,9 +171,15 @@ size_t count_shared_processes(const struct duel_result *duel) {
     return shared;
 }
 
+const number_list *times_by_clock(const struct process_samples *samples, enum duel_clock clock) {
+    return clock == TIMED_BY_FIGURE ? &samples->figure_ns
+           : clock == TIMED_BY_WALL ? &samples->wall_ns
+                                    : &samples->cpu_ns;
+}
+
 const number_list *judged_times(const struct duel_result *duel,
                                 const struct process_samples *samples) {
-    return duel->clock == TIMED_BY_WALL ? &samples->wall_ns : &samples->cpu_ns;
+    return times_by_clock(samples, duel->clock);
 }
 
 double work_of(const struct entry_result *entry, const char *name) {

@@ -131,6 +131,7 @@ struct ratio {
 /* One process's samples, in nanoseconds for each frame. */
 struct process_samples {
     number_list cpu_ns, wall_ns; /* by round */
+    number_list figure_ns;       /* that a command printed */
     double stopwatch_ns;         /* its own cost, which has been taken off them */
     const char *unknown;
 };
@@ -190,6 +191,7 @@ struct entry_result {
     const char *compiler, *flags; /* NULL unless it was built while the command ran */
     const char *toolchain;        /* of --toolchain */
     const char *allocator;        /* that served a case's malloc, unless it had a private heap */
+    const char *variables;        /* that make a cure of `try`, as a shell takes them */
     struct source_file source;
     enum status status;
     enum reason_kind reason_kind;
@@ -265,7 +267,14 @@ struct calibration_times {
     const char *unknown;
 };
 
-enum duel_clock { NOT_TIMED, TIMED_BY_CPU, TIMED_BY_WALL };
+/* What the runs of whole programs were found to have in common. */
+struct command_summary {
+    size_t exit_status, files;
+    size_t compared_lines, varying_lines; /* a line can be both */
+    const char *unknown;
+};
+
+enum duel_clock { NOT_TIMED, TIMED_BY_CPU, TIMED_BY_WALL, TIMED_BY_FIGURE };
 
 enum outcome {
     OUTCOME_NONE,
@@ -288,6 +297,7 @@ struct duel_result {
     const char *command;
     const char *narrows; /* the parameter, if the duel was played only to narrow a threshold */
     struct verification_summary verification;
+    const struct command_summary *commands; /* if those are its entries; a frame is then a run */
 
     enum duel_clock clock;
     size_t processes;
@@ -333,6 +343,9 @@ struct results {
 
 void results_free(struct results *results);
 
+/* Whether it has duels, and all are of whole programs. */
+bool has_only_commands(const struct results *results);
+
 /* Unless `seconds` is 0. */
 void set_budget(struct results *results, double seconds);
 
@@ -371,6 +384,7 @@ size_t count_timed_entries(const struct duel_result *duel);
 /* The first so many processes timed every entry that is ok. */
 size_t count_shared_processes(const struct duel_result *duel);
 
+const number_list *times_by_clock(const struct process_samples *samples, enum duel_clock clock);
 /* The samples by the duel's clock. */
 const number_list *judged_times(const struct duel_result *duel,
                                 const struct process_samples *samples);

@@ -118,7 +118,7 @@ def _pattern(gallery: Gallery, duels: list[Duel]) -> Pattern:
     name = duels[0].pattern
     by_scenario: dict[tuple[str, str], list[Duel]] = defaultdict(list)
     for duel in duels:
-        if not duel.narrows:
+        if not duel.narrows and not duel.commands:
             by_scenario[duel.scenario, duel.trace].append(duel)
     summary = next((it for it in gallery.results.summaries if it.pattern == name), None)
     return Pattern(

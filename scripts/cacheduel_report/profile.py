@@ -55,7 +55,7 @@ class Profile:
     """The excerpts of each file."""
 
 
-def _table(raw: Json) -> Table:
+def read_table(raw: Json) -> Table:
     rows = [(fields.text(it, "label"), fields.texts(it, "cells")) for it in raw["rows"]]
     return Table(
         fields.text(raw, "title"), fields.text(raw, "label"), fields.texts(raw, "headings"), rows
@@ -85,13 +85,13 @@ def read_profile(raw: Json) -> Profile:
             Finding(*(fields.text(it, key) for key in ("headline", "detail", "saving")))
             for it in raw["findings"]
         ],
-        tables=[_table(it) for it in raw["tables"]],
+        tables=[read_table(it) for it in raw["tables"]],
         types=[
             ProfiledType(
-                fields.text(it, "name"), read_user_struct(it["picture"]), _table(it["fields"])
+                fields.text(it, "name"), read_user_struct(it["picture"]), read_table(it["fields"])
             )
             for it in raw["types"]
         ],
-        sharing=[_table(it) for it in raw["sharing"]],
+        sharing=[read_table(it) for it in raw["sharing"]],
         sources=_sources(raw["sources"]),
     )

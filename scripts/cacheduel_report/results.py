@@ -8,8 +8,11 @@ from .causes import Cause, read_cause
 from .conclusions import Budget, Sweep, read_budget, read_sweep
 from .fields import Json
 from .formatting import Setting
-from .profile import Profile, read_profile
+from .profile import Profile, Table, read_profile, read_table
 from .summary import Summary, read_summary
+
+# Facts that say nothing about a user's programs.
+OF_OUR_BUILD = ("compiler", "flags", "commit")
 
 
 @dataclass(frozen=True)
@@ -92,6 +95,8 @@ class Duel:
     warnings: list[str]
     entries: list[Entry]
     was_timed: bool
+    commands: Table | None
+    """If its entries are whole programs, their figures."""
 
     def analyzed(self) -> list[tuple[Entry, Analysis]]:
         return [(entry, entry.analysis) for entry in self.entries if entry.analysis]
@@ -128,6 +133,7 @@ class Results:
     """What is known of the machine and the build, in words."""
     caches: list[Cache]
     fit_for_timing: bool
+    has_only_commands: bool
     warnings: list[str]
     duels: list[Duel]
     summaries: list[Summary]
@@ -234,6 +240,7 @@ def _duel(raw: Json, words: Json) -> Duel:
             _entry(*pair, items_per_frame) for pair in fields.with_words(raw, words, "entries")
         ],
         was_timed=raw["clock"] is not None,
+        commands=read_table(words["page"]["commands"][0]) if "page" in words else None,
     )
 
 
@@ -264,16 +271,22 @@ def read_results(files: str, raw: Json, words: Json) -> Results:
         for it in fields.records(machine, "caches")
         if (size := fields.positive(it, "bytes"))
     ]
+    duels = [_duel(*pair) for pair in fields.with_words(raw, words, "duels")]
+    facts = _facts(raw, caches) | {"files": fields.printable(files)}
+    is_of_commands = bool(duels) and all(duel.commands for duel in duels)
+    if is_of_commands:
+        facts = {name: it for name, it in facts.items() if name not in OF_OUR_BUILD}
     return Results(
         files=fields.printable(files),
         complete=raw.get("complete") is True,
         cpu=cpu,
         machine=cpu,
-        facts=_facts(raw, caches) | {"files": fields.printable(files)},
+        facts=facts,
         caches=caches,
-        fit_for_timing=build.get("fit_for_timing") is not False,
+        fit_for_timing=is_of_commands or build.get("fit_for_timing") is not False,
+        has_only_commands=is_of_commands,
         warnings=fields.texts(raw, "warnings"),
-        duels=[_duel(*pair) for pair in fields.with_words(raw, words, "duels")],
+        duels=duels,
         summaries=[read_summary(it) for it in fields.records(words, "summary")],
         sweeps=[read_sweep(*pair) for pair in fields.with_words(raw, words, "sweeps")],
         budgets=[read_budget(*pair) for pair in fields.with_words(raw, words, "budgets")],

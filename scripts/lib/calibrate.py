@@ -12,6 +12,7 @@ from itertools import cycle, islice, permutations, product
 from pathlib import Path
 from statistics import geometric_mean, median
 
+import command_controls
 import layout_controls
 from program import Json, call, choose, duels_in, patterns, race, timed
 
@@ -367,6 +368,9 @@ CONTROLS: dict[str, Callable[[Path], bool]] = {
     "own-extra-work": partial(extra_work, subject=OWN_DUEL),
     "own-same-build": partial(same_build, subject=OWN_DUEL),
     "own-slowdown": partial(slowdown, subject=OWN_DUEL),
+    "program-self-race": command_controls.self_race,
+    "program-extra-work": command_controls.extra_work,
+    "hyperfine": command_controls.for_hyperfine,
     "layout-by-hand": layout_controls.by_hand,
     "layout-search": layout_controls.search,
 }

@@ -18,6 +18,7 @@ program_tests = [
   'check',
   'checkpoints',
   'cliffs',
+  'commands',
   'compare',
   'core_kinds',
   'counters',

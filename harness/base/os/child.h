@@ -18,6 +18,7 @@ struct child_job {
         reply_bytes;           /* a copy of the job may have more, for an array at the end */
     struct command_line *tool; /* to run under, or NULL; what the child prints is then discarded */
     const char *allocator;     /* a library to serve its malloc, or NULL for the C library's */
+    bool has_children;         /* so it is not killed at work, but sent `request_to_end` */
     struct child_job *next;
 };
 
@@ -28,6 +29,9 @@ struct child_job {
         child_register(&(name));                                                                   \
     }                                                                                              \
     static struct child_job name = {#name, run, sizeof(request), sizeof(reply)}
+
+/* A signal, which also comes when the parent dies. Unless it is blocked, it ends the child. */
+extern const int request_to_end;
 
 void child_register(struct child_job *job);
 

@@ -11,6 +11,8 @@ int64_t wall_nanoseconds(void);
 double cpu_seconds(void);
 /* Of all its process's other threads together, those that have ended too. */
 double cpu_seconds_elsewhere(void);
+/* Of all the threads of another process. */
+double cpu_seconds_of_process(int process);
 
 void sleep_seconds(double seconds);
 

@@ -23,6 +23,7 @@ system_sources += files(
   'linux/pages.c',
   'linux/profiled_program.c',
   'linux/rand_state.c',
+  'linux/shell_command.c',
   'linux/streams.c',
   'linux/system_file.c',
   'linux/threads.c',

@@ -25,6 +25,9 @@ struct thread_team {
     size_t count;
 };
 
+/* Gives those variables back, for a user's program that this process is about to start. */
+void reveal_binding_variables(void);
+
 /* False if OpenMP gives fewer threads. */
 bool team_start(struct thread_team *team, const struct thread_placement *placement);
 

@@ -6,7 +6,8 @@
 #include <string.h>
 
 bool is_users(const struct entry_result *entry) {
-    return entry->source.name || text_equal(entry->kind, "user");
+    return entry->source.name || text_equal(entry->kind, "user") ||
+           text_equal(entry->kind, "command");
 }
 
 bool races_a_users_entry(const struct duel_result *duel) {
@@ -15,6 +16,10 @@ bool races_a_users_entry(const struct duel_result *duel) {
         any |= is_users(entry);
     }
     return any;
+}
+
+static bool is_users_own(const struct duel_result *duel) {
+    return duel->about.file || duel->commands;
 }
 
 /* By its label, or by its name under any toolchain. */
@@ -81,9 +86,9 @@ static void feature(struct lesson *lesson, const struct entry_result *entry, enu
     }
     if (is_new) {
         *LIST_APPEND(arena, lesson->entries) =
-            (struct featured_entry){entry, lesson->duel->about.file ? ROLE_OTHER
-                                           : is_users(entry)        ? ROLE_YOURS
-                                                                    : role};
+            (struct featured_entry){entry, is_users_own(lesson->duel) ? ROLE_OTHER
+                                           : is_users(entry)          ? ROLE_YOURS
+                                                                      : role};
     }
 }
 
@@ -153,7 +158,8 @@ static struct lesson lesson_of(const struct duel_result *duel, struct arena *are
     }
     struct lesson lesson = {duel};
     struct ranking ranking = rank_entries(duel, arena);
-    feature(&lesson, duel->about.file ? baseline_of(duel) : entry_labelled(duel, duel->about.plain),
+    feature(&lesson,
+            is_users_own(duel) ? baseline_of(duel) : entry_labelled(duel, duel->about.plain),
             ROLE_PLAIN, arena);
     for (size_t i = 0; lesson.entries.count == 0 && i < ranking.timed; i++) {
         const struct entry_result *entry = ranking.entries[i];

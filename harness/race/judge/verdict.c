@@ -147,6 +147,20 @@ bool is_shown_behind(const struct duel_result *duel, const struct entry_result *
            (always_behind && slower->ns_per_frame > WIDE_RATIO * faster->ns_per_frame);
 }
 
+double time_by_clock(const struct duel_result *duel, const struct entry_result *entry,
+                     enum duel_clock clock) {
+    double logs = 0;
+    FOR_EACH(samples, entry->samples) {
+        const number_list *wanted = times_by_clock(samples, clock);
+        const number_list *judged = judged_times(duel, samples);
+        logs +=
+            wanted->count > 0 && judged->count > 0 /* unless a file is damaged */
+                ? log(median(wanted->items, wanted->count) / median(judged->items, judged->count))
+                : NAN;
+    }
+    return round_figure(entry->ns_per_frame * exp(logs / (double)entry->samples.count));
+}
+
 const struct entry_result *winner_of(const struct duel_result *duel) {
     const struct entry_result *winner = NULL;
     FOR_EACH(entry, duel->entries) {

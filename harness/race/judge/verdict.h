@@ -40,6 +40,11 @@ bool is_shown_behind(const struct duel_result *duel, const struct entry_result *
 struct ratio speedup_over(const struct duel_result *duel, const struct entry_result *entry,
                           const struct entry_result *other);
 
+/* A timed entry's time by any clock, in the same proportion to its judged time as in its samples.
+ */
+double time_by_clock(const struct duel_result *duel, const struct entry_result *entry,
+                     enum duel_clock clock);
+
 enum outcome outcome_of(const struct duel_result *duel);
 
 /* NULL unless the outcome is a win. */

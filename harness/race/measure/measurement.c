@@ -58,6 +58,12 @@ static bool needs_long_turns(const struct duel *duel) {
     return any_settles && crowds_last_cache(total, &duel->request) && !trial_is_cold(&duel->trial);
 }
 
+/* A last cache goes on gaining for about 0.1 s. Only a duel of a few cases has the time for that.
+ */
+static double settling_effort_for(const struct workload *workload) {
+    return workload->variants_are_unconfined && !workload->user_struct ? 3 : 1;
+}
+
 void measurement_start(struct measurement *measurement, struct duel *duel) {
     const struct preset *preset = duel->plan->limits.preset;
     int64_t now = wall_nanoseconds();
@@ -65,7 +71,7 @@ void measurement_start(struct measurement *measurement, struct duel *duel) {
     measurement->request = (struct measure_request){
         .run = duel->request,
         .limits = {preset->warm_up_seconds, preset->entry_seconds, preset->rounds,
-                   needs_long_turns(duel)},
+                   needs_long_turns(duel), settling_effort_for(duel->trial.workload)},
         .run_in_frames = duel->run_in_frames,
         .counters = duel->plan->environment->counters,
         /* By the clock: layouts and orders are noise to average over, not input to repeat. */

@@ -37,7 +37,7 @@ static size_t samples_to_settle(struct frame_cost cost, size_t frames_in_sample,
                                 const struct sampling_limits *limits) {
     double frames = fmin(fmax(SETTLING_FRAMES, LEAST_SETTLING_SECONDS / cost.in_all),
                          SETTLING_SHARE * limits->entry_seconds / cost.in_all);
-    frames = fmin(frames, (double)cost.most_frames);
+    frames = fmin(limits->settling_effort * frames, (double)cost.most_frames);
     return limits->has_long_turns && frames >= FEWEST_SETTLING_FRAMES
                ? (size_t)frames / frames_in_sample
                : 0;

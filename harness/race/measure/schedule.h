@@ -12,6 +12,7 @@ struct sampling_limits {
     /* The entries push each other out of the last cache, so each takes all its samples in one turn.
      */
     bool has_long_turns;
+    double settling_effort; /* a multiple of the usual frames and time before such a turn */
 };
 
 struct frame_cost {

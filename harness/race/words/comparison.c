@@ -186,11 +186,16 @@ static void print_change(struct comparison *comparison, struct duel_pair duels, 
     bool drifted = fabs(log(change.measured / change.corrected)) >= 0.01;
     struct word verdict =
         format_word("%s, %+.0f%%", slower ? "slower" : "faster", 100 * (change.corrected - 1));
-    printf("%s: from %s to %s µs a frame",
-           drifted ? format_word("measured %+.0f%%", 100 * (change.measured - 1)).text
-                   : verdict.text,
-           format_figure(entry_labelled(duels.old, label)->ns_per_frame / 1e3).text,
-           format_figure(entry_labelled(duels.fresh, label)->ns_per_frame / 1e3).text);
+    double old_ns = entry_labelled(duels.old, label)->ns_per_frame;
+    double fresh_ns = entry_labelled(duels.fresh, label)->ns_per_frame;
+    printf("%s: ", drifted ? format_word("measured %+.0f%%", 100 * (change.measured - 1)).text
+                           : verdict.text);
+    if (duels.old->commands) {
+        printf("from %s to %s", format_time(old_ns).text, format_time(fresh_ns).text);
+    } else {
+        printf("from %s to %s µs a frame", format_figure(old_ns / 1e3).text,
+               format_figure(fresh_ns / 1e3).text);
+    }
     if (drifted) {
         printf("; corrected for the machine's drift of %+.0f%%: %s",
                100 * (change.measured / change.corrected - 1), verdict.text);

@@ -3,6 +3,7 @@
 #include "base/statistics.h"
 #include "base/storage.h"
 #include "present/terminal.h"
+#include "race/judge/verdict.h"
 #include "race/words/verdict_text.h"
 #include "results/encoder.h"
 
@@ -15,7 +16,7 @@
 /* The columns that depend on what the file holds. */
 struct columns {
     text_list parameters, work, cache_levels, phases;
-    bool has_spoiled, has_unverified, has_own_builds;
+    bool has_spoiled, has_unverified, has_own_builds, has_commands;
 };
 
 struct row {
@@ -133,6 +134,11 @@ static void print_row(struct row row, const struct columns *columns, const struc
         print_text(&row, "flags", entry->flags);
         print_text(&row, "toolchain", entry->toolchain);
     }
+    if (columns->has_commands) {
+        print_figure(&row, "wall_ns", time_by_clock(duel, entry, TIMED_BY_WALL));
+        print_figure(&row, "cpu_ns", time_by_clock(duel, entry, TIMED_BY_CPU));
+        print_text(&row, "variables", entry->variables);
+    }
     FOR_EACH(name, columns->phases) {
         struct sentence heading = {{0}};
         SAY(&heading, "phase_ns_%s", *name);
@@ -165,6 +171,7 @@ void export_csv(const struct results *results) {
     struct columns columns = {0};
     FOR_EACH(duel, results->duels) {
         columns.has_spoiled |= duel->spoiled;
+        columns.has_commands |= duel->commands != NULL;
         FOR_EACH(setting, duel->params) {
             add_if_new(&arena, &columns.parameters, setting->name);
         }
@@ -213,8 +220,9 @@ static struct times times_of(const struct entry_result *entry, struct arena *are
                           arena_allocate(arena, most, sizeof(double))};
     FOR_EACH(samples, entry->samples) {
         size_t i = times.count;
-        times.wall_ns[i] = median_or_nan(&samples->wall_ns);
-        times.cpu_ns[i] = median_or_nan(&samples->cpu_ns);
+        bool by_figure = samples->figure_ns.count > 0;
+        times.wall_ns[i] = median_or_nan(by_figure ? &samples->figure_ns : &samples->wall_ns);
+        times.cpu_ns[i] = median_or_nan(by_figure ? &samples->figure_ns : &samples->cpu_ns);
         times.frames[i] =
             fmax(1, fmin((double)entry->frames_per_sample, 1e9)) * (double)samples->cpu_ns.count;
         times.count += times.wall_ns[i] > 0 && times.cpu_ns[i] > 0;

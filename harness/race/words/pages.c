@@ -3,6 +3,7 @@
 #include "present/terminal.h"
 #include "race/machine/build.h"
 #include "race/words/cause_text.h"
+#include "race/words/command_text.h"
 #include "race/words/sweep_text.h"
 #include "race/words/tables.h"
 #include "race/words/verdict_text.h"
@@ -10,9 +11,10 @@
 #include <assert.h>
 
 static void add_timings(struct page *page, const struct duel_result *duel) {
-    add_timing_tables(page, duel);
+    (duel->commands ? add_command_table : add_timing_tables)(page, duel);
     struct block verdicts = {BLOCK_PARAGRAPHS};
-    *LIST_APPEND(&page->arena, verdicts.texts) = arena_text(&page->arena, duel_verdict(duel).text);
+    *LIST_APPEND(&page->arena, verdicts.texts) =
+        arena_text(&page->arena, text_or(advise_on_cures(duel).text, duel_verdict(duel).text));
     text_list toolchains = describe_toolchains(duel, &page->arena);
     FOR_EACH(sentence, toolchains) {
         *LIST_APPEND(&page->arena, verdicts.texts) = *sentence;
@@ -65,7 +67,7 @@ void print_timings(const struct duel_result *duel) {
     struct page page = {ON_TERMINAL};
     add_timings(&page, duel);
     page_add(&page, (struct block){BLOCK_WARNINGS, .texts = duel->warnings});
-    if (!build_is_fit_for_timing()) {
+    if (!build_is_fit_for_timing() && !duel->commands) {
         page_add_text(&page, (struct block){BLOCK_WARNINGS},
                       "these figures come from a debug or sanitizer build");
     }
@@ -104,16 +106,18 @@ void export_markdown(const struct results *results) {
     page_add_text(&page, (struct block){BLOCK_HEADING, .level = 1},
                   arena_format(&page.arena, "cacheduel on %s",
                                text_or(results->machine.cpu, "an unknown processor")));
-    page_add_text(&page, (struct block){BLOCK_PARAGRAPHS},
-                  arena_format(&page.arena, "Built by %s with %s.",
-                               text_or(results->build.compiler, ""),
-                               text_or(results->build.flags, "")));
+    if (!has_only_commands(results)) {
+        page_add_text(&page, (struct block){BLOCK_PARAGRAPHS},
+                      arena_format(&page.arena, "Built by %s with %s.",
+                                   text_or(results->build.compiler, ""),
+                                   text_or(results->build.flags, "")));
+    }
     page_add(&page, (struct block){BLOCK_WARNINGS, .texts = results->warnings});
     add_conclusions(&page, results, true);
     FOR_EACH(duel, results->duels) {
         write_markdown(&page); /* piece by piece, since a file may have 50,000 duels */
         page_add_text(&page, (struct block){BLOCK_HEADING, .level = 2}, duel_title(duel).text);
-        if (duel->clock != NOT_TIMED || count_timed_entries(duel) > 0) {
+        if (duel->clock != NOT_TIMED || duel->commands || count_timed_entries(duel) > 0) {
             add_timings(&page, duel);
         }
         page_add(&page, (struct block){BLOCK_WARNINGS, .texts = duel->warnings});

@@ -67,6 +67,11 @@ void progress_show_step(const struct progress *progress, const char *step) {
     fputs(progress->rewrites_line ? step : "", stderr);
 }
 
+void progress_show_line(const struct progress *progress, const char *step) {
+    progress_clear(progress);
+    fprintf(stderr, "%s%s", step, progress->rewrites_line ? "" : "\n");
+}
+
 void progress_clear(const struct progress *progress) {
     if (progress->rewrites_line) {
         fputs("\r\033[K", stderr);

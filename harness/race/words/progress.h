@@ -11,6 +11,7 @@ struct progress {
     bool rewrites_line;
 };
 
+/* Without a plan, it shows only steps and lines. */
 struct progress progress_start(const struct plan *plan, size_t first);
 void progress_show(const struct progress *progress, size_t index);
 /* For duels of one pattern that are all under way at once. */
@@ -20,6 +21,8 @@ void progress_show_further(const struct progress *progress, const struct trial *
                            const char *parameter);
 /* For other work, on a terminal only. */
 void progress_show_step(const struct progress *progress, const char *step);
+/* The same, and elsewhere as a line of its own. */
+void progress_show_line(const struct progress *progress, const char *step);
 /* Call before printing anything else. */
 void progress_clear(const struct progress *progress);
 

@@ -4,6 +4,7 @@
 #include "present/terminal.h"
 #include "race/judge/threshold.h"
 #include "race/judge/verdict.h"
+#include "race/words/command_text.h"
 #include "race/words/sweep_text.h"
 #include "race/words/verdict_text.h"
 
@@ -267,6 +268,26 @@ static struct user_notes notes_on_cases(const struct results *results,
     return notes;
 }
 
+static struct user_notes notes_on_commands(const struct results *results,
+                                           const struct duel_result *duel, struct arena *arena) {
+    (void)results;
+    struct user_notes notes = {arena_text(arena, duel->about.question)};
+    struct sentence advice = advise_on_cures(duel);
+    if (cure_to_adopt(duel)) {
+        SAY(&advice, " To adopt it, set %s", text_or(cure_to_adopt(duel)->variables, ""));
+    }
+    add_note(&notes, *advice.text ? advice : duel_verdict(duel), arena);
+    FOR_EACH(entry, duel->entries) {
+        struct sentence mishap = {{0}};
+        if (!entry_is_ok(entry)) {
+            SAY(&mishap, "%s %s: %s.", entry->label,
+                entry->status == STATUS_FAILED ? "failed" : "was skipped", reason_to_print(entry));
+        }
+        add_note(&notes, mishap, arena);
+    }
+    return notes;
+}
+
 /* --- The rows of each pattern, and their lines on the terminal. */
 
 static const char *role_words(const struct featured_entry *featured, const struct lesson *lesson) {
@@ -295,6 +316,9 @@ static bool is_swept(const struct results *results, const struct duel_result *du
 /* The size, the threshold's parameter, and whatever else the user chose or the run varies. */
 static const char *describe_setting(const struct results *results, const struct duel_result *duel,
                                     struct arena *arena) {
+    if (duel->commands) {
+        return duel->clock == TIMED_BY_FIGURE ? "the figure that it prints" : "a whole run";
+    }
     struct sentence words = {{0}};
     SAY(&words, "%s %s", format_count(duel_size(duel)).text,
         duel_size(duel) == 1 ? item_word(duel) : items_word(duel));
@@ -406,8 +430,9 @@ static struct pattern_summary summarize(const struct results *results, const str
     const char *elsewhere = describe_toolchains_elsewhere(results, duel, arena);
     add_notes(&summary, (text_list){&elsewhere, elsewhere != NULL}, arena);
     if (is_yours) {
-        struct user_notes yours =
-            (duel->about.file ? notes_on_cases : notes_on_variants)(results, duel, arena);
+        struct user_notes yours = (duel->commands     ? notes_on_commands
+                                   : duel->about.file ? notes_on_cases
+                                                      : notes_on_variants)(results, duel, arena);
         summary.question = yours.question;
         add_notes(&summary, yours.notes, arena);
     }
@@ -483,9 +508,11 @@ bool print_summary(const struct results *results, const char *analyze_command) {
     bool has_gaps = false;
     FOR_EACH(summary, summaries) {
         analyzed |= summary->duel->cache_model != NULL;
-        has_gaps |= summary->rows.count > 1;
+        has_gaps |= summary->rows.count > 1 && !summary->duel->commands;
     }
-    if (summaries.count > 0) {
+    if (has_only_commands(results) && summaries.count > 0) {
+        puts("Summary: the time of each command, and its speed-up over the first.");
+    } else if (summaries.count > 0) {
         printf("Summary: the time of a frame, and the speed-up over each pattern's first row.%s\n",
                analyzed ? " Causes come from a simulation." : "");
     }

@@ -37,6 +37,13 @@ static const char *shared_allocator(const struct duel_result *duel) {
 
 struct sentence duel_title(const struct duel_result *duel) {
     struct sentence title = {{0}};
+    if (duel->commands) {
+        SAY(&title, "%s, by %s", duel->pattern, text_or(duel->about.scenario, "time"));
+        if (duel->processes > 0) {
+            SAY(&title, ", in %zu round%s", duel->processes, duel->processes == 1 ? "" : "s");
+        }
+        return title;
+    }
     SAY(&title, "%s, %s", duel->pattern, duel->scenario);
     if (duel->recording.name) {
         SAY(&title, " %s, up to ", duel->recording.name);
@@ -95,7 +102,8 @@ static void say_why_undecided(struct sentence *verdict, const struct duel_result
         }
     }
     if (least_lead > WINNING_RATIO) {
-        SAY(verdict, ", but the lead varies too much between processes");
+        SAY(verdict, ", but the lead varies too much between %s",
+            duel->commands ? "rounds" : "processes");
     } else if (least_lead > 1) {
         SAY(verdict, ", and a win needs a confident lead of %s",
             percent_or_dash(WINNING_RATIO - 1).text);
@@ -132,7 +140,8 @@ struct sentence duel_verdict(const struct duel_result *duel) {
     const struct entry_result *const *ranked = ranking.entries;
     if (ranking.timed == 0) {
         SAY(&verdict, "%s",
-            duel->clock == NOT_TIMED ? "Simulated, not timed." : "Nothing was timed.");
+            duel->clock == NOT_TIMED && !duel->commands ? "Simulated, not timed."
+                                                        : "Nothing was timed.");
     } else if (duel->spoiled) {
         SAY(&verdict, "No verdict: " SPOILED_WORDS ".");
     } else if (duel->repeats_input) {

@@ -50,7 +50,7 @@ def _draw_row(sheet: Sheet, panel: Panel, row: SummaryRow, first: SummaryRow, to
     said = [
         f"{row.role_words}: {row.phrase} ({row.label})",
         ": ".join(filter(None, (row.factor_text, row.cause))),
-        f"{row.time} a frame, against {first.time} for {first.label}",
+        f"{row.time}, against {first.time} for {first.label}",
     ]
     panel.reading((factor, bar_y), "\n".join(said), series)
 

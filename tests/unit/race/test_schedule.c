@@ -7,7 +7,7 @@
 
 enum { ENTRIES = 8 };
 
-static const struct sampling_limits limits = {0.002, 0.005, 6};
+static const struct sampling_limits limits = {0.002, 0.005, 6, .settling_effort = 1};
 
 static struct frame_cost cost_of(double seconds) {
     return (struct frame_cost){seconds, 1.2 * seconds, SIZE_MAX};

@@ -42,9 +42,11 @@ struct channel {
     pid_t parent;
     size_t reply_offset;
     int socket; /* the child's end. It hangs up when the child is gone. */
-    bool stays, forks;
+    bool stays, forks, has_children;
     _Atomic pid_t fork; /* that is doing the job, or 0 */
 };
+
+const int request_to_end = SIGUSR1;
 
 static struct child_job *jobs;
 static int own_argument_count;
@@ -179,7 +181,8 @@ void child_serve(int argc, char **argv) {
         return;
     }
     own_channel = map_channel((int)strtol(argv[3], NULL, 10));
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    signal(request_to_end, SIG_DFL);
+    prctl(PR_SET_PDEATHSIG, own_channel->has_children ? request_to_end : SIGKILL);
     if (getppid() != own_channel->parent) {
         _exit(1);
     }
@@ -296,8 +299,9 @@ static struct child start_child(const struct child_job *job, const void *request
     int ends[2] = {-1, -1};
     bool has_socket = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 &&
                       fcntl(ends[1], F_SETFD, 0) == 0;
-    *child.channel = (struct channel){
-        0, INFINITY, false, getpid(), reply_offset, ends[1], stays, job->tool != NULL};
+    *child.channel = (struct channel){0,        INFINITY,          false,
+                                      getpid(), reply_offset,      ends[1],
+                                      stays,    job->tool != NULL, job->has_children};
     memcpy(child.channel + 1, request, job->request_bytes);
     error = has_socket ? spawn(&child.process, job, segment) : errno;
     close(ends[1]);
@@ -318,15 +322,6 @@ const void *child_reply(const struct child *child) {
     return child->channel ? (char *)child->channel + child->channel->reply_offset : NULL;
 }
 
-static double cpu_seconds_of(pid_t child) {
-    clockid_t clock = 0;
-    struct timespec time = {0};
-    if (clock_getcpuclockid(child, &clock) != 0 || clock_gettime(clock, &time) != 0) {
-        return wall_seconds(); /* some sandboxes have no such clock */
-    }
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
-
 /* Whether the child has ended by itself, in whatever way, or must be ended. Limits are in CPU time
  * and stalls are counted in polls, so neither a busy machine nor Ctrl-Z trips them. */
 static bool is_over(struct child *child, bool has_hung_up, int waited_ms, enum child_end *end) {
@@ -338,7 +333,7 @@ static bool is_over(struct child *child, bool has_hung_up, int waited_ms, enum c
         return true;
     }
     pid_t fork = atomic_load(&child->channel->fork);
-    double cpu = cpu_seconds_of(fork > 0 ? fork : child->process);
+    double cpu = cpu_seconds_of_process(fork > 0 ? fork : child->process);
     double limit = atomic_load(&child->channel->cpu_limit);
     unsigned long steps = atomic_load(&child->channel->steps);
     /* A loop of sleeps uses a sliver of CPU time, and is as stuck as one long sleep. */
@@ -373,7 +368,7 @@ static int reap(pid_t process) {
 }
 
 static struct child_report end_child(struct child *child, enum child_end end) {
-    kill(child->process, SIGKILL);
+    kill(child->process, child->channel->has_children ? request_to_end : SIGKILL);
     int status = reap(child->process);
     child->process = 0;
     return end == CHILD_FINISHED && !atomic_load(&child->channel->finished)

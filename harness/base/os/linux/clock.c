@@ -45,3 +45,12 @@ long count_page_faults(void) {
     getrusage(RUSAGE_SELF, &usage);
     return usage.ru_minflt;
 }
+
+double cpu_seconds_of_process(int process) {
+    clockid_t clock = 0;
+    struct timespec time = {0};
+    if (clock_getcpuclockid(process, &clock) != 0 || clock_gettime(clock, &time) != 0) {
+        return wall_seconds(); /* some sandboxes have no such clock */
+    }
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}

@@ -1,6 +1,7 @@
 #include "base/os/profiled_program.h"
 
 #include "base/os/clock.h"
+#include "base/os/threads.h"
 #include "base/storage.h"
 
 #include <errno.h>
@@ -80,6 +81,7 @@ bool program_start(struct profiled_program *program, const struct names *words,
     personality((unsigned long)personality(0xffffffff) | ADDR_NO_RANDOMIZE);
     signal(SIGCHLD, SIG_DFL); /* if it is ignored, no status is kept */
     pass_signals_on();
+    reveal_binding_variables();
     char **arguments = must_allocate(words->count + 1, sizeof *arguments);
     memcpy(arguments, words->items, words->count * sizeof *arguments);
     int error = posix_spawnp(&program->process, *arguments, NULL, NULL, arguments, environ);

@@ -21,32 +21,36 @@
 /* Longer than the head start that the scheduler gives a thread which has slept. */
 #define SPIN_SECONDS 0.025
 
-static bool asks_for_binding(const char *variable) {
+/* A hidden one starts with a small letter. */
+static void hide_or_reveal_binding(char **variables, bool hides) {
     static const char *const starts[] = {
         "OMP_PROC_BIND=", "OMP_PLACES=", "GOMP_CPU_AFFINITY=", "KMP_AFFINITY="};
-    bool asks = false;
-    for (size_t i = 0; i < COUNT_OF(starts); i++) {
-        asks |= text_starts_with(variable, starts[i]);
+    const char to_small = 'a' - 'A';
+    for (; *variables; variables++) {
+        for (size_t i = 0; i < COUNT_OF(starts); i++) {
+            char *variable = *variables;
+            if (*variable == *starts[i] + (hides ? 0 : to_small) &&
+                text_starts_with(variable + 1, starts[i] + 1)) {
+                *variable = (char)(*starts[i] + (hides ? to_small : 0));
+            }
+        }
     }
-    return asks;
+}
+
+void reveal_binding_variables(void) {
+    hide_or_reveal_binding(environ, false);
 }
 
 /* Given one of those, libgomp binds the main thread as it is loaded, and the affinity mask that the
  * process was given is lost. This runs before any library starts, and so before unsetenv works. */
-static void drop_binding_variables(int count, char **arguments, char **variables) {
+static void hide_binding_variables(int count, char **arguments, char **variables) {
     (void)count;
     (void)arguments;
-    char **kept = variables;
-    for (; *variables; variables++) {
-        if (!asks_for_binding(*variables)) {
-            *kept++ = *variables;
-        }
-    }
-    *kept = NULL;
+    hide_or_reveal_binding(variables, true);
 }
 
 __attribute__((section(".preinit_array"),
-               used)) static void (*const at_start)(int, char **, char **) = drop_binding_variables;
+               used)) static void (*const at_start)(int, char **, char **) = hide_binding_variables;
 
 /* hwloc would need a topology, and a child is given only numbers. */
 static void bind_thread(const int *cpus, size_t count) {

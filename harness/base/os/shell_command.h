@@ -1,0 +1,51 @@
+/* One run of a user's command line, by the shell: how it ends, what it costs and what it loads. */
+#ifndef HARNESS_BASE_OS_SHELL_COMMAND_H
+#define HARNESS_BASE_OS_SHELL_COMMAND_H
+
+#include "base/os/files.h"
+#include "base/text.h"
+
+enum { STANDARD_OUTPUT, STANDARD_ERROR, OUTPUT_STREAMS };
+
+enum { MOST_OUTPUT_BYTES = 64 << 20 }; /* on each stream */
+
+struct shell_setup {
+    struct word outputs[OUTPUT_STREAMS]; /* files, which are emptied first */
+    double timeout;                      /* seconds */
+    size_t padding;                      /* bytes to add to its environment */
+    bool inspects;                       /* which slows it down */
+};
+
+enum shell_end {
+    SHELL_EXITED,      /* `detail` is the status */
+    SHELL_NOT_STARTED, /* the shell found no such program, or could not run it */
+    SHELL_SIGNALLED,   /* `detail` is the signal */
+    SHELL_TIMED_OUT,
+    SHELL_USED_TERMINAL,
+    SHELL_FLOODED, /* it printed over MOST_OUTPUT_BYTES */
+};
+
+/* What its processes were seen to hold while they ran. */
+struct inspection {
+    size_t huge_page_bytes; /* the most that they had at once */
+
+    /* Of the one that took the most CPU time. */
+    bool is_static, defines_malloc;
+    struct sentence allocators; /* the names of its mapped files that have "malloc" in them */
+};
+
+/* With all the processes that it starts. */
+struct shell_run {
+    enum shell_end end;
+    int detail;
+    double wall_ns, cpu_ns, page_faults;
+    double peak_bytes; /* resident, in its largest process */
+    bool left_processes;
+    struct inspection inspection;
+};
+
+/* Its standard input is empty, and none of its processes is left when this returns. Call it once,
+ * in the child of a job that `has_children`. */
+struct shell_run run_in_shell(const char *command, const struct shell_setup *setup);
+
+#endif
