@@ -106,22 +106,17 @@ static bool enter_commands(struct command_race *race, const struct options *opti
 
 /* --- What follows. */
 
-static void print_outcome(const struct duel_result *duel, text_list varying,
-                          const struct options *options, struct arena *arena) {
-    struct duel_result shown = marked_duel(duel, arena);
+static void print_outcome(const struct command_race *race, text_list varying) {
     FOR_EACH(line, varying) {
         fprintf(stderr, "%s  %s\n",
                 line == varying.items ? "A * marks what is not compared:\n" : "", *line);
     }
     fputs(varying.count > 0 ? "\n" : "", stderr);
+    struct duel_result shown = marked_duel(&race->duel, race->arena);
     print_timings(&shown);
     if (cure_to_adopt(&shown)) {
-        struct sentence line = {{0}};
-        SAY(&line, "%s", cure_to_adopt(&shown)->variables);
-        for (size_t i = 0; i < options->operands.count; i++) {
-            SAY_ARGUMENT(&line, options->operands.items[i]);
-        }
-        printf("To adopt it, start the program with:\n\n    %s\n\n", arena_text(arena, line.text));
+        printf("To adopt it, start the program with:\n\n    %s\n\n",
+               arena_text(race->arena, line_with_cure(race, cure_to_adopt(&shown))));
         fflush(stdout);
     }
 }
@@ -162,7 +157,7 @@ static enum exit_status play_race(struct command_race *race, struct checkpoint *
     results->plan.duels = 1;
     results->machine.pinned_cpu = NOT_PINNED;
     bool is_saved = checkpoint_save(checkpoint, failure);
-    print_outcome(&race->duel, varying, options, &results->arena);
+    print_outcome(race, varying);
     enum exit_status status =
         is_saved ? checkpoint_conclude(checkpoint, options, count_failed_entries(results), failure)
                  : EXIT_FAULT;

@@ -488,6 +488,15 @@ static void show_round(const struct command_race *race, double seconds_left) {
     (is_power_of_two ? progress_show_line : progress_show_step)(&race->progress, step.text);
 }
 
+static bool can_rule_out_a_gain(const struct duel_result *duel) {
+    bool can = duel->processes >= PROCESSES_FOR_A_TIE;
+    FOR_EACH(entry, duel->entries) {
+        struct gap gap = gap_between(duel, &duel->entries.items[BASELINE], entry);
+        can = can && (gap.count == 0 || ratio_of(&gap).high <= WINNING_RATIO);
+    }
+    return can;
+}
+
 bool command_race_time(struct command_race *race, size_t most_rounds, struct failure *failure) {
     const struct duel_result *duel = &race->duel;
     bool going = true;
@@ -499,7 +508,7 @@ bool command_race_time(struct command_race *race, size_t most_rounds, struct fai
         struct stopping_rule rule = {entries > 1 && left > allowed / 2, left > 0,
                                      entry_at(race, BASELINE), ~(entry_set)0};
         entry_set racing = entries_to_time(duel, rule);
-        if (!racing) {
+        if (!racing || (race->seeks_only_gains && can_rule_out_a_gain(duel))) {
             break;
         }
         show_round(race, left);

@@ -39,6 +39,7 @@ struct command_race {
     double baseline_seconds; /* of its longest run */
     number_list calibration_logs[CALIBRATION_LOOPS];
     double seconds_spent;
+    bool seeks_only_gains; /* so it does not matter by how much a rival loses to the baseline */
     uint64_t seed;
     struct random random;
     struct progress progress;

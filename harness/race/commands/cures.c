@@ -41,13 +41,21 @@ static void say_variable(struct sentence *variables, struct variable variable) {
     }
 }
 
+/* So that the shell takes no program for one of its own commands, or for a variable. */
+#define EXEC "exec"
+
+const char *line_with_cure(const struct command_race *race, const struct entry_result *cure) {
+    return arena_format(race->arena, "%s%s", cure->variables,
+                        race->commands[AS_IS].text + strlen(EXEC));
+}
+
 static const char *quote_for_shell(const struct names *words, struct arena *arena) {
-    size_t size = sizeof "exec";
+    size_t size = sizeof EXEC;
     for (size_t i = 0; i < words->count; i++) {
         size += sizeof " ''" + strlen("'\\''") * strlen(words->items[i]);
     }
     char *line = arena_allocate(arena, size, 1);
-    text_append(line, size, "exec");
+    text_append(line, size, EXEC);
     for (size_t i = 0; i < words->count; i++) {
         text_append_argument(line, size, words->items[i]);
     }
@@ -150,6 +158,7 @@ static bool enter_allocator(struct command_race *race, const struct allocator *a
 
 bool enter_cures(struct command_race *race, const struct names *words, const char *huge_pages,
                  struct failure *failure) {
+    race->seeks_only_gains = true;
     race->duel.about.question = "Does anything help without a change to the program?";
     command_race_enter(race, "as_is", quote_for_shell(words, race->arena))->phrase =
         "the program as it is";

@@ -13,4 +13,7 @@ bool enter_cures(struct command_race *race, const struct names *words, const cha
 /* Then times a few rounds, and enters the combinations that they show to be promising. */
 bool enter_combinations(struct command_race *race, const char *huge_pages, struct failure *failure);
 
+/* As the user would type it. */
+const char *line_with_cure(const struct command_race *race, const struct entry_result *cure);
+
 #endif

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-/* An interval from fewer can be narrow by luck. */
-enum { PROCESSES_FOR_A_TIE = 8 };
 enum { PROCESSES_FOR_ALL = 8 };
 /* However long they take. The second is for a duel that looks like a win. */
 enum { PROCESSES_BEFORE_GIVING_UP = 8, PROCESSES_TO_CONFIRM = 16 };

@@ -13,6 +13,9 @@ static inline entry_set only_entry(size_t index) {
     return UINT64_C(1) << index;
 }
 
+/* An interval from fewer can be narrow by luck. */
+enum { PROCESSES_FOR_A_TIE = 8 };
+
 struct stopping_rule {
     bool has_time_for_all;               /* to narrow the intervals of entries that have lost */
     bool has_time_for_contenders;        /* to decide between the others */
