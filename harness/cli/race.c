@@ -3,7 +3,9 @@
 #include "base/os/command_line.h"
 #include "cli/checkpoint.h"
 #include "present/terminal.h"
+#include "race/commands/checked_run.h"
 #include "race/commands/cures.h"
+#include "race/commands/rounds.h"
 #include "race/judge/verdict.h"
 #include "race/words/command_text.h"
 #include "race/words/pages.h"
@@ -33,23 +35,27 @@ static bool parse_settings(struct command_settings *settings, const struct optio
 
 enum { LONGEST_NAME = 40 };
 
+#define IDENTIFIER "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+
+/* One that ends with this word, as far as can be told. */
+static bool sets_a_variable(const char *word) {
+    return word[strspn(word, IDENTIFIER)] == '=' && !strpbrk(word, "`({;&|<>");
+}
+
 /* Never an argument or a variable, which may hold a secret. */
 static struct word name_of_program(const char *command) {
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.+-";
     struct command_line line = {0};
     size_t count = command_line_add_words(&line, command) ? command_line_length(&line) : 0;
-    const char *name = "";
-    for (size_t i = 0; i < count && !*name; i++) {
-        const char *word = command_line_word(&line, i);
-        bool is_variable = strchr(word, '=');
-        /* The next words may be the rest of its value. */
-        name = !is_variable ? path_basename(word) : strpbrk(word, "`({") ? "command" : "";
+    size_t first = 0;
+    while (first < count && sets_a_variable(command_line_word(&line, first))) {
+        first++;
     }
-    bool is_plain = *name && !name[strspn(name, plain)];
-    struct word word = format_word("%.*s", LONGEST_NAME, is_plain ? name : "command");
+    const char *program = first < count ? command_line_word(&line, first) : "";
+    bool is_plain = *path_basename(program) && !program[strspn(program, IDENTIFIER ".+-/~$")];
+    struct word name =
+        format_word("%.*s", LONGEST_NAME, is_plain ? path_basename(program) : "command");
     command_line_free(&line);
-    return word;
+    return name;
 }
 
 static bool check_commands(const struct options *options, struct failure *failure) {
@@ -99,7 +105,7 @@ static bool enter_commands(struct command_race *race, const struct options *opti
     }
     bool going = true;
     for (size_t i = 0; going && i < commands->count; i++) {
-        going = command_race_verify(race, i, failure);
+        going = verify_command(race, i, failure);
     }
     return going;
 }
@@ -138,21 +144,17 @@ static enum exit_status play_race(struct command_race *race, struct checkpoint *
                                   const struct options *options, const struct host *host,
                                   double gate, struct failure *failure) {
     struct results *results = &checkpoint->results;
-    bool tries = text_equal(checkpoint->command, try_command.name);
+    bool tries = race->settings.tries_cures;
     FOR_EACH(warning, results->warnings) {
         print_warning("%s", *warning);
     }
     catch_interrupts();
     bool going = tries ? enter_cures(race, &options->operands, host->huge_pages, failure)
                        : enter_commands(race, options, failure);
-    if (going && !check_precision_of_figures(race, failure)) {
-        progress_clear(&race->progress);
-        return EXIT_USAGE;
-    }
     results->complete = going && (!tries || enter_combinations(race, host->huge_pages, failure)) &&
-                        command_race_time(race, MOST_PROCESSES, failure);
+                        time_commands(race, MOST_PROCESSES, failure);
     struct failure cause = *failure;
-    text_list varying = command_race_judge(race);
+    text_list varying = judge_commands(race);
     *LIST_APPEND(&results->arena, results->duels) = race->duel;
     results->plan.duels = 1;
     results->machine.pinned_cpu = NOT_PINNED;
@@ -176,6 +178,7 @@ static enum exit_status run_race(const char *command, struct options *options,
     struct command_race *race = must_allocate(1, sizeof *race);
     race->arena = &checkpoint.results.arena;
     race->settings.counters = &session.environment.counters;
+    race->settings.tries_cures = text_equal(command, try_command.name);
     double gate = INFINITY;
     enum exit_status status = EXIT_USAGE;
     /* A program's arguments may hold secrets, so they are not saved. */

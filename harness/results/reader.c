@@ -262,9 +262,11 @@ static void read_value(struct arena *arena, const struct type *type, json_t *jso
 
 static bool is_valid_duel(const struct duel_result *duel) {
     bool valid = duel->pattern && duel->scenario && duel_size(duel) >= 0 && duel->entries.items;
+    bool was_cut_short = duel->commands && duel->clock == NOT_TIMED;
     FOR_EACH(entry, duel->entries) {
         valid &= entry->variant && entry->status != STATUS_UNKNOWN &&
-                 (!entry_is_ok(entry) || entry_was_timed(entry) || entry_was_analyzed(entry));
+                 (!entry_is_ok(entry) || entry_was_timed(entry) || entry_was_analyzed(entry) ||
+                  was_cut_short);
     }
     return valid;
 }

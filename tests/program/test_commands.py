@@ -10,10 +10,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from driver import CACHEDUEL, call, entries, read, wait_until
+from driver import BUILD, CACHEDUEL, call, entries, read, seeded, wait_until
 from hypothesis import given
 from hypothesis import strategies as st
-from driver import seeded
 
 BY_FIGURE = ("--figure", "frame {us} us")
 QUICKLY = ("--time", "1ms")
@@ -88,10 +87,24 @@ def test_memory_and_cpu_time_include_child_processes_and_not_cacheduel():
         (f"seq -f 'loading %g' {TICK}; echo check 5", "echo check 5"),
         (f"echo {TICK} | sed 's/^1$/a, b/; s/$/ check 5/'", "echo c d e f check 5"),
         (f"echo check 5; echo $(({TICK} > 4))", "echo check 5; echo 1"),
-        (f"t={TICK}; for i in $t $t $t 7; do echo time $i; done; echo 5", "seq -f 'time %g' 4; echo 5"),
+        (
+            f"t={TICK}; for i in $t $t $t 7; do echo time $i; done; echo 5",
+            "seq -f 'time %g' 4; echo 5",
+        ),
         ("env | grep PADDING; echo 5", "env | grep PADDING; echo 5"),
+        (f"printf '%*s\\n' {TICK} 5", "echo 5"),
     ],
-    ids=["word", "padding", "coarse", "progress", "length", "by_chance", "column", "environment"],
+    ids=[
+        "word",
+        "padding",
+        "coarse",
+        "progress",
+        "length",
+        "by_chance",
+        "column",
+        "environment",
+        "blanks",
+    ],
 )
 def test_what_varies_between_runs_of_the_baseline_is_not_compared(baseline, rival):
     _, new = rival_of(baseline, rival)
@@ -107,6 +120,10 @@ def test_what_varies_between_runs_of_the_baseline_is_not_compared(baseline, riva
         (f"echo {TICK} | sed 's/^1$/a, b/; s/$/ check 5/'", "echo c d e check 6", "line 1"),
         (f"seq -f 'loading %g' {TICK}; echo check 5", "echo check 6", "line 1"),
         ("echo simulated 60 s", "echo simulated 30 s", "line 1"),
+        ("sleep 0.1; echo best lap 0.125 s", "echo best lap 0.175 s", "line 1"),
+        (f"t={TICK}; seq -f p%g:$t 3; echo crc32:41", "seq -f p%g:1 3; echo crc32:42", "line 4"),
+        (f"seq {TICK}; echo 41", "echo 1; echo 42", "line 2"),
+        (r"printf 'a\nb'", r"printf 'a\rb'", "line 1"),
         ("echo -1.5", "echo 1.5", "line 1"),
         ("echo 'a  b'", "echo 'a b'", "line 1"),
         ("echo a; echo b", "echo b; echo a", "line 1"),
@@ -164,6 +181,8 @@ def test_named_files_are_compared_and_must_be_written_by_each_run():
         ("frame: {ms}", "load: 900 ms\nframe:   2.500 ms", 2.5e6),
         ("({fps} fps)", "timed 1415 gametics (400.00 fps)", 2.5e6),
         ("{s} s a frame", "2.500e-03 s a frame", 2.5e6),
+        ("^time: {ms}", "load time: 900\ntime: 2.500", 2.5e6),
+        ("frame: {ms}", "keyframe: 12\nframe: 2.500", 2.5e6),
         ("t={ns},", "t=1000,5\nt=3000,5", 2000),
     ],
 )
@@ -172,14 +191,14 @@ def test_a_figure_is_read_as_programs_print_it(pattern, printed, ns):
     assert new["ns_per_frame"] == pytest.approx(ns)
 
 
-@pytest.mark.parametrize("printed", ["12,500 us", "0 us", "no figure"])
+@pytest.mark.parametrize("printed", ["12,500 us", "0 us", "no figure", "load 900 us, frame 500 us"])
 def test_a_figure_that_cannot_be_read_fails_its_command(printed):
     _, new = rival_of("echo 1000 us", f"echo {printed}", "--figure", "{us} us", status=1)
     assert new["reason_kind"] == "error"
 
 
 def test_rounding_of_a_figure_makes_no_winner():
-    assert "too few digits" in call("race", *BY_FIGURE, frame(3), frame(2), status=2).stderr
+    assert "too few digits" in rival_of(frame(3), frame(2), *BY_FIGURE, status=1)[1]["reason"]
     assert race(*BY_FIGURE, frame(2), frame(9))[1]["winner"] == "echo"
 
 
@@ -227,6 +246,46 @@ def test_an_interrupt_keeps_the_rounds_and_leaves_no_process(stop):
     assert [len(it["samples"]) for it in results["duels"][0]["entries"]] == [4, 4]
 
 
+def test_a_race_that_is_interrupted_before_its_third_round_can_be_read():
+    with subprocess.Popen([CACHEDUEL, "race", "-o", "r.json", "touch a; sleep 99", "true"]) as it:
+        wait_until(Path("a").exists)
+        it.send_signal(signal.SIGINT)
+    assert (it.returncode, read("r.json")["complete"]) == (130, False)
+    assert "Nothing was timed" in call("export", "r.json", "--format", "markdown").stdout
+    call("report", "r.json", "-o", "report")
+
+
+def test_the_rounds_of_the_others_outlast_a_command_that_fails_late():
+    late = f"{frame(1000)}; test {TICK} != 6"
+    _, duel = race(*BY_FIGURE, f"echo >>runs; {frame(1000)}", frame(1000), late, status=1)
+    assert len(Path("runs").read_text()) <= duel["processes"] + 3
+
+
+def test_a_timing_that_is_steady_is_told_from_a_result_by_slowing_the_baseline():
+    game = build(
+        "#include <signal.h>\n#include <stdio.h>\n#include <unistd.h>\nvolatile int tics = 50;\n"
+        "void resumed(int signal) { tics++; }\n"
+        "int main(void) { signal(SIGCONT, resumed); for (int i = 0; i < 50; i++) usleep(1000);\n"
+        'printf("1415 gametics in %d realtics\\n", tics); }'
+    )
+    assert rival_of(game, "echo 1415 gametics in 40 realtics")[1]["status"] == "ok"
+    rival_of(game, "echo 1414 gametics in 40 realtics", status=1)
+
+
+def test_hardware_events_are_counted_for_the_whole_command():
+    partial = {
+        "LD_PRELOAD": str(BUILD / "tests/libpartial_pmu.so"),
+        "ASAN_OPTIONS": "verify_asan_link_order=0",
+    }
+    game = build("#include <time.h>\nint main(void) { while (clock() < CLOCKS_PER_SEC / 20) {} }")
+    done, duel = race(f"{game}; echo 1", f"{game} & {game}; wait; echo 1", env=partial)
+    if read("race.json")["machine"]["counter_events"]["cycles"] is None:
+        pytest.skip("perf events are forbidden here")
+    # The stand-in counts nanoseconds of CPU time.
+    one, two = (it["counters"]["cycles"] for it in duel["entries"])
+    assert (one > 4e7, two > 9e7, "cycles" in done.stdout) == (True, True, True)
+
+
 def test_what_a_command_leaves_running_is_ended():
     _, duel = race("echo 1", "sleep 999 & echo $! >>strays; echo 1")
     assert not any(map(is_alive, Path("strays").read_text().split()))
@@ -234,7 +293,9 @@ def test_what_a_command_leaves_running_is_ended():
 
 
 def test_a_command_gets_the_cpus_signals_and_variables_that_it_would_have():
-    script = "grep -E '^(Cpus_allowed|SigBlk)' /proc/self/status; echo $OMP_PROC_BIND ${LD_PRELOAD-none}"
+    script = (
+        "grep -E '^(Cpus_allowed|SigBlk)' /proc/self/status; echo $OMP_PROC_BIND ${LD_PRELOAD-none}"
+    )
     env = {"OMP_PROC_BIND": "true"}
     alone = subprocess.check_output(["sh", "-c", script], env=os.environ | env, text=True)
     race(f"({script}) >seen; yes | head -1", "echo y; echo ${#CACHEDUEL_PADDING} >>sizes", env=env)
@@ -249,7 +310,14 @@ def test_runs_are_paired_and_take_turns_to_go_first():
 
 
 def test_results_hold_no_argument_variable_or_output():
-    race("KEY=hunter2 echo hunter2", "/bin/echo hunter3", "./absent-x hunter4", status=1)
+    race(
+        "KEY=hunter2 echo hunter2",
+        "/bin/echo hunter3",
+        "./a=b/x hunter4",
+        "A=1;x hunter5",
+        "A=$(echo hunter6 x) y",
+        status=1,
+    )
     assert "hunter" not in Path("race.json").read_text()
     race("--", "echo", "hunter2", command="try")
     assert "hunter" not in Path("race.json").read_text()
@@ -334,7 +402,13 @@ def test_try_ends_with_the_line_to_adopt_and_its_cost():
     printed, found = tried(build(GAME), "0", "LD_PRELOAD", "mimalloc")
     assert found["as_is"]["is_baseline"]
     assert found["mimalloc"]["speedup"]["estimate"] == 2.5
-    assert printed.split()[-5:] == ["LD_PRELOAD=libmimalloc.so.3", "./game", "0", "LD_PRELOAD", "mimalloc"]
+    assert printed.split()[-5:] == [
+        "LD_PRELOAD=libmimalloc.so.3",
+        "./game",
+        "0",
+        "LD_PRELOAD",
+        "mimalloc",
+    ]
     assert "Peak memory" in printed
     assert "LD_PRELOAD=libmimalloc.so.3" in call("summary", "race.json").stdout
 

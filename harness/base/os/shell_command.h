@@ -9,11 +9,15 @@ enum { STANDARD_OUTPUT, STANDARD_ERROR, OUTPUT_STREAMS };
 
 enum { MOST_OUTPUT_BYTES = 64 << 20 }; /* on each stream */
 
+enum { STUTTER_SLOWDOWN = 3 }; /* at most */
+
 struct shell_setup {
     struct word outputs[OUTPUT_STREAMS]; /* files, which are emptied first */
     double timeout;                      /* seconds */
     size_t padding;                      /* bytes to add to its environment */
+    struct path preloads;                /* the user's LD_PRELOAD, since a worker has its own */
     bool inspects;                       /* which slows it down */
+    bool stutters; /* it is stopped again and again, so that any time which it measures changes */
 };
 
 enum shell_end {

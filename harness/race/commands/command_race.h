@@ -9,6 +9,7 @@
 #include "race/judge/stopping.h"
 #include "race/words/progress.h"
 
+enum { BASELINE_COMMAND };
 enum { FILE_LIMIT = 14, OUTPUT_LIMIT = OUTPUT_STREAMS + FILE_LIMIT };
 
 struct command_settings {
@@ -16,33 +17,36 @@ struct command_settings {
     struct exemptions exemptions;
     double timeout, seconds; /* for a run, and for all the timed ones; 0 for the default */
     const struct counter_plan *counters;
+    bool tries_cures; /* so entries are inspected, and it does not matter by how much one loses */
 };
 
 struct raced_command {
     const char *text;
-    struct command_reply first_run; /* which is counted and inspected, and not timed */
-    struct figure_total figure;     /* in that run */
-    number_list peak_bytes, page_faults;
+    struct shell_run first_run; /* which is not timed */
+    struct figure_total figure; /* in that run */
+    double counters[COUNTER_COUNT];
+    number_list peak_bytes, page_faults; /* by round */
 };
 
 /* It must not move once it is open. */
 struct command_race {
     struct command_settings settings;
     struct duel_result duel;
-    struct command_summary summary;
-    struct raced_command commands[ENTRY_LIMIT]; /* as the duel's entries; the baseline is first */
+    struct raced_command commands[ENTRY_LIMIT]; /* as the duel's entries */
     struct arena *arena;
+    struct progress progress;
+    struct random random;
+    struct word streams[OUTPUT_STREAMS]; /* the files that take what a run prints */
 
-    struct shell_setup setup;
+    /* What the baseline's runs have shown. */
     struct expected_output expected[OUTPUT_LIMIT]; /* the streams, and then the files */
-    size_t baseline_runs;
-    double baseline_seconds; /* of its longest run */
+    int exit_status;
+    double baseline_seconds; /* of its longest run; 0 before the first */
+
+    /* Of the rounds. */
+    uint64_t order_seed;
     number_list calibration_logs[CALIBRATION_LOOPS];
     double seconds_spent;
-    bool seeks_only_gains; /* so it does not matter by how much a rival loses to the baseline */
-    uint64_t seed;
-    struct random random;
-    struct progress progress;
 };
 
 /* Give it its settings and its arena first. The duel is named after cacheduel's `command`. Call
@@ -50,30 +54,30 @@ struct command_race {
 bool command_race_open(struct command_race *race, const char *command, struct failure *failure);
 void command_race_close(struct command_race *race);
 
-/* Adds an entry, and discards the rounds that it has missed. */
+/* The first is the baseline. */
 struct entry_result *command_race_enter(struct command_race *race, const char *name,
                                         const char *text);
 
-/* The three that follow return false if they were cut short, with the cause. */
-
-/* The first run of an entry, which may fail it. The baseline's comes before all others. */
-bool command_race_verify(struct command_race *race, size_t index, struct failure *failure);
-
-/* Adds rounds until the duel is decided, or has `most_rounds`. */
-bool command_race_time(struct command_race *race, size_t most_rounds, struct failure *failure);
-
-/* Runs a command that is no entry, and says whether it ends with 0 and prints no error. */
-bool runs_cleanly(struct command_race *race, const char *text, bool *is_clean,
-                  struct failure *failure);
-
-/* That the printed figures have enough digits to tell the verified entries apart. */
-bool check_precision_of_figures(const struct command_race *race, struct failure *failure);
-
+/* Skips the entry for KIND_UNAVAILABLE, and otherwise fails it. */
 void command_race_drop(struct command_race *race, size_t index, enum reason_kind kind,
                        const char *reason);
 
-/* Completes the duel from the rounds that it has. Returns some lines of the baseline's output that
- * are compared only in part, for the terminal alone. */
-text_list command_race_judge(struct command_race *race);
+void discard_rounds(struct command_race *race);
+
+static inline struct entry_result *command_at(const struct command_race *race, size_t index) {
+    return &race->duel.entries.items[index];
+}
+
+static inline bool is_racing(const struct command_race *race, size_t index) {
+    return entry_is_ok(command_at(race, index));
+}
+
+static inline size_t count_outputs(const struct command_race *race) {
+    return OUTPUT_STREAMS + race->settings.files.count;
+}
+
+static inline bool judges_by_figure(const struct command_race *race) {
+    return race->settings.exemptions.figure.before.start != NULL;
+}
 
 #endif

@@ -1,7 +1,6 @@
 #include "race/commands/command_run.h"
 
 #include "base/os/child.h"
-#include "base/os/module.h"
 #include "base/storage.h"
 #include "race/measure/calibration.h"
 
@@ -44,10 +43,10 @@ bool run_command_in_worker(const char *command, const struct command_request *re
                            struct command_reply *reply, struct failure *failure) {
     struct child_job job = command_job;
     job.request_bytes += strlen(command) + 1;
-    job.allocator = module_allocator(&(struct module){0});
     job.has_children = true;
     struct command_request *whole = must_allocate(job.request_bytes, 1);
     *whole = *request;
+    SAY(&whole->setup.preloads, "%s", text_or(getenv("LD_PRELOAD"), ""));
     memcpy(whole + 1, command, strlen(command) + 1);
     struct child *worker = child_start(&job, whole);
     free(whole);

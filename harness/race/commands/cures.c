@@ -1,6 +1,8 @@
 #include "race/commands/cures.h"
 
 #include "base/storage.h"
+#include "race/commands/checked_run.h"
+#include "race/commands/rounds.h"
 
 #include <math.h>
 
@@ -27,7 +29,7 @@ static const struct allocator {
 };
 
 /* The places of the entries. The allocators follow in their order, and then any combinations. */
-enum { AS_IS, HUGE_PAGES, FIRST_ALLOCATOR };
+enum { AS_IS = BASELINE_COMMAND, HUGE_PAGES, FIRST_ALLOCATOR };
 
 /* It names the old value of a list, and so holds nothing of the user's. */
 static void say_variable(struct sentence *variables, struct variable variable) {
@@ -72,23 +74,14 @@ static size_t enter_cure(struct command_race *race, const char *name, const char
     return race->duel.entries.count - 1;
 }
 
-static bool is_racing(const struct command_race *race, size_t index) {
-    return entry_is_ok(&race->duel.entries.items[index]);
-}
-
 static const struct inspection *inspection_of(const struct command_race *race, size_t index) {
-    return &race->commands[index].first_run.run.inspection;
+    return &race->commands[index].first_run.inspection;
 }
 
 static void skip_if(bool condition, struct command_race *race, size_t index, const char *reason) {
     if (condition && is_racing(race, index)) {
         command_race_drop(race, index, KIND_UNAVAILABLE, reason);
     }
-}
-
-static bool verify_unless_skipped(struct command_race *race, size_t index,
-                                  struct failure *failure) {
-    return !is_racing(race, index) || command_race_verify(race, index, failure);
 }
 
 static bool has_more_huge_pages(const struct command_race *race, size_t index, size_t than) {
@@ -105,7 +98,7 @@ static bool enter_huge_pages(struct command_race *race, const char *setting,
     skip_if(!text_equal(setting, "madvise"), race, index,
             "transparent huge pages are off. To allow them, set the kernel's "
             "transparent_hugepage/enabled to madvise");
-    bool going = verify_unless_skipped(race, index, failure);
+    bool going = verify_command(race, index, failure);
     skip_if(going && !has_more_huge_pages(race, index, AS_IS), race, index,
             "the program got no more huge pages with it. That takes several MiB from the malloc of "
             "glibc 2.35 or later");
@@ -148,7 +141,7 @@ static bool enter_allocator(struct command_race *race, const struct allocator *a
     skip_if(going && !library, race, index,
             arena_format(race->arena, "it is not installed. On Debian and Ubuntu, install %s",
                          allocator->package));
-    going = going && verify_unless_skipped(race, index, failure);
+    going = going && verify_command(race, index, failure);
     skip_if(going && !strstr(inspection_of(race, index)->allocators.text, allocator->name), race,
             index,
             "the program was not seen to load it. A launcher may clear LD_PRELOAD, or the run may "
@@ -158,11 +151,10 @@ static bool enter_allocator(struct command_race *race, const struct allocator *a
 
 bool enter_cures(struct command_race *race, const struct names *words, const char *huge_pages,
                  struct failure *failure) {
-    race->seeks_only_gains = true;
     race->duel.about.question = "Does anything help without a change to the program?";
     command_race_enter(race, "as_is", quote_for_shell(words, race->arena))->phrase =
         "the program as it is";
-    bool going = command_race_verify(race, AS_IS, failure);
+    bool going = verify_command(race, AS_IS, failure);
     if (!going || !is_racing(race, AS_IS)) {
         return going;
     }
@@ -189,7 +181,7 @@ static bool enter_combination(struct command_race *race, const struct allocator 
     }
     size_t index = enter_cure(race, format_word("%s+huge_pages", allocator->name).text,
                               format_word("%s with huge pages", allocator->name).text, variables);
-    bool going = command_race_verify(race, index, failure);
+    bool going = verify_command(race, index, failure);
     skip_if(going && !has_more_huge_pages(race, index, alone), race, index,
             "the program got no more huge pages than with that allocator alone");
     return going;
@@ -197,7 +189,7 @@ static bool enter_combination(struct command_race *race, const struct allocator 
 
 bool enter_combinations(struct command_race *race, const char *huge_pages,
                         struct failure *failure) {
-    bool going = command_race_time(race, FEWEST_PROCESSES, failure);
+    bool going = time_commands(race, FEWEST_PROCESSES, failure);
     if (!going || !is_racing(race, AS_IS) || !text_equal(huge_pages, "madvise")) {
         return going;
     }

@@ -26,11 +26,12 @@ static bool span_holds(struct span span, const char *text) {
 struct token {
     struct span text;
     bool has_digit;
-    bool is_timing; /* the figure, or a time that a run could have measured */
+    bool is_figure;
+    bool is_run_time; /* a time that is short enough for a run to have measured it */
 };
 
 struct line {
-    struct span text;
+    struct span text, ending;
     size_t number;
     uint64_t shape; /* a digest that all lines share which differ only in their numbers */
     struct buffer tokens;
@@ -75,7 +76,7 @@ static struct token read_token(const char *start, struct span line,
     struct token token = {{start, is_in_word(start) ? end_of_word(start) : start + 1}};
     for (const char *at = start; at < token.text.end; at++) {
         token.has_digit |= isdigit((unsigned char)*at) != 0;
-        token.is_timing |= is_figure_at(&exemptions->figure, line, at);
+        token.is_figure |= is_figure_at(&exemptions->figure, line, at);
     }
     if (!isdigit((unsigned char)*start)) {
         return token;
@@ -83,8 +84,7 @@ static struct token read_token(const char *start, struct span line,
     struct span with_unit = {start, end_of_word(token.text.end + (*token.text.end == ' '))};
     double seconds = 0;
     token.text = parse_time(with_unit, &seconds) ? with_unit : token.text;
-    /* A coarse timer gives the baseline one reading in every run, and a faster rival another. */
-    token.is_timing |=
+    token.is_run_time =
         parse_time(token.text, &seconds) && seconds <= 2 * exemptions->longest_run_seconds;
     return token;
 }
@@ -98,7 +98,12 @@ static void split_into_tokens(struct line *line, const struct exemptions *exempt
         }
         struct token token = read_token(at, line->text, exemptions);
         *(struct token *)buffer_append(&line->tokens, sizeof token) = token;
-        line->shape = digest_bytes(line->shape, at, token.has_digit ? 0 : length_of(token.text));
+        size_t name_length = 0; /* all of a word, the "crc" of "crc32", and none of a number */
+        while (name_length < length_of(token.text) &&
+               (!token.has_digit || isalpha((unsigned char)at[name_length]))) {
+            name_length++;
+        }
+        line->shape = digest_bytes(line->shape, at, name_length);
         at = token.text.end;
     }
 }
@@ -109,6 +114,7 @@ enum mark_kind {
     MARK_TOKEN,  /* by the line's number and the token's index */
     MARK_COLUMN, /* by a shape and an index; it counts the lines in which that token has varied */
     MARK_LENGTH, /* by the line's number: how many tokens it has */
+    MARK_BLANKS, /* by the line's number: what stands between and after them */
     MARK_SHAPE,  /* how many lines have that shape */
 };
 
@@ -141,6 +147,20 @@ static bool varies(const struct expected_output *expected, const struct line *li
             count_marks(expected, key_of(MARK_COLUMN, line->shape, index)) >= LINES_FOR_A_COLUMN);
 }
 
+/* A coarse timer gives the baseline one reading in every run, and a faster rival another. */
+static bool is_timing(const struct token *token) {
+    const size_t most_significant_digits = 2;
+    size_t significant = 0, zeros = 0;
+    for (const char *at = token->text.start; at < token->text.end; at++) {
+        zeros += *at == '0' && significant > 0;
+        if (*at > '0' && *at <= '9') {
+            significant += zeros + 1;
+            zeros = 0;
+        }
+    }
+    return token->is_figure || (token->is_run_time && significant <= most_significant_digits);
+}
+
 /* --- The lines that are compared. */
 
 struct line_reader {
@@ -162,7 +182,10 @@ static bool read_any_line(struct line_reader *reader) {
     bool is_crlf = text->end[0] == '\r' && text->end[1] == '\n';
     rest->start = text->end + (text->end < rest->end) + is_crlf;
     reader->line.number++;
+    reader->line.ending = (struct span){text->end, rest->start};
     split_into_tokens(&reader->line, reader->expected->exemptions);
+    /* A bare number at the very end is more likely a result than one more step of progress. */
+    reader->line.shape += count_tokens(&reader->line) == 1 && rest->start == rest->end;
     return true;
 }
 
@@ -209,10 +232,17 @@ static bool tokens_equal(const struct line *a, size_t in_a, const struct line *b
     return spans_equal(token_at(a, in_a)->text, token_at(b, in_b)->text);
 }
 
+static bool lines_equal(const struct line *a, const struct line *b) {
+    return spans_equal(a->text, b->text) && spans_equal(a->ending, b->ending);
+}
+
 static void mark_varying_tokens(struct expected_output *expected, const struct line *first,
                                 const struct line *other) {
     size_t count = count_tokens(first), others = count_tokens(other);
     size_t shared = size_min(count, others), head = 0, tail = 0;
+    if (!lines_equal(first, other)) {
+        add_mark(expected, key_of(MARK_BLANKS, first->number, 0));
+    }
     if (count != others) {
         add_mark(expected, key_of(MARK_LENGTH, first->number, 0));
         while (head + 1 < count && head < shared && tokens_equal(first, head, other, head)) {
@@ -270,16 +300,17 @@ static bool lines_agree(const struct expected_output *expected, const struct lin
     if (count_tokens(first) != count_tokens(found)) {
         return ends_agree(expected, first, found);
     }
-    bool may_be_padded = false;
+    bool may_be_padded = count_marks(expected, key_of(MARK_BLANKS, first->number, 0)) > 0;
     for (size_t i = 0; i < count_tokens(first); i++) {
-        bool is_exempt = varies(expected, first, i) ||
-                         (token_at(first, i)->is_timing && token_at(found, i)->is_timing);
+        const struct token *token = token_at(found, i);
+        bool is_exempt = varies(expected, first, i) || (is_timing(token_at(first, i)) &&
+                                                        (token->is_figure || token->is_run_time));
         if (!is_exempt && !tokens_equal(first, i, found, i)) {
             return false;
         }
         may_be_padded |= is_exempt;
     }
-    return may_be_padded || spans_equal(first->text, found->text);
+    return may_be_padded || lines_equal(first, found);
 }
 
 struct output_difference find_output_difference(const struct expected_output *expected,
@@ -317,13 +348,14 @@ static void add_line_coverage(struct output_coverage *coverage, const struct lin
     const char *shown = line->text.start;
     for (size_t i = 0; i < count_tokens(line); i++) {
         const struct token *token = token_at(line, i);
-        bool is_exempt = token->is_timing || varies(reader->expected, line, i);
+        bool is_exempt = is_timing(token) || varies(reader->expected, line, i);
         if (is_exempt) {
             SAY(&example, "%.*s*", (int)(token->text.start - shown), shown);
             shown = token->text.end;
         }
         is_whole &= !is_exempt;
-        compares_a_number |= token->has_digit && !is_exempt;
+        bool is_name = *token->text.end == ':' || *token->text.end == '='; /* as "crc32" is */
+        compares_a_number |= token->has_digit && !is_name && !is_exempt;
     }
     coverage->compared_lines += compares_a_number || (is_whole && count_tokens(line) > 0);
     coverage->varying_lines += !is_whole;

@@ -1,5 +1,6 @@
 #include "race/commands/figure.h"
 
+#include "base/digest.h"
 #include "base/storage.h"
 
 #include <ctype.h>
@@ -13,12 +14,17 @@ bool parse_figure_pattern(struct figure_pattern *pattern, const char *text,
         const char *placeholder;
         double ns;
     } units[] = {{"{ns}", 1}, {"{us}", 1e3}, {"{ms}", 1e6}, {"{s}", 1e9}, {"{fps}", 0}};
+    bool starts_line = *text == '^';
+    text += starts_line;
     size_t placeholders = 0;
     for (size_t i = 0; i < COUNT_OF(units); i++) {
         const char *at = text;
         for (; (at = strstr(at, units[i].placeholder)); at++, placeholders++) {
-            *pattern = (struct figure_pattern){
-                {text, at}, {at + strlen(units[i].placeholder), text + strlen(text)}, units[i].ns};
+            *pattern =
+                (struct figure_pattern){{text, at},
+                                        {at + strlen(units[i].placeholder), text + strlen(text)},
+                                        starts_line,
+                                        units[i].ns};
         }
     }
     return placeholders == 1 ||
@@ -41,14 +47,33 @@ static int take_character(struct span *text, bool backwards) {
     return EOF;
 }
 
-/* Blanks do not count, since programs pad their numbers. */
-static bool goes_on_with(struct span text, struct span words, bool backwards) {
-    for (int wanted; (wanted = take_character(&words, backwards)) != EOF;) {
-        if (take_character(&text, backwards) != wanted) {
+/* Takes them off the text. Blanks do not count, since programs pad their numbers. */
+static bool take_words(struct span *text, struct span words, bool backwards) {
+    int last = EOF;
+    for (int wanted; (wanted = take_character(&words, backwards)) != EOF; last = wanted) {
+        if (take_character(text, backwards) != wanted) {
             return false;
         }
     }
-    return true;
+    /* "frame" is not the end of "keyframe". */
+    return last == EOF || !isalpha(last) || text->start == text->end ||
+           !isalpha((unsigned char)(backwards ? text->end[-1] : *text->start));
+}
+
+static bool is_line_break(int character) {
+    return character == EOF || character == '\n' || character == '\r';
+}
+
+/* Of the line with which the text ends. Numbers, such as that of the frame, do not count. */
+static uint64_t digest_of_label(struct span text) {
+    const size_t most_characters = 200;
+    uint64_t digest = 0;
+    int character = 0;
+    for (size_t i = 0;
+         i < most_characters && !is_line_break(character = take_character(&text, true)); i++) {
+        digest = isalpha(character) ? digest_word(digest, (uint64_t)character) : digest;
+    }
+    return digest;
 }
 
 struct printed_number {
@@ -88,8 +113,9 @@ bool is_figure_at(const struct figure_pattern *pattern, struct span text, const 
                     (at[-1] == ',' && at - 1 > text.start && is_digit_at(text, at - 2)));
     bool is_head = pattern->after.start == pattern->after.end && *after.start == ',' &&
                    is_digit_at(text, after.start + 1);
-    return !is_tail && !is_head && goes_on_with(before, pattern->before, true) &&
-           goes_on_with(after, pattern->after, false);
+    return !is_tail && !is_head && take_words(&before, pattern->before, true) &&
+           take_words(&after, pattern->after, false) &&
+           (!pattern->starts_line || is_line_break(take_character(&before, true)));
 }
 
 void add_figures(struct figure_total *total, const struct figure_pattern *pattern,
@@ -99,7 +125,9 @@ void add_figures(struct figure_total *total, const struct figure_pattern *patter
             struct printed_number number = read_number(text, at);
             double ns = pattern->unit_ns > 0 ? number.value * pattern->unit_ns : 1e9 / number.value;
             double digit_ns = pattern->unit_ns > 0 ? pattern->unit_ns : ns / number.value;
-            total->count++;
+            uint64_t label = digest_of_label((struct span){text.start, at});
+            total->is_ambiguous |= total->count++ > 0 && label != total->label;
+            total->label = label;
             total->ns += ns;
             total->rounding_ns += digit_ns * number.last_digit / 2;
             at = number.end - 1;

@@ -4,6 +4,8 @@
 
 #include "base/failure.h"
 
+#include <stdint.h>
+
 /* Part of a text, which may hold any bytes. */
 struct span {
     const char *start, *end;
@@ -12,6 +14,7 @@ struct span {
 /* The words around the number. Zero is valid, and matches nothing. */
 struct figure_pattern {
     struct span before, after;
+    bool starts_line;
     double unit_ns; /* 0 for a rate per second */
 };
 
@@ -27,6 +30,8 @@ struct figure_total {
     size_t count;
     double ns;
     double rounding_ns; /* the most by which the printed digits can be out */
+    uint64_t label;     /* a digest of the words before it in its line */
+    bool is_ambiguous;  /* those were not always the same */
 };
 
 /* The text must have a terminator after its end. */

@@ -135,12 +135,13 @@ static void note_own_malloc(void *inspection, const char *name, bool defined) {
 enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127, STATUS_OF_SIGNALS = 128 };
 
 /* The size of the environment moves the stack, which can change a program's speed. */
-static void prepare_environment(size_t padding) {
-    char *blanks = memset(must_allocate(padding + 2, 1), '_', padding + 1);
+static void prepare_environment(const struct shell_setup *setup) {
+    char *blanks = memset(must_allocate(setup->padding + 2, 1), '_', setup->padding + 1);
     setenv("CACHEDUEL_PADDING", blanks, true);
     free(blanks);
-    if (text_equal(getenv("LD_PRELOAD"), "")) {
-        unsetenv("LD_PRELOAD"); /* every worker is given one */
+    unsetenv("LD_PRELOAD");
+    if (*setup->preloads.text) {
+        setenv("LD_PRELOAD", setup->preloads.text, true);
     }
     reveal_binding_variables();
 }
@@ -161,7 +162,10 @@ static _Noreturn void become_shell(const char *command, const struct shell_setup
     for (int i = 0; i < OUTPUT_STREAMS; i++) {
         is_ready &= dup2(open(setup->outputs[i].text, O_WRONLY | O_APPEND), STDOUT_FILENO + i) >= 0;
     }
-    closefrom(STDERR_FILENO + 1);
+    const int most_descriptors = 256; /* far more than a worker has */
+    for (int descriptor = STDERR_FILENO + 1; descriptor < most_descriptors; descriptor++) {
+        close(descriptor);
+    }
     if (is_ready) {
         execl("/bin/sh", "sh", "-c", "--", command, (char *)NULL);
     }
@@ -204,11 +208,21 @@ static bool has_flooded(const struct shell_setup *setup) {
 /* So that a short run is inspected many times too. */
 #define INSPECTIONS_PER_DOUBLING 20
 
+static void stutter(pid_t group) {
+    const double turn_seconds = 0.01;
+    kill(-group, SIGSTOP);
+    sleep_seconds(turn_seconds);
+    kill(-group, SIGCONT);
+    sleep_seconds(turn_seconds);
+}
+
 static void await_end(struct shell_run *run, pid_t shell, const struct shell_setup *setup,
                       const sigset_t *wakers, int64_t start_ns) {
     struct inspector inspector = {&run->inspection};
     for (bool is_over = false; !is_over;) {
-        double pause = setup->inspects ? run->wall_ns / INSPECTIONS_PER_DOUBLING : INFINITY;
+        double pause = setup->stutters   ? 0
+                       : setup->inspects ? run->wall_ns / INSPECTIONS_PER_DOUBLING
+                                         : INFINITY;
         struct timespec wait = {.tv_nsec = (long)fmin(pause, POLL_SECONDS * 1e9)};
         if (sigtimedwait(wakers, NULL, &wait) == request_to_end) {
             end_descendants();
@@ -222,6 +236,9 @@ static void await_end(struct shell_run *run, pid_t shell, const struct shell_set
         }
         if (setup->inspects && !is_over) {
             inspect_descendants(&inspector);
+        }
+        if (setup->stutters && !is_over) {
+            stutter(shell);
         }
     }
     if (setup->inspects) {
@@ -242,7 +259,7 @@ struct shell_run run_in_shell(const char *command, const struct shell_setup *set
     sigaddset(&wakers, request_to_end);
     sigprocmask(SIG_BLOCK, &wakers, NULL);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    prepare_environment(setup->padding);
+    prepare_environment(setup);
     bool is_ready = truncate(setup->outputs[STANDARD_OUTPUT].text, 0) == 0 &&
                     truncate(setup->outputs[STANDARD_ERROR].text, 0) == 0;
 
