@@ -393,7 +393,7 @@ void *malloc(size_t bytes) { return __libc_malloc(bytes); }
 
 def tried(*words, **options):
     build("int unused;", "libmimalloc.so.3", "-shared")
-    env = {"LD_LIBRARY_PATH": os.getcwd()}
+    env = {"LD_LIBRARY_PATH": str(Path.cwd())}
     done, duel = race(*BY_FIGURE, "--", *words, command="try", env=env, **options)
     return done.stdout, entries(duel)
 
