@@ -67,7 +67,9 @@ void warn_if_unfinished(const struct results *results, const char *path) {
     SAY(&command, "cacheduel %s --resume -o",
         text_equal(results->plan.command, "analyze") ? "analyze" : "run");
     SAY_ARGUMENT(&command, text_equal(path, "-") ? "FILE" : path);
-    if (!results->complete) {
+    if (!results->complete && has_only_commands(results)) {
+        print_warning("this race was interrupted, and has only its first rounds");
+    } else if (!results->complete) {
         print_warning("this run is unfinished; `%s` finishes it", command.text);
     }
 }

@@ -1,6 +1,7 @@
 /* cacheduel race and cacheduel try: duels of whole programs. */
 #include "base/os/child.h"
 #include "base/os/command_line.h"
+#include "base/os/streams.h"
 #include "cli/checkpoint.h"
 #include "present/terminal.h"
 #include "race/commands/checked_run.h"
@@ -119,6 +120,16 @@ static void print_outcome(const struct command_race *race, text_list varying) {
     }
     fputs(varying.count > 0 ? "\n" : "", stderr);
     struct duel_result shown = marked_duel(&race->duel, race->arena);
+    if (race->exit_status != 0 && is_racing(race, BASELINE_COMMAND)) {
+        print_warning("%s ends with status %d, so check that it has done its work%s",
+                      command_at(race, BASELINE_COMMAND)->label, race->exit_status,
+                      text_or(arena_text(race->arena, race->last_message.text), ""));
+    }
+    if (has_piped_input()) {
+        print_warning(
+            "the commands did not get the piped input, since a pipe can be read only once. "
+            "Save it in a file, and redirect standard input from that");
+    }
     print_timings(&shown);
     if (cure_to_adopt(&shown)) {
         printf("To adopt it, start the program with:\n\n    %s\n\n",
@@ -208,6 +219,14 @@ static enum exit_status try_cures(struct options *options, struct failure *failu
     if (options->operands.count == 0) {
         describe_failure(failure, "try takes a program and its arguments, as in: cacheduel try -- "
                                   "./game --level 3");
+        return EXIT_USAGE;
+    }
+    const char *program = *options->operands.items;
+    if (strchr(program, ' ') && file_kind_of(program) == FILE_ABSENT) {
+        describe_failure(
+            failure,
+            "try takes the program and each argument as a word of its own, with no quotes "
+            "around them all. For a command of the shell, write: cacheduel try -- sh -c 'COMMAND'");
         return EXIT_USAGE;
     }
     return run_race(try_command.name, options, failure);

@@ -60,7 +60,8 @@ def test_the_faster_command_wins_and_its_costs_are_measured():
 
 
 def test_equal_commands_tie_and_may_share_a_status_that_is_not_zero():
-    _, duel = race(*BY_FIGURE, *[frame(1000) + "; exit 255"] * 2)
+    done, duel = race(*BY_FIGURE, *[frame(1000) + "; echo no level >&2; exit 255"] * 2)
+    assert re.search("status 255.*no level", done.stderr)
     assert (duel["outcome"], duel["commands"]["exit_status"]) == ("tie", 255)
     assert list(entries(duel)) == ["echo", "echo#2"]
 
@@ -153,6 +154,21 @@ def test_a_changed_checksum_is_found_wherever_the_timing_stands(words, data):
     assert [it["status"] for it in found] == ["ok", "ok", "failed"]
 
 
+def test_no_line_goes_unchecked_for_being_near_one_that_varies():
+    script = f"echo {TICK} ticks; seq -f '%g items' 101 130"
+    rivals = [f"({script}) | sed s/^{it}/999/" for it in range(101, 131)]
+    _, duel = race(script, *rivals, status=1)
+    assert [it["status"] for it in duel["entries"]] == ["ok"] + ["failed"] * 30
+    assert duel["commands"]["varying_lines"] == 1
+
+
+def test_each_run_reads_a_redirected_standard_input_from_its_start():
+    Path("input").write_text("moves\n")
+    with Path("input").open() as file:
+        race("cat", "echo moves", stdin=file)
+    assert "pipe" in race("cat", "cat", input="moves")[0].stderr
+
+
 def test_the_terminal_shows_both_lines_and_ignore_leaves_them_out():
     commands = ("echo build one; echo 5", "echo build two; echo 5")
     done, _ = rival_of(*commands, status=1)
@@ -199,13 +215,16 @@ def test_a_figure_that_cannot_be_read_fails_its_command(printed):
 
 def test_rounding_of_a_figure_makes_no_winner():
     assert "too few digits" in rival_of(frame(3), frame(2), *BY_FIGURE, status=1)[1]["reason"]
+    slow_at_first = f"echo frame $(({TICK} == 1 ? 3 : 1)) us"
+    assert "digits" in rival_of("echo frame 1 us", slow_at_first, *BY_FIGURE, status=1)[1]["reason"]
     assert race(*BY_FIGURE, frame(2), frame(9))[1]["winner"] == "echo"
 
 
 @pytest.mark.parametrize(
     ("command", "kind", "words"),
     [
-        ("./absent", "error", "could not find"),
+        ("./absent", "error", "could not run"),
+        ("cat <absent", "error", "could not run"),
         ("kill -SEGV $$", "crashed", "SIGSEGV"),
         ("sh -c 'kill -ABRT $$'; exit $?", "crashed", "SIGABRT"),
         ("sleep 1000", "hung", "--timeout"),
@@ -252,7 +271,7 @@ def test_a_race_that_is_interrupted_before_its_third_round_can_be_read():
         it.send_signal(signal.SIGINT)
     assert (it.returncode, read("r.json")["complete"]) == (130, False)
     assert "Nothing was timed" in call("export", "r.json", "--format", "markdown").stdout
-    call("report", "r.json", "-o", "report")
+    assert "resume" not in call("report", "r.json", "-o", "report").stderr
 
 
 def test_the_rounds_of_the_others_outlast_a_command_that_fails_late():
@@ -360,6 +379,7 @@ def test_a_race_can_fail_on_a_slower_build():
         ("race", "--figure", "frame", "true", "true"),
         ("race", "--time", "5", "true", "true"),
         ("try",),
+        ("try", "./game --level 3"),
     ],
 )
 def test_bad_usage_is_refused(arguments):

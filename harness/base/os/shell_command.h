@@ -48,8 +48,9 @@ struct shell_run {
     struct inspection inspection;
 };
 
-/* Its standard input is empty, and none of its processes is left when this returns. Call it once,
- * in the child of a job that `has_children`. */
+/* Its standard input is this process's from the start if that is a file, and else empty. None of
+ * its processes is left when this returns. Call it once, in the child of a job that `has_children`.
+ */
 struct shell_run run_in_shell(const char *command, const struct shell_setup *setup);
 
 #endif

@@ -10,6 +10,9 @@ bool is_terminal(FILE *stream);
 /* 0 if it is no terminal, or does not say. */
 size_t terminal_columns(FILE *stream);
 
+/* Whether standard input is a pipe with something in it. */
+bool has_piped_input(void);
+
 /* Whether this errno means that the reader has gone, as `head` does once it has enough. */
 bool is_closed_pipe(int error);
 

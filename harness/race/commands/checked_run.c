@@ -118,18 +118,24 @@ static void quote(struct sentence *quotation, struct span line, size_t skipped) 
         line.start + skipped, length > LONGEST_QUOTATION ? "..." : "");
 }
 
-static void quote_last_error(struct fault *fault, struct span errors) {
-    while (errors.end > errors.start && errors.end[-1] == '\n') {
-        errors.end--;
+static struct span last_line_of(struct span text) {
+    while (text.end > text.start && text.end[-1] == '\n') {
+        text.end--;
     }
-    struct span line = {errors.end, errors.end};
-    while (line.start > errors.start && line.start[-1] != '\n') {
+    struct span line = {text.end, text.end};
+    while (line.start > text.start && line.start[-1] != '\n') {
         line.start--;
     }
-    if (line.start < line.end) {
-        SAY(&fault->quotation, ". Its last message was ");
-        quote(&fault->quotation, line, 0);
+    return line;
+}
+
+static struct sentence quote_last_message(struct span message) {
+    struct sentence quotation = {{0}};
+    if (message.start != message.end) {
+        SAY(&quotation, ". Its last message was ");
+        quote(&quotation, message, 0);
     }
+    return quotation;
 }
 
 static void find_bad_end(struct fault *fault, const struct command_race *race,
@@ -137,7 +143,7 @@ static void find_bad_end(struct fault *fault, const struct command_race *race,
     const struct shell_run *ended = &run->reply.run;
     switch (ended->end) {
     case SHELL_NOT_STARTED:
-        FAULT(fault, KIND_ERROR, "the shell could not find or start its program");
+        FAULT(fault, KIND_ERROR, "the shell could not run it");
         break;
     case SHELL_SIGNALLED:
         FAULT(fault, KIND_CRASHED, "it was ended by %s", describe_signal(ended->detail));
@@ -178,7 +184,8 @@ static void find_missing_output(struct fault *fault, const struct command_race *
     }
     if (run->figure.count == 0) {
         FAULT(fault, KIND_ERROR,
-              "it printed nothing that matches --figure. The number needs a point as its decimal "
+              "it printed nothing that matches --figure. Check the words. The number needs a point "
+              "as its decimal "
               "mark, and no separators for thousands");
     } else if (run->figure.is_ambiguous) {
         FAULT(fault, KIND_ERROR,
@@ -248,6 +255,7 @@ static void learn_from(struct command_race *race, const struct checked_run *run,
         race->baseline_seconds = fmax(race->baseline_seconds, ended->wall_ns * 1e-9);
     }
     race->exit_status = ended->detail;
+    race->last_message = quote_last_message(last_line_of(outputs->texts[STANDARD_ERROR]));
     for (size_t i = 0; i < count_outputs(race); i++) {
         expect_output(&race->expected[i], outputs->texts[i]);
     }
@@ -260,12 +268,19 @@ static bool run_and_examine(struct command_race *race, struct checked_run *run,
         return false;
     }
     struct fault fault = {KIND_NONE};
+    struct span message = last_line_of(outputs->texts[STANDARD_ERROR]);
+    struct shell_run *ended = &run->reply.run;
+    /* As for a file that it cannot open, or a quote that is not closed. */
+    if (ended->end == SHELL_EXITED && ended->detail != 0 && message.start &&
+        text_starts_with(message.start, "sh: ")) {
+        ended->end = SHELL_NOT_STARTED;
+    }
     find_bad_end(&fault, race, run);
     find_missing_output(&fault, race, run, outputs);
     if (!fault.kind) {
         learn_from(race, run, outputs);
     } else if (!run->request.setup.stutters) {
-        quote_last_error(&fault, outputs->texts[STANDARD_ERROR]);
+        fault.quotation = quote_last_message(message);
         fail_entry(race, run->index, &fault);
     }
     return true;
@@ -277,6 +292,27 @@ static bool repeat_baseline(struct command_race *race, bool stutters, struct fai
     bool going = run_and_examine(race, &run, &outputs, failure);
     outputs_free(&outputs);
     return going;
+}
+
+/* Of two figures together. It is well within a tie. */
+#define HARMLESS_ROUNDING 0.02
+
+/* By all their runs so far. "3" and "2" may be 2.51 and 2.49, and "2" and "2" may be far apart. */
+static void check_precision_of_figure(struct command_race *race, size_t index) {
+    struct figure_total own = race->commands[index].figure;
+    for (size_t i = 0; is_racing(race, index) && i < index; i++) {
+        struct figure_total other = race->commands[i].figure;
+        double rounding = own.rounding_ns / own.ns + other.rounding_ns / other.ns;
+        double gap = fabs(log(own.ns / (double)own.count / (other.ns / (double)other.count)));
+        if (is_racing(race, i) && rounding > HARMLESS_ROUNDING &&
+            gap < rounding + log(WINNING_RATIO)) {
+            command_race_drop(
+                race, index, KIND_ERROR,
+                arena_format(race->arena,
+                             "its figure has too few digits to tell it from %s. Print more of them",
+                             command_at(race, i)->label));
+        }
+    }
 }
 
 /* A difference may be in a timing that has been the same in all of the baseline's runs so far. More
@@ -302,27 +338,14 @@ bool make_checked_run(struct command_race *race, struct checked_run *run, struct
         }
     }
     outputs_free(&outputs);
-    return going;
-}
-
-/* Rounding that cannot turn a tie into a win. */
-#define HARMLESS_ROUNDING 0.025
-
-static void check_precision_of_figure(struct command_race *race, size_t index) {
-    struct figure_total own = race->commands[index].figure;
-    for (size_t i = 0; judges_by_figure(race) && is_racing(race, index) && i < index; i++) {
-        struct figure_total other = race->commands[i].figure;
-        double rounding = own.rounding_ns / own.ns + other.rounding_ns / other.ns;
-        double gap = fabs(log(own.ns / (double)own.count / (other.ns / (double)other.count)));
-        if (is_racing(race, i) && rounding > HARMLESS_ROUNDING &&
-            gap < rounding + log(WINNING_RATIO)) {
-            command_race_drop(
-                race, index, KIND_ERROR,
-                arena_format(race->arena,
-                             "its figure has too few digits to tell it from %s. Print more of them",
-                             command_at(race, i)->label));
-        }
+    if (going && judges_by_figure(race)) {
+        struct figure_total *total = &race->commands[run->index].figure;
+        total->count += run->figure.count;
+        total->ns += run->figure.ns;
+        total->rounding_ns += run->figure.rounding_ns;
+        check_precision_of_figure(race, run->index);
     }
+    return going;
 }
 
 static bool is_verifiable(const struct command_race *race, size_t index) {
@@ -342,10 +365,6 @@ bool verify_command(struct command_race *race, size_t index, struct failure *fai
     struct checked_run run = {index, .request.setup.inspects = race->settings.tries_cures};
     bool going = make_checked_run(race, &run, failure);
     command->first_run = run.reply.run;
-    command->figure = run.figure;
-    if (going) {
-        check_precision_of_figure(race, index);
-    }
     bool has_pmu = race->settings.counters->errors[COUNTER_CYCLES] == COUNTER_WORKS;
     if (going && is_verifiable(race, index) && (has_pmu || index == BASELINE_COMMAND)) {
         run = (struct checked_run){index, .request.counters = *race->settings.counters};

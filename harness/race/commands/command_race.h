@@ -23,7 +23,7 @@ struct command_settings {
 struct raced_command {
     const char *text;
     struct shell_run first_run; /* which is not timed */
-    struct figure_total figure; /* in that run */
+    struct figure_total figure; /* in all its runs */
     double counters[COUNTER_COUNT];
     number_list peak_bytes, page_faults; /* by round */
 };
@@ -41,7 +41,8 @@ struct command_race {
     /* What the baseline's runs have shown. */
     struct expected_output expected[OUTPUT_LIMIT]; /* the streams, and then the files */
     int exit_status;
-    double baseline_seconds; /* of its longest run; 0 before the first */
+    struct sentence last_message; /* to follow a sentence, on the terminal alone; may be empty */
+    double baseline_seconds;      /* of its longest run; 0 before the first */
 
     /* Of the rounds. */
     uint64_t order_seed;

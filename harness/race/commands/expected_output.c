@@ -122,7 +122,7 @@ enum mark_kind {
 enum { LINES_FOR_A_COLUMN = 3 };
 
 static uint64_t key_of(enum mark_kind kind, uint64_t place, size_t index) {
-    return digest_word(digest_word(kind, place), index);
+    return digest_word(digest_word(digest_word(0, kind), place), index);
 }
 
 static size_t count_marks(const struct expected_output *expected, uint64_t key) {

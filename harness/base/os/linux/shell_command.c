@@ -158,7 +158,9 @@ static _Noreturn void become_shell(const char *command, const struct shell_setup
     sigprocmask(SIG_SETMASK, &none, NULL);
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    bool is_ready = dup2(open("/dev/null", O_RDONLY), STDIN_FILENO) >= 0;
+    const char *input =
+        file_kind_of("/proc/self/fd/0") == FILE_WITH_CONTENT ? "/proc/self/fd/0" : "/dev/null";
+    bool is_ready = dup2(open(input, O_RDONLY), STDIN_FILENO) >= 0;
     for (int i = 0; i < OUTPUT_STREAMS; i++) {
         is_ready &= dup2(open(setup->outputs[i].text, O_WRONLY | O_APPEND), STDOUT_FILENO + i) >= 0;
     }

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 bool is_terminal(FILE *stream) {
@@ -17,6 +18,13 @@ size_t terminal_columns(FILE *stream) {
     struct winsize size = {0};
     ioctl(fileno(stream), TIOCGWINSZ, &size);
     return size.ws_col;
+}
+
+bool has_piped_input(void) {
+    struct stat status;
+    int bytes = 0;
+    return fstat(STDIN_FILENO, &status) == 0 && S_ISFIFO(status.st_mode) &&
+           ioctl(STDIN_FILENO, FIONREAD, &bytes) == 0 && bytes > 0;
 }
 
 bool is_closed_pipe(int error) {
