@@ -147,7 +147,8 @@ def test_the_walk_through_from_a_profile_to_a_faster_program_works_as_written(pr
     assert "bytes are used in " in done.stderr
     assert "Recommendation: " in done.stdout
     hits = re.findall(r"^(\d+) hits", done.stdout, re.M)
-    assert len(hits) == 4
+    assert "2 commands agree on exit status 0 and on 1 line" in done.stdout
+    assert len(hits) == 2
     assert len(set(hits)) == 1
     files = (read(f"swarm-example/{it}.json") for it in ("before", "after"))
     before, after = (it["profile"]["misses"][0] for it in files)

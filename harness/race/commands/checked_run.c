@@ -10,7 +10,7 @@
 
 /* The streams, and then the files. One that was not written has no start. */
 struct outputs {
-    struct span texts[OUTPUT_LIMIT];
+    struct text_span texts[OUTPUT_LIMIT];
 };
 
 static void outputs_free(struct outputs *outputs) {
@@ -44,15 +44,15 @@ static double timeout_for(const struct command_race *race) {
                : fmax(LEAST_TIMEOUT_SECONDS, TIMEOUT_RATIO * race->baseline_seconds);
 }
 
-static struct span read_output(const char *path) {
+static struct text_span read_output(const char *path) {
     if (file_size(path) > MOST_OUTPUT_BYTES) {
         struct word digest = format_word("digest %s", format_digest(file_digest(path)).text);
         const char *text = must_copy(&digest, 1, sizeof digest);
-        return (struct span){text, text + strlen(text)};
+        return (struct text_span){text, text + strlen(text)};
     }
     size_t size = 0;
     const char *text = file_read(path, &size, &(struct failure){{0}});
-    return (struct span){text, text ? text + size : NULL};
+    return (struct text_span){text, text ? text + size : NULL};
 }
 
 static bool start_and_await(struct command_race *race, const char *text, struct checked_run *run,
@@ -112,24 +112,24 @@ struct fault {
 
 enum { LONGEST_QUOTATION = 120 };
 
-static void quote(struct sentence *quotation, struct span line, size_t skipped) {
+static void quote(struct sentence *quotation, struct text_span line, size_t skipped) {
     size_t length = (size_t)(line.end - line.start) - skipped;
     SAY(quotation, "\"%s%.*s%s\"", skipped ? "..." : "", (int)size_min(length, LONGEST_QUOTATION),
         line.start + skipped, length > LONGEST_QUOTATION ? "..." : "");
 }
 
-static struct span last_line_of(struct span text) {
+static struct text_span last_line_of(struct text_span text) {
     while (text.end > text.start && text.end[-1] == '\n') {
         text.end--;
     }
-    struct span line = {text.end, text.end};
+    struct text_span line = {text.end, text.end};
     while (line.start > text.start && line.start[-1] != '\n') {
         line.start--;
     }
     return line;
 }
 
-static struct sentence quote_last_message(struct span message) {
+static struct sentence quote_last_message(struct text_span message) {
     struct sentence quotation = {{0}};
     if (message.start != message.end) {
         SAY(&quotation, ". Its last message was ");
@@ -198,14 +198,14 @@ static void find_missing_output(struct fault *fault, const struct command_race *
 
 static void quote_difference(struct fault *fault, struct output_difference difference,
                              const char *baseline) {
-    struct span expected = difference.expected, found = difference.found;
+    struct text_span expected = difference.expected, found = difference.found;
     size_t same = 0;
     while (expected.start && found.start && expected.start + same < expected.end &&
            found.start + same < found.end && expected.start[same] == found.start[same]) {
         same++;
     }
     size_t skipped = same < LONGEST_QUOTATION / 2 ? 0 : same - LONGEST_QUOTATION / 4;
-    const struct span lines[] = {found, expected};
+    const struct text_span lines[] = {found, expected};
     for (size_t i = 0; i < COUNT_OF(lines); i++) {
         SAY(&fault->quotation, i ? ", where %s has " : ": it has ", baseline);
         if (lines[i].start) {
@@ -268,7 +268,7 @@ static bool run_and_examine(struct command_race *race, struct checked_run *run,
         return false;
     }
     struct fault fault = {KIND_NONE};
-    struct span message = last_line_of(outputs->texts[STANDARD_ERROR]);
+    struct text_span message = last_line_of(outputs->texts[STANDARD_ERROR]);
     struct shell_run *ended = &run->reply.run;
     /* As for a file that it cannot open, or a quote that is not closed. */
     if (ended->end == SHELL_EXITED && ended->detail != 0 && message.start &&

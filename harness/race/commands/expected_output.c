@@ -4,15 +4,15 @@
 
 #include <ctype.h>
 
-static size_t length_of(struct span span) {
+static size_t length_of(struct text_span span) {
     return (size_t)(span.end - span.start);
 }
 
-static bool spans_equal(struct span a, struct span b) {
+static bool spans_equal(struct text_span a, struct text_span b) {
     return length_of(a) == length_of(b) && memcmp(a.start, b.start, length_of(a)) == 0;
 }
 
-static bool span_holds(struct span span, const char *text) {
+static bool span_holds(struct text_span span, const char *text) {
     for (size_t length = strlen(text); length_of(span) >= length; span.start++) {
         if (memcmp(span.start, text, length) == 0) {
             return true;
@@ -24,14 +24,14 @@ static bool span_holds(struct span span, const char *text) {
 /* --- A line's tokens: words, numbers, times with their units, and single other characters. */
 
 struct token {
-    struct span text;
+    struct text_span text;
     bool has_digit;
     bool is_figure;
     bool is_run_time; /* a time that is short enough for a run to have measured it */
 };
 
 struct line {
-    struct span text, ending;
+    struct text_span text, ending;
     size_t number;
     uint64_t shape; /* a digest that all lines share which differ only in their numbers */
     struct buffer tokens;
@@ -59,7 +59,7 @@ static const char *end_of_word(const char *at) {
 }
 
 /* A rate is none, since "60 fps" could as well be a setting. */
-static bool parse_time(struct span text, double *seconds) {
+static bool parse_time(struct text_span text, double *seconds) {
     static const char *const spelled_out[] = {"seconds", "secs", "sec"};
     struct word word = format_word("%.*s", (int)size_min(length_of(text), 40), text.start);
     for (size_t i = 0; i < COUNT_OF(spelled_out); i++) {
@@ -71,7 +71,7 @@ static bool parse_time(struct span text, double *seconds) {
     return !strpbrk(word.text, "FfHh") && parse_duration(word.text, seconds);
 }
 
-static struct token read_token(const char *start, struct span line,
+static struct token read_token(const char *start, struct text_span line,
                                const struct exemptions *exemptions) {
     struct token token = {{start, is_in_word(start) ? end_of_word(start) : start + 1}};
     for (const char *at = start; at < token.text.end; at++) {
@@ -81,7 +81,7 @@ static struct token read_token(const char *start, struct span line,
     if (!isdigit((unsigned char)*start)) {
         return token;
     }
-    struct span with_unit = {start, end_of_word(token.text.end + (*token.text.end == ' '))};
+    struct text_span with_unit = {start, end_of_word(token.text.end + (*token.text.end == ' '))};
     double seconds = 0;
     token.text = parse_time(with_unit, &seconds) ? with_unit : token.text;
     token.is_run_time =
@@ -165,24 +165,24 @@ static bool is_timing(const struct token *token) {
 
 struct line_reader {
     const struct expected_output *expected;
-    struct span rest;
+    struct text_span rest;
     struct line line;
 };
 
 static bool read_any_line(struct line_reader *reader) {
-    struct span *rest = &reader->rest, *text = &reader->line.text;
+    struct text_span *rest = &reader->rest, *text = &reader->line.text;
     if (rest->start == rest->end) {
-        *text = (struct span){0};
+        *text = (struct text_span){0};
         return false;
     }
-    *text = (struct span){rest->start, rest->start};
+    *text = (struct text_span){rest->start, rest->start};
     while (text->end < rest->end && *text->end != '\n' && *text->end != '\r') {
         text->end++;
     }
     bool is_crlf = text->end[0] == '\r' && text->end[1] == '\n';
     rest->start = text->end + (text->end < rest->end) + is_crlf;
     reader->line.number++;
-    reader->line.ending = (struct span){text->end, rest->start};
+    reader->line.ending = (struct text_span){text->end, rest->start};
     split_into_tokens(&reader->line, reader->expected->exemptions);
     /* A bare number at the very end is more likely a result than one more step of progress. */
     reader->line.shape += count_tokens(&reader->line) == 1 && rest->start == rest->end;
@@ -207,7 +207,7 @@ static bool read_line(struct line_reader *reader) {
 /* --- Learning from the baseline. */
 
 /* Such as a progress line for each second. Without them, the two have equally many lines. */
-static void mark_unsteady_shapes(struct expected_output *expected, struct span output) {
+static void mark_unsteady_shapes(struct expected_output *expected, struct text_span output) {
     struct arena arena = {0};
     struct hash_map surpluses = {0};
     size_t surplus = 0; /* modulo 2^64, as each of those is */
@@ -261,10 +261,10 @@ static void mark_varying_tokens(struct expected_output *expected, const struct l
     }
 }
 
-void expect_output(struct expected_output *expected, struct span output) {
+void expect_output(struct expected_output *expected, struct text_span output) {
     if (!expected->first.start) {
         const char *copy = arena_copy(&expected->arena, output.start, length_of(output) + 1);
-        expected->first = (struct span){copy, copy + length_of(output)};
+        expected->first = (struct text_span){copy, copy + length_of(output)};
     }
     if (spans_equal(expected->first, output)) {
         return;
@@ -314,7 +314,7 @@ static bool lines_agree(const struct expected_output *expected, const struct lin
 }
 
 struct output_difference find_output_difference(const struct expected_output *expected,
-                                                struct span output) {
+                                                struct text_span output) {
     struct output_difference difference = {0};
     struct line_reader first = {expected, expected->first}, found = {expected, output};
     for (bool goes_on = !spans_equal(expected->first, output); goes_on;) {

@@ -18,21 +18,21 @@ struct exemptions {
 /* Set `exemptions`, and leave the rest zero. */
 struct expected_output {
     const struct exemptions *exemptions;
-    struct span first;     /* that the baseline gave */
-    struct hash_map marks; /* of what has varied since */
+    struct text_span first; /* that the baseline gave */
+    struct hash_map marks;  /* of what has varied since */
     struct arena arena;
 };
 
 /* Takes in an output of the baseline. Here and below, a terminator follows the output's end. */
-void expect_output(struct expected_output *expected, struct span output);
+void expect_output(struct expected_output *expected, struct text_span output);
 
 struct output_difference {
-    size_t line;                 /* in the output, from 1; 0 if there is no difference */
-    struct span expected, found; /* either has no start if its output has ended there */
+    size_t line;                      /* in the output, from 1; 0 if there is no difference */
+    struct text_span expected, found; /* either has no start if its output has ended there */
 };
 
 struct output_difference find_output_difference(const struct expected_output *expected,
-                                                struct span output);
+                                                struct text_span output);
 
 struct output_coverage {
     size_t compared_lines; /* in whole, or in one of their numbers */

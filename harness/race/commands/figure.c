@@ -32,12 +32,12 @@ bool parse_figure_pattern(struct figure_pattern *pattern, const char *text,
                          "{fps} in place of the number, as in --figure 'frame time: {ms}'");
 }
 
-static bool is_digit_at(struct span text, const char *at) {
+static bool is_digit_at(struct text_span text, const char *at) {
     return at >= text.start && at < text.end && isdigit((unsigned char)*at);
 }
 
 /* The next character of the text that is no blank, forwards or backwards, or EOF. */
-static int take_character(struct span *text, bool backwards) {
+static int take_character(struct text_span *text, bool backwards) {
     while (text->start < text->end) {
         unsigned char taken = (unsigned char)(backwards ? *--text->end : *text->start++);
         if (!isblank(taken)) {
@@ -48,7 +48,7 @@ static int take_character(struct span *text, bool backwards) {
 }
 
 /* Takes them off the text. Blanks do not count, since programs pad their numbers. */
-static bool take_words(struct span *text, struct span words, bool backwards) {
+static bool take_words(struct text_span *text, struct text_span words, bool backwards) {
     int last = EOF;
     for (int wanted; (wanted = take_character(&words, backwards)) != EOF; last = wanted) {
         if (take_character(text, backwards) != wanted) {
@@ -65,7 +65,7 @@ static bool is_line_break(int character) {
 }
 
 /* Of the line with which the text ends. Numbers, such as that of the frame, do not count. */
-static uint64_t digest_of_label(struct span text) {
+static uint64_t digest_of_label(struct text_span text) {
     const size_t most_characters = 200;
     uint64_t digest = 0;
     int character = 0;
@@ -81,7 +81,7 @@ struct printed_number {
     double value, last_digit; /* what one of that digit is worth */
 };
 
-static struct printed_number read_number(struct span text, const char *at) {
+static struct printed_number read_number(struct text_span text, const char *at) {
     struct printed_number number = {at, .last_digit = 1};
     while (is_digit_at(text, number.end)) {
         number.value = 10 * number.value + (*number.end++ - '0');
@@ -101,12 +101,12 @@ static struct printed_number read_number(struct span text, const char *at) {
     return number;
 }
 
-bool is_figure_at(const struct figure_pattern *pattern, struct span text, const char *at) {
+bool is_figure_at(const struct figure_pattern *pattern, struct text_span text, const char *at) {
     if (!pattern->before.start || !is_digit_at(text, at) ||
         (at > text.start && is_digit_at(text, at - 1))) {
         return false;
     }
-    struct span before = {text.start, at}, after = {read_number(text, at).end, text.end};
+    struct text_span before = {text.start, at}, after = {read_number(text, at).end, text.end};
     /* The 5 of "2,5 ms" or "1e-5 s" is no number of its own, unless the pattern says so. */
     bool is_tail = pattern->before.start == pattern->before.end && at > text.start &&
                    (at[-1] == '-' || at[-1] == '+' || at[-1] == '.' ||
@@ -119,13 +119,13 @@ bool is_figure_at(const struct figure_pattern *pattern, struct span text, const 
 }
 
 void add_figures(struct figure_total *total, const struct figure_pattern *pattern,
-                 struct span text) {
+                 struct text_span text) {
     for (const char *at = text.start; at < text.end; at++) {
         if (is_figure_at(pattern, text, at)) {
             struct printed_number number = read_number(text, at);
             double ns = pattern->unit_ns > 0 ? number.value * pattern->unit_ns : 1e9 / number.value;
             double digit_ns = pattern->unit_ns > 0 ? pattern->unit_ns : ns / number.value;
-            uint64_t label = digest_of_label((struct span){text.start, at});
+            uint64_t label = digest_of_label((struct text_span){text.start, at});
             total->is_ambiguous |= total->count++ > 0 && label != total->label;
             total->label = label;
             total->ns += ns;

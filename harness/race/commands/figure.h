@@ -7,13 +7,13 @@
 #include <stdint.h>
 
 /* Part of a text, which may hold any bytes. */
-struct span {
+struct text_span {
     const char *start, *end;
 };
 
 /* The words around the number. Zero is valid, and matches nothing. */
 struct figure_pattern {
-    struct span before, after;
+    struct text_span before, after;
     bool starts_line;
     double unit_ns; /* 0 for a rate per second */
 };
@@ -23,7 +23,7 @@ bool parse_figure_pattern(struct figure_pattern *pattern, const char *text,
                           struct failure *failure);
 
 /* Whether a number starts at `at`, with the pattern's words around it in that text. */
-bool is_figure_at(const struct figure_pattern *pattern, struct span text, const char *at);
+bool is_figure_at(const struct figure_pattern *pattern, struct text_span text, const char *at);
 
 /* Of all the times that it was printed. Zero is valid. */
 struct figure_total {
@@ -36,6 +36,6 @@ struct figure_total {
 
 /* The text must have a terminator after its end. */
 void add_figures(struct figure_total *total, const struct figure_pattern *pattern,
-                 struct span text);
+                 struct text_span text);
 
 #endif
