@@ -131,6 +131,7 @@ def test_what_varies_between_runs_of_the_baseline_is_not_compared(baseline, riva
         ("echo a; echo b", "echo a", "line 2"),
         ("echo a", "echo a; echo b", "line 2"),
         (r"printf 'a\0b'", r"printf 'a\0c'", "line 1"),
+        (r"printf '\0 1ms'", r"printf '\0 2ms'", "line 1"),
         ("echo a >&2", "echo b >&2", "line 1 of standard error"),
         ("echo a", "echo a; exit 3", "status 3, and old with 0"),
         ("echo 0", f"echo $(({TICK} == 3))", "line 1"),

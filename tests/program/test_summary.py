@@ -79,7 +79,10 @@ def test_a_size_at_which_the_plain_way_was_too_slow_is_passed_over():
     ("gains", "sentence"),
     [
         ({1000: 9, 40: 1.5, 20: 0.8, 4: 0.3}, "stops paying below 20 to 40 units."),
-        ({1000: 9, 40: 1.5, 20: 1.0, 4: 2}, "stops paying below 20 to 40 units."),
+        (
+            {1000: 9, 40: 1.5, 20: 1.0, 4: 2},
+            "stops paying below 20 to 40 units. It pays again at 4 units, where it gains 2.0×.",
+        ),
         ({1000: 9, 300: 1.2, 40: 1.06, 20: 0.9}, "stops paying below 20 to 1,000 units."),
         ({1000: 1.2, 300: 1.15, 20: 0.9}, "stops paying below 20 to 1,000 units."),
         ({1000: 9, 4: 2}, "still pays at 4 units, where it gains 2.0×."),
@@ -89,6 +92,13 @@ def test_a_size_at_which_the_plain_way_was_too_slow_is_passed_over():
 def test_the_threshold_is_where_the_cure_first_stops_paying(gains, sentence):
     duels = [collision(n, naive=1e4 * gain, grid_list=1e4) for n, gain in gains.items()]
     assert f"The textbook cure {sentence}" in summary_of(*duels)
+
+
+def test_a_gain_within_the_noise_of_the_largest_duel_does_not_end_the_threshold():
+    gains = {1000: 9, 300: 3, 40: 1.5, 20: 0.8}
+    duels = [collision(n, naive=1e4 * gain, grid_list=1e4) for n, gain in gains.items()]
+    duels[0]["entries"][1]["speedup"].update(low=6.5, high=12.5)
+    assert "The textbook cure stops paying below 20 to 300 units." in summary_of(*duels)
 
 
 @pytest.mark.parametrize(

@@ -185,8 +185,7 @@ static void find_missing_output(struct fault *fault, const struct command_race *
     if (run->figure.count == 0) {
         FAULT(fault, KIND_ERROR,
               "it printed nothing that matches --figure. Check the words. The number needs a point "
-              "as its decimal "
-              "mark, and no separators for thousands");
+              "as its decimal mark, and no separators for thousands");
     } else if (run->figure.is_ambiguous) {
         FAULT(fault, KIND_ERROR,
               "--figure matches numbers that follow different words. Give more of "
@@ -271,7 +270,7 @@ static bool run_and_examine(struct command_race *race, struct checked_run *run,
     struct text_span message = last_line_of(outputs->texts[STANDARD_ERROR]);
     struct shell_run *ended = &run->reply.run;
     /* As for a file that it cannot open, or a quote that is not closed. */
-    if (ended->end == SHELL_EXITED && ended->detail != 0 && message.start &&
+    if (ended->end == SHELL_EXITED && (ended->detail == 1 || ended->detail == 2) && message.start &&
         text_starts_with(message.start, "sh: ")) {
         ended->end = SHELL_NOT_STARTED;
     }

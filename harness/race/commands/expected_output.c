@@ -72,13 +72,14 @@ static bool parse_time(struct text_span text, double *seconds) {
 }
 
 static struct token read_token(const char *start, struct text_span line,
-                               const struct exemptions *exemptions) {
+                               const struct expected_output *expected) {
+    const struct exemptions *exemptions = expected->exemptions;
     struct token token = {{start, is_in_word(start) ? end_of_word(start) : start + 1}};
     for (const char *at = start; at < token.text.end; at++) {
         token.has_digit |= isdigit((unsigned char)*at) != 0;
         token.is_figure |= is_figure_at(&exemptions->figure, line, at);
     }
-    if (!isdigit((unsigned char)*start)) {
+    if (!isdigit((unsigned char)*start) || expected->is_binary) {
         return token;
     }
     struct text_span with_unit = {start, end_of_word(token.text.end + (*token.text.end == ' '))};
@@ -89,14 +90,14 @@ static struct token read_token(const char *start, struct text_span line,
     return token;
 }
 
-static void split_into_tokens(struct line *line, const struct exemptions *exemptions) {
+static void split_into_tokens(struct line *line, const struct expected_output *expected) {
     line->tokens.used = line->shape = 0;
     for (const char *at = line->text.start; at < line->text.end;) {
         if (isblank((unsigned char)*at)) {
             at++;
             continue;
         }
-        struct token token = read_token(at, line->text, exemptions);
+        struct token token = read_token(at, line->text, expected);
         *(struct token *)buffer_append(&line->tokens, sizeof token) = token;
         size_t name_length = 0; /* all of a word, the "crc" of "crc32", and none of a number */
         while (name_length < length_of(token.text) &&
@@ -183,7 +184,7 @@ static bool read_any_line(struct line_reader *reader) {
     rest->start = text->end + (text->end < rest->end) + is_crlf;
     reader->line.number++;
     reader->line.ending = (struct text_span){text->end, rest->start};
-    split_into_tokens(&reader->line, reader->expected->exemptions);
+    split_into_tokens(&reader->line, reader->expected);
     /* A bare number at the very end is more likely a result than one more step of progress. */
     reader->line.shape += count_tokens(&reader->line) == 1 && rest->start == rest->end;
     return true;
@@ -265,6 +266,7 @@ void expect_output(struct expected_output *expected, struct text_span output) {
     if (!expected->first.start) {
         const char *copy = arena_copy(&expected->arena, output.start, length_of(output) + 1);
         expected->first = (struct text_span){copy, copy + length_of(output)};
+        expected->is_binary = strlen(copy) < length_of(output);
     }
     if (spans_equal(expected->first, output)) {
         return;

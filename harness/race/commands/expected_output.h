@@ -19,6 +19,7 @@ struct exemptions {
 struct expected_output {
     const struct exemptions *exemptions;
     struct text_span first; /* that the baseline gave */
+    bool is_binary;         /* so nothing in it is a time */
     struct hash_map marks;  /* of what has varied since */
     struct arena arena;
 };

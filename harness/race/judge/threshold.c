@@ -8,8 +8,9 @@
 #include <math.h>
 
 #define WIDEST_SAFE_GAP 10.0
-/* A smaller gain may be gone in another run. */
+/* A smaller gain may be gone in another run. Which one applies depends on the noise. */
 #define CLEAR_GAIN 1.25
+#define CLEAR_GAIN_IN_NOISE 2.0
 /* By which another size must be smaller to be worth a try. */
 #define OTHER_SIZE_RATIO 4.0
 
@@ -32,6 +33,13 @@ enum payoff payoff_in(const struct duel_result *duel) {
 
 static bool pays_clearly(const struct duel_result *duel) {
     return payoff_in(duel) == PAYS && gain_in(duel).estimate >= CLEAR_GAIN;
+}
+
+/* The cure and the plain way need not drift together, even where their times are close. So a gain
+ * must exceed the whole width of the interval that the lesson's duel has. */
+static double least_steady_gain(const struct duel_result *start) {
+    struct ratio gain = gain_in(start);
+    return fmin(fmax(gain.high / gain.low, CLEAR_GAIN), CLEAR_GAIN_IN_NOISE);
 }
 
 bool lies_along(const struct duel_result *duel, const struct duel_result *other,
@@ -87,8 +95,8 @@ bool derive_threshold(const struct results *results, const struct lesson *lesson
         enum payoff payoff = payoff_in(point->duel);
         if (payoff == PAYS) {
             threshold->pays = point->value.number;
-            clearly_pays =
-                isnan(clearly_pays) || pays_clearly(point->duel) ? threshold->pays : clearly_pays;
+            bool is_steady = gain_in(point->duel).estimate >= least_steady_gain(lesson->duel);
+            clearly_pays = isnan(clearly_pays) || is_steady ? threshold->pays : clearly_pays;
         } else if (payoff == DOES_NOT_PAY && point->value.number != threshold->pays) {
             threshold->stops = point->value.number;
             threshold->pays = clearly_pays; /* so the range takes in all of a slow fade */

@@ -92,6 +92,16 @@ static struct sentence describe_threshold(const struct threshold *threshold,
             threshold->stops < from ? "below" : "above");
         say_values(&sentence, start, parameter, threshold->pays, threshold->stops);
         SAY(&sentence, "%s.", meaning.text);
+        const struct duel_result *furthest =
+            &results->duels.items[series->duels.items[series->duels.count - 1]];
+        if (payoff_in(furthest) == PAYS && gain_in(furthest).estimate > NOTABLE_RATIO) {
+            SAY(&sentence, " It pays again at ");
+            double value = last_value_raced(results, threshold);
+            say_values(&sentence, start, parameter, value, value);
+            SAY(&sentence, ", where ");
+            say_gain(&sentence, furthest);
+            SAY(&sentence, ".");
+        }
     } else if (threshold->pays != from) {
         SAY(&sentence, "%s still pays at ", cure.text);
         say_values(&sentence, start, parameter, threshold->pays, threshold->pays);
