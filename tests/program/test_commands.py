@@ -38,7 +38,11 @@ def frame(time, check=7):
 
 def build(source, name="game", *flags):
     Path(f"{name}.c").write_text(source)
-    subprocess.run(["cc", "-O1", f"{name}.c", "-o", name, *flags], check=True)
+    done = subprocess.run(
+        ["cc", "-O1", f"{name}.c", "-o", name, *flags], check="-static" not in flags
+    )
+    if done.returncode != 0:
+        pytest.skip("no static C library")
     return f"./{name}"
 
 
@@ -84,7 +88,7 @@ def test_memory_and_cpu_time_include_child_processes_and_not_cacheduel():
     [
         (f"echo {TICK} ticks, check 5", f"echo 9{TICK} ticks, check 5"),
         (f"printf '%5d|5' {TICK}", "printf '%5d|5' 12345"),
-        ("echo took 0.001 s, check 5", "echo took 900us, check 5"),
+        ("echo took 0.0001 s, check 5", "echo took 90us, check 5"),
         (f"seq -f 'loading %g' {TICK}; echo check 5", "echo check 5"),
         (f"echo {TICK} | sed 's/^1$/a, b/; s/$/ check 5/'", "echo c d e f check 5"),
         (f"echo check 5; echo $(({TICK} > 4))", "echo check 5; echo 1"),
@@ -131,7 +135,7 @@ def test_what_varies_between_runs_of_the_baseline_is_not_compared(baseline, riva
         ("echo a; echo b", "echo a", "line 2"),
         ("echo a", "echo a; echo b", "line 2"),
         (r"printf 'a\0b'", r"printf 'a\0c'", "line 1"),
-        (r"printf '\0 1ms'", r"printf '\0 2ms'", "line 1"),
+        (r"printf '\0 1us'", r"printf '\0 2us'", "line 1"),
         ("echo a >&2", "echo b >&2", "line 1 of standard error"),
         ("echo a", "echo a; exit 3", "status 3, and old with 0"),
         ("echo 0", f"echo $(({TICK} == 3))", "line 1"),
@@ -263,7 +267,9 @@ def test_an_interrupt_keeps_the_rounds_and_leaves_no_process(stop):
     assert (process.returncode, is_alive(stray)) == (130, False)
     results = read("r.json")
     assert not results["complete"]
-    assert [len(it["samples"]) for it in results["duels"][0]["entries"]] == [4, 4]
+    (duel,) = results["duels"]
+    assert [len(it["samples"]) for it in duel["entries"]] == [duel["processes"]] * 2
+    assert (duel["processes"] >= 3, duel["outcome"]) == (True, "tie")
 
 
 def test_a_race_that_is_interrupted_before_its_third_round_can_be_read():
@@ -324,8 +330,8 @@ def test_a_command_gets_the_cpus_signals_and_variables_that_it_would_have():
 
 
 def test_runs_are_paired_and_take_turns_to_go_first():
-    race(*BY_FIGURE, *(f"printf {it} >>order; {frame(1000)}" for it in "ab"))
-    rounds = re.findall("..", Path("order").read_text().removeprefix("aab"))
+    _, duel = race(*BY_FIGURE, *(f"printf {it} >>order; {frame(1000)}" for it in "ab"))
+    rounds = re.findall("..", Path("order").read_text()[-2 * duel["processes"] :])
     assert rounds.count("ab") == rounds.count("ba") == len(rounds) / 2 >= 4
 
 

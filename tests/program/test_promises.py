@@ -15,7 +15,8 @@ from profiling import built, profile
 
 SAMPLES = sorted(DATA.glob("v*/*.json"))
 PROFILES = [it for it in SAMPLES if it.stem.startswith("profile")]
-RUNS = [it for it in SAMPLES if it not in PROFILES]
+RACES = [it for it in SAMPLES if it.stem.startswith("commands")]
+RUNS = [it for it in SAMPLES if it not in PROFILES + RACES]
 COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
 PRIVATE_PART = re.compile(r"/\*[^/]*may change in any release")
 # A source file may fill in a table by position.
@@ -119,6 +120,19 @@ def test_a_released_profile_opens_whole(sample):
     call("compare", sample, sample, "--fail-on-misses", "0")
 
 
+@pytest.mark.parametrize("sample", RACES, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_a_released_race_of_commands_opens_whole(sample):
+    (duel,) = read(sample)["duels"]
+    rows = list(csv.DictReader(io.StringIO(call("export", sample, "--format", "csv").stdout)))
+    times = [float(row["ns_per_frame"]) if row["ns_per_frame"] else None for row in rows]
+    assert times == [entry["ns_per_frame"] for entry in duel["entries"]]
+
+    call("report", sample, "-o", "out")
+    for text in (call("summary", sample).stdout, Path("out/index.html").read_text()):
+        assert all(entry["label"] in text for entry in duel["entries"])
+    call("compare", sample, sample, "--fail-on-regression", "0")
+
+
 def test_the_headers_and_the_changelog_have_the_programs_version():
     version = call("--version").stdout.split()[1].rstrip(",")
     major, minor, patch = map(int, version.split("."))
@@ -143,6 +157,8 @@ def test_new_files_have_every_released_field_and_none_that_is_not_documented():
     for command in ((built("walks.c"), "zones", 2), (built("threads.c"), "false")):
         profile(*command)
         today |= field_paths(read("p.json"))
+    call("race", "--figure", "{ms} ms", "-o", "race.json", "echo 100 ms", "echo 300 ms")
+    today |= field_paths(read("race.json"))
     lost = field_paths([read(sample) for sample in SAMPLES]) - today
     assert [it for it in lost if not it.startswith("/profile/sources")] == []  # now always empty
 
