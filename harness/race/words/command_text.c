@@ -142,9 +142,7 @@ static void say_why_none(struct sentence *advice, const struct duel_result *duel
     if (!hopeful) {
         SAY(advice, "No cure could be tried on this program.");
     } else if (may_help) {
-        SAY(advice,
-            "No gain was shown, but the times are too noisy to rule one out: %s measured %s. A "
-            "longer --time may decide it.",
+        SAY(advice, "No gain is certain yet: %s measured %s. A longer --time may decide it.",
             hopeful->label, format_ratio(hopeful->speedup).text);
     } else {
         SAY(advice, "Nothing helps: no cure that was tried gains more than %.0f%%.",
