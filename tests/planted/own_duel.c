@@ -57,8 +57,9 @@ static void frame(void *state, struct cd_duel *duel) {
     cd_phase(duel, "hash");
     values->hash = hash_of(values, values->first, values->count, values->hash);
     cd_phase(duel, "again");
-    volatile uint64_t again = hash_of(values, values->first_extra, values->extra, values->hash);
-    values->hash += again & 0;
+    uint64_t again = hash_of(values, values->first_extra, values->extra, values->hash);
+    volatile uint64_t none = 0; /* so that the next frame waits for the extra work */
+    values->hash += again & none;
 }
 
 static void answer(const void *state, struct cd_duel *duel) {
