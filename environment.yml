@@ -13,10 +13,11 @@ dependencies:
   - libhwloc
   - libxml2-devel # hwloc's pkg-config file asks for it
   - jansson
-  - elfutils
+  - libdwarf-dev
+  - elfutils # for libelf
   - zlib # elfutils' pkg-config files ask for it
   - liblzma-devel
-  - valgrind
+  - valgrind # only to check the cache model against
   - cmocka
   - entt # these six are peers, and optional
   - libabseil

@@ -57,10 +57,21 @@ cacheduel_traced = shared_module(
 cacheduel = executable(
   'cacheduel',
   builtins_source,
-  link_depends: [cacheduel_traced, runtime_libraries],
+  link_depends: [cacheduel_traced, runtime_libraries['program']],
   dependencies: [harness, variants],
   install: true,
 )
+
+# The compiler wrappers as one word each, for build systems that take no more.
+foreach name : ['cc', 'c++', 'gcc', 'g++', 'clang', 'clang++']
+  custom_target(
+    command: [find_program('ln'), '-sf', 'cacheduel', '@OUTPUT@'],
+    output: 'cacheduel-' + name,
+    depends: cacheduel,
+    build_by_default: true,
+  )
+  install_symlink('cacheduel-' + name, pointing_to: 'cacheduel', install_dir: get_option('bindir'))
+endforeach
 
 subdir('kit/install')
 subdir('tests')

@@ -1,5 +1,5 @@
 # A folder may use those before it in `folders`, and tests/program/test_layout.py holds them to that.
-folders = ['base', 'results', 'present', 'cache', 'patterns', 'race', 'layout', 'profile', 'cli']
+folders = ['base', 'rewrite', 'results', 'present', 'cache', 'patterns', 'race', 'layout', 'profile', 'cli']
 
 harness_root = include_directories('.')
 # Only base/os/, base/debug/ and the tests get more of the C library than ISO C has.

@@ -4,68 +4,77 @@
 
 #include <sys/mman.h>
 
+/* Whether it is in the thread's own stack, and not a fiber's. */
+static bool cd_is_in_stack(const struct event_ring *ring, void *const *frame) {
+    return ring->stack_top - (uintptr_t)(frame + 2) < ring->stack_bytes - 2 * sizeof *frame;
+}
+
 /* Traced code keeps its frame pointers. Past other code the addresses may be anything. */
 void cd_record_allocation(void *block, size_t bytes, void *const *frame) {
-    struct event_ring *ring = block ? cd_begin_message(CD_ANY_TIME) : NULL;
-    if (!ring) {
+    struct message message = cd_begin_message(CD_ANY_TIME);
+    if (!message.ring) {
         return;
     }
-    cd_append(ring, bytes, EVENT_WORD);
-    cd_append(ring, ring->turn_began, EVENT_WORD);
-    for (size_t depth = 0; depth < STACK_DEPTH; depth++) {
-        cd_append(ring, (uintptr_t)frame[1], EVENT_WORD);
+    size_t count = 0;
+    message.words[count++] = (uintptr_t)block;
+    message.words[count++] = message.ring->turn_began;
+    message.words[count++] = bytes;
+    for (size_t depth = cd_is_in_stack(message.ring, frame) ? STACK_DEPTH : 1; depth > 0; depth--) {
+        uint64_t call = message.words[count++] = (uintptr_t)frame[1];
         void *const *outer = frame[0];
-        if (!cd_is_in_stack(frame) || !cd_is_in_stack(outer) || outer <= frame ||
+        if (atomic_load_explicit(known_site(cd_channel, call), memory_order_relaxed) == call ||
+            outer <= frame || !cd_is_in_stack(message.ring, outer) ||
             (uintptr_t)outer % sizeof outer != 0) {
             break;
         }
         frame = outer;
     }
-    cd_append(ring, (uintptr_t)block, EVENT_ALLOCATE);
+    cd_send(message, MESSAGE_ALLOCATE, count);
 }
 
-void cd_note_free(void *block) {
-    struct event_ring *ring = block ? cd_begin_message(CD_ANY_TIME) : NULL;
-    if (ring) {
-        cd_append(ring, ring->turn_began, EVENT_WORD);
-        cd_append(ring, (uintptr_t)block, EVENT_FREE);
+void cd_record_free(void *block) {
+    struct message message = cd_begin_message(CD_ANY_TIME);
+    if (message.ring) {
+        message.words[0] = (uintptr_t)block;
+        message.words[1] = message.ring->turn_began;
+        cd_send(message, MESSAGE_FREE, 2);
     }
 }
 
-WRAPPER(void *, malloc, size_t bytes) {
+HOOK(void *, malloc, size_t bytes) {
     return cd_note_allocation(real_malloc(bytes), bytes);
 }
 
-WRAPPER(void *, calloc, size_t count, size_t size) {
+HOOK(void *, calloc, size_t count, size_t size) {
     return cd_note_allocation(real_calloc(count, size), count * size);
 }
 
-WRAPPER(void *, realloc, void *block, size_t bytes) {
+HOOK(void *, realloc, void *block, size_t bytes) {
     cd_note_free(block);
     return cd_note_allocation(real_realloc(block, bytes), bytes);
 }
 
-WRAPPER(void *, aligned_alloc, size_t alignment, size_t bytes) {
+HOOK(void *, aligned_alloc, size_t alignment, size_t bytes) {
     return cd_note_allocation(real_aligned_alloc(alignment, bytes), bytes);
 }
 
-WRAPPER(void *, memalign, size_t alignment, size_t bytes) {
+HOOK(void *, memalign, size_t alignment, size_t bytes) {
     return cd_note_allocation(real_memalign(alignment, bytes), bytes);
 }
 
-WRAPPER(int, posix_memalign, void **block, size_t alignment, size_t bytes) {
+HOOK(int, posix_memalign, void **block, size_t alignment, size_t bytes) {
     int error = real_posix_memalign(block, alignment, bytes);
     cd_note_allocation(error ? NULL : *block, bytes);
     return error;
 }
 
-WRAPPER(void, free, void *block) {
+HOOK(void, free, void *block) {
     cd_note_free(block);
     real_free(block);
 }
 
 #define MAPPING_HOOK(name)                                                                         \
-    WRAPPER(void *, name, void *at, size_t bytes, int access, int flags, int file, off_t offset) { \
+    HOOK(void *, name, void *at, size_t bytes, int access, int flags, int file, off_t offset) {    \
         void *pages = real_##name(at, bytes, access, flags, file, offset);                         \
         cd_note_allocation(pages == MAP_FAILED ? NULL : pages, bytes);                             \
         return pages;                                                                              \
@@ -74,7 +83,7 @@ WRAPPER(void, free, void *block) {
 MAPPING_HOOK(mmap)
 MAPPING_HOOK(mmap64)
 
-WRAPPER(int, munmap, void *pages, size_t bytes) {
+HOOK(int, munmap, void *pages, size_t bytes) {
     cd_note_free(pages);
     return real_munmap(pages, bytes);
 }

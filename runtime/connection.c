@@ -11,35 +11,81 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+_Static_assert(sizeof(struct module_message) + PATH_MAX < SLACK_WORDS * sizeof(uint64_t),
+               "it must fit");
+
+/* --- Each module has its own switch, which its code can test without a register. */
+
+static void cd_lock_switches(void) {
+    while (atomic_flag_test_and_set(&cd_channel->switches_are_locked)) {
+    }
+}
+
+void cd_switch_tracing(bool is_on) {
+    cd_lock_switches();
+    for (uint32_t i = 0; i < cd_channel->switch_count; i++) {
+        *cd_channel->switches[i] = is_on;
+    }
+    atomic_flag_clear(&cd_channel->switches_are_locked);
+}
+
+static void cd_add_switch(void) {
+    cd_lock_switches();
+    if (cd_channel->switch_count < MODULE_LIMIT) {
+        cd_channel->switches[cd_channel->switch_count++] = &cd_is_tracing;
+        cd_is_tracing = traces_frame(cd_channel, cd_channel->frames);
+    }
+    atomic_flag_clear(&cd_channel->switches_are_locked);
+}
+
+static void cd_remove_switch(void) {
+    cd_lock_switches();
+    for (uint32_t i = 0; i < cd_channel->switch_count; i++) {
+        if (cd_channel->switches[i] == &cd_is_tracing) {
+            cd_channel->switches[i] = cd_channel->switches[--cd_channel->switch_count];
+        }
+    }
+    atomic_flag_clear(&cd_channel->switches_are_locked);
+}
+
+/* --- The connection. */
+
 static void cd_leave_in_child(void) {
-    static const _Atomic uint32_t never;
     if (cd_channel) {
         cd_channel->saw_other_process = true;
     }
-    cd_is_tracing = &never;
+    cd_is_tracing = false;
     cd_channel = NULL;
+    discard_own_records();
 }
 
-static int cd_announce_module(struct dl_phdr_info *module, size_t size, void *ring) {
+static int cd_describe_if_own(struct dl_phdr_info *module, size_t size, void *found) {
     (void)size;
-    uintptr_t start = UINTPTR_MAX, end = 0;
+    struct module_message *own = found;
+    *own = (struct module_message){UINTPTR_MAX, 0, module->dlpi_addr};
     for (const ElfW(Phdr) *part = module->dlpi_phdr; part < module->dlpi_phdr + module->dlpi_phnum;
          part++) {
         uintptr_t at = module->dlpi_addr + part->p_vaddr;
-        start = part->p_type == PT_LOAD && at < start ? at : start;
-        end = part->p_type == PT_LOAD && at + part->p_memsz > end ? at + part->p_memsz : end;
+        if (part->p_type == PT_LOAD) {
+            own->start = at < own->start ? at : own->start;
+            own->end = at + part->p_memsz > own->end ? at + part->p_memsz : own->end;
+            own->code_bias = part->p_flags & PF_X ? at - part->p_offset : own->code_bias;
+        }
     }
-    char path[PATH_MAX];
-    if ((uintptr_t)&cd_channel - start >= end - start) {
-        cd_append_text(ring, module->dlpi_name, PATH_MAX);
-        cd_append(ring, 0, EVENT_LIBRARY);
-    } else if (realpath(*module->dlpi_name ? module->dlpi_name : "/proc/self/exe", path)) {
-        cd_append(ring, start, EVENT_WORD);
-        cd_append(ring, end, EVENT_WORD);
-        cd_append_text(ring, path, PATH_MAX);
-        cd_append(ring, module->dlpi_addr, EVENT_MODULE);
+    return (uintptr_t)&cd_channel - own->start < own->end - own->start &&
+           realpath(*module->dlpi_name ? module->dlpi_name : "/proc/self/exe", own->path);
+}
+
+static void cd_announce_module(void) {
+    struct message message = cd_begin_message(CD_AFTER_OTHER_THREADS);
+    if (message.ring) {
+        struct module_message *own = (struct module_message *)message.words;
+        const char *path = dl_iterate_phdr(cd_describe_if_own, own) ? own->path : "";
+        cd_send(message, MESSAGE_MODULE,
+                sizeof *own / sizeof(uint64_t) + cd_write_text(own->path, path, PATH_MAX));
+        cd_wait_for_room(message.ring,
+                         RING_WORDS); /* or a hot reload might replace the file first */
     }
-    return 0;
 }
 
 static bool cd_claim(struct event_channel *channel) {
@@ -58,32 +104,53 @@ static bool cd_claim(struct event_channel *channel) {
         return false;
     }
     channel->process = getpid();
+    channel->mapping = channel->mapping ? channel->mapping : channel;
     return true;
 }
 
-/* Before the module's own constructors. */
-__attribute__((constructor(101))) static void cd_connect(void) {
-    int error = errno;
+/* NULL if there is none for this process. */
+static struct event_channel *cd_open_channel(void) {
     const char *path = secure_getenv(CHANNEL_VARIABLE);
     int descriptor = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
+    if (descriptor < 0) {
+        return NULL;
+    }
     /* Only the profiler's own file has that seal. */
-    if (descriptor >= 0 && fcntl(descriptor, F_GET_SEALS) == F_SEAL_SHRINK) {
-        struct event_channel *channel =
-            mmap(NULL, sizeof *channel, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
-        if (channel != MAP_FAILED && cd_claim(channel)) {
-            madvise(channel, sizeof *channel, MADV_DONTDUMP);
-            pthread_atfork(NULL, NULL, cd_leave_in_child);
-            cd_channel = channel;
-            cd_is_tracing = &channel->is_tracing;
-        }
+    struct event_channel *own =
+        fcntl(descriptor, F_GET_SEALS) == F_SEAL_SHRINK
+            ? mmap(NULL, sizeof *own, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0)
+            : MAP_FAILED;
+    close(descriptor);
+    if (own == MAP_FAILED) {
+        return NULL;
     }
-    if (descriptor >= 0) {
-        close(descriptor);
+    struct event_channel *common = cd_claim(own) ? own->mapping : NULL;
+    if (common == own) {
+        madvise(own, sizeof *own, MADV_DONTDUMP);
+    } else {
+        munmap(own, sizeof *own);
     }
-    struct event_ring *ring = cd_begin_message(CD_AFTER_OTHER_THREADS);
-    if (ring) {
-        dl_iterate_phdr(cd_announce_module, ring);
-        cd_wait_for_room(ring, RING_EVENTS); /* or a hot reload might replace the file first */
+    return common;
+}
+
+/* Before the module's own constructors, and after its destructors. */
+__attribute__((constructor(101))) static void cd_connect(void) {
+    int error = errno;
+    cd_channel = cd_open_channel();
+    if (cd_channel) {
+        pthread_atfork(NULL, NULL, cd_leave_in_child);
+        cd_start_following_threads();
+        cd_start_sampling();
+        cd_announce_module();
+        cd_add_switch();
     }
     errno = error;
+}
+
+__attribute__((destructor(101))) static void cd_disconnect(void) {
+    if (cd_channel) {
+        cd_remove_switch();
+        cd_stop_sampling();
+        cd_stop_following_threads();
+    }
 }

@@ -7,12 +7,16 @@
 
 enum { PAGE_BYTES = 4096 };
 
-WRAPPER(int, main, int count, char **arguments, char **environment) {
-    struct event_ring *ring = cd_begin_message(CD_ANY_TIME);
-    if (!ring) {
+int real_main(int count, char **arguments, char **environment) __asm__("__real_main");
+int cd_main(int count, char **arguments, char **environment) __asm__("__wrap_main");
+
+int cd_main(int count, char **arguments, char **environment) {
+    struct message message = cd_begin_message(CD_ANY_TIME);
+    if (!message.ring) {
         return real_main(count, arguments, environment);
     }
     char *top = alloca((uintptr_t)__builtin_frame_address(0) % PAGE_BYTES + PAGE_BYTES);
-    cd_append(ring, (uintptr_t)top, EVENT_MAIN);
+    message.words[0] = (uintptr_t)top;
+    cd_send(message, MESSAGE_MAIN, 1);
     exit(real_main(count, arguments, environment));
 }

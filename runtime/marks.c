@@ -5,36 +5,41 @@
 #include "profile.h"
 
 void cd_profile_frame(void) {
-    struct event_ring *ring = cd_begin_message(CD_AFTER_OTHER_THREADS);
-    if (ring) {
-        cd_append(ring, 0, EVENT_FRAME);
-        cd_channel->is_tracing = traces_frame(cd_channel, ++cd_channel->frames);
+    struct message message = cd_begin_message(CD_AFTER_OTHER_THREADS);
+    if (message.ring) {
+        cd_send(message, MESSAGE_FRAME, 0);
+        uint64_t frame = ++cd_channel->frames;
+        if (traces_frame(cd_channel, frame) != traces_frame(cd_channel, frame - 1)) {
+            cd_switch_tracing(traces_frame(cd_channel, frame));
+        }
     }
 }
 
 unsigned cd_profile_begin_zone(const char *name) {
-    struct event_ring *ring = cd_begin_message(CD_ANY_TIME);
-    if (!ring) {
+    struct message message = cd_begin_message(CD_ANY_TIME);
+    if (!message.ring) {
         return 0;
     }
-    cd_append_text(ring, name ? name : "", LONGEST_ZONE_NAME);
-    cd_append(ring, ring->open_zones, EVENT_ZONE);
-    return ring->open_zones++;
+    unsigned outer_zones = message.words[0] = message.ring->open_zones++;
+    cd_send(message, MESSAGE_ZONE,
+            1 + cd_write_text(message.words + 1, name ? name : "", LONGEST_ZONE_NAME));
+    return outer_zones;
 }
 
 void cd_profile_end_zone(const unsigned *outer_zones) {
-    struct event_ring *ring = cd_begin_message(CD_ANY_TIME);
-    if (ring) {
-        ring->open_zones = *outer_zones;
-        cd_append(ring, ring->open_zones, EVENT_ZONE_END);
+    struct message message = cd_begin_message(CD_ANY_TIME);
+    if (message.ring) {
+        message.words[0] = message.ring->open_zones = *outer_zones;
+        cd_send(message, MESSAGE_ZONE_END, 1);
     }
 }
 
 void cd_profile_watch(const volatile void *items, size_t count, const void *typed_pointer) {
-    struct event_ring *ring = cd_begin_message(CD_ANY_TIME);
-    if (ring) {
-        cd_append(ring, count, EVENT_WORD);
-        cd_append(ring, (uintptr_t)typed_pointer, EVENT_WORD);
-        cd_append(ring, (uintptr_t)items, EVENT_WATCH);
+    struct message message = cd_begin_message(CD_ANY_TIME);
+    if (message.ring) {
+        message.words[0] = (uintptr_t)items;
+        message.words[1] = count;
+        message.words[2] = (uintptr_t)typed_pointer;
+        cd_send(message, MESSAGE_WATCH, 3);
     }
 }

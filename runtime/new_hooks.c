@@ -3,12 +3,12 @@
 #include "recorder.h"
 
 #define NEW_HOOK(name)                                                                             \
-    WRAPPER(void *, name, size_t bytes, size_t second, size_t third) {                             \
+    HOOK(void *, name, size_t bytes, size_t second, size_t third) {                                \
         return cd_note_allocation(real_##name(bytes, second, third), bytes);                       \
     }
 
 #define DELETE_HOOK(name)                                                                          \
-    WRAPPER(void, name, void *block, size_t second, size_t third) {                                \
+    HOOK(void, name, void *block, size_t second, size_t third) {                                   \
         cd_note_free(block);                                                                       \
         real_##name(block, second, third);                                                         \
     }

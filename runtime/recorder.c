@@ -11,23 +11,17 @@
 
 /* A thread whose turn takes longer may have waited for another. */
 enum { PAUSE_NS = 20000 };
-enum {
-    LARGEST_STACK = 1 << 28,
-    WAITS_FOR_A_RING = 100,
-    EVENTS_IN_A_LINE = 64 / sizeof(struct event)
-};
+/* Threads take short turns, so that the profiler can interleave them. The turns of a lone thread
+ * start short too, since a crash loses the last. */
+enum { SHORTEST_TURN = 128, LONGEST_TURN = 16384, SPARE_WORDS = SLACK_WORDS + 32 };
+enum { LARGEST_STACK = 1 << 28 };
+/* The C library allocates for any later key, and the program's allocator may be what is running. */
+enum { KEYS_WITHOUT_ALLOCATION = 32 };
 
 extern char *cd_main_stack_top __asm__("__libc_stack_end");
 
-static const _Atomic uint32_t cd_never;
-const _Atomic uint32_t *cd_is_tracing = &cd_never;
 struct event_channel *cd_channel;
-_Thread_local struct event_ring *cd_ring;
-
-static _Thread_local struct {
-    uintptr_t stack_top, stack_bytes;
-    bool has_no_ring;
-} cd_thread __attribute__((tls_model("initial-exec")));
+static pthread_key_t cd_ring_key = KEYS_WITHOUT_ALLOCATION;
 
 static uint64_t cd_now(void) {
     struct timespec now;
@@ -35,141 +29,194 @@ static uint64_t cd_now(void) {
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-static bool cd_has_room(struct event_ring *ring, uint32_t tail, uint32_t events) {
-    return (int32_t)(ring->head - tail) <= (int32_t)(RING_EVENTS - events);
+static bool cd_has_room(const struct event_ring *ring, uint32_t tail, uint32_t words) {
+    return ring->head - tail <= RING_WORDS - words;
 }
 
-void cd_wait_for_room(struct event_ring *ring, uint32_t events) {
-    int error = errno;
+void cd_wait_for_room(struct event_ring *ring, uint32_t words) {
     for (;;) {
         ring->state = RING_HELD;
         uint32_t tail = ring->tail;
-        if (cd_has_room(ring, tail, events) || !cd_channel || cd_channel->is_closed) {
+        if (cd_has_room(ring, tail, words) || cd_channel->is_closed) {
             break;
         }
         if (syscall(SYS_futex, &ring->tail, FUTEX_WAIT, tail, &(struct timespec){0, 100000000}) &&
             errno == ETIMEDOUT && kill(cd_channel->profiler, 0) != 0 && errno == ESRCH) {
             cd_channel->is_closed = true;
-            cd_channel->is_tracing = false;
         }
     }
     ring->state = RING_RUNNING;
-    ring->turn_began = cd_now();
-    errno = error;
+    ring->turn_began = cd_channel->ring_count > 1 ? cd_now() : 0;
 }
 
-void cd_end_turn(struct event_ring *ring) {
-    uint64_t now = cd_now();
-    cd_write(ring, now, now - ring->turn_began > PAUSE_NS ? EVENT_RESUME : EVENT_TURN);
-    ring->turn_began = now;
-    if (!cd_has_room(ring, ring->tail, 2 * TURN_EVENTS)) {
-        cd_wait_for_room(ring, RING_EVENTS / 2);
+static uint64_t *cd_append(uint64_t *cursor, enum message_kind kind, uint64_t first,
+                           uint64_t second) {
+    cursor[0] = message_header(kind, 2);
+    cursor[1] = first;
+    cursor[2] = second;
+    return cursor + message_words(2);
+}
+
+/* --- The rings of threads. */
+
+static uint64_t *cd_head_of(struct event_ring *ring) {
+    return ring->words + (ring->head - ring->lap);
+}
+
+static void cd_publish_own_records(void) {
+    uint64_t *cursor = own_place().cursor;
+    if (cd_ring_at(cursor)) {
+        cd_publish(cd_ring_at(cursor), cursor);
     }
-    /* The profiler's core has read these lines, and takes long to give them up. */
-    for (uint32_t i = 0; i < TURN_EVENTS; i += EVENTS_IN_A_LINE) {
-        __builtin_prefetch(&ring->events[(ring->head + 2 * TURN_EVENTS + i) % RING_EVENTS], 1);
+}
+
+static void cd_end_thread(void *unused) {
+    (void)unused;
+    struct event_ring *ring = cd_channel ? cd_ring_at(own_place().cursor) : NULL;
+    *own_thread_state() = THREAD_RECORDING;
+    if (ring) {
+        cd_publish_own_records();
+        cd_stop_timer(ring);
+        ring->thread = 0;
     }
+    set_own_place((struct buffer_place){NULL});
+    if (ring && ring != cd_channel->rings) {
+        cd_channel->owners[ring - cd_channel->rings] = 0;
+    }
+    *own_thread_state() = THREAD_IDLE;
 }
 
-/* Not by pthread_getattr_np, which allocates. The C library puts a thread's record atop its stack.
- */
-static void cd_find_stack(int32_t thread) {
-    struct rlimit limit = {0};
-    getrlimit(RLIMIT_STACK, &limit);
-    cd_thread.stack_top = thread == getpid() ? (uintptr_t)cd_main_stack_top : pthread_self();
-    cd_thread.stack_bytes = limit.rlim_cur < LARGEST_STACK ? limit.rlim_cur : LARGEST_STACK;
+void cd_start_following_threads(void) {
+    pthread_key_create(&cd_ring_key, cd_end_thread);
 }
 
-bool cd_is_in_stack(const void *address) {
-    return cd_thread.stack_top - (uintptr_t)address - 2 * sizeof address <
-           cd_thread.stack_bytes - 2 * sizeof address;
+void cd_stop_following_threads(void) {
+    pthread_key_delete(cd_ring_key);
+    cd_ring_key = KEYS_WITHOUT_ALLOCATION;
+    cd_publish_own_records();
 }
 
-static struct event_ring *cd_claim_ring(int32_t thread) {
+/* Traced code that runs after cd_end_thread keeps its ring, for the next thread that gets the same
+ * thread block. */
+static struct event_ring *cd_claim_ring(void) {
+    uint64_t block = (uintptr_t)own_thread_state();
+    for (uint32_t i = 0; i < cd_channel->ring_count; i++) {
+        if (cd_channel->owners[i] == block) {
+            return &cd_channel->rings[i];
+        }
+    }
     for (uint32_t i = 0; i < RING_LIMIT; i++) {
-        int32_t nobody = 0;
-        if (atomic_compare_exchange_strong(&cd_channel->threads[i], &nobody, thread)) {
+        if (atomic_compare_exchange_strong(&cd_channel->owners[i], &(uint64_t){0}, block)) {
             uint32_t count = cd_channel->ring_count;
             while (count <= i &&
                    !atomic_compare_exchange_weak(&cd_channel->ring_count, &count, i + 1)) {
             }
-            struct event_ring *ring = &cd_channel->rings[i];
-            ring->open_zones = 0;
-            ring->turn_began = cd_now();
-            cd_append(ring, ring->turn_began, EVENT_RESUME);
-            cd_append(ring, cd_thread.stack_bytes, EVENT_WORD);
-            cd_append(ring, cd_thread.stack_top, EVENT_THREAD);
-            return ring;
+            return &cd_channel->rings[i];
         }
     }
+    cd_channel->saw_too_many_threads = true;
     return NULL;
 }
 
-/* Another module may have claimed it. The profiler frees the rings of threads that have ended. */
-static void cd_find_ring(void) {
-    int error = errno;
-    int32_t thread = (int32_t)syscall(SYS_gettid);
-    cd_thread.has_no_ring = true;
-    cd_find_stack(thread);
-    for (uint32_t i = 0; i < cd_channel->ring_count; i++) {
-        cd_ring = cd_channel->threads[i] == thread ? &cd_channel->rings[i] : cd_ring;
+/* Not by pthread_getattr_np, which allocates. The C library puts a thread's record atop its stack.
+ */
+static uint64_t *cd_introduce_thread(struct event_ring *ring, uint64_t *cursor, int32_t thread) {
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_STACK, &limit);
+    if (ring->thread) {
+        cd_stop_timer(ring);
     }
-    for (int i = 0; !cd_ring && !(cd_ring = cd_claim_ring(thread)); i++) {
-        if (i == WAITS_FOR_A_RING || cd_channel->saw_too_many_threads) {
-            cd_channel->saw_too_many_threads = true;
-            break;
-        }
-        nanosleep(&(struct timespec){0, 10000000}, NULL);
+    ring->thread = thread;
+    ring->stack_top = thread == getpid() ? (uintptr_t)cd_main_stack_top : pthread_self();
+    ring->stack_bytes = limit.rlim_cur < LARGEST_STACK ? limit.rlim_cur : LARGEST_STACK;
+    ring->open_zones = 0;
+    ring->turn_words = SHORTEST_TURN;
+    ring->turn_began = 0;
+    cd_start_timer(ring);
+    return cd_append(cursor, MESSAGE_THREAD, ring->stack_top, ring->stack_bytes);
+}
+
+static uint64_t *cd_follow_thread(struct event_ring *ring, uint64_t *cursor) {
+    bool has_key = cd_ring_key < KEYS_WITHOUT_ALLOCATION;
+    if (ring->thread && (!has_key || pthread_getspecific(cd_ring_key))) {
+        return cursor;
+    }
+    if (has_key) {
+        pthread_setspecific(cd_ring_key, ring);
+    }
+    int32_t thread = (int32_t)syscall(SYS_gettid);
+    return ring->thread == thread ? cursor : cd_introduce_thread(ring, cursor, thread);
+}
+
+/* --- Turns. */
+
+static void cd_begin_turn(struct event_ring *ring, uint64_t *cursor) {
+    if (cd_channel->ring_count > 1) {
+        uint64_t now = cd_now();
+        cursor = cd_append(
+            cursor, now - ring->turn_began > PAUSE_NS ? MESSAGE_RESUME : MESSAGE_TURN, now, 0);
+        ring->turn_began = now;
+        ring->turn_words = SHORTEST_TURN;
+    } else if (ring->turn_words < LONGEST_TURN) {
+        ring->turn_words += SHORTEST_TURN;
+    }
+    uint32_t needed = ring->turn_words + SPARE_WORDS;
+    if (cursor + needed > ring->words + RING_WORDS) {
+        *cursor = message_header(MESSAGE_WRAP, 0);
+        cursor = ring->words;
+        ring->lap += RING_WORDS;
+    }
+    cd_publish(ring, cursor);
+    /* The profiler may be up to a lap and a turn behind, once this has wrapped. */
+    if (ring->head - ring->tail > RING_WORDS - needed) {
+        cd_wait_for_room(ring, REFILLED_WORDS);
+    }
+    set_own_place((struct buffer_place){cursor, cursor + ring->turn_words});
+}
+
+void cd_renew_buffer(void) {
+    int error = errno;
+    uint64_t *cursor = own_place().cursor;
+    struct event_ring *ring = !cd_channel || cd_channel->is_closed ? NULL
+                              : cursor                             ? cd_ring_at(cursor)
+                                                                   : cd_claim_ring();
+    if (ring && !cursor) { /* its last thread may have filled it */
+        cd_begin_turn(ring, cd_head_of(ring));
+        cursor = own_place().cursor;
+    }
+    if (ring) {
+        cd_begin_turn(ring, cd_follow_thread(ring, cursor));
+    }
+    if (!ring || cd_channel->is_closed) {
+        cd_is_tracing &= cd_channel && !cd_channel->is_closed;
+        discard_own_records();
     }
     errno = error;
 }
 
-static struct event_ring *cd_own_ring(void) {
-    if (!cd_channel || cd_channel->is_closed) {
-        return NULL;
+void cd_prepare_message(enum cd_order order) {
+    struct buffer_place place = own_place();
+    if (place.cursor >= place.limit) {
+        cd_renew_buffer();
+        place = own_place();
     }
-    if (!cd_ring && !cd_thread.has_no_ring) {
-        cd_find_ring();
-    }
-    return cd_ring;
-}
-
-void cd_record_first(uint64_t value, uint64_t tag) {
-    if (cd_own_ring()) {
-        cd_append(cd_ring, value, tag);
-    }
-}
-
-void cd_record_range(enum event_kind kind, const void *address, size_t bytes, uintptr_t code) {
-    const char *at = address;
-    for (size_t piece = 0; bytes > 0 && cd_traces(); at += piece, bytes -= piece) {
-        piece = LONGEST_ACCESS - (uintptr_t)at % (LONGEST_ACCESS / 4);
-        piece = piece < bytes ? piece : bytes;
-        cd_record(kind, at, piece, code);
-    }
-}
-
-struct event_ring *cd_begin_message(enum cd_order order) {
-    struct event_ring *ring = cd_own_ring();
-    if (ring) {
+    struct event_ring *ring = cd_ring_at(place.cursor);
+    if (ring && cd_channel->ring_count > 1) {
         uint64_t now = cd_now();
-        bool resumes = order == CD_AFTER_OTHER_THREADS || now - ring->turn_began > PAUSE_NS;
-        ring->turn_began = now;
-        if (resumes) {
-            cd_append(ring, now, EVENT_RESUME);
+        if (order == CD_AFTER_OTHER_THREADS || now - ring->turn_began > PAUSE_NS) {
+            set_own_place((struct buffer_place){cd_append(place.cursor, MESSAGE_RESUME, now, 0),
+                                                place.limit});
         }
+        ring->turn_began = now;
     }
-    return ring;
 }
 
-void cd_append_text(struct event_ring *ring, const char *text, size_t most_bytes) {
-    uint64_t word = 0;
-    for (size_t i = 0; i < most_bytes && text[i]; i++) {
-        word |= (uint64_t)(unsigned char)text[i] << i % 8 * 8;
-        if (i % 8 == 7) {
-            cd_append(ring, word, EVENT_WORD);
-            word = 0;
-        }
+size_t cd_write_text(void *words, const char *text, size_t most_bytes) {
+    char *bytes = words;
+    size_t length = 0;
+    for (; length < most_bytes && text[length]; length++) {
+        bytes[length] = text[length];
     }
-    cd_append(ring, word, EVENT_WORD);
+    bytes[length] = '\0';
+    return length / sizeof(uint64_t) + 1;
 }

@@ -1,90 +1,120 @@
-/* Writes a program's events to the channel of `cacheduel profile`, or does nothing if it runs
- * alone.
- *
- * Every program and shared library that `cacheduel cc` links has a hidden copy of this folder, so
- * it needs nothing of ours to run. All names start with cd_, so that a profile can leave them out.
- */
+/* Writes a program's records and messages to the channel of `cacheduel profile`, or does nothing if
+ * the program runs alone. */
 #ifndef RUNTIME_RECORDER_H
 #define RUNTIME_RECORDER_H
 
 #include "base/os/event_channel.h"
+#include "tracing.h"
 
-#include <stddef.h>
-
-#define CALLER ((uintptr_t)__builtin_return_address(0))
-
-// NOLINTBEGIN(bugprone-macro-parentheses): these take declarations
-#define HOOK(declaration, symbol)                                                                  \
-    declaration __asm__(symbol);                                                                   \
-    declaration
-
-/* Defines cd_NAME, to which the linker sends calls of NAME, and declares the real one. */
-#define WRAPPER(type, name, ...)                                                                   \
-    type real_##name(__VA_ARGS__) __asm__("__real_" #name);                                        \
-    HOOK(type cd_##name(__VA_ARGS__), "__wrap_" #name)
+// NOLINTBEGIN(bugprone-macro-parentheses): it takes a declaration
+/* Defines what traced code calls in place of NAME, and declares the real one. */
+#define HOOK(type, name, ...)                                                                      \
+    __attribute__((visibility("default"))) type real_##name(__VA_ARGS__) __asm__(#name);           \
+    type cd_hook_##name(__VA_ARGS__);                                                              \
+    type cd_hook_##name(__VA_ARGS__)
 // NOLINTEND(bugprone-macro-parentheses)
 
 #pragma GCC visibility push(hidden)
 
 extern struct event_channel *cd_channel; /* or NULL */
-extern const _Atomic uint32_t *cd_is_tracing;
-extern _Thread_local struct event_ring *cd_ring __attribute__((tls_model("initial-exec")));
 
-void cd_end_turn(struct event_ring *ring);
-void cd_record_first(uint64_t value, uint64_t tag);
+/* --- connection.c */
 
-static inline uint32_t cd_write(struct event_ring *ring, uint64_t value, uint64_t tag) {
-    uint32_t head = atomic_load_explicit(&ring->head, memory_order_relaxed);
-    ring->events[head % RING_EVENTS] = (struct event){value, tag};
-    atomic_store_explicit(&ring->head, head + 1, memory_order_release);
-    return head + 1;
+/* In every module of the process. */
+void cd_switch_tracing(bool is_on);
+
+/* --- sampler.c */
+
+/* For as long as this module is loaded. */
+void cd_start_sampling(void);
+void cd_stop_sampling(void);
+/* Of the calling thread. */
+void cd_start_timer(struct event_ring *ring);
+void cd_stop_timer(const struct event_ring *ring);
+
+/* --- recorder.c */
+
+void cd_start_following_threads(void);
+void cd_stop_following_threads(void);
+
+struct message {
+    struct event_ring *ring; /* NULL if nobody listens */
+    uint64_t *words, *limit;
+};
+
+/* NULL if the cursor is in none. */
+static inline struct event_ring *cd_ring_at(const uint64_t *cursor) {
+    size_t index = ((uintptr_t)cursor - (uintptr_t)cd_channel->rings) / sizeof *cd_channel->rings;
+    return index < RING_LIMIT ? &cd_channel->rings[index] : NULL;
 }
 
-static inline void cd_append(struct event_ring *ring, uint64_t value, uint64_t tag) {
-    if (cd_write(ring, value, tag) % TURN_EVENTS == 0) {
-        cd_end_turn(ring);
-    }
+static inline void cd_publish(struct event_ring *ring, const uint64_t *cursor) {
+    atomic_store_explicit(&ring->head, ring->lap + (uint32_t)(cursor - ring->words),
+                          memory_order_release);
 }
-
-static inline bool cd_traces(void) {
-    return atomic_load_explicit(cd_is_tracing, memory_order_relaxed);
-}
-
-static inline void cd_record(enum event_kind kind, const volatile void *address, size_t bytes,
-                             uintptr_t code) {
-    if (!cd_traces()) {
-        return;
-    }
-    if (cd_ring) {
-        cd_append(cd_ring, (uintptr_t)address, event_tag(kind, bytes, code));
-    } else {
-        cd_record_first((uintptr_t)address, event_tag(kind, bytes, code));
-    }
-}
-
-void cd_record_range(enum event_kind kind, const void *address, size_t bytes, uintptr_t code);
 
 enum cd_order { CD_ANY_TIME, CD_AFTER_OTHER_THREADS };
 
-/* For any other event, which is recorded in frames that are not traced too. NULL if nobody listens.
- * The ring's `turn_began` is then the time. */
-struct event_ring *cd_begin_message(enum cd_order order);
-void cd_append_text(struct event_ring *ring, const char *text, size_t most_bytes);
-void cd_wait_for_room(struct event_ring *ring, uint32_t events);
+void cd_prepare_message(enum cd_order order);
 
-/* Whether the address is in the calling thread's own stack, and not a fiber's. */
-bool cd_is_in_stack(const void *address);
+/* Messages are written in frames that are not traced too. The ring's `turn_began` is then the
+ * time. There is room for SLACK_WORDS. */
+static inline struct message cd_begin_message(enum cd_order order) {
+    if (!cd_channel || *own_thread_state() != THREAD_IDLE) {
+        return (struct message){NULL};
+    }
+    *own_thread_state() = THREAD_RECORDING;
+    struct buffer_place place = own_place();
+    if (__builtin_expect(place.cursor >= place.limit || cd_channel->ring_count > 1, false)) {
+        cd_prepare_message(order);
+        place = own_place();
+    }
+    struct event_ring *ring = cd_ring_at(place.cursor);
+    if (!ring) {
+        *own_thread_state() = THREAD_IDLE;
+    }
+    return (struct message){ring, place.cursor + 1, place.limit};
+}
+
+/* Of `count` words. */
+static inline void cd_send(struct message message, enum message_kind kind, size_t count) {
+    uint64_t *end = message.words - 1 + message_words(count);
+    message.words[-1] = message_header(kind, count);
+    set_own_place((struct buffer_place){end, message.limit});
+    cd_publish(message.ring, end);
+    *own_thread_state() = THREAD_IDLE;
+}
+
+/* Returns how many words it takes. */
+size_t cd_write_text(void *words, const char *text, size_t most_bytes);
+
+/* Until the profiler has read all but RING_WORDS - `words`, or has gone. */
+void cd_wait_for_room(struct event_ring *ring, uint32_t words);
+
+/* --- allocation_hooks.c */
 
 void cd_record_allocation(void *block, size_t bytes, void *const *frame);
+void cd_record_free(void *block);
+
+/* No later frame needs to know of a block once the last traced one is over. */
+static inline bool cd_follows_blocks(void) {
+    return cd_channel && cd_channel->frames <= cd_channel->last_frame;
+}
 
 /* For the function that the program called, whose frame must last until this returns. */
 __attribute__((always_inline)) static inline void *cd_note_allocation(void *block, size_t bytes) {
-    cd_record_allocation(block, bytes, __builtin_frame_address(0));
-    __asm__ volatile("");
+    if (block && cd_follows_blocks()) {
+        cd_record_allocation(block, bytes, __builtin_frame_address(0));
+        __asm__ volatile("");
+    }
     return block;
 }
 
-void cd_note_free(void *block);
+static inline void cd_note_free(void *block) {
+    if (block && cd_follows_blocks()) {
+        cd_record_free(block);
+    }
+}
 
 #pragma GCC visibility pop
 

@@ -29,12 +29,15 @@ plain_loop = executable('plain-loop', 'plain_loop.c', builtins_source, dependenc
 small_game = executable('small-game', 'small_game.c', dependencies: bare)
 
 # For scripts/crosscheck.
-callgrind_driver = executable(
-  'callgrind-driver',
-  'callgrind_driver.c',
-  builtins_source,
-  dependencies: [harness, variants],
-)
+callgrind_driver = []
+if cc.has_header('valgrind/callgrind.h')
+  callgrind_driver = executable(
+    'callgrind-driver',
+    'callgrind_driver.c',
+    builtins_source,
+    dependencies: [harness, variants],
+  )
+endif
 
 # Tests compile these themselves. This is for the compiler's warnings and the linter.
 static_library(
@@ -44,7 +47,9 @@ static_library(
   'by_hand/streaming.c',
   'data/layout/monsters.c',
   'data/layout/ships.cpp',
+  'data/profile/accesses.cpp',
   'data/profile/containers.cpp',
+  'data/profile/control_flow.cpp',
   'data/profile/threads.c',
   'data/profile/walks.c',
   'planted/large_structs.c',

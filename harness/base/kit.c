@@ -11,13 +11,9 @@ static const struct {
     [KIT_STARTERS] = {KIT_INSTALLED_DATA "/starters", KIT_SOURCE_TREE "/kit/starters"},
     [KIT_VARIANT_SOURCES] = {KIT_INSTALLED_DATA "/variants", KIT_SOURCE_TREE "/variants"},
     [KIT_PYTHON] = {KIT_INSTALLED_DATA, KIT_SOURCE_TREE "/scripts"},
-    [KIT_TRACED_HEADER] = {KIT_INSTALLED_DATA "/traced.h",
-                           KIT_SOURCE_TREE "/harness/cache/traced.h"},
-    [KIT_HOOKS] = {KIT_INSTALLED_LIBRARIES "/libhooks.a",
-                   KIT_BUILD_TREE "/harness/cache/libhooks.a"},
+    [KIT_ASSEMBLER] = {KIT_INSTALLED_LIBRARIES "/assembler", KIT_BUILD_TREE "/harness/rewrite"},
     [KIT_TRACED_VARIANTS] = {KIT_INSTALLED_LIBRARIES "/cacheduel-traced.so", NULL},
     [KIT_RUNTIME] = {KIT_INSTALLED_LIBRARIES, KIT_BUILD_TREE "/runtime"},
-    [KIT_GCC_SPECS] = {KIT_INSTALLED_DATA "/gcc.specs", KIT_SOURCE_TREE "/runtime/gcc.specs"},
 };
 
 static struct path from_program(struct path program, const char *place) {

@@ -9,12 +9,10 @@ enum kit_part {
     KIT_HEADERS, /* the folder that holds cacheduel/ */
     KIT_STARTERS,
     KIT_VARIANT_SOURCES,
-    KIT_PYTHON, /* the folder that holds the report's package */
-    KIT_TRACED_HEADER,
-    KIT_HOOKS,
+    KIT_PYTHON,    /* the folder that holds the report's package */
+    KIT_ASSEMBLER, /* the folder of the `as` that rewrites */
     KIT_TRACED_VARIANTS,
-    KIT_RUNTIME, /* the folder of the libraries that `cacheduel cc` links */
-    KIT_GCC_SPECS,
+    KIT_RUNTIME, /* the folder of the libraries that traced code is linked with */
 };
 
 struct path kit_path(enum kit_part part);

@@ -169,6 +169,7 @@ bool identify_compiler(const struct toolchain *toolchain, struct compiler_identi
         return false;
     }
     identity->is_clang = macro_value(macros, "__clang__") > 0;
+    identity->is_for_aarch64 = macro_value(macros, "__aarch64__") > 0;
     const char *const *version = version_macros[identity->is_clang];
     identity->name = format_word("%s %ld.%ld.%ld", identity->is_clang ? "clang" : "gcc",
                                  macro_value(macros, version[0]), macro_value(macros, version[1]),

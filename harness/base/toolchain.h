@@ -32,7 +32,7 @@ bool parse_toolchains(toolchain_list *toolchains, const struct names *commands, 
 bool is_code_generation_flag(const char *flag);
 
 struct compiler_identity {
-    bool is_clang;
+    bool is_clang, is_for_aarch64;
     struct word name; /* "clang 14.0.6" */
 };
 

@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { BLOCK_LIMIT = 8192, RECENT_BLOCKS = 1024 };
+enum { BLOCK_LIMIT = 8192, BLOCK_HINTS = 1024 };
 
 struct block {
     uintptr_t start, bytes;
@@ -19,7 +19,7 @@ struct block {
 struct address_map {
     struct block blocks[BLOCK_LIMIT]; /* by address */
     size_t count;
-    uint16_t recent[RECENT_BLOCKS];
+    uint16_t recent[BLOCK_HINTS];
     uint64_t end;
 };
 
@@ -34,7 +34,7 @@ struct block *address_map_add_stray(struct address_map *map, uintptr_t address);
 uint64_t address_map_place(struct address_map *map, struct block *block);
 
 static inline uint16_t *address_map_hint(struct address_map *map, uintptr_t address) {
-    return &map->recent[address >> 14 & (RECENT_BLOCKS - 1)];
+    return &map->recent[address >> 14 & (BLOCK_HINTS - 1)];
 }
 
 /* NULL if it is in no block. */

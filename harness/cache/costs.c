@@ -1,13 +1,9 @@
 #include "cache/costs.h"
 
+#include "base/storage.h"
+
 #include <assert.h>
 #include <math.h>
-
-struct level_speed typical_speed(size_t index, size_t level_count) {
-    static const struct level_speed typical[] = {
-        {"L1", 1.2, 150}, {"L2", 4, 80}, {"L3", 14, 50}, {"memory", 100, 20}};
-    return typical[index >= level_count ? 3 : index < 2 ? index : 2];
-}
 
 static double between(double low, double high, double along) {
     return low * pow(high / low, along);
@@ -41,44 +37,138 @@ static double size_to_probe(double inner_bytes, double own_bytes, double working
 }
 
 struct level_speed probed_speed(const struct probe_result *probe, const struct cache_model *model,
-                                size_t index, const struct cache_result *cache) {
+                                size_t index, struct memory_use use) {
     assert(probe->points.count > 0);
     const struct modelled_cache *own =
         index < model->levels.count ? &model->levels.items[index] : NULL;
     double inner_bytes = index > 0 ? (double)model->levels.items[index - 1].bytes : 0;
     double size = size_to_probe(inner_bytes, own ? (double)own->bytes : INFINITY,
-                                (double)cache->working_set_bytes);
-    struct level_speed speed = speed_at(probe, size, cache->written_share);
+                                (double)use.working_set_bytes);
+    struct level_speed speed = speed_at(probe, size, use.written_share);
     speed.name = own ? own->name : "memory";
     return speed;
 }
 
-#define MISSES_IN_FLIGHT 3.0
-#define LINE_BYTES 64.0
+/* --- The table. */
+
+#define INSTRUCTIONS_PER_CYCLE 3.0
+#define MISPREDICTION_CYCLES 18.0
+#define ATOMIC_CYCLES 15.0
+#define L1_CYCLES 4.5
 #define NS_BETWEEN_CORES 50.0
+#define LOOK_AHEAD_INSTRUCTIONS 300.0
+#define USUAL_MISSES_IN_FLIGHT 3.0
+#define MOST_MISSES_IN_FLIGHT 8.0
 
-double coherence_cost(double misses) {
-    return misses > 0 ? misses * NS_BETWEEN_CORES : 0;
-}
-
-struct miss_cost miss_cost_of(const struct traffic *traffic) {
-    struct miss_cost cost = {.coherence = coherence_cost(traffic->coherence_misses)};
-    size_t levels = traffic->misses.count;
-    for (size_t i = 0; i < levels; i++) {
-        struct level_speed outer = typical_speed(i + 1, levels);
-        double served = count_at(&traffic->misses, i) - count_at(&traffic->misses, i + 1);
-        double scattered = count_at(&traffic->scattered, i) - count_at(&traffic->scattered, i + 1);
-        cost.streamed += fmax(served - scattered, 0) * LINE_BYTES / outer.gb_per_s;
-        /* Coherence misses are among those of the last private level. */
-        scattered -= i + 2 == levels || levels == 1 ? fmax(traffic->coherence_misses, 0) : 0;
-        cost.scattered += fmax(scattered, 0) * outer.latency_ns / MISSES_IN_FLIGHT;
+static struct level_speed speed_of(const struct probe_result *probe,
+                                   const struct cache_model *model, size_t index,
+                                   struct memory_use use) {
+    static const struct level_speed typical[] = {
+        {"L1", 1.2, 150}, {"L2", 4, 80}, {"L3", 14, 50}, {"memory", 100, 20}};
+    bool is_memory = index >= model->levels.count;
+    if (!has_points(probe)) {
+        return typical[is_memory ? 3 : size_min(index, 2)];
     }
-    return cost;
+    struct level_speed speed = probed_speed(probe, model, index, use);
+    if (is_memory) { /* the probe's one plain stream keeps more of the last cache than others do */
+        speed.gb_per_s = probe->points.items[probe->points.count - 1].read_write_gb_per_s;
+    }
+    return speed;
 }
 
-double total_miss_cost(const struct traffic *traffic) {
-    struct miss_cost cost = miss_cost_of(traffic);
-    return cost.streamed + cost.scattered + cost.coherence;
+struct cost_table make_cost_table(const struct probe_result *probe, const struct cache_model *model,
+                                  struct memory_use use) {
+    double cycle = (has_points(probe) ? probe->points.items->latency_ns
+                                      : speed_of(NULL, model, 0, use).latency_ns) /
+                   L1_CYCLES;
+    struct cost_table table = {cycle / INSTRUCTIONS_PER_CYCLE, cycle * MISPREDICTION_CYCLES,
+                               cycle * ATOMIC_CYCLES, NS_BETWEEN_CORES,
+                               size_min(model->levels.count, LEVEL_LIMIT)};
+    for (size_t i = 0; i < table.level_count; i++) {
+        struct level_speed outer = speed_of(probe, model, i + 1, use);
+        table.latency[i] = outer.latency_ns;
+        table.transfer[i] = (double)model->levels.items[i].line_bytes / outer.gb_per_s;
+    }
+    return table;
+}
+
+/* NAN counts as 0. */
+static double known(double count) {
+    return count > 0 ? count : 0;
+}
+
+static double overlapping(struct sorted_misses misses) {
+    return known(known(misses.scattered - known(misses.prefetched)) - known(misses.chained));
+}
+
+static double streamed(struct sorted_misses misses) {
+    return known(misses.all - known(misses.scattered - known(misses.prefetched)));
+}
+
+/* Misses overlap if several fall within the instructions that the processor looks ahead, which end
+ * at a mispredicted branch. */
+static double misses_in_flight(double misses, double instructions, double mispredictions) {
+    double ahead = fmin(LOOK_AHEAD_INSTRUCTIONS, instructions / mispredictions);
+    return instructions > 0 ? fmax(1, fmin(MOST_MISSES_IN_FLIGHT, ahead * misses / instructions))
+                            : USUAL_MISSES_IN_FLIGHT;
+}
+
+struct miss_cost cost_of_level(const struct cost_table *table, const struct sorted_misses *misses,
+                               size_t level, double instructions, double mispredictions) {
+    struct sorted_misses own = misses[level], outer = misses[level + 1];
+    return (struct miss_cost){
+        known(known(streamed(own) - streamed(outer)) * table->transfer[level]),
+        known(known(overlapping(own) - overlapping(outer)) * table->latency[level] /
+              misses_in_flight(overlapping(own), instructions, mispredictions)),
+        known(known(known(own.chained) - known(outer.chained)) * table->latency[level])};
+}
+
+/* --- Profiles. */
+
+void price_traffic(struct traffic *traffic, const struct cost_table *table) {
+    struct sorted_misses misses[LEVEL_LIMIT + 1] = {{0}};
+    double coherence = known(traffic->coherence_misses);
+    for (size_t i = 0; i < table->level_count; i++) {
+        /* A line that comes from another core has missed all the private levels. */
+        double taken = i + 1 < table->level_count || i == 0 ? coherence : 0;
+        misses[i] = (struct sorted_misses){
+            count_at(&traffic->misses, i) - taken, count_at(&traffic->scattered, i) - taken,
+            count_at(&traffic->prefetched, i), count_at(&traffic->chained, i)};
+    }
+    traffic->cost = (struct miss_cost){.coherence = coherence * table->between_cores};
+    for (size_t i = 0; i < table->level_count; i++) {
+        struct miss_cost cost = cost_of_level(table, misses, i, NAN, NAN);
+        traffic->cost.streamed += cost.streamed;
+        traffic->cost.scattered += cost.scattered;
+        traffic->cost.chained += cost.chained;
+    }
+}
+
+void price_profile(struct profile_result *profile, const struct probe_result *probe) {
+    if (!profile->cache_model) {
+        return;
+    }
+    struct cost_table table = make_cost_table(
+        probe, profile->cache_model, (struct memory_use){profile->traffic.working_set_bytes});
+    code_row_list tables[] = {profile->functions, profile->symbols, profile->lines, profile->zones};
+    price_traffic(&profile->traffic, &table);
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        FOR_EACH(row, tables[i]) {
+            price_traffic(&row->traffic, &table);
+        }
+    }
+    FOR_EACH(row, profile->allocations) {
+        price_traffic(&row->traffic, &table);
+    }
+    FOR_EACH(row, profile->types) {
+        price_traffic(&row->traffic, &table);
+        FOR_EACH(use, row->uses) {
+            price_traffic(&use->traffic, &table);
+        }
+    }
+    FOR_EACH(row, profile->sharing) {
+        row->cost = known(row->misses) * table.between_cores;
+    }
 }
 
 double share_of_cost(const struct traffic *traffic, const struct profile_result *profile) {

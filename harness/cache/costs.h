@@ -1,8 +1,9 @@
-/* What misses cost in time: by the probe where there is one, and otherwise on a typical desktop
- * core. */
+/* What misses and instructions cost in time: by the probe where there is one, and otherwise on a
+ * desktop core of the last ten years. The estimates are good to about a factor of two. */
 #ifndef HARNESS_CACHE_COSTS_H
 #define HARNESS_CACHE_COSTS_H
 
+#include "cache/geometry.h"
 #include "results/cache_results.h"
 #include "results/profile_results.h"
 
@@ -18,24 +19,51 @@ static inline bool has_points(const struct probe_result *probe) {
     return probe && probe->points.count > 0;
 }
 
-/* On a desktop core of the last ten years. Memory comes after the last level. */
-struct level_speed typical_speed(size_t index, size_t level_count);
+struct memory_use {
+    size_t working_set_bytes;
+    double written_share; /* of the lines that are fetched */
+};
 
 /* Of level `index` of the model, or of memory after the last. The probe must have points. */
 struct level_speed probed_speed(const struct probe_result *probe, const struct cache_model *model,
-                                size_t index, const struct cache_result *cache);
+                                size_t index, struct memory_use use);
 
-/* --- Roughly how long a profile's misses would take on a typical desktop core. It ranks rows and
- * findings, and is only ever shown as a share. */
+/* --- The table of costs, in nanoseconds. */
 
-/* In nanoseconds. */
-struct miss_cost {
-    double streamed, scattered, coherence;
+struct cost_table {
+    double instruction, misprediction, atomic;
+    double between_cores; /* for a line that another core has written to */
+    size_t level_count;
+    /* Of a miss in each level that the next serves: if it is waited for, and if it is streamed. */
+    double latency[LEVEL_LIMIT], transfer[LEVEL_LIMIT];
 };
 
-struct miss_cost miss_cost_of(const struct traffic *traffic);
-double total_miss_cost(const struct traffic *traffic);
-double coherence_cost(double misses);
+/* The probe may be NULL. */
+struct cost_table make_cost_table(const struct probe_result *probe, const struct cache_model *model,
+                                  struct memory_use use);
+
+/* Of one level. */
+struct sorted_misses {
+    double all, scattered;
+    double prefetched, chained; /* parts of the scattered */
+};
+
+/* Of the misses in a level that the next one serves. `misses` has one more level, of zeros. If
+ * `instructions` is known, it and `mispredictions` tell how many misses overlap. */
+struct miss_cost cost_of_level(const struct cost_table *table, const struct sorted_misses *misses,
+                               size_t level, double instructions, double mispredictions);
+
+/* --- A profile's costs, which rank its rows and findings, and are only ever shown as shares. */
+
+/* Sets the costs of the program and of all its rows, which are not saved. */
+void price_profile(struct profile_result *profile, const struct probe_result *probe);
+/* For a row that is not yet part of a profile. */
+void price_traffic(struct traffic *traffic, const struct cost_table *table);
+
+static inline double total_miss_cost(const struct traffic *traffic) {
+    const struct miss_cost *cost = &traffic->cost;
+    return cost->streamed + cost->scattered + cost->chained + cost->coherence;
+}
 
 /* Of the cost of all the program's misses. */
 double share_of_cost(const struct traffic *traffic, const struct profile_result *profile);

@@ -94,6 +94,13 @@ _Static_assert((int)CACHE_LEVEL_LIMIT <= (int)LEVEL_LIMIT, "the model must hold 
 
 enum { USUAL_LINE = 64, INNER_WAYS = 8, OUTER_WAYS = 16, TLB_ENTRIES = 2048 };
 
+/* Beyond MOST_WAYS, more ways would hardly change a miss. */
+static struct cache_shape make_shape(unsigned level, size_t lines, size_t ways, size_t line_bytes) {
+    size_t sets = ways > MOST_WAYS ? divide_up(lines, MOST_WAYS) : lines / ways;
+    return (struct cache_shape){level, sets, size_min(ways, lines / sets), line_bytes,
+                                .assumed = ways > MOST_WAYS};
+}
+
 static bool shape_cache(struct cache_shape *shape, const struct cache *cache,
                         struct failure *failure) {
     size_t line_bytes = cache->line_bytes ? cache->line_bytes : USUAL_LINE;
@@ -107,8 +114,8 @@ static bool shape_cache(struct cache_shape *shape, const struct cache *cache,
         return FAIL(failure, "no cache can have %s in %zu ways of %zu-byte lines, as given for L%u",
                     format_bytes((double)cache->bytes).text, ways, line_bytes, cache->level);
     }
-    *shape = (struct cache_shape){cache->level, lines / ways, ways, line_bytes,
-                                  .assumed = cache->ways == 0 || cache->line_bytes == 0};
+    *shape = make_shape(cache->level, lines, ways, line_bytes);
+    shape->assumed |= cache->ways == 0 || cache->line_bytes == 0;
     return true;
 }
 
@@ -123,13 +130,20 @@ bool choose_geometry(struct geometry *geometry, const struct topology *topology,
             return false;
         }
     }
+    if (geometry->levels[0].sets * round_up(geometry->levels[0].ways, INNER_WAYS) >
+        MOST_INNER_LINES) {
+        return FAIL(failure,
+                    "the first cache is too large to simulate; the limit is %d lines, with its "
+                    "ways rounded up to a multiple of %d. Describe other caches with --caches",
+                    MOST_INNER_LINES, INNER_WAYS);
+    }
     struct tlb tlb = {TLB_ENTRIES, INNER_WAYS,
                       topology->is_this_machine ? page_size() : SMALL_PAGE};
     if (tlb_spec && !parse_tlb_spec(&tlb, tlb_spec, failure)) {
         return false;
     }
-    geometry->tlb = (struct cache_shape){0, tlb.entries / tlb.ways, tlb.ways, tlb.page_bytes,
-                                         .assumed = !tlb_spec};
+    geometry->tlb = make_shape(0, tlb.entries, tlb.ways, tlb.page_bytes);
+    geometry->tlb.assumed |= !tlb_spec;
     return true;
 }
 

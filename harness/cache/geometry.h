@@ -10,6 +10,7 @@
 #include <stddef.h>
 
 enum { LEVEL_LIMIT = 5, SHORTEST_LINE = 16, LONGEST_LINE = 1024 };
+enum { MOST_WAYS = 256, MOST_INNER_LINES = 1 << 14 };
 
 struct cache_shape {
     unsigned level;

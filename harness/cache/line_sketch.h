@@ -24,9 +24,8 @@ static inline struct sketch_mark sketch_mark_of(uint32_t line) {
 }
 
 static inline void sketch_add(struct line_sketch *sketch, struct sketch_mark mark) {
-    if (sketch->ranks[mark.place] < mark.rank) {
-        sketch->ranks[mark.place] = mark.rank;
-    }
+    uint8_t rank = sketch->ranks[mark.place];
+    sketch->ranks[mark.place] = rank < mark.rank ? mark.rank : rank;
 }
 
 void sketch_merge(struct line_sketch *restrict sketch, const struct line_sketch *restrict other);

@@ -1,106 +1,110 @@
-/* A set-associative cache that evicts the least recently used line of a set. Each set is a ring in
- * order of use, so that a miss moves nothing. */
+/* A set-associative cache that evicts the least recently used line of a set. Each way has the time
+ * of its last use, so one search for a minimum finds either the line or the way to evict, and
+ * nothing branches on which it was. */
 #ifndef HARNESS_CACHE_LRU_H
 #define HARNESS_CACHE_LRU_H
 
-#include "base/os/pages.h"
-#include "base/storage.h"
 #include "cache/geometry.h"
 
-enum { LRU_LANES = 4 };
+#include <stdint.h>
 
-typedef uint32_t lru_lanes __attribute__((vector_size(LRU_LANES * sizeof(uint32_t)), may_alias));
-typedef uint64_t lru_halves __attribute__((vector_size(sizeof(lru_lanes))));
+/* Times leave room for the number of a way in their low bits. */
+enum { LRU_LANES = 8, LRU_TICK = 2 * MOST_WAYS };
 
+/* The tags of eight ways and their times make up one real cache line. A slot is the index of a tag,
+ * and of its time; so half of the slots are never used. */
 struct lru {
-    uint32_t *tags;   /* set after set; a line's number plus 1, or 0 */
-    uint32_t *newest; /* the way of each set; older ones follow it, and wrap around */
-    uint32_t sets, ways;
-    uint32_t stride;     /* the ways, padded to whole vectors */
-    uint64_t reciprocal; /* of the sets, since a division would cost more than all the rest */
+    uint32_t *tags; /* the numbers of lines, which count from 1 */
+    uint32_t *times;
+    uint32_t clock;
+    uint32_t sets, groups; /* of LRU_LANES ways, of which the last may have too many */
+    uint32_t set_shift;    /* of the slots in a set, if they and the sets are powers of two; or 0 */
+    uint64_t reciprocal;   /* of the sets, since a division would cost more than all the rest */
+    uint32_t ways[MOST_WAYS]; /* each way's slot within its set, and then all ones */
 };
 
-static inline size_t lru_bytes(const struct lru *lru) {
-    return (size_t)lru->sets * (lru->stride + 1) * sizeof(uint32_t);
+void lru_start(struct lru *lru, const struct cache_shape *shape);
+void lru_free(const struct lru *lru);
+
+static inline size_t lru_slots(const struct lru *lru) {
+    return (size_t)lru->sets * lru->groups * 2 * LRU_LANES;
 }
 
-static inline struct lru lru_make(const struct cache_shape *shape) {
-    struct lru lru = {.sets = (uint32_t)shape->sets,
-                      .ways = (uint32_t)shape->ways,
-                      .stride = (uint32_t)round_up(shape->ways, LRU_LANES),
-                      .reciprocal = UINT64_MAX / shape->sets + 1};
-    lru.tags = pages_map_table(lru_bytes(&lru));
-    lru.newest = lru.tags + (size_t)lru.sets * lru.stride;
-    return lru;
+/* Lines that have been idle for millions of uses then count as equally old. */
+void lru_turn_clock_back(struct lru *lru);
+
+/* There is time for thousands of uses between two calls. */
+static inline void lru_mind_clock(struct lru *lru) {
+    if (__builtin_expect(lru->clock > UINT32_MAX - (UINT32_MAX >> 3), false)) {
+        lru_turn_clock_back(lru);
+    }
 }
 
-static inline void lru_free(const struct lru *lru) {
-    pages_unmap(lru->tags, lru_bytes(lru));
-}
-
-static inline size_t lru_index_of(const struct lru *lru, uint32_t line) {
+static inline size_t lru_first_slot(const struct lru *lru, uint32_t line) {
+    if (__builtin_expect(lru->set_shift > 0, true)) {
+        return (size_t)(line & (lru->sets - 1)) << lru->set_shift;
+    }
     __extension__ unsigned __int128 scaled =
         (unsigned __int128)(lru->reciprocal * line) * lru->sets;
-    return (size_t)(scaled >> 64);
+    return (size_t)(scaled >> 64) * lru->groups * 2 * LRU_LANES;
 }
 
-static inline uint32_t *lru_set_at(const struct lru *lru, size_t index) {
-    return lru->tags + index * lru->stride;
+static inline void lru_prefetch(const struct lru *lru, uint32_t line) {
+    const uint32_t *set = lru->tags + lru_first_slot(lru, line);
+    __builtin_prefetch(set, 1);
+    __builtin_prefetch(set + (size_t)(lru->groups - 1) * 2 * LRU_LANES, 1);
 }
 
-static inline bool tags_hold(const uint32_t *tags, size_t count, uint32_t tag) {
-    lru_lanes equal = {0};
-    for (size_t way = 0; way < count; way += LRU_LANES) {
-        equal |= (lru_lanes)(*(const lru_lanes *)&tags[way] == tag);
-    }
-    return (((lru_halves)equal)[0] | ((lru_halves)equal)[1]) != 0;
-}
+struct lru_choice {
+    size_t slot; /* that has the line, or else is to be evicted */
+    bool is_hit;
+};
 
-/* The usual numbers of ways get code without a loop. */
-static inline bool lru_set_holds(const struct lru *lru, const uint32_t *set, uint32_t tag) {
-    return lru->stride == 8    ? tags_hold(set, 8, tag)
-           : lru->stride == 16 ? tags_hold(set, 16, tag)
-                               : tags_hold(set, lru->stride, tag);
-}
+typedef uint32_t lru_lanes
+    __attribute__((vector_size(LRU_LANES * sizeof(uint32_t)), aligned(4), may_alias));
 
-static inline uint32_t lru_older(const struct lru *lru, uint32_t way) {
-    return way + 1 == lru->ways ? 0 : way + 1;
-}
-
-/* Whether the line was there. It is now. */
-__attribute__((always_inline)) static inline bool lru_touch(const struct lru *lru, uint32_t line) {
-    size_t index = lru_index_of(lru, line);
-    uint32_t *set = lru_set_at(lru, index);
-    uint32_t way = lru->newest[index];
-    uint32_t tag = line + 1;
-    if (set[way] == tag) {
-        return true;
-    }
-    if (!lru_set_holds(lru, set, tag)) {
-        lru->newest[index] = way = (way ? way : lru->ways) - 1;
-        set[way] = tag;
-        return false;
-    }
-    for (uint32_t carried = tag;; way = lru_older(lru, way)) {
-        uint32_t displaced = set[way];
-        set[way] = carried;
-        if (displaced == tag) {
-            return true;
-        }
-        carried = displaced;
+/* Compilers make one instruction of the loop. */
+__attribute__((always_inline)) static inline void keep_lesser(lru_lanes *least,
+                                                              const lru_lanes *other) {
+    for (size_t i = 0; i < LRU_LANES; i++) {
+        (*least)[i] = (*other)[i] < (*least)[i] ? (*other)[i] : (*least)[i];
     }
 }
 
-/* Whether the line was there. Leaves its empty way as the oldest. */
-static inline bool lru_remove(const struct lru *lru, uint32_t line) {
-    size_t index = lru_index_of(lru, line);
-    if (!lru_set_holds(lru, lru_set_at(lru, index), line + 1)) {
-        return false;
+__attribute__((always_inline)) static inline struct lru_choice lru_choose(const struct lru *lru,
+                                                                          uint32_t line) {
+    size_t first = lru_first_slot(lru, line);
+    const lru_lanes *tags = (const lru_lanes *)(lru->tags + first),
+                    *ways = (const lru_lanes *)lru->ways;
+    const lru_lanes *times = (const lru_lanes *)(lru->times + first);
+    lru_lanes least = ((*times + LRU_TICK) & (lru_lanes)(*tags != line)) | *ways, other;
+    for (size_t i = 1; __builtin_expect(i < lru->groups, false); i++) {
+        other = ((times[2 * i] + LRU_TICK) & (lru_lanes)(tags[2 * i] != line)) | ways[i];
+        keep_lesser(&least, &other);
     }
-    lru_touch(lru, line);
-    lru_set_at(lru, index)[lru->newest[index]] = 0;
-    lru->newest[index] = lru_older(lru, lru->newest[index]);
-    return true;
+    other =
+        (lru_lanes){least[4], least[5], least[6], least[7], least[0], least[1], least[2], least[3]};
+    keep_lesser(&least, &other);
+    other =
+        (lru_lanes){least[2], least[3], least[0], least[1], least[6], least[7], least[4], least[5]};
+    keep_lesser(&least, &other);
+    uint32_t key = least[0] < least[1] ? least[0] : least[1];
+    return (struct lru_choice){first + key % LRU_TICK, key < LRU_TICK};
 }
+
+static inline void lru_use(struct lru *lru, size_t slot) {
+    lru->times[slot] = lru->clock += LRU_TICK;
+}
+
+/* The line is there afterwards. */
+__attribute__((always_inline)) static inline struct lru_choice lru_touch(struct lru *lru,
+                                                                         uint32_t line) {
+    struct lru_choice choice = lru_choose(lru, line);
+    lru->tags[choice.slot] = line;
+    lru_use(lru, choice.slot);
+    return choice;
+}
+
+struct lru_choice lru_remove(struct lru *lru, uint32_t line);
 
 #endif

@@ -2,9 +2,9 @@
 #ifndef HARNESS_CACHE_SPARSE_TABLE_H
 #define HARNESS_CACHE_SPARSE_TABLE_H
 
-#include <stddef.h>
+#include "cache/slabs.h"
 
-enum { CHUNK_CELLS = 64, SLAB_LIMIT = 32 };
+enum { CHUNK_CELLS = 64 };
 
 /* Set `cell_bytes`, and leave the rest zero. */
 struct sparse_table {
@@ -12,10 +12,7 @@ struct sparse_table {
     char **chunks;
     size_t chunk_limit;
     size_t cells; /* that have memory */
-
-    /* Chunks are cut from slabs, each twice the size of the last. */
-    char *slabs[SLAB_LIMIT];
-    size_t slab_count, slab_used;
+    struct slabs slabs;
 };
 
 char *sparse_add_chunk(struct sparse_table *table, size_t chunk);

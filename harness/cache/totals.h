@@ -1,4 +1,4 @@
-/* What the model finds. Counts are totals over the counted frames. It holds no pointer,
+/* What a study of frames finds. Counts are totals over the counted frames. It holds no pointer,
  * so it can be written by one process and read by another. */
 #ifndef HARNESS_CACHE_TOTALS_H
 #define HARNESS_CACHE_TOTALS_H
@@ -43,7 +43,7 @@ struct miss_totals {
     uint64_t tlb_misses;
 
     /* A line's visit starts with a miss in the innermost cache, or its first touch in a frame. */
-    uint64_t visits, used_bytes;
+    uint64_t visits, written_visits, used_bytes;
     uint64_t touched_lines; /* distinct within each frame */
 
     struct curve curve;

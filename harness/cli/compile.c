@@ -1,10 +1,30 @@
 /* cacheduel cc and cacheduel c++: the compiler, with what `profile` needs. */
-#include "cli/command.h"
+#include "cli/compile.h"
+
 #include "profile/compiler_call.h"
 
 #include <string.h>
 
 #define COMPILER_FLAG "--compiler="
+
+bool is_compiler_name(const char *name) {
+    return strstr(name, "cc") || strstr(name, "++") || strstr(name, "clang");
+}
+
+static enum exit_status take_over(const char *compiler, bool is_cpp, struct names arguments,
+                                  struct failure *failure) {
+    struct command_line line = {0};
+    if (make_compiler_call(&line, compiler, is_cpp, &arguments, failure)) {
+        command_line_take_over(&line, failure);
+    }
+    command_line_free(&line);
+    return EXIT_USAGE;
+}
+
+enum exit_status compile_with(const char *compiler, struct names arguments,
+                              struct failure *failure) {
+    return take_over(compiler, strstr(compiler, "++"), arguments, failure);
+}
 
 static enum exit_status compile(struct names arguments, bool is_cpp, struct failure *failure) {
     const char *compiler = is_cpp ? "c++" : "cc";
@@ -21,12 +41,7 @@ static enum exit_status compile(struct names arguments, bool is_cpp, struct fail
             return EXIT_USAGE;
         }
     }
-    struct command_line line = {0};
-    if (make_compiler_call(&line, compiler, is_cpp, &arguments, failure)) {
-        command_line_take_over(&line, failure);
-    }
-    command_line_free(&line);
-    return EXIT_USAGE;
+    return take_over(compiler, is_cpp, arguments, failure);
 }
 
 static enum exit_status compile_c(struct options *options, struct failure *failure) {

@@ -1,4 +1,5 @@
 /* cacheduel export: a results file in another format. */
+#include "cache/costs.h"
 #include "cli/command.h"
 #include "cli/loaded_runs.h"
 #include "layout/recommendation.h"
@@ -59,6 +60,9 @@ static enum exit_status export_file(struct options *options, struct failure *fai
     }
     set_budget(&results, budget);
     draw_conclusions_with_advice(&results);
+    if (results.profile) {
+        price_profile(results.profile, results.probe);
+    }
     print(&results);
     results_free(&results);
     return EXIT_DONE;

@@ -1,6 +1,7 @@
 #include "cli/loaded_runs.h"
 
 #include "base/failure.h"
+#include "cache/costs.h"
 #include "layout/recommendation.h"
 #include "present/terminal.h"
 #include "race/duel.h"
@@ -55,6 +56,9 @@ bool runs_load(struct runs *runs, const struct names *files, enum merging mergin
     }
     FOR_EACH(results, runs->results) {
         complete_descriptions(results);
+        if (results->profile) {
+            price_profile(results->profile, results->probe);
+        }
         mark_labels(results);
         set_budget(results, budget);
         draw_conclusions_with_advice(results);

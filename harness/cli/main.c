@@ -3,6 +3,7 @@
 #include "base/os/cpu.h"
 #include "base/os/module.h"
 #include "cli/command.h"
+#include "cli/compile.h"
 #include "present/terminal.h"
 #include "race/catalog/catalog.h"
 #include "race/machine/build.h"
@@ -125,12 +126,21 @@ static enum exit_status dispatch(const char *const *arguments, size_t count,
     return status;
 }
 
+/* A link such as cacheduel-clang++ is a compiler of one word. */
+static enum exit_status start(struct names words, struct failure *failure) {
+    const char *name = path_basename(*words.items),
+               *dash = text_starts_with(name, "cacheduel-") ? strchr(name, '-') : NULL;
+    struct names arguments = {words.items + 1, words.count - 1};
+    if (dash && is_compiler_name(dash + 1)) {
+        return compile_with(dash + 1, arguments, failure);
+    }
+    return add_builtins(failure) ? dispatch(arguments.items, arguments.count, failure) : EXIT_FAULT;
+}
+
 int main(int argc, char **argv) {
     child_serve(argc, argv);
     struct failure failure = {{0}};
-    enum exit_status status =
-        add_builtins(&failure) ? dispatch((const char *const *)argv + 1, (size_t)argc - 1, &failure)
-                               : EXIT_FAULT;
+    enum exit_status status = start((struct names){(const char **)argv, (size_t)argc}, &failure);
     errno = 0;
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == EXIT_DONE) {
         describe_failure(&failure, "cannot write to standard output%s%s", errno ? ": " : "",

@@ -110,7 +110,7 @@ static enum exit_status run_program(struct profiling *profiling, struct checkpoi
 }
 
 static enum exit_status profile(struct options *options, struct failure *failure) {
-    struct session session = {.needs_no_cache_sizes = true};
+    struct session session = {0};
     struct checkpoint checkpoint = {"profile"};
     struct profiling profiling = {.libraries = &options->given[OPTION_LIBRARY]};
     struct names words = options->operands;
@@ -122,7 +122,8 @@ static enum exit_status profile(struct options *options, struct failure *failure
         choose_frames(&profiling, option_value(options, OPTION_FRAME_RANGE), failure) &&
         checkpoint_load(&checkpoint, &saved, &session, 0, failure) &&
         session_open_machine(&session, options, failure) &&
-        choose_caches(&profiling, &session.environment.topology, failure) &&
+        choose_geometry(&profiling.geometry, &session.environment.topology,
+                        option_value(options, OPTION_TLB), failure) &&
         checkpoint_begin(&checkpoint, &saved, &session, failure) &&
         program_start(&profiling.program, &words, profiling.first_frame, profiling.last_frame,
                       failure)) {
@@ -145,7 +146,7 @@ const struct command profile_command = {
      .example = "cacheduel profile --frames 60 -- ./game --level 3",
      .page = "your-program.md"},
     ONLY(OPTION_FRAME_RANGE) | ONLY(OPTION_LIBRARY) | ONLY(OPTION_TOPOLOGY) | ONLY(OPTION_CACHES) |
-        ONLY(OPTION_OUTPUT) | ONLY(OPTION_NO_SUMMARY),
+        ONLY(OPTION_TLB) | ONLY(OPTION_OUTPUT) | ONLY(OPTION_NO_SUMMARY),
     profile,
     OPTIONS_FIRST,
 };

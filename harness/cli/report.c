@@ -1,7 +1,7 @@
 /* cacheduel report: merges the files that make up each run, and hands them to the Python
  * package that charts them. */
 #include "base/kit.h"
-#include "base/os/command_line.h"
+#include "base/os/python.h"
 #include "base/storage.h"
 #include "cli/command.h"
 #include "cli/loaded_runs.h"

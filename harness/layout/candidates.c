@@ -1,7 +1,8 @@
 #include "layout/candidates.h"
 
 #include "base/random.h"
-#include "cache/model.h"
+#include "cache/costs.h"
+#include "cache/frame_study.h"
 #include "layout/groupings.h"
 #include "layout/packing.h"
 #include "race/catalog/catalog.h"
@@ -21,14 +22,11 @@ struct simulated_costs {
 };
 
 enum { MOST_ITEMS_SIMULATED = 16384, LEAST_ITEMS_SIMULATED = 512, ACCESSES_IN_A_FRAME = 120000 };
-enum { WAYS = 8, LEAST_CACHE_BYTES = 4 << 10, CACHE_COUNT = 3 };
+enum { WAYS = 8, LEAST_CACHE_BYTES = 4 << 10, CACHE_COUNT = 3, LONGEST_USE = 256 };
 
 static const double item_counts[SITUATION_COUNT / 2] = {4e3, 50e3, 1e6};
 
-/* What a miss costs beyond a hit, where misses overlap as they do in a loop. */
-static const struct {
-    double bytes, streamed_ns, scattered_ns;
-} caches[CACHE_COUNT] = {{32 << 10, 0.5, 1}, {1 << 20, 0.6, 3}, {16 << 20, 2.5, 12}};
+static const double cache_bytes[CACHE_COUNT] = {32 << 10, 1 << 20, 16 << 20};
 
 #define SCALAR_FIELD_NS 0.25
 #define SIMD_FIELD_NS 0.05
@@ -79,24 +77,47 @@ static const struct visit_kind *draw_kind(const struct system_usage *system,
     return kind;
 }
 
+static void play_touch(void *study, const struct touch *touch) {
+    study_touch(study, touch, 0);
+}
+
 static void play_system(const struct simulation *simulation, const struct system_usage *system,
-                        struct model *model, struct random *random) {
-    struct tapped_access accesses[LEAF_LIMIT];
+                        struct frame_study *study, struct random *random) {
+    struct trace_site *sites = must_allocate(simulation->item->leaves.count, sizeof *sites);
     size_t visits = (size_t)(system->visits_per_item * (double)simulation->items);
     for (size_t visit = 0; visit < visits; visit++) {
         size_t index = system->is_random ? random_below(random, simulation->items) : visit;
         const struct visit_kind *kind = draw_kind(system, random);
-        size_t count = 0;
         for (size_t i = 0; i < simulation->item->leaves.count; i++) {
             if (has_leaf(&kind->leaves, i)) {
                 const struct leaf_place *place = &simulation->places[i];
-                accesses[count++] = (struct tapped_access){
-                    place->start + index * place->stride,
-                    .bytes = (uint16_t)fmin(fmax(system->leaves[i].bytes, 1), TAP_LONGEST)};
+                visit_range(&sites[i], (struct traced_access){0},
+                            place->start + index * place->stride,
+                            (uint64_t)fmin(fmax(system->leaves[i].bytes, 1), LONGEST_USE),
+                            play_touch, study);
             }
         }
-        model_feed(model, accesses, count);
     }
+    free(sites);
+}
+
+static double price_misses(const struct miss_totals *totals, const struct geometry *geometry) {
+    struct arena arena = {0};
+    struct cost_table table =
+        make_cost_table(NULL, describe_geometry(geometry, &arena), (struct memory_use){0});
+    struct sorted_misses misses[CACHE_COUNT + 1] = {{0}};
+    for (size_t i = 0; i < CACHE_COUNT; i++) {
+        const struct level_tally *level = &totals->levels[i];
+        misses[i] = (struct sorted_misses){(double)level->misses,
+                                           (double)(level->misses - level->by_pattern[STREAMED])};
+    }
+    double ns = 0;
+    for (size_t i = 0; i < CACHE_COUNT; i++) {
+        struct miss_cost cost = cost_of_level(&table, misses, i, NAN, NAN);
+        ns += cost.streamed + cost.scattered;
+    }
+    arena_free(&arena);
+    return ns;
 }
 
 /* Fewer items are played than are meant, in caches that are as much smaller. */
@@ -104,32 +125,26 @@ static double cost_of_misses(const struct simulation *simulation, double items_m
     struct geometry geometry = {.level_count = CACHE_COUNT, .tlb = {0, 1, WAYS, SMALL_PAGE}};
     for (unsigned i = 0; i < CACHE_COUNT; i++) {
         double bytes =
-            fmax(caches[i].bytes * (double)simulation->items / items_meant, LEAST_CACHE_BYTES);
+            fmax(cache_bytes[i] * (double)simulation->items / items_meant, LEAST_CACHE_BYTES);
         geometry.levels[i] =
             (struct cache_shape){i + 1, (size_t)bytes / WAYS / LINE_BYTES, WAYS, LINE_BYTES};
     }
     struct miss_totals *totals = must_allocate(1, sizeof *totals);
-    struct model *model = model_create(&geometry, totals);
+    struct frame_study *study = study_create(&geometry, totals);
     for (size_t i = simulation->layout->arrays.count; i-- > 0;) { /* the most used last */
-        model_place(model, start_of_array(simulation, i),
+        study_place(study, start_of_array(simulation, i),
                     simulation->items * simulation->layout->arrays.items[i].bytes, PLACE_KNOWN);
     }
     struct random random = random_stream(1, "visits");
     for (size_t frame = 0; frame < 2; frame++) {
-        model_start_counting(model); /* so that only the last counts */
-        model_begin_frame(model);
+        study_start_counting(study); /* so that only the last counts */
+        study_begin_frame(study);
         for (size_t s = 0; s < simulation->usage->system_count; s++) {
-            play_system(simulation, &simulation->usage->systems[s], model, &random);
+            play_system(simulation, &simulation->usage->systems[s], study, &random);
         }
     }
-    model_finish(model);
-    double ns = 0;
-    for (size_t i = 0; i < CACHE_COUNT; i++) {
-        const struct level_tally *level = &totals->levels[i];
-        double streamed = (double)level->by_pattern[STREAMED];
-        ns += streamed * caches[i].streamed_ns +
-              ((double)level->misses - streamed) * caches[i].scattered_ns;
-    }
+    study_finish(study);
+    double ns = price_misses(totals, &geometry);
     free(totals);
     return ns / (double)simulation->items;
 }

@@ -4,7 +4,7 @@
 #include "base/os/child.h"
 #include "base/os/module.h"
 #include "base/random.h"
-#include "cache/tap.h"
+#include "cache/local_trace.h"
 #include "layout/answer_code.h"
 
 #include <math.h>
@@ -58,8 +58,8 @@ struct visited_item {
 
 struct visit_tally {
     const struct tracing_request *request;
-    char *items;   /* `count` of them, and one more on either side that is never visited */
-    char *earlier; /* a copy, to find a store that the compiler does not report */
+    char *items; /* `count` of them, and one more on either side that is never visited */
+    const struct module *module;
     size_t count, stride;
     size_t offsets[LEAF_LIMIT]; /* by leaf; 0 for one that no system names */
     uint16_t *leaf_at;          /* by offset: the leaf that is there, or the nearest to a gap */
@@ -70,7 +70,7 @@ struct visit_tally {
 
     enum stray_access stray; /* the first */
     size_t stray_leaf;
-    int32_t stray_site;
+    uint64_t stray_site;
 };
 
 static inline char *tallied_item(const struct visit_tally *tally, size_t index) {
@@ -80,7 +80,7 @@ static inline char *tallied_item(const struct visit_tally *tally, size_t index) 
 enum { MOST_BYTES = 32 << 20, STACK_REACH = 1 << 20 };
 
 static void note_stray(struct visit_tally *tally, enum stray_access stray, size_t leaf,
-                       int32_t site) {
+                       uint64_t site) {
     if (tally->stray == STRAY_NONE) {
         tally->stray = stray;
         tally->stray_leaf = leaf;
@@ -88,8 +88,14 @@ static void note_stray(struct visit_tally *tally, enum stray_access stray, size_
     }
 }
 
+struct field_access {
+    uint64_t address, site;
+    size_t bytes;
+    bool is_store;
+};
+
 static void note_field(struct visit_tally *tally, struct visited_item *visited,
-                       struct tapped_access access) {
+                       struct field_access access) {
     size_t offset = access.address - (uintptr_t)visited->start;
     if (offset < tally->request->item_bytes) {
         note_stray(tally, tally->allows_whole_item ? STRAY_NONE : STRAY_WHOLE_ITEM, 0, access.site);
@@ -114,7 +120,7 @@ static void note_field(struct visit_tally *tally, struct visited_item *visited,
     add_leaf(access.is_store ? &visited->written : &visited->read, leaf);
 }
 
-static void note_access(struct visit_tally *tally, struct tapped_access access) {
+static void note_access(struct visit_tally *tally, struct field_access access) {
     for (size_t i = 0; i < COUNT_OF(tally->visited); i++) {
         if (tally->visited[i].start &&
             access.address - (uintptr_t)tally->visited[i].start < tally->stride) {
@@ -126,26 +132,21 @@ static void note_access(struct visit_tally *tally, struct tapped_access access) 
         (tally->count + 2) * tally->stride) {
         note_stray(tally, STRAY_OTHER_ITEM, 0, access.site);
     }
+    bool is_constant = !access.is_store && access.address - (uintptr_t)tally->module->image <
+                                               tally->module->constant_bytes;
     tally->uses_other_memory |=
-        access.address - ((uintptr_t)__builtin_frame_address(0) - STACK_REACH) >
-        (uintptr_t)2 * STACK_REACH;
+        !is_constant && access.address - ((uintptr_t)__builtin_frame_address(0) - STACK_REACH) >
+                            (uintptr_t)2 * STACK_REACH;
 }
 
-struct draining {
-    struct visit_tally *tally;
-    struct tap *tap;
-};
-
-static void drain(void *context) {
-    const struct draining *draining = context;
-    struct tap *tap = draining->tap;
-    for (size_t i = 0; i < tap->count; i++) {
-        if (touches_memory(tap->accesses[i])) {
-            note_access(draining->tally, tap->accesses[i]);
-        }
+static void tally_touch(void *context, const struct touch *touch) {
+    struct visit_tally *tally = context;
+    for (size_t i = 0; i < touch->access_count; i++) {
+        struct traced_access access = touch->accesses[i];
+        note_access(tally, (struct field_access){touch->address + access.offset, access.code,
+                                                 access.bytes, access.is_store});
     }
-    draining->tally->accesses += tap->count;
-    tap->count = 0;
+    tally->accesses += touch->access_count;
 }
 
 static void map_offsets(struct visit_tally *tally, const struct probe_functions *functions) {
@@ -162,22 +163,21 @@ static void map_offsets(struct visit_tally *tally, const struct probe_functions 
     }
 }
 
-/* It is never freed, and takes all of the tap's accesses. */
+/* It is never freed, and takes all of the module's accesses. */
 static struct visit_tally *visit_tally_create(const struct tracing_request *request,
                                               const struct probe_functions *functions,
-                                              size_t most_items, struct tap *tap) {
+                                              size_t most_items, const struct module *module) {
     struct visit_tally *tally = must_allocate(1, sizeof *tally);
     tally->request = request;
     tally->stride = functions->offset(request->placed_count);
     tally->count = size_min(most_items, MOST_BYTES / tally->stride);
     char *block = must_allocate((tally->count + 2) * tally->stride + SMALL_PAGE, 1);
     tally->items = block + (0 - (uintptr_t)block) % SMALL_PAGE + tally->stride;
-    tally->earlier = must_allocate(tally->count, tally->stride);
+    tally->module = module;
     tally->leaf_at = must_allocate(tally->stride, sizeof *tally->leaf_at);
     map_offsets(tally, functions);
-    tap->count = 0;
-    tap->drain = drain;
-    tap->context = must_copy(&(struct draining){tally, tap}, 1, sizeof(struct draining));
+    local_trace_open(tally_touch, tally);
+    local_trace_follow(module);
     return tally;
 }
 
@@ -215,28 +215,20 @@ static void count_visit(struct visit_tally *tally, const struct visited_item *vi
     for (size_t i = 0; i < visited->leaf_count; i++) {
         size_t leaf = visited->leaves[i];
         size_t bytes = visited->high[leaf] - visited->low[leaf];
-        const char *now = visited->start + tally->offsets[leaf] + visited->low[leaf];
-        char *before = tally->earlier + (now - tally->items);
-        bool is_written = has_leaf(&visited->written, leaf) || memcmp(before, now, bytes) != 0;
-        memcpy(before, now, bytes);
-        if (usage) {
-            usage->leaves[leaf].touches++;
-            usage->leaves[leaf].reads += has_leaf(&visited->read, leaf);
-            usage->leaves[leaf].writes += is_written;
-            usage->leaves[leaf].bytes += (double)bytes;
-            usage->has_effect |= is_written;
-        }
+        usage->leaves[leaf].touches++;
+        usage->leaves[leaf].reads += has_leaf(&visited->read, leaf);
+        usage->leaves[leaf].writes += has_leaf(&visited->written, leaf);
+        usage->leaves[leaf].bytes += (double)bytes;
+        usage->has_effect |= has_leaf(&visited->written, leaf);
     }
-    if (usage) {
-        count_kind(usage, &visited->touched);
-        usage->has_effect |= tally->uses_other_memory;
-    }
+    count_kind(usage, &visited->touched);
+    usage->has_effect |= tally->uses_other_memory;
 }
 
 /* Adds its counts to `usage`, unless that is NULL. */
-static void end_visit(struct visit_tally *tally, struct tap *tap, struct system_usage *usage) {
-    tap->drain(tap->context);
-    for (size_t i = 0; i < COUNT_OF(tally->visited) && tally->visited[i].start; i++) {
+static void end_visit(struct visit_tally *tally, struct system_usage *usage) {
+    local_trace_drain();
+    for (size_t i = 0; usage && i < COUNT_OF(tally->visited) && tally->visited[i].start; i++) {
         count_visit(tally, &tally->visited[i], usage);
     }
     tally->uses_other_memory = false;
@@ -277,7 +269,6 @@ struct tracing {
     const struct tracing_request *request;
     struct tracing_reply *reply;
     struct module module;
-    struct tap *tap;
     struct probe_functions functions;
     struct visit_tally *tally;
     struct random random;
@@ -292,10 +283,7 @@ static void refuse_stray_access(struct tracing *tracing) {
     struct debug_file *lines = debug_file_open(tracing->module.path, &(struct failure){{0}});
     struct source_place place = {tracing->request->source.text};
     if (lines) {
-        source_lines_find(
-            lines,
-            (size_t)((const char *)tracing->tap - tracing->module.image + tally->stray_site - 1),
-            &place);
+        source_lines_find(lines, tally->stray_site - (uintptr_t)tracing->module.image, &place);
     }
     const char *who = arena_format(&tracing->arena, "%s:%d: %s", path_basename(place.file),
                                    place.line, tracing->reply->running.text);
@@ -321,7 +309,7 @@ static void refuse_stray_access(struct tracing *tracing) {
 }
 
 static void finish_visit(struct tracing *tracing, struct system_usage *usage) {
-    end_visit(tracing->tally, tracing->tap, usage);
+    end_visit(tracing->tally, usage);
     if (tracing->tally->stray != STRAY_NONE) {
         refuse_stray_access(tracing);
     }
@@ -374,7 +362,6 @@ static void fill_items(struct tracing *tracing) {
         finish_visit(tracing, NULL);
     }
     tally->allows_whole_item = false;
-    memcpy(tally->earlier, tally->items, tally->count * tally->stride);
     check_values(tracing);
 }
 
@@ -462,7 +449,6 @@ static void load_probe(struct tracing *tracing, const char *library) {
                cause ? cause : failure.text,
                cause ? "; name its source or library in --cflags" : "");
     }
-    tracing->tap = module_symbol(&tracing->module, TAP_SYMBOL);
     void *functions[] = {module_symbol(&tracing->module, PROBE_FILL),
                          module_symbol(&tracing->module, PROBE_VISIT),
                          module_symbol(&tracing->module, PROBE_SHARE),
@@ -478,8 +464,8 @@ static void trace_in_child(const void *opaque_request, void *reply) {
     child_begin_step(SECONDS_FOR_A_STEP);
     load_probe(&tracing, request->library.text);
     describe_systems(&tracing);
-    tracing.tally =
-        visit_tally_create(request, &tracing.functions, TRACED_ITEMS + LONG_RUN_ITEMS, tracing.tap);
+    tracing.tally = visit_tally_create(request, &tracing.functions, TRACED_ITEMS + LONG_RUN_ITEMS,
+                                       &tracing.module);
     fill_items(&tracing);
 
     struct item_range most = {0, tracing.tally->count - LONG_RUN_ITEMS, LEAST_VISITS_IN_A_FRAME};

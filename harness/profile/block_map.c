@@ -2,123 +2,154 @@
 
 #include "base/storage.h"
 
-enum { LARGEST_SMALL_BLOCK = 8 * SMALL_PAGE, RECORDS_AT_ONCE = 1024 };
+enum { PART_BITS = 6, PARTS = 1 << PART_BITS, SMALLEST_PART_BITS = 4, RECORDS_AT_ONCE = 1024 };
 
-static size_t count_up_to(const struct block_list *list, uint64_t address) {
-    size_t index = 0;
-    for (size_t count = list->count; count > 1; count -= count / 2) {
-        index += list->items[index + count / 2].start <= address ? count / 2 : 0;
+struct block_region {
+    uint64_t key;
+    uint64_t used; /* a bit for each list that is not empty */
+    struct memory_block *lists[PARTS];
+};
+
+static unsigned part_shift(size_t size_class) {
+    return SMALLEST_PART_BITS + PART_BITS * (unsigned)size_class;
+}
+
+static size_t size_class_of(uint64_t bytes) {
+    size_t size_class = 0;
+    while (bytes >> part_shift(size_class + 1)) {
+        size_class++;
     }
-    return index + (list->count > 0 && list->items[index].start <= address);
+    return size_class;
 }
 
-/* The last that overlaps the range, or NULL. */
-static struct memory_block *find_in(const struct block_list *list, uint64_t first, uint64_t last) {
-    size_t count = list ? count_up_to(list, last) : 0;
-    struct memory_block *block = count > 0 ? list->items[count - 1].block : NULL;
-    return block && first < block->start + block->bytes ? block : NULL;
+static uint64_t region_key(size_t size_class, uint64_t part) {
+    return part / PARTS + (size_class << 60) + size_class * (RECENT_REGIONS / SIZE_CLASSES);
 }
 
-struct memory_block *search_blocks(const struct block_map *map, uint64_t address) {
-    struct memory_block *large = find_in(&map->large, address, address);
-    return large ? large : find_in(map_find(&map->pages, address / SMALL_PAGE), address, address);
+/* `part` counts from the start of memory. NULL if no block has ever started in its region. */
+static inline struct block_region *region_of(struct block_map *map, size_t size_class,
+                                             uint64_t part) {
+    uint64_t key = region_key(size_class, part);
+    struct block_region **recent = &map->recent[key % RECENT_REGIONS];
+    return *recent && (*recent)->key == key ? *recent : (*recent = map_find(&map->regions, key));
 }
 
-static void insert(struct block_list *list, struct memory_block *block) {
-    if (list->count == list->capacity) {
-        list->capacity = 2 * list->capacity + 4;
-        list->items = realloc(list->items, list->capacity * sizeof *list->items);
-        if (!list->items) {
-            out_of_memory();
+/* The blocks of a class do not overlap, so only the last one that starts by `last` can reach back
+ * to `first`. */
+static inline struct memory_block *find_in_class(struct block_map *map, size_t size_class,
+                                                 uint64_t first, uint64_t last) {
+    uint64_t part = last >> part_shift(size_class), lowest = first >> part_shift(size_class + 1);
+    for (uint64_t number = part / PARTS + 1; number-- > lowest - (lowest > 0); part = PARTS - 1) {
+        const struct block_region *region = region_of(map, size_class, number * PARTS);
+        for (uint64_t used = region ? region->used & UINT64_MAX >> (PARTS - 1 - part % PARTS) : 0;
+             used;) {
+            int index = PARTS - 1 - __builtin_clzll(used);
+            for (struct memory_block *block = region->lists[index]; block; block = block->next) {
+                if (block->start <= last) {
+                    return block->start + block->bytes > first ? block : NULL;
+                }
+            }
+            used ^= UINT64_C(1) << index;
         }
     }
-    size_t at = count_up_to(list, block->start);
-    memmove(&list->items[at + 1], &list->items[at], (list->count++ - at) * sizeof *list->items);
-    list->items[at] = (struct listed_block){block->start, block};
+    return NULL;
 }
 
-static void erase(struct block_list *list, const struct memory_block *block) {
-    size_t after = count_up_to(list, block->start);
-    memmove(&list->items[after - 1], &list->items[after],
-            (list->count-- - after) * sizeof *list->items);
+struct memory_block *block_in(struct block_map *map, uint64_t start, uint64_t bytes) {
+    struct memory_block *latest = NULL;
+    for (size_t size_class = 0; size_class < SIZE_CLASSES; size_class++) {
+        struct memory_block *block = map->counts[size_class] > 0
+                                         ? find_in_class(map, size_class, start, start + bytes - 1)
+                                         : NULL;
+        latest = block && (!latest || block->serial > latest->serial) ? block : latest;
+    }
+    return latest;
+}
+
+struct memory_block *block_starting_at(struct block_map *map, uint64_t start) {
+    for (size_t size_class = 0; size_class < SIZE_CLASSES; size_class++) {
+        uint64_t part = start >> part_shift(size_class);
+        const struct block_region *region =
+            map->counts[size_class] > 0 ? region_of(map, size_class, part) : NULL;
+        for (struct memory_block *block = region ? region->lists[part % PARTS] : NULL; block;
+             block = block->next) {
+            if (block->start == start) {
+                return block;
+            }
+        }
+    }
+    return NULL;
+}
+
+/* Where the block is in its list, or would be. A list has the highest start first. */
+static struct memory_block **link_to(struct block_region *region, uint64_t part, uint64_t start) {
+    struct memory_block **link = &region->lists[part % PARTS];
+    while (*link && (*link)->start > start) {
+        link = &(*link)->next;
+    }
+    return link;
 }
 
 void remove_block(struct block_map *map, struct memory_block *block) {
     map->on_removal(block);
-    if (block->bytes > LARGEST_SMALL_BLOCK) {
-        erase(&map->large, block);
-    } else {
-        for (uint64_t page = block->start / SMALL_PAGE;
-             page <= (block->start + block->bytes - 1) / SMALL_PAGE; page++) {
-            erase(map_find(&map->pages, page), block);
-        }
-        map->small_count--;
-    }
-    block->serial++;
-    block->bytes = 0;
-    block->next_spare = map->spares;
+    size_t size_class = size_class_of(block->bytes);
+    uint64_t part = block->start >> part_shift(size_class);
+    struct block_region *region = region_of(map, size_class, part);
+    *link_to(region, part, block->start) = block->next;
+    region->used &= ~((uint64_t)!region->lists[part % PARTS] << part % PARTS);
+    map->counts[size_class]--;
+    block->next = map->spares;
     map->spares = block;
 }
 
-static void remove_listed(struct block_map *map, const struct block_list *list, uint64_t start,
-                          uint64_t bytes) {
-    for (struct memory_block *block; (block = find_in(list, start, start + bytes - 1));) {
-        remove_block(map, block);
+static inline void remove_from_class(struct block_map *map, size_t size_class, uint64_t start,
+                                     uint64_t bytes) {
+    for (uint64_t end = start + bytes; map->counts[size_class] > 0 && end > start;) {
+        struct memory_block *block = find_in_class(map, size_class, start, end - 1);
+        end = block ? block->start : start;
+        if (block) {
+            remove_block(map, block);
+        }
     }
 }
 
 void remove_blocks_in(struct block_map *map, uint64_t start, uint64_t bytes) {
-    remove_listed(map, &map->large, start, bytes);
-    for (uint64_t page = start / SMALL_PAGE;
-         map->small_count > 0 && page <= (start + bytes - 1) / SMALL_PAGE; page++) {
-        remove_listed(map, map_find(&map->pages, page), start, bytes);
+    for (size_t size_class = 0; size_class < SIZE_CLASSES; size_class++) {
+        remove_from_class(map, size_class, start, bytes);
     }
 }
 
 static struct memory_block *take_record(struct block_map *map) {
     if (!map->spares) {
-        map->spares = arena_allocate(map->arena, RECORDS_AT_ONCE, sizeof *map->spares);
+        map->spares = slab_allocate(&map->slabs, RECORDS_AT_ONCE * sizeof *map->spares);
         for (size_t i = 0; i + 1 < RECORDS_AT_ONCE; i++) {
-            map->spares[i].next_spare = &map->spares[i + 1];
+            map->spares[i].next = &map->spares[i + 1];
         }
     }
     struct memory_block *block = map->spares;
-    map->spares = block->next_spare;
+    map->spares = block->next;
     return block;
 }
 
 struct memory_block *add_block(struct block_map *map, uint64_t start, uint64_t bytes) {
-    if (bytes > LARGEST_SMALL_BLOCK) {
-        remove_listed(map, &map->large, start, bytes);
-    } else {
-        remove_blocks_in(map, start, bytes);
+    size_t size_class = size_class_of(bytes);
+    uint64_t part = start >> part_shift(size_class);
+    remove_from_class(map, size_class, start, bytes);
+    struct block_region *region = region_of(map, size_class, part);
+    if (!region) {
+        region = slab_allocate(&map->slabs, sizeof *region);
+        region->key = region_key(size_class, part);
+        map_put(&map->regions, region->key, region);
     }
-    struct memory_block *block = take_record(map);
-    *block = (struct memory_block){start, bytes, block->serial};
-    if (bytes > LARGEST_SMALL_BLOCK) {
-        insert(&map->large, block);
-        /* A hint may still lead to a small block that this one hides. */
-        for (size_t i = 0; i < size_min(bytes / BYTES_FOR_EACH_HINT + 2, RECENT_BLOCK_HINTS); i++) {
-            map->recent[(start / BYTES_FOR_EACH_HINT + i) % RECENT_BLOCK_HINTS] = NULL;
-        }
-        return block;
-    }
-    for (uint64_t page = start / SMALL_PAGE; page <= (start + bytes - 1) / SMALL_PAGE; page++) {
-        struct block_list *list = map_find(&map->pages, page);
-        insert(list ? list
-                    : map_put(&map->pages, page, arena_allocate(map->arena, 1, sizeof *list)),
-               block);
-    }
-    map->small_count++;
-    map->recent[start / BYTES_FOR_EACH_HINT % RECENT_BLOCK_HINTS] = block;
+    struct memory_block *block = take_record(map), **link = link_to(region, part, start);
+    *block = (struct memory_block){start, bytes, .next = *link, .serial = ++map->serial};
+    *link = block;
+    region->used |= UINT64_C(1) << part % PARTS;
+    map->counts[size_class]++;
     return block;
 }
 
 void block_map_free(struct block_map *map) {
-    for (size_t i = 0; i < map->pages.capacity; i++) {
-        const struct block_list *list = map->pages.entries[i].value;
-        free(list ? list->items : NULL);
-    }
-    map_free(&map->pages);
-    free(map->large.items);
+    map_free(&map->regions);
+    slabs_free(&map->slabs);
 }

@@ -1,56 +1,52 @@
-/* Ranges of addresses that do not overlap. Large ones are in one sorted list, and small ones in a
- * list for each page, so that neither many nor huge blocks are slow to add. */
+/* Ranges of addresses, found by any address within them. Adding or removing one takes the same time
+ * however many there are, and however large.
+ *
+ * Each size class cuts memory into regions that are as large as its largest block, and lists a
+ * region's blocks by the 64th of it in which they start. */
 #ifndef HARNESS_PROFILE_BLOCK_MAP_H
 #define HARNESS_PROFILE_BLOCK_MAP_H
 
-#include "base/arena.h"
 #include "base/hash_map.h"
+#include "cache/slabs.h"
 
 #include <stdbool.h>
 
-enum { RECENT_BLOCK_HINTS = 1 << 14, BYTES_FOR_EACH_HINT = 32 };
+enum { SIZE_CLASSES = 7, RECENT_REGIONS = 256 };
+
+#define LARGEST_BLOCK (UINT64_C(1) << 44)
 
 struct memory_block {
     uint64_t start, bytes;
-    uint32_t serial; /* changes when it is removed or used again */
-    bool has_watches;
-    union {
-        struct origin *origin;
-        struct memory_block *next_spare;
-    };
+    struct origin *origin;
+    struct memory_block *next; /* in its list, or among the spares */
     uint64_t time;
+    uint64_t serial : 63; /* higher for a later one */
+    uint64_t has_watches : 1;
 };
 
-struct block_list {
-    struct listed_block {
-        uint64_t start;
-        struct memory_block *block;
-    } * items;
-    uint32_t count, capacity;
-};
-
-/* Set the first two, and leave the rest zero. A block's record lasts as long as the arena. */
+/* Set the first, and leave the rest zero. */
 struct block_map {
-    struct arena *arena;
     void (*on_removal)(const struct memory_block *block);
-    struct block_list large;
-    struct hash_map pages;
-    size_t small_count;
+    size_t counts[SIZE_CLASSES];
+    uint64_t serial;
+    struct hash_map regions;
+    struct block_region *recent[RECENT_REGIONS];
     struct memory_block *spares;
-    struct memory_block *recent[RECENT_BLOCK_HINTS]; /* by address; any may be NULL, or removed */
+    struct slabs slabs;
 };
 
-struct memory_block *search_blocks(const struct block_map *map, uint64_t address);
+/* NULL if none overlaps those bytes, which lie within a cache line. Of a block that was carved out
+ * of another, or that was laid over one whose end was missed, the later wins. */
+struct memory_block *block_in(struct block_map *map, uint64_t start, uint64_t bytes);
 
-/* NULL if the address is in none. */
 static inline struct memory_block *block_at(struct block_map *map, uint64_t address) {
-    struct memory_block **hint = &map->recent[address / BYTES_FOR_EACH_HINT % RECENT_BLOCK_HINTS];
-    return *hint && address - (*hint)->start < (*hint)->bytes
-               ? *hint
-               : (*hint = search_blocks(map, address));
+    return block_in(map, address, 1);
 }
 
-/* Replaces those that it overlaps. A large one only hides small ones. */
+/* The smallest that starts there, or NULL. */
+struct memory_block *block_starting_at(struct block_map *map, uint64_t start);
+
+/* Replaces those of about its size that it overlaps. */
 struct memory_block *add_block(struct block_map *map, uint64_t start, uint64_t bytes);
 void remove_block(struct block_map *map, struct memory_block *block);
 void remove_blocks_in(struct block_map *map, uint64_t start, uint64_t bytes);

@@ -3,6 +3,9 @@
 #include "base/debug/allocation_types.h"
 #include "base/debug/source_lines.h"
 #include "base/os/files.h"
+#include "base/os/module.h"
+#include "base/storage.h"
+#include "base/trace_format.h"
 
 #include <ctype.h>
 
@@ -28,11 +31,72 @@ void code_map_start(struct code_map *map, const struct names *library_folders,
 void code_map_free(struct code_map *map) {
     FOR_EACH(module, map->modules) {
         debug_file_close(module->debug);
+        if (module->file) {
+            fclose(module->file);
+        }
     }
     map_free(&map->types.types);
     map_free(&map->places);
     map_free(&map->files);
     map_free(&map->calls);
+    map_free(&map->instructions);
+}
+
+/* Thunks and the like are too small to matter. */
+static bool is_scaffolding(const struct function_symbol *symbol) {
+    enum { LEAST_BYTES = 32 };
+    static const char *const starts[] = {"__",  "_start", "_init",          "_fini",       "_dl_",
+                                         "cd_", "atexit", "pthread_atfork", "call_weak_fn"};
+    bool found = symbol->bytes < LEAST_BYTES;
+    for (size_t i = 0; i < COUNT_OF(starts); i++) {
+        found |= text_starts_with(symbol->name, starts[i]);
+    }
+    return found;
+}
+
+/* A function is traced if it has a twin, under any of its names. */
+static void find_untraced_functions(struct traced_module *module, const char *path,
+                                    struct arena *arena) {
+    struct arena scratch = {0};
+    struct hash_map names = {0}, traced = {0};
+    function_symbol_list symbols = read_function_symbols(path, &scratch);
+    FOR_EACH(symbol, symbols) {
+        map_put(&names, digest_text(0, symbol->name), symbol);
+    }
+    FOR_EACH(symbol, symbols) {
+        if (path_ends_in(symbol->name, TWIN_ENDING) ||
+            map_find(&names,
+                     digest_text(0, arena_format(&scratch, "%s" TWIN_ENDING, symbol->name)))) {
+            map_put(&traced, symbol->address, symbol);
+        }
+    }
+    FOR_EACH(symbol, symbols) {
+        if (!map_find(&traced, symbol->address)) {
+            map_put(&traced, symbol->address, symbol);
+            *LIST_APPEND(arena, module->untraced) = (struct untraced_function){
+                symbol->address, symbol->address + symbol->bytes,
+                is_scaffolding(symbol) ? NULL
+                                       : arena_text(arena, readable_symbol(symbol->name).text)};
+        }
+    }
+    LIST_SORT(module->untraced, compare_u64);
+    map_free(&names);
+    map_free(&traced);
+    arena_free(&scratch);
+}
+
+static int compare_with_function(const void *address, const void *function) {
+    const struct untraced_function *range = function;
+    return (*(const uint64_t *)address >= range->end) - (*(const uint64_t *)address < range->start);
+}
+
+const struct untraced_function *untraced_function_at(const struct traced_module *module,
+                                                     uint64_t address) {
+    address -= module->bias;
+    return module->untraced.count > 0
+               ? bsearch(&address, module->untraced.items, module->untraced.count,
+                         sizeof *module->untraced.items, compare_with_function)
+               : NULL;
 }
 
 void add_module(struct code_map *map, const char *path, struct traced_module module) {
@@ -42,6 +106,9 @@ void add_module(struct code_map *map, const char *path, struct traced_module mod
         }
     }
     map_free(&map->calls);
+    map_free(&map->instructions);
+    module.file = fopen(path, "rb");
+    find_untraced_functions(&module, path, map->arena);
     module.name = text_or(arena_text(map->arena, path_basename(path)), "?");
     module.debug = debug_file_open(path, &(struct failure){{0}});
     module.change_time = file_change_time(path);
@@ -55,6 +122,13 @@ const struct traced_module *module_at(const struct code_map *map, uint64_t addre
         }
     }
     return NULL;
+}
+
+bool read_module_code(const struct code_map *map, uint64_t address, void *bytes, size_t count) {
+    const struct traced_module *module = module_at(map, address);
+    return module && module->file &&
+           fseek(module->file, (long)(address - module->code_bias), SEEK_SET) == 0 &&
+           fread(bytes, 1, count, module->file) == count;
 }
 
 static bool is_within(const char *path, const char *folder, size_t length) {
@@ -147,16 +221,19 @@ static const struct code_place *place_in(struct code_map *map, const struct trac
     return known;
 }
 
-/* A return address may be the start of the next line. */
-static struct source_frames frames_of_call(const struct traced_module *module, uint64_t address) {
-    return module && module->debug ? source_frames_at(module->debug, address - 1 - module->bias)
+static struct source_frames frames_at(const struct traced_module *module, uint64_t address) {
+    return module && module->debug ? source_frames_at(module->debug, address - module->bias)
                                    : (struct source_frames){.count = 0};
 }
 
-const struct code_place *place_of_call(struct code_map *map, uint64_t address) {
-    const struct traced_module *module = module_at(map, address);
-    struct source_frames frames = frames_of_call(module, address);
-    return place_in(map, module, &frames);
+const struct code_place *place_of_code(struct code_map *map, uint64_t address) {
+    const struct code_place *place = map_find(&map->instructions, address);
+    if (!place) {
+        const struct traced_module *module = module_at(map, address);
+        struct source_frames frames = frames_at(module, address);
+        place = map_put(&map->instructions, address, (void *)place_in(map, module, &frames));
+    }
+    return place;
 }
 
 static void describe_call(struct code_map *map, const struct traced_module *module,
@@ -187,9 +264,10 @@ const struct allocating_call *allocating_call_at(struct code_map *map, uint64_t 
     static const struct allocating_call untraced;
     struct allocating_call *call = map_find(&map->calls, address);
     const struct traced_module *module = call ? NULL : module_at(map, address);
-    if (module && module->debug && is_traced_code(module->debug, address - 1 - module->bias)) {
+    if (module && module->debug && !untraced_function_at(module, address - 1)) {
         call = map_put(&map->calls, address, arena_allocate(map->arena, 1, sizeof *call));
-        struct source_frames frames = frames_of_call(module, address);
+        /* A return address may be the start of the next line. */
+        struct source_frames frames = frames_at(module, address - 1);
         if (frames.count > 0) {
             describe_call(map, module, frames, call);
         }

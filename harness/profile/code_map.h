@@ -5,10 +5,18 @@
 #include "base/names.h"
 #include "profile/data_types.h"
 
+/* Its addresses are those in its file. */
+struct untraced_function {
+    uint64_t start, end;
+    const char *name; /* NULL if it is start-up code, or part of the tracer */
+};
+
 struct traced_module {
     const char *name;
-    uint64_t start, end, bias;
-    struct debug_file *debug; /* NULL if it has been stripped */
+    uint64_t start, end, bias, code_bias;
+    FILE *file;                                 /* or NULL */
+    LIST_OF(struct untraced_function) untraced; /* by address */
+    struct debug_file *debug;                   /* NULL if it has been stripped */
     double change_time;
 };
 
@@ -37,8 +45,7 @@ struct code_map {
     text_list library_folders;
     const char *current_folder;
     LIST_OF(struct traced_module) modules; /* one that was replaced has no addresses */
-    text_list loaded_libraries;
-    struct hash_map places, files, calls;
+    struct hash_map places, files, calls, instructions;
 };
 
 /* Code from `library_folders` is treated as that of the standard library is. */
@@ -49,8 +56,14 @@ void code_map_free(struct code_map *map);
 void add_module(struct code_map *map, const char *path, struct traced_module module);
 const struct traced_module *module_at(const struct code_map *map, uint64_t address);
 
-/* Both take a return address. */
-const struct code_place *place_of_call(struct code_map *map, uint64_t address);
+/* As a trace_reader needs it. */
+bool read_module_code(const struct code_map *map, uint64_t address, void *bytes, size_t count);
+/* NULL in traced code. */
+const struct untraced_function *untraced_function_at(const struct traced_module *module,
+                                                     uint64_t address);
+
+const struct code_place *place_of_code(struct code_map *map, uint64_t address);
+/* Takes a return address. */
 const struct allocating_call *allocating_call_at(struct code_map *map, uint64_t address);
 
 #endif

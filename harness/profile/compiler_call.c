@@ -2,24 +2,24 @@
 
 #include "base/kit.h"
 #include "base/toolchain.h"
-#include "profile/runtime_config.h"
+#include "base/tracing_flags.h"
 
 #include <string.h>
 
-/* Types come from the debug information, and allocation sites from frame pointers. Copies must stay
- * calls, by their plain names, and every call must return to the line that made it. */
+/* Types come from the debug information, and allocation sites from frame pointers. */
 #define COMMON_FLAGS                                                                               \
-    "-DCD_PROFILING -g -grecord-gcc-switches -gno-split-dwarf -fno-debug-types-section -fno-lto "  \
-    "-fno-omit-frame-pointer -fno-optimize-sibling-calls -fno-builtin-memcpy "                     \
-    "-fno-builtin-memmove -fno-builtin-memset -Wp,-U_FORTIFY_SOURCE -fno-sanitize=all"
-#define GCC_FLAGS "-U__SANITIZE_THREAD__"
-#define CLANG_FLAGS                                                                                \
-    "-fstandalone-debug -fsanitize=kernel-address -fsanitize-recover=kernel-address "              \
-    "-mllvm -asan-opt=0 -mllvm -asan-instrumentation-with-call-threshold=0 "                       \
-    "-mllvm -asan-stack=0 -mllvm -asan-globals=0"
+    "-DCD_PROFILING -g -grecord-gcc-switches -gno-split-dwarf -fno-debug-types-section "           \
+    "-fno-omit-frame-pointer -Xassembler --hook-allocators"
+/* A loop over one field may be vectorised with loads of whole structs, so that all their fields
+ * would seem to be used. These turn that off, and as little else as they can. */
+#define GCC_FLAGS "-fvect-cost-model=very-cheap"
+#define GCC_CPP_FLAGS "-femit-class-debug-always"
+#define CLANG_FLAGS "-fstandalone-debug -mllvm -enable-interleaved-mem-accesses=false"
 
 struct purpose_of_call {
     bool has_input, stops_early, makes_library;
+    const char *obstacle; /* a flag that cannot be traced */
+    const char *target;   /* a flag that names another machine */
 };
 
 /* `words` start and end with a space. */
@@ -39,7 +39,9 @@ static void read_purpose(struct purpose_of_call *purpose, const char *const *wor
         } else if (text_starts_with(word, "-x")) {
             purpose->stops_early |=
                 strstr(word[2] || ++i == count ? word : words[i], "-header") != NULL;
-        } else if (is_among(word, " -o -I -L -D -U -B -T -u -z -e -MF -MT -MQ --param -target ") ||
+        } else if (text_equal(word, "-target") && i + 1 < count) {
+            purpose->target = arena_format(arena, "--target=%s", words[++i]);
+        } else if (is_among(word, " -o -I -L -D -U -B -T -u -z -e -MF -MT -MQ --param ") ||
                    is_among(word, " -include -imacros -isystem -iquote -idirafter -isysroot ") ||
                    is_among(word,
                             " -Xlinker -Xassembler -Xpreprocessor -Xclang -mllvm --sysroot ")) {
@@ -48,6 +50,11 @@ static void read_purpose(struct purpose_of_call *purpose, const char *const *wor
             purpose->has_input |=
                 (*word != '-' || !word[1]) && !path_ends_in(word, ".h .hh .hpp .hxx");
             purpose->stops_early |= is_among(word, " -c -S -E -M -MM -r -fsyntax-only ");
+            purpose->obstacle = is_among(word, " -masm=intel -fnon-call-exceptions -fsplit-stack "
+                                               "-fxray-instrument -m32 -mx32 -mapxf ")
+                                    ? word
+                                    : purpose->obstacle;
+            purpose->target = text_starts_with(word, "--target=") ? word : purpose->target;
             purpose->makes_library |= is_among(word, " -shared --shared -nostartfiles -nostdlib ");
         }
         free(file);
@@ -60,24 +67,26 @@ static bool is_left_out_of_links(const char *word) {
         word, " -s -Wl,-s -Wl,-S -Wl,--strip-all -Wl,--strip-debug -static --static -static-pie ");
 }
 
-/* Before the user's files, so that the hooks' own calls find the user's allocator. */
-static void add_runtime(struct command_line *line, const char *part, const char *wraps) {
-    struct path library = kit_path(KIT_RUNTIME);
-    SAY(&library, "/libprofile_%s.a", part);
-    command_line_add(line, "-Wl,--whole-archive");
-    command_line_add(line, library.text);
-    command_line_add(line, "-Wl,--no-whole-archive");
-    command_line_add(line, wraps);
+/* After the user's files, and before the C and C++ libraries, whose allocators it calls. */
+static void add_runtime(struct command_line *line, bool has_main, struct arena *arena) {
+    command_line_add_words(line, "-Wl,-u,cd_renew_buffer,-u,cd_switch_tracing");
+    command_line_add_words(line, has_main ? "-Wl,--wrap=main,-u,__wrap_main" : "");
+    command_line_add(line, "-Xlinker");
+    command_line_add(line,
+                     arena_format(arena, "%s/libtraced_program.a", kit_path(KIT_RUNTIME).text));
+    command_line_add(line, "-lpthread");
 }
 
-static void add_tracing_flags(struct command_line *line, bool is_clang, struct arena *arena) {
-    command_line_add_words(line, is_clang ? "--start-no-unused-arguments " COMMON_FLAGS
-                                            " " CLANG_FLAGS
-                                          : COMMON_FLAGS " " GCC_FLAGS);
+static void add_profiling_flags(struct command_line *line, const struct traced_compiler *compiler,
+                                bool is_cpp, struct arena *arena) {
+    bool is_clang = compiler->identity->is_clang;
+    command_line_add_words(line, is_clang ? "--start-no-unused-arguments" : "");
+    add_tracing_flags(line, compiler);
+    command_line_add_words(line,
+                           is_clang ? COMMON_FLAGS " " CLANG_FLAGS : COMMON_FLAGS " " GCC_FLAGS);
+    command_line_add_words(line, is_cpp && !is_clang ? GCC_CPP_FLAGS : "");
     command_line_add(line, arena_format(arena, "-idirafter%s", kit_path(KIT_HEADERS).text));
-    command_line_add(line, is_clang
-                               ? "--end-no-unused-arguments"
-                               : arena_format(arena, "-specs=%s", kit_path(KIT_GCC_SPECS).text));
+    command_line_add_words(line, is_clang ? "--end-no-unused-arguments" : "");
 }
 
 bool make_compiler_call(struct command_line *line, const char *compiler, bool is_cpp,
@@ -86,29 +95,37 @@ bool make_compiler_call(struct command_line *line, const char *compiler, bool is
     struct toolchain toolchain;
     struct compiler_identity identity;
     struct purpose_of_call purpose = {0};
+    bool is_known = parse_toolchain(&toolchain, compiler, "--compiler", &arena, failure);
+    read_purpose(&purpose, toolchain.flags.items, toolchain.flags.count, &arena);
     read_purpose(&purpose, arguments->items, arguments->count, &arena);
     bool links = purpose.has_input && !purpose.stops_early;
-    bool is_known = parse_toolchain(&toolchain, compiler, "--compiler", &arena, failure) &&
-                    identify_compiler(&toolchain, &identity, failure);
+    if (is_known && purpose.target) {
+        *LIST_APPEND(&arena, toolchain.program) = purpose.target;
+    }
+    is_known =
+        is_known && identify_compiler(&toolchain, &identity, failure) &&
+        (!purpose.obstacle ||
+         FAIL(failure,
+              "code that is built with %s cannot be traced; leave that flag out of this build",
+              purpose.obstacle));
     if (is_known) {
         command_line_add_words(line, compiler);
-        if (links) {
-            add_runtime(line, "common", KIT_COMMON_WRAPS);
-        }
-        if (links && is_cpp) {
-            add_runtime(line, "cpp", KIT_CPP_WRAPS);
-        }
-        if (links && !purpose.makes_library) {
-            add_runtime(line, "main", KIT_MAIN_WRAPS);
+        /* A question such as -v is answered as the compiler would. */
+        bool is_question = !purpose.has_input && !purpose.stops_early;
+        if (!is_question) {
+            add_assembler_folder(line);
         }
         for (size_t i = 0; i < arguments->count; i++) {
             if (!links || !is_left_out_of_links(arguments->items[i])) {
                 command_line_add(line, arguments->items[i]);
             }
         }
-        /* A question such as -v is answered as the compiler would. */
-        if (purpose.has_input || purpose.stops_early || arguments->count > 1) {
-            add_tracing_flags(line, identity.is_clang, &arena);
+        if (!is_question || arguments->count > 1) {
+            add_profiling_flags(line, &(struct traced_compiler){&toolchain.program, &identity},
+                                is_cpp, &arena);
+        }
+        if (links) {
+            add_runtime(line, !purpose.makes_library, &arena);
         }
     }
     arena_free(&arena);

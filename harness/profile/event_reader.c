@@ -4,29 +4,32 @@
 #include "base/os/files.h"
 
 enum {
-    WORD_LIMIT = PATH_SIZE / 8 + 4,
     DEEPEST_ZONE = 32,
     TURNS_IN_A_ROUND = 64,
+    WORDS_IN_A_ROUND = RING_WORDS / 8,
     LARGE_BLOCK = 4096
 };
-enum { FEW_EVENTS = RING_EVENTS / 8 };
+enum { FEW_WORDS = RING_WORDS / 8 };
 #define SHORT_SLEEP 50e-6
 #define LONG_SLEEP 2e-3
 #define CHECKING_INTERVAL 5e-3
 #define PATIENCE_SECONDS 2.0
 
+struct zone {
+    const char *name;
+    uint32_t number;
+};
+
 struct ring_reader {
     struct simulated_thread thread;
     struct event_ring *ring;
     uint32_t head, tail;
-    uint64_t time; /* its next event came no earlier */
-    const char *outer_zones[DEEPEST_ZONE];
-    size_t word_count;
-    uint64_t words[WORD_LIMIT + 1];
+    uint64_t time;                               /* its next event came no earlier */
+    struct simulated_thread outer[DEEPEST_ZONE]; /* as it was before each zone */
 };
 
 struct reader {
-    struct simulator *simulator;
+    struct attribution *attribution;
     struct event_channel *channel;
     struct ring_reader *rings[RING_LIMIT];
     size_t ring_count;
@@ -34,7 +37,7 @@ struct reader {
 };
 
 static bool has_events(const struct ring_reader *ring) {
-    return ring->head - ring->tail - 1 < RING_EVENTS; /* a signal handler can move the head back */
+    return ring->head - ring->tail - 1 < 2 * RING_WORDS;
 }
 
 static void look_for_events(struct reader *reader) {
@@ -63,96 +66,109 @@ static bool others_have_reached(struct reader *reader, struct ring_reader *ring,
     return true;
 }
 
-static const char *text_from(struct ring_reader *ring, size_t first_word) {
-    ring->words[size_max(ring->word_count, first_word)] = 0;
-    return (const char *)&ring->words[first_word];
+/* Of a message whose last word is `last`. The program may have written anything. */
+static const char *text_in(const void *start, uint64_t *last) {
+    *last &= UINT64_MAX >> 8;
+    return start;
 }
 
-static const char *zone_named(struct reader *reader, const char *name) {
+static void enter_zone(struct reader *reader, struct simulated_thread *thread, const char *name) {
+    static const struct zone further = {"(further zones)", ZONE_LIMIT + 1};
+    struct arena *arena = &reader->attribution->arena;
     uint64_t key = digest_text(0, name);
-    const char *zone = map_find(&reader->zones, key);
-    if (zone || reader->zones.count == ZONE_LIMIT) {
-        return zone ? zone : "(further zones)";
+    const struct zone *zone = map_find(&reader->zones, key);
+    if (!zone && reader->zones.count < ZONE_LIMIT) {
+        struct zone added = {text_or(arena_text(arena, name), "(unnamed)"),
+                             (uint32_t)reader->zones.count + 1};
+        zone = map_put(&reader->zones, key, arena_copy(arena, &added, sizeof added));
     }
-    zone = text_or(arena_text(&reader->simulator->arena, name), "(unnamed)");
-    return map_put(&reader->zones, key, (void *)zone);
+    zone = zone ? zone : &further;
+    *thread = (struct simulated_thread){thread->number, zone->name, zone->number};
 }
 
-static void take_message(struct reader *reader, struct ring_reader *ring, struct event event) {
-    struct simulator *simulator = reader->simulator;
-    struct memory_map *memory = &simulator->memory;
-    const uint64_t *words = ring->words;
-    enum event_kind kind = EVENT_KIND(event.tag);
-    if (kind == EVENT_ALLOCATE && ring->word_count >= 2) {
-        note_allocation(memory, event.value, words[0], words[1], words + 2, ring->word_count - 2);
-    } else if (kind == EVENT_FREE) {
-        note_free(memory, event.value, words[0]);
-    } else if (kind == EVENT_WATCH) {
-        note_watch(memory, &ring->thread.stack, event.value, words[0], words[1]);
-    } else if (kind == EVENT_ZONE && event.value < DEEPEST_ZONE) {
-        ring->outer_zones[event.value] = ring->thread.zone;
-        ring->thread.zone = zone_named(reader, text_from(ring, 0));
-    } else if (kind == EVENT_ZONE_END && event.value < DEEPEST_ZONE) {
-        ring->thread.zone = ring->outer_zones[event.value];
-    } else if (kind == EVENT_FRAME) {
-        uint64_t frame = simulator->tallies.frame;
-        simulator_end_frame(simulator, frame >= reader->channel->first_frame &&
-                                           frame <= reader->channel->last_frame);
-    } else if (kind == EVENT_THREAD) {
-        ring->thread.zone = NULL;
-        note_stack(memory, &ring->thread.stack, event.value, words[0]);
-    } else if (kind == EVENT_MAIN) {
-        ring->thread.stack.end_of_counted = event.value;
-    } else if (kind == EVENT_MODULE && words[0] < words[1] && (words[1] - words[0]) >> 40 == 0) {
-        simulator_add_module(simulator, text_from(ring, 2),
-                             (struct traced_module){NULL, words[0], words[1], event.value});
-    } else if (kind == EVENT_LIBRARY && *text_from(ring, 0)) {
-        struct path library = {{0}};
-        SAY(&library, "%s", text_from(ring, 0));
-        add_if_new(&simulator->arena, &simulator->code.loaded_libraries,
-                   arena_format(&simulator->arena, "%s", library.text));
+static void add_announced_module(struct reader *reader, uint64_t *words, size_t count) {
+    const struct module_message *module = (const struct module_message *)words;
+    if (count * sizeof *words > sizeof *module && module->start < module->end &&
+        (module->end - module->start) >> 40 == 0) {
+        attribution_add_module(reader->attribution, text_in(module->path, &words[count - 1]),
+                               (struct traced_module){NULL, module->start, module->end,
+                                                      module->bias, module->code_bias});
+        for (size_t i = 0; i < KNOWN_SITES; i++) {
+            reader->channel->sites[i] = 0;
+        }
     }
-    ring->word_count = 0;
+}
+
+static void take_message(struct reader *reader, struct ring_reader *ring, enum message_kind kind,
+                         uint64_t *words, size_t count) {
+    struct attribution *attribution = reader->attribution;
+    struct memory_map *memory = &attribution->memory;
+    if (kind == MESSAGE_ALLOCATE && count >= 3) {
+        uint64_t site = note_allocation(memory, (const struct allocation *)words, count - 3);
+        if (site && *known_site(reader->channel, site) != site) {
+            *known_site(reader->channel, site) = site;
+        }
+    } else if (kind == MESSAGE_FREE && count == 2) {
+        note_free(memory, words[0], words[1]);
+    } else if (kind == MESSAGE_WATCH && count == 3) {
+        note_watch(memory, words[0], words[1], words[2]);
+    } else if (kind == MESSAGE_ZONE && count >= 2 && words[0] < DEEPEST_ZONE) {
+        ring->outer[words[0]] = ring->thread;
+        enter_zone(reader, &ring->thread, text_in(&words[1], &words[count - 1]));
+    } else if (kind == MESSAGE_ZONE_END && count == 1 && words[0] < DEEPEST_ZONE) {
+        ring->outer[words[0]].number = ring->thread.number;
+        ring->thread = ring->outer[words[0]];
+    } else if (kind == MESSAGE_FRAME) {
+        uint64_t frame = attribution->tallies.frame;
+        attribution_end_frame(attribution, frame >= reader->channel->first_frame &&
+                                               frame <= reader->channel->last_frame);
+    } else if (kind == MESSAGE_THREAD && count == 2) {
+        ring->thread = (struct simulated_thread){ring->thread.number};
+        note_stack(memory, words[0], words[1]);
+    } else if (kind == MESSAGE_MAIN && count == 1) {
+        note_main(memory, words[0]);
+    } else if (kind == MESSAGE_MODULE) {
+        add_announced_module(reader, words, count);
+    }
 }
 
 /* Other threads may have used a large block right up to then. */
-static bool must_wait(struct reader *reader, struct ring_reader *ring, struct event event) {
-    if (reader->ring_count == 1) {
+static bool must_wait(struct reader *reader, struct ring_reader *ring, const uint64_t *message) {
+    if (reader->ring_count == 1 || MESSAGE_COUNT(*message) != 2) {
         return false;
     }
-    if (EVENT_KIND(event.tag) == EVENT_FREE) {
-        const struct memory_block *block = block_at(&reader->simulator->memory.blocks, event.value);
+    if (MESSAGE_KIND(*message) == MESSAGE_FREE) {
+        const struct memory_block *block =
+            block_starting_at(&reader->attribution->memory.blocks, message[1]);
         return block && block->bytes >= LARGE_BLOCK &&
-               !others_have_reached(reader, ring, ring->words[0]);
+               !others_have_reached(reader, ring, message[2]);
     }
-    return EVENT_KIND(event.tag) == EVENT_RESUME && !others_have_reached(reader, ring, event.value);
+    return MESSAGE_KIND(*message) == MESSAGE_RESUME &&
+           !others_have_reached(reader, ring, message[1]);
 }
 
 static void take_turn(struct reader *reader, struct ring_reader *ring) {
-    while (has_events(ring)) {
-        size_t at = ring->tail % RING_EVENTS;
-        struct event event = ring->ring->events[at];
-        enum event_kind kind = EVENT_KIND(event.tag);
-        if (kind <= EVENT_STORE) {
-            ring->tail += (uint32_t)simulate_accesses(
-                reader->simulator, &ring->thread, &ring->ring->events[at],
-                size_min(ring->head - ring->tail, RING_EVENTS - at));
+    for (uint32_t start = ring->tail; has_events(ring) && ring->tail - start < WORDS_IN_A_ROUND;) {
+        size_t at = ring->tail % RING_WORDS,
+               count = size_min(ring->head - ring->tail, RING_WORDS - at);
+        uint64_t *words = &ring->ring->words[at];
+        if (!(*words & MESSAGE_BIT)) {
+            ring->tail += (uint32_t)size_max(
+                play_records(reader->attribution, &ring->thread, words, count), RECORD_WORDS);
             continue;
         }
-        if (must_wait(reader, ring, event)) {
+        __builtin_prefetch(words + 256);
+        enum message_kind kind = MESSAGE_KIND(*words);
+        size_t length = size_min(MESSAGE_COUNT(*words), count - 1);
+        if (length == 2 && must_wait(reader, ring, words)) {
             return;
         }
-        ring->tail++;
-        if (kind == EVENT_TURN || kind == EVENT_RESUME) {
-            ring->time = event.value;
+        ring->tail += (uint32_t)(kind == MESSAGE_WRAP ? count : message_words(length));
+        if (kind <= MESSAGE_RESUME && length == 2) {
+            ring->time = words[1];
             return;
         }
-        if (kind == EVENT_WORD) {
-            ring->words[ring->word_count] = event.value;
-            ring->word_count += ring->word_count < WORD_LIMIT;
-        } else {
-            take_message(reader, ring, event);
-        }
+        take_message(reader, ring, kind, words + 1, length);
     }
 }
 
@@ -170,7 +186,7 @@ static void wait_for_released_threads(struct reader *reader) {
     }
 }
 
-/* Returns how many events were waiting. */
+/* Returns how many words were waiting. */
 static size_t play_round(struct reader *reader) {
     look_for_events(reader);
     wait_for_released_threads(reader);
@@ -182,7 +198,8 @@ static size_t play_round(struct reader *reader) {
         count += has_events(busy[count]);
     }
     bool all_have_more = count > 0;
-    for (size_t turn = 0; turn < TURNS_IN_A_ROUND && all_have_more; turn++) {
+    for (size_t turn = 0; turn < (reader->ring_count > 1 ? TURNS_IN_A_ROUND : 1) && all_have_more;
+         turn++) {
         for (size_t i = 0; i < count; i++) {
             take_turn(reader, busy[i]);
             all_have_more &= has_events(busy[i]);
@@ -205,16 +222,6 @@ static bool has_any_events(const struct reader *reader) {
     return found;
 }
 
-static void free_rings_of_ended_threads(struct reader *reader) {
-    for (size_t i = 1; i < reader->ring_count; i++) {
-        const struct ring_reader *ring = reader->rings[i];
-        if (reader->channel->threads[i] && thread_has_ended(reader->channel, i) &&
-            ring->ring->head == ring->tail) {
-            reader->channel->threads[i] = 0;
-        }
-    }
-}
-
 static void tell_once(bool *was_told, const char *words) {
     if (!*was_told) {
         fprintf(stderr, "cacheduel: %s\n", words);
@@ -222,18 +229,19 @@ static void tell_once(bool *was_told, const char *words) {
     *was_told = true;
 }
 
-void read_events(struct simulator *simulator, struct profiled_program *program) {
+void read_events(struct attribution *attribution, struct profiled_program *program,
+                 struct time_samples *samples) {
     bool told_of_overtime = false, told_how_to_force = false;
-    struct reader reader = {simulator, program->channel};
+    struct reader reader = {attribution, program->channel};
     double last_check = 0, last_event = 0, last_traced = wall_seconds();
     for (size_t waiting = 1; waiting > 0 || !program->has_ended;) {
         double now = wall_seconds();
         if (now - last_check > CHECKING_INTERVAL) {
             last_check = now;
             program_look_for_end(program);
-            free_rings_of_ended_threads(&reader);
+            take_samples(samples, program, &attribution->code);
         }
-        last_traced = simulator->tallies.frame <= reader.channel->last_frame ? now : last_traced;
+        last_traced = attribution->tallies.frame <= reader.channel->last_frame ? now : last_traced;
         if (now - last_traced > PATIENCE_SECONDS && !program->has_ended) {
             tell_once(&told_of_overtime, "the chosen frames are traced. The profile follows when "
                                          "the program ends, and you can end it with Ctrl-C.");
@@ -245,7 +253,7 @@ void read_events(struct simulator *simulator, struct profiled_program *program) 
         waiting = play_round(&reader);
         last_event = waiting > 0 ? now : last_event;
         /* Right behind a thread, this would fight with it over the lines of its ring. */
-        if (waiting < FEW_EVENTS && !program->has_ended && !has_any_events(&reader)) {
+        if (waiting < FEW_WORDS && !program->has_ended && !has_any_events(&reader)) {
             sleep_seconds(now - last_event < LONG_SLEEP ? SHORT_SLEEP : LONG_SLEEP / 4);
         }
     }

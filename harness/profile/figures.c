@@ -10,8 +10,9 @@
 /* --- From the counts of tallies to the figures that results hold. */
 
 struct profile_builder {
-    const struct simulator *simulator;
+    const struct attribution *attribution;
     struct arena *arena; /* of the results */
+    struct cost_table costs;
 };
 
 /* Zero is valid. */
@@ -37,32 +38,37 @@ static void add_counts(struct count_sums *sums, const struct tally *tally) {
 
 /* The counts of a whole run stay exact. */
 static double for_each_frame(const struct profile_builder *builder, double count) {
-    size_t frames = builder->simulator->tallies.counted_frames;
+    size_t frames = builder->attribution->tallies.counted_frames;
     return frames > 1 ? round_figure(count / (double)frames) : round(count);
 }
 
 /* Without a working set. */
 static struct traffic traffic_of_counts(const struct profile_builder *builder,
                                         const struct count_sums *sums) {
-    const struct geometry *geometry = &builder->simulator->cores.geometry;
-    struct traffic traffic = {for_each_frame(builder, (double)sums->of[ACCESSES]),
-                              .coherence_misses =
-                                  for_each_frame(builder, (double)sums->of[COHERENCE_MISSES]),
-                              .line_use = NAN};
+    const struct geometry *geometry = &builder->attribution->model.geometry;
+    struct traffic traffic = {
+        for_each_frame(builder, (double)sums->of[ACCESSES]),
+        .coherence_misses = for_each_frame(builder, (double)sums->of[COHERENCE_MISSES]),
+        .tlb_misses = for_each_frame(builder, (double)sums->of[TLB_MISSES]), .line_use = NAN};
     for (size_t level = 0; level < geometry->level_count; level++) {
-        double streamed = 0, scattered = 0;
-        for (size_t outer = level; outer < geometry->level_count; outer++) {
-            streamed += (double)sums->of[STREAMED_MISSES + outer];
-            scattered += (double)sums->of[SCATTERED_MISSES + outer];
+        double by_pattern[PATTERN_COUNT] = {0}, misses = 0;
+        for (size_t i = level * PATTERN_COUNT; i < geometry->level_count * PATTERN_COUNT; i++) {
+            by_pattern[i % PATTERN_COUNT] += (double)sums->of[MISSES + i];
+            misses += (double)sums->of[MISSES + i];
         }
-        *LIST_APPEND(builder->arena, traffic.misses) =
-            for_each_frame(builder, streamed + scattered);
-        *LIST_APPEND(builder->arena, traffic.scattered) = for_each_frame(builder, scattered);
-        if (level == 0 && streamed + scattered > 0) {
-            double fetched = (streamed + scattered) * (double)geometry->levels[0].line_bytes;
+        *LIST_APPEND(builder->arena, traffic.misses) = for_each_frame(builder, misses);
+        *LIST_APPEND(builder->arena, traffic.scattered) =
+            for_each_frame(builder, misses - by_pattern[STREAMED]);
+        *LIST_APPEND(builder->arena, traffic.prefetched) =
+            for_each_frame(builder, by_pattern[PREFETCHED]);
+        *LIST_APPEND(builder->arena, traffic.chained) =
+            for_each_frame(builder, by_pattern[CHAINED]);
+        if (level == 0 && misses > 0) {
+            double fetched = misses * (double)geometry->levels[0].line_bytes;
             traffic.line_use = round_figure(fmin((double)sums->of[USED_OF_FETCHED] / fetched, 1));
         }
     }
+    price_traffic(&traffic, &builder->costs);
     return traffic;
 }
 
@@ -76,7 +82,7 @@ static struct traffic traffic_of_group(const struct profile_builder *builder,
     if (group->sampled_frames > 0) {
         traffic.working_set_bytes =
             (size_t)round(group->sampled_lines / (double)group->sampled_frames)
-            << builder->simulator->line_shift;
+            << builder->attribution->line_shift;
     }
     return traffic;
 }
@@ -212,7 +218,7 @@ static struct sharing_row finish_row(struct sharing_row row, double lines,
 
 static void add_sharing(struct profile_result *profile, const struct profile_builder *builder) {
     struct contests contests = {0};
-    FOR_EACH(fight, builder->simulator->tallies.fights) {
+    FOR_EACH(fight, builder->attribution->tallies.fights) {
         struct contest *contest = contest_of(&contests, *fight, builder->arena);
         contest->lines += (double)(*fight)->total[FOUGHT_LINES];
         for (size_t kind = FALSE_MISSES; kind <= TRUE_MISSES; kind++) {
@@ -248,45 +254,24 @@ enum { MOST_USES = 16 };
 
 struct field_sums {
     struct count_sums first; /* of the accesses that start in it */
-    double reads, writes, fetched, used;
+    double reads, writes;
 };
 
 static void add_tally(struct field_sums *sums, const struct data_type *type,
                       const struct tally *tally) {
     size_t first = tally->key.first_field;
     size_t count = (tally->key.last_field + type->fields.count - first) % type->fields.count + 1;
-    double bytes = 0;
-    for (size_t i = 0; i < count; i++) {
-        size_t index = (first + i) % type->fields.count;
-        bytes += (double)(end_of_field(type, index) - type->fields.items[index].offset);
-    }
     add_counts(&sums[first].first, tally);
     for (size_t i = 0; i < count; i++) {
         size_t index = (first + i) % type->fields.count;
         *(tally->key.is_store ? &sums[index].writes : &sums[index].reads) +=
             (double)tally->total[ACCESSES];
-        sums[index].used += (double)tally->total[FIRST_USED] *
-                            (count > 1 ? (double)type->fields.items[index].bytes / bytes : 1);
-    }
-}
-
-static void add_fetch(struct field_sums *sums, const struct fetch_tally *fetch) {
-    const struct data_type *type = fetch->type;
-    for (size_t offset = fetch->offset, left = fetch->bytes; left > 0;) {
-        size_t index = field_at(type, offset);
-        const struct data_field *field = &type->fields.items[index];
-        size_t end = size_min(offset + left, end_of_field(type, index));
-        size_t from = size_max(offset, field->offset),
-               to = size_min(end, field->offset + field->bytes);
-        sums[index].fetched += to > from ? (double)((to - from) * fetch->total) : 0;
-        left -= end - offset;
-        offset = end % type->bytes;
     }
 }
 
 static struct profiled_field describe_field(const struct profile_builder *builder,
                                             const struct data_field *field,
-                                            const struct field_sums *sums) {
+                                            const struct field_sums *sums, const uint64_t *bytes) {
     struct profiled_field described = {arena_text(builder->arena, field->name),
                                        arena_text(builder->arena, field->type),
                                        field->numbers,
@@ -303,8 +288,9 @@ static struct profiled_field describe_field(const struct profile_builder *builde
         described.accesses = for_each_frame(builder, sums->reads + sums->writes);
         described.writes = for_each_frame(builder, sums->writes);
         described.misses = traffic_of_counts(builder, &sums->first).misses;
-        described.fetched_bytes = for_each_frame(builder, sums->fetched);
-        described.unused_bytes = for_each_frame(builder, fmax(sums->fetched - sums->used, 0));
+        described.fetched_bytes = for_each_frame(builder, (double)bytes[FETCHED_BYTES]);
+        described.unused_bytes =
+            for_each_frame(builder, (double)(bytes[FETCHED_BYTES] - bytes[USED_BYTES]));
     }
     return described;
 }
@@ -347,14 +333,11 @@ static struct type_row describe_type(const struct profile_builder *builder,
     FOR_EACH(tally, group->tallies) {
         add_tally(sums, type, *tally);
     }
-    FOR_EACH(fetch, builder->simulator->tallies.fetches) {
-        if ((*fetch)->type == type) {
-            add_fetch(sums, *fetch);
-        }
-    }
+    const struct field_tally *fields =
+        map_find(&builder->attribution->tallies.field_map, (uintptr_t)type);
     for (size_t i = 0; i < type->fields.count; i++) {
-        *LIST_APPEND(builder->arena, row.fields) =
-            describe_field(builder, &type->fields.items[i], &sums[i]);
+        *LIST_APPEND(builder->arena, row.fields) = describe_field(
+            builder, &type->fields.items[i], &sums[i], &fields->total[i * FIELD_COUNTS]);
     }
     free(sums);
     subgroup_list functions = split_group(builder, group, BY_FUNCTION);
@@ -365,8 +348,6 @@ static struct type_row describe_type(const struct profile_builder *builder,
 }
 
 /* --- Puts the figures of a profile together. */
-
-enum { MOST_UNTRACED_NAMES = 5 };
 
 /* NULL unless it is the user's file, and is still as it was built. Each file is read once. */
 static const char *digest_of_source(const struct code_place *place, struct hash_map *known,
@@ -387,7 +368,7 @@ static const char *digest_of_source(const struct code_place *place, struct hash_
 static code_row_list describe_code(const struct profile_builder *builder, enum group_kind kind) {
     code_row_list rows = {0};
     struct hash_map digests = {0};
-    FOR_EACH(group, builder->simulator->tallies.groups[kind]) {
+    FOR_EACH(group, builder->attribution->tallies.groups[kind]) {
         const struct code_place *place = (*group)->example.place;
         const char *name = kind == BY_ZONE     ? (*group)->example.zone
                            : kind == BY_SYMBOL ? place->symbol
@@ -407,7 +388,7 @@ static code_row_list describe_code(const struct profile_builder *builder, enum g
 }
 
 static void add_allocations(struct profile_result *profile, const struct profile_builder *builder) {
-    FOR_EACH(group, builder->simulator->tallies.groups[BY_ORIGIN]) {
+    FOR_EACH(group, builder->attribution->tallies.groups[BY_ORIGIN]) {
         subgroup_list lines = split_group(builder, *group, BY_LINE);
         if (lines.count == 0) {
             continue;
@@ -431,7 +412,7 @@ static void add_allocations(struct profile_result *profile, const struct profile
 
 static void add_types(struct profile_result *profile, const struct profile_builder *builder) {
     double untyped = 0;
-    FOR_EACH(group, builder->simulator->tallies.groups[BY_TYPE]) {
+    FOR_EACH(group, builder->attribution->tallies.groups[BY_TYPE]) {
         struct traffic traffic = traffic_of_group(builder, *group);
         if (!(*group)->example.type) {
             untyped = count_at(&traffic.misses, 0);
@@ -443,48 +424,24 @@ static void add_types(struct profile_result *profile, const struct profile_build
     LIST_SORT(profile->types, most_costly_first);
 }
 
-static struct untraced_code find_untraced(const struct code_map *code, struct arena *arena) {
-    struct untraced_code untraced = {0};
-    FOR_EACH(library, code->loaded_libraries) {
-        struct path path = {{0}};
-        SAY(&path, "%s", *library);
-        path = path_resolve(path);
-        const char *name = path_basename(*library);
-        bool is_left_out = text_starts_with(name, "linux-vdso") || text_starts_with(name, "ld-");
-        FOR_EACH(module, code->modules) {
-            is_left_out |= text_equal(module->name, path_basename(path.text));
-        }
-        if (!is_left_out) {
-            add_if_new(arena, &untraced.libraries, text_or(arena_text(arena, name), "?"));
-        }
-    }
-    FOR_EACH(module, code->modules) {
-        text_list names = module->debug ? untraced_functions(module->debug, arena) : (text_list){0};
-        for (size_t i = 0; i < names.count && untraced.functions.count < MOST_UNTRACED_NAMES; i++) {
-            add_if_new(arena, &untraced.functions, names.items[i]);
-        }
-        untraced.function_count += names.count;
-        untraced.constants |= module->debug && was_traced_by_gcc(module->debug);
-    }
-    return untraced;
-}
-
-struct profile_result *describe_profile(const struct simulator *simulator, struct arena *arena) {
-    const struct profile_builder builder = {simulator, arena};
-    if (simulator->tallies.groups[BY_PROGRAM].count == 0) {
+struct profile_result *describe_profile(const struct attribution *attribution,
+                                        const struct probe_result *probe, struct arena *arena) {
+    if (attribution->tallies.groups[BY_PROGRAM].count == 0) {
         return NULL;
     }
-    const struct group *program = *simulator->tallies.groups[BY_PROGRAM].items;
+    const struct group *program = *attribution->tallies.groups[BY_PROGRAM].items;
     struct profile_result *profile = arena_allocate(arena, 1, sizeof *profile);
-    profile->threads = simulator->cores.count;
-    profile->cache_model = describe_geometry(&simulator->cores.geometry, arena);
+    profile->threads = attribution->model.core_count;
+    profile->cache_model = describe_geometry(&attribution->model.geometry, arena);
+    struct profile_builder builder = {attribution, arena};
     profile->traffic = traffic_of_group(&builder, program);
+    builder.costs = make_cost_table(probe, profile->cache_model,
+                                    (struct memory_use){profile->traffic.working_set_bytes});
     for (size_t i = 0; i < profile->cache_model->levels.count; i++) {
         *LIST_APPEND(arena, profile->levels) = (struct level_total){
             profile->cache_model->levels.items[i].name, count_at(&profile->traffic.misses, i),
             count_at(&profile->traffic.scattered, i)};
     }
-    profile->untraced = find_untraced(&simulator->code, arena);
     profile->functions = describe_code(&builder, BY_FUNCTION);
     profile->symbols = describe_code(&builder, BY_SYMBOL);
     profile->lines = describe_code(&builder, BY_LINE);
@@ -492,5 +449,6 @@ struct profile_result *describe_profile(const struct simulator *simulator, struc
     add_allocations(profile, &builder);
     add_types(profile, &builder);
     add_sharing(profile, &builder);
+    price_profile(profile, probe);
     return profile->traffic.accesses > 0 ? profile : NULL;
 }

@@ -13,6 +13,7 @@ enum { MOST_FINDINGS = 5, LEAST_ITEMS = 16 };
 /* Threads are simulated in turns, and real cores take a line from each other more often. */
 #define LEAST_SHARE_OF_FALSE_SHARING 0.01
 #define NS_FOR_EACH_ACCESS 0.4 /* with the arithmetic around it */
+#define NOTABLE_UNTRACED_SHARE 0.1
 #define POOR_LINE_USE 0.6
 /* A random visit costs a miss in any layout, but a smaller or denser array stays in a nearer cache.
  */
@@ -24,20 +25,22 @@ static bool misses_are_rare(const struct profile_result *profile) {
              LEAST_SHARE * NS_FOR_EACH_ACCESS * profile->traffic.accesses);
 }
 
+static double cost_of_waiting(const struct traffic *traffic) {
+    return traffic->cost.scattered + traffic->cost.chained;
+}
+
 static double cost_of_waste(const struct traffic *traffic) {
-    struct miss_cost cost = miss_cost_of(traffic);
     return traffic->line_use < POOR_LINE_USE
-               ? (1 - traffic->line_use) *
-                     (cost.streamed + CURABLE_SHARE_OF_SCATTERED * cost.scattered)
+               ? (1 - traffic->line_use) * (traffic->cost.streamed +
+                                            CURABLE_SHARE_OF_SCATTERED * cost_of_waiting(traffic))
                : 0;
 }
 
 static bool are_scattered_objects(const struct allocation_row *allocation) {
     enum { LARGEST_OBJECT = 1024 };
-    struct miss_cost cost = miss_cost_of(&allocation->traffic);
     return allocation->kind == MEMORY_HEAP && allocation->blocks >= LEAST_ITEMS &&
            allocation->bytes / allocation->blocks <= LARGEST_OBJECT &&
-           cost.scattered > cost.streamed;
+           cost_of_waiting(&allocation->traffic) > allocation->traffic.cost.streamed;
 }
 
 static struct finding judge_type(const struct type_row *type) {
@@ -89,8 +92,7 @@ finding_list find_findings(const struct profile_result *profile, struct arena *a
     finding_list findings = {0};
     FOR_EACH(allocation, profile->allocations) {
         if (are_scattered_objects(allocation)) {
-            double saving =
-                CURABLE_SHARE_OF_SCATTERED * miss_cost_of(&allocation->traffic).scattered;
+            double saving = CURABLE_SHARE_OF_SCATTERED * cost_of_waiting(&allocation->traffic);
             keep_if_notable(
                 &findings,
                 (struct finding){FINDING_SCATTERED_OBJECTS, saving, .allocation = allocation},
@@ -115,8 +117,7 @@ finding_list find_findings(const struct profile_result *profile, struct arena *a
     FOR_EACH(sharing, profile->sharing) {
         if (sharing->kind != SHARING_UNKNOWN && sharing->accesses.count > 0) {
             keep_if_notable(&findings,
-                            (struct finding){FINDING_SHARING, coherence_cost(sharing->misses),
-                                             .sharing = sharing},
+                            (struct finding){FINDING_SHARING, sharing->cost, .sharing = sharing},
                             profile, arena);
         }
     }
@@ -245,8 +246,10 @@ worded_finding_list describe_findings(const struct profile_result *profile, stru
     }
     if (worded.count == 0) {
         *LIST_APPEND(arena, worded) = (struct worded_finding){
-            profile->untraced.function_count > 0 ? "No finding in the code that was traced."
-                                                 : "No finding.",
+            profile->untraced.function_count > 0 ||
+                    profile->untraced.time_share > NOTABLE_UNTRACED_SHARE
+                ? "No finding in the code that was traced."
+                : "No finding.",
             misses_are_rare(profile)
                 ? "Misses are too rare to matter much in the code that was traced."
                 : "No single change of layout would save much. To have fewer misses, touch "

@@ -2,8 +2,7 @@
 
 #include "base/storage.h"
 
-#define LARGEST_BLOCK (UINT64_C(1) << 44)
-enum { ARGUMENT_BYTES = 8 << 20, LARGEST_ARRAY_COOKIE = 64 };
+enum { ARGUMENT_BYTES = 8 << 20, LARGEST_ARRAY_COOKIE = 64, LINE_BYTES = 64 };
 
 static void count_block(const struct memory_block *block, ptrdiff_t change) {
     struct origin *origin = block->origin;
@@ -35,11 +34,11 @@ static struct origin *intern_origin(struct memory_map *map, struct origin wanted
     return origin;
 }
 
-void memory_map_start(struct memory_map *map, struct code_map *code) {
+void memory_map_start(struct memory_map *map, struct code_map *code, unsigned line_shift) {
     map->code = code;
-    map->blocks.arena = map->watches.arena = code->arena;
-    map->blocks.on_removal = map->watches.on_removal = uncount_block;
-    map->unknown.origin = intern_origin(map, (struct origin){MEMORY_UNKNOWN, "other memory"});
+    labels_start(&map->labels, line_shift, code->arena);
+    map->blocks.on_removal = map->watches.on_removal = map->stacks.on_removal = uncount_block;
+    map->unknown = intern_origin(map, (struct origin){MEMORY_UNKNOWN, "other memory"});
     map->stack = intern_origin(map, (struct origin){MEMORY_STACK, "the stack"});
     map->static_data = intern_origin(map, (struct origin){MEMORY_STATIC, "other static data"});
 }
@@ -47,6 +46,8 @@ void memory_map_start(struct memory_map *map, struct code_map *code) {
 void memory_map_free(struct memory_map *map) {
     block_map_free(&map->blocks);
     block_map_free(&map->watches);
+    block_map_free(&map->stacks);
+    labels_free(&map->labels);
     map_free(&map->origins);
     map_free(&map->watched_types);
 }
@@ -59,34 +60,58 @@ static struct memory_block *add_counted(struct block_map *blocks, uint64_t start
     return block;
 }
 
-void note_allocation(struct memory_map *map, uint64_t start, uint64_t bytes, uint64_t time,
-                     const uint64_t *calls, size_t call_count) {
-    const struct memory_block *other = block_at(&map->blocks, start);
-    if (bytes == 0 || bytes > LARGEST_BLOCK || start >> 56 || (other && other->time > time)) {
-        return;
-    }
+static struct origin *origin_of_calls(struct memory_map *map, const struct allocation *allocation,
+                                      size_t call_count, uint64_t *last_call) {
     struct origin origin = {MEMORY_HEAP, "allocated by code that is not traced"};
-    for (size_t i = 0; i < call_count; i++) {
-        const struct allocating_call *call = allocating_call_at(map->code, calls[i]);
+    uint64_t bytes = allocation->bytes;
+    for (size_t i = 0; i < call_count && !*last_call; i++) {
+        const struct allocating_call *call = allocating_call_at(map->code, allocation->calls[i]);
         bool fits = call->type && (!call->is_guess || bytes == call->type->bytes ||
                                    bytes % call->type->bytes <= sizeof(size_t));
         origin.type = origin.type || !fits ? origin.type : call->type;
         origin.place = call->place ? call->place : origin.place;
-        if (!call->place || call->is_site) {
-            break;
-        }
+        *last_call = !call->place || call->is_site ? allocation->calls[i] : 0;
     }
-    add_counted(&map->blocks, start, bytes, intern_origin(map, origin))->time = time;
+    return intern_origin(map, origin);
+}
+
+uint64_t note_allocation(struct memory_map *map, const struct allocation *allocation,
+                         size_t call_count) {
+    uint64_t start = allocation->start, bytes = allocation->bytes, key = bytes, last_call = 0;
+    const struct memory_block *other = allocation->time > 0 ? block_at(&map->blocks, start) : NULL;
+    if (bytes == 0 || bytes > LARGEST_BLOCK || start >> 56 ||
+        (other && other->time > allocation->time)) {
+        return 0;
+    }
+    for (size_t i = 0; i < call_count; i++) {
+        key = (key << 7 ^ key >> 57 ^ allocation->calls[i]) * GOLDEN_STEP;
+    }
+    struct known_callers *known = &map->recent_callers[key >> 32 & (RECENT_CALLERS - 1)];
+    if (known->key != key || !known->origin) {
+        *known =
+            (struct known_callers){key, origin_of_calls(map, allocation, call_count, &last_call)};
+    }
+    add_counted(&map->blocks, start, bytes, known->origin)->time = allocation->time;
+    clear_labels(&map->labels, start, bytes);
+    return last_call;
 }
 
 void note_free(struct memory_map *map, uint64_t start, uint64_t time) {
-    struct memory_block *block = block_at(&map->blocks, start);
-    if (block && block->start == start && block->time <= time) {
+    struct memory_block *block = block_starting_at(&map->blocks, start);
+    if (block && block->time <= time) {
         if (block->has_watches) {
             remove_blocks_in(&map->watches, start, block->bytes);
         }
+        clear_labels(&map->labels, start, block->bytes);
         remove_block(&map->blocks, block);
     }
+}
+
+void note_module(struct memory_map *map, uint64_t start, uint64_t bytes) {
+    remove_blocks_in(&map->blocks, start, bytes);
+    remove_blocks_in(&map->watches, start, bytes);
+    clear_labels(&map->labels, start, bytes);
+    memset(map->recent_callers, 0, sizeof map->recent_callers);
 }
 
 /* Globals join the map when they are first used. */
@@ -107,18 +132,11 @@ static struct memory_block *add_static_data(struct memory_map *map, uint64_t add
                        intern_origin(map, origin));
 }
 
-static struct memory_block *block_or_stack_at(struct memory_map *map, struct thread_stack *stack,
-                                              uint64_t address) {
+/* NULL in other memory. A stack's size is a guess, and other memory may lie within it. */
+static struct memory_block *any_block_at(struct memory_map *map, uint64_t address) {
     struct memory_block *block = block_at(&map->blocks, address);
-    if (block) {
-        return block;
-    }
-    stack = address - stack->block.start < stack->block.bytes ? stack : map->main_stack;
-    if (stack && address - stack->block.start < stack->block.bytes) {
-        return address < stack->end_of_counted ? &stack->block : NULL;
-    }
-    block = add_static_data(map, address);
-    return block ? block : &map->unknown;
+    block = block ? block : add_static_data(map, address);
+    return block ? block : block_at(&map->stacks, address);
 }
 
 static struct data_type *watched_type(struct memory_map *map, uint64_t variable) {
@@ -133,31 +151,54 @@ static struct data_type *watched_type(struct memory_map *map, uint64_t variable)
     return type ? map_put(&map->watched_types, (uintptr_t)pointer, type) : NULL;
 }
 
-void note_watch(struct memory_map *map, struct thread_stack *stack, uint64_t start, uint64_t count,
-                uint64_t variable) {
+void note_watch(struct memory_map *map, uint64_t start, uint64_t count, uint64_t variable) {
     struct data_type *type = watched_type(map, variable);
-    struct memory_block *block = block_or_stack_at(map, stack, start);
-    if (!type || !block || count == 0 || count > LARGEST_BLOCK / type->bytes || start >> 56) {
+    if (!type || count == 0 || count > LARGEST_BLOCK / type->bytes || start >> 56) {
         return;
     }
-    const struct origin *outer = block->origin;
-    uint64_t bytes = count * type->bytes;
-    bytes = block == &map->unknown ? bytes : size_min(bytes, block->start + block->bytes - start);
+    struct memory_block *block = any_block_at(map, start);
+    const struct origin *outer = block ? block->origin : map->unknown;
+    uint64_t bytes =
+        size_min(count * type->bytes, block ? block->start + block->bytes - start : SIZE_MAX);
     struct origin *origin =
         intern_origin(map, (struct origin){outer->kind, outer->name, outer->place, type});
-    if (origin != outer) {
-        block->serial += !block->has_watches;
+    const struct memory_block *same = block_at(&map->watches, start);
+    if (origin == outer || (same && same->start == start && same->bytes == bytes &&
+                            same->origin == origin && same->serial == map->watches.serial)) {
+        return;
+    }
+    for (const struct memory_block *old; (old = block_at(&map->watches, start)) ||
+                                         (old = block_at(&map->watches, start + bytes - 1));) {
+        clear_labels(&map->labels, old->start, old->bytes);
+        remove_blocks_in(&map->watches, old->start, old->bytes);
+    }
+    remove_blocks_in(&map->watches, start, bytes);
+    add_counted(&map->watches, start, bytes, origin);
+    clear_labels(&map->labels, start, bytes);
+    if (block) {
         block->has_watches = true;
-        add_counted(&map->watches, start, bytes, origin);
     }
 }
 
-void note_stack(struct memory_map *map, struct thread_stack *stack, uint64_t top, uint64_t bytes) {
-    bool is_main = !map->main_stack;
-    map->main_stack = is_main ? stack : map->main_stack;
-    *stack = (struct thread_stack){{top - bytes, bytes + (is_main ? ARGUMENT_BYTES : 0),
-                                    stack->block.serial + 1, .origin = map->stack},
-                                   is_main ? 0 : top};
+void note_stack(struct memory_map *map, uint64_t top, uint64_t bytes) {
+    bool is_main = map->stacks.serial == 0;
+    uint64_t start = top - size_min(bytes, top);
+    bytes = top - start + (is_main ? ARGUMENT_BYTES : 0);
+    if (bytes > 0 && bytes <= LARGEST_BLOCK && top >> 56 == 0) {
+        add_counted(&map->stacks, start, bytes, map->stack);
+        clear_labels(&map->labels, start, bytes);
+    }
+    if (is_main) {
+        map->left_out_start = start;
+        map->left_out_bytes = bytes;
+    }
+}
+
+void note_main(struct memory_map *map, uint64_t top) {
+    if (top - map->left_out_start < map->left_out_bytes) {
+        map->left_out_bytes -= top - map->left_out_start;
+        map->left_out_start = top;
+    }
 }
 
 static void descend(struct location *found, uint64_t address) {
@@ -169,32 +210,52 @@ static void descend(struct location *found, uint64_t address) {
         }
         found->type = field->element;
         found->start = address - offset + field->offset;
-        found->bytes = field->bytes;
+        found->from = size_max(found->from, found->start);
+        found->to = size_min(found->to, found->start + field->bytes);
     }
 }
 
-struct location locate(struct memory_map *map, struct thread_stack *stack, uint64_t address) {
-    const struct memory_block *block = block_or_stack_at(map, stack, address);
+/* Memory that may have other things within it is the same only as far as it is seen to be. */
+static void narrow_down(struct memory_map *map, struct location *found, uint64_t address,
+                        const struct memory_block *block) {
+    uint64_t line = address - address % LINE_BYTES;
+    const struct memory_block *neighbour =
+        block && block->bytes <= LINE_BYTES ? NULL : block_in(&map->blocks, line, LINE_BYTES);
+    bool is_inside = neighbour && neighbour != block && neighbour->start < found->to &&
+                     neighbour->start + neighbour->bytes > found->from;
+    bool is_mixed =
+        is_inside || (map->watches.serial > 0 && block_in(&map->watches, line, LINE_BYTES));
+    uint64_t span = is_mixed ? LABELLED_BYTES : LINE_BYTES;
+    found->from = size_max(found->from, address - address % span);
+    found->to = size_min(found->to, address - address % span + span);
+}
+
+struct location locate(struct memory_map *map, uint64_t address) {
     const struct memory_block *watch =
-        block && block->has_watches ? block_at(&map->watches, address) : NULL;
-    block = watch ? watch : block;
-    if (!block || block == &map->unknown || (block->origin == map->stack && !watch)) {
-        /* A stack's size is a guess, and other memory may lie within it. */
-        return (struct location){block, NULL, address - address % SMALL_PAGE, SMALL_PAGE,
-                                 block && block != &map->unknown && !block->has_watches};
+        map->watches.serial > 0 ? block_at(&map->watches, address) : NULL;
+    const struct memory_block *block = watch ? watch : any_block_at(map, address);
+    struct location found = {map->unknown, .to = UINT64_MAX};
+    if (block) {
+        /* The rest of a last word belongs to no other block of the heap. */
+        size_t unit = block->origin->kind == MEMORY_HEAP && !watch ? LABELLED_BYTES : 1;
+        found = (struct location){block->origin, block->origin->type, block->start, block->start,
+                                  round_up(block->start + block->bytes, unit)};
     }
-    struct location found = {block, block->origin->type, block->start, block->bytes,
-                             !block->has_watches};
+    found.is_large = !block || block->bytes >= SMALL_PAGE;
+    if (!watch && (!block || block->has_watches || block->origin == map->stack)) {
+        narrow_down(map, &found, address, block);
+    }
     /* new[] keeps the count before items that have destructors. */
-    size_t cookie = found.type && !watch && found.bytes != found.type->bytes
-                        ? found.bytes % found.type->bytes
+    size_t cookie = found.type && !watch && block->bytes != found.type->bytes
+                        ? block->bytes % found.type->bytes
                         : 0;
     if (address - found.start < cookie || cookie > LARGEST_ARRAY_COOKIE) {
-        return (struct location){block, NULL, address, 1};
-    }
-    found.start += cookie;
-    found.bytes -= cookie;
-    if (found.type) {
+        found.to =
+            cookie > LARGEST_ARRAY_COOKIE ? found.to : size_min(found.to, found.start + cookie);
+        found.type = NULL;
+    } else if (found.type) {
+        found.start += cookie;
+        found.from = size_max(found.from, found.start);
         descend(&found, address);
     }
     return found;

@@ -4,6 +4,7 @@
 
 #include "profile/block_map.h"
 #include "profile/code_map.h"
+#include "profile/labels.h"
 #include "results/profile_results.h"
 
 /* An allocation site or a variable, for the blocks of one type. */
@@ -15,45 +16,56 @@ struct origin {
     size_t blocks, bytes, most_blocks, most_bytes;
 };
 
-struct thread_stack {
-    struct memory_block block;
-    /* Above this, and before main, lies what the kernel put at a random place. It is left out. */
-    uint64_t end_of_counted;
-};
+enum { RECENT_CALLERS = 1 << 10 };
 
 struct memory_map {
     struct code_map *code;
-    struct block_map blocks, watches;
+    struct block_map blocks, watches, stacks;
+    struct labels labels;
     struct hash_map origins, watched_types;
-    struct memory_block unknown;
-    struct origin *stack, *static_data;
-    struct thread_stack *main_stack;
+    struct origin *unknown, *stack, *static_data;
+    /* The part of the first stack that is above main, where the kernel put things at a random
+     * place. It is left out. */
+    uint64_t left_out_start, left_out_bytes;
+
+    struct known_callers {
+        uint64_t key; /* of the calls and the size */
+        struct origin *origin;
+    } recent_callers[RECENT_CALLERS];
 };
 
 /* It starts as zeros. */
-void memory_map_start(struct memory_map *map, struct code_map *code);
+void memory_map_start(struct memory_map *map, struct code_map *code, unsigned line_shift);
 void memory_map_free(struct memory_map *map);
 
-/* Threads are not simulated in just the order in which they ran, so the later time wins. */
-void note_allocation(struct memory_map *map, uint64_t start, uint64_t bytes, uint64_t time,
-                     const uint64_t *calls, size_t call_count);
+struct allocation {
+    uint64_t start, time, bytes;
+    uint64_t calls[]; /* return addresses, from the innermost */
+};
+
+/* Threads are not simulated in just the order in which they ran, so the later time wins. Returns
+ * the call past which no others matter, or 0. */
+uint64_t note_allocation(struct memory_map *map, const struct allocation *allocation,
+                         size_t call_count);
 void note_free(struct memory_map *map, uint64_t start, uint64_t time);
 
 /* `variable` is the address of a global that points to such items. */
-void note_watch(struct memory_map *map, struct thread_stack *stack, uint64_t start, uint64_t count,
-                uint64_t variable);
+void note_watch(struct memory_map *map, uint64_t start, uint64_t count, uint64_t variable);
 
 /* The first is that of the thread which runs main. */
-void note_stack(struct memory_map *map, struct thread_stack *stack, uint64_t top, uint64_t bytes);
+void note_stack(struct memory_map *map, uint64_t top, uint64_t bytes);
+void note_main(struct memory_map *map, uint64_t top);
+void note_module(struct memory_map *map, uint64_t start, uint64_t bytes);
 
 /* The innermost array that holds an address, or else its block. */
 struct location {
-    const struct memory_block *block; /* NULL if the access is left out */
-    const struct data_type *type;     /* or NULL */
-    uint64_t start, bytes;
-    bool is_lasting; /* true of the whole range for as long as the block keeps its serial */
+    const struct origin *origin;
+    const struct data_type *type; /* or NULL */
+    uint64_t start;
+    uint64_t from, to; /* around the address, of which the same is true but for inner arrays */
+    bool is_large;     /* and so is unlikely to change hands soon */
 };
 
-struct location locate(struct memory_map *map, struct thread_stack *stack, uint64_t address);
+struct location locate(struct memory_map *map, uint64_t address);
 
 #endif

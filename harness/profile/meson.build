@@ -1,4 +1,5 @@
 harness_sources += files(
+  'attribution.c',
   'block_map.c',
   'code_map.c',
   'comparison.c',
@@ -8,17 +9,11 @@ harness_sources += files(
   'exports.c',
   'figures.c',
   'findings.c',
+  'labels.c',
   'memory_map.c',
   'page.c',
   'profile.c',
-  'simulator.c',
   'tallies.c',
+  'untraced.c',
   'words.c',
 )
-
-# The calls that each library of runtime/ wraps.
-runtime_config = configuration_data()
-foreach name, flag : runtime_wraps
-  runtime_config.set_quoted('KIT_' + name.to_upper() + '_WRAPS', flag)
-endforeach
-configure_file(output: 'runtime_config.h', configuration: runtime_config)

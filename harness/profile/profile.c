@@ -29,37 +29,18 @@ bool choose_frames(struct profiling *profiling, const char *text, struct failure
     return true;
 }
 
-bool choose_caches(struct profiling *profiling, const struct topology *topology,
-                   struct failure *failure) {
-    bool is_known = choose_geometry(&profiling->geometry, topology, NULL, failure);
-    for (size_t i = 0; is_known && i < profiling->geometry.level_count; i++) {
-        if (profiling->geometry.levels[i].ways > MOST_WAYS) {
-            return FAIL(failure,
-                        "profile simulates up to %d ways, and L%u has %zu; describe other caches "
-                        "with --caches",
-                        MOST_WAYS, profiling->geometry.levels[i].level,
-                        profiling->geometry.levels[i].ways);
-        }
-    }
-    return is_known && (shape_lines(profiling->geometry.levels) <= MOST_INNER_LINES ||
-                        FAIL(failure,
-                             "profile simulates up to %d lines in the first cache; describe other "
-                             "caches with --caches",
-                             MOST_INNER_LINES));
-}
-
 int status_of_program(const struct profiled_program *program) {
     enum { FIRST_SIGNAL_STATUS = 128 };
     return program->signal ? FIRST_SIGNAL_STATUS + program->signal : program->status;
 }
 
 static void explain_empty_profile(const struct profiling *profiling,
-                                  const struct simulator *simulator, struct failure *failure) {
+                                  const struct attribution *attribution, struct failure *failure) {
     const struct profiled_program *program = &profiling->program;
     const struct event_channel *channel = program->channel;
     uint64_t frames = channel->frames;
     describe_failure(failure, "%s ", profiling->name);
-    if (simulator->code.modules.count == 0) {
+    if (attribution->code.modules.count == 0) {
         SAY(failure,
             "was %s, so there is no profile. Build it with `cacheduel cc` or `cacheduel c++` in "
             "place of the compiler, in a fresh build folder: make CC='cacheduel cc' CXX='cacheduel "
@@ -85,7 +66,7 @@ static void explain_empty_profile(const struct profiling *profiling,
     }
 }
 
-static void warn_of_untraced_parts(struct results *results, const struct simulator *simulator,
+static void warn_of_untraced_parts(struct results *results, const struct attribution *attribution,
                                    const struct event_channel *channel) {
     const char *program = results->profile->program;
     if (channel->saw_other_process) {
@@ -93,7 +74,7 @@ static void warn_of_untraced_parts(struct results *results, const struct simulat
             &results->arena, results->warnings,
             "%s forked, or another traced program was started. Only the first process is in the "
             "profile",
-            simulator->code.modules.items->name);
+            attribution->code.modules.items->name);
     }
     if (channel->saw_other_version) {
         ADD_TEXT(
@@ -102,7 +83,7 @@ static void warn_of_untraced_parts(struct results *results, const struct simulat
             "again",
             program);
     }
-    if (channel->saw_too_many_threads || simulator->cores.count == CORE_LIMIT) {
+    if (channel->saw_too_many_threads || attribution->model.core_count == CORE_LIMIT) {
         ADD_TEXT(&results->arena, results->warnings,
                  "%s has 64 threads or more. Threads after the 64th share the caches of earlier "
                  "threads, and threads after the 512th are not traced",
@@ -110,10 +91,10 @@ static void warn_of_untraced_parts(struct results *results, const struct simulat
     }
 }
 
-static void warn_of_build(struct results *results, const struct simulator *simulator) {
+static void warn_of_build(struct results *results, const struct attribution *attribution) {
     const char *program = results->profile->program;
     bool may_be_optimized = false;
-    FOR_EACH(module, simulator->code.modules) {
+    FOR_EACH(module, attribution->code.modules) {
         may_be_optimized |= !module->debug || was_optimized(module->debug);
         if (!module->debug) {
             ADD_TEXT(
@@ -137,7 +118,7 @@ static void warn_of_build(struct results *results, const struct simulator *simul
             "profile. If they are your own, build all the object files and static libraries again",
             format_count((double)untraced).text, untraced == 1 ? "" : "s", program);
     }
-    FOR_EACH(group, simulator->tallies.groups[BY_FUNCTION]) {
+    FOR_EACH(group, attribution->tallies.groups[BY_FUNCTION]) {
         const struct code_place *place = (*group)->example.place;
         if (place->path && !place->is_library && file_change_time(place->path) > place->built) {
             ADD_TEXT(&results->arena, results->warnings,
@@ -151,15 +132,17 @@ static void warn_of_build(struct results *results, const struct simulator *simul
 
 /* The frame under way counts only if no other did: as the whole run, or as the one that a crash cut
  * short. */
-static bool describe_run(const struct profiling *profiling, struct simulator *simulator,
-                         struct results *results) {
+static bool describe_run(const struct profiling *profiling, struct attribution *attribution,
+                         const struct time_samples *samples, struct results *results) {
     const struct profiled_program *program = &profiling->program;
-    uint64_t frame = simulator->tallies.frame;
-    bool is_cut_short = simulator->tallies.counted_frames == 0 && frame == profiling->first_frame &&
-                        status_of_program(program) != 0;
-    simulator_end_frame(simulator, frame == 0 || is_cut_short);
+    uint64_t frame = attribution->tallies.frame;
+    bool is_cut_short = attribution->tallies.counted_frames == 0 &&
+                        frame == profiling->first_frame && status_of_program(program) != 0;
+    attribution_end_frame(attribution, frame == 0 || is_cut_short);
     struct profile_result *profile =
-        simulator->code.modules.count > 0 ? describe_profile(simulator, &results->arena) : NULL;
+        attribution->code.modules.count > 0
+            ? describe_profile(attribution, results->probe, &results->arena)
+            : NULL;
     if (!profile) {
         return false;
     }
@@ -167,8 +150,10 @@ static bool describe_run(const struct profiling *profiling, struct simulator *si
     profile->exit_status = (size_t)status_of_program(program);
     profile->signal =
         program->signal ? arena_text(&results->arena, describe_signal(program->signal)) : NULL;
-    profile->frames = frame > 0 ? simulator->tallies.counted_frames : 0;
+    profile->frames = frame > 0 ? attribution->tallies.counted_frames : 0;
     profile->first_frame = frame > 0 ? profiling->first_frame : 0;
+    profile->untraced =
+        describe_untraced_code(samples, &attribution->code, frame > 0, &results->arena);
     results->profile = profile;
     results->complete = true;
     if (is_cut_short) {
@@ -181,21 +166,23 @@ static bool describe_run(const struct profiling *profiling, struct simulator *si
         ADD_TEXT(&results->arena, results->warnings,
                  "%s never called CD_FRAME, so --frames had no effect", profiling->name);
     }
-    warn_of_untraced_parts(results, simulator, program->channel);
-    warn_of_build(results, simulator);
+    warn_of_untraced_parts(results, attribution, program->channel);
+    warn_of_build(results, attribution);
     return true;
 }
 
 bool follow_program(struct profiling *profiling, struct results *results, struct failure *failure) {
     assert(profiling->program.channel);
-    struct simulator *simulator = must_allocate(1, sizeof *simulator);
-    simulator_start(simulator, &profiling->geometry, profiling->libraries);
-    read_events(simulator, &profiling->program);
-    bool has_profile = describe_run(profiling, simulator, results);
+    struct attribution *attribution = must_allocate(1, sizeof *attribution);
+    attribution_start(attribution, &profiling->geometry, profiling->libraries);
+    struct time_samples samples = {0};
+    read_events(attribution, &profiling->program, &samples);
+    bool has_profile = describe_run(profiling, attribution, &samples, results);
+    time_samples_free(&samples);
     if (!has_profile) {
-        explain_empty_profile(profiling, simulator, failure);
+        explain_empty_profile(profiling, attribution, failure);
     }
-    simulator_free(simulator);
-    free(simulator);
+    attribution_free(attribution);
+    free(attribution);
     return has_profile;
 }

@@ -17,9 +17,6 @@ struct profiling {
 
 /* Reads the value of --frames, which may be NULL. */
 bool choose_frames(struct profiling *profiling, const char *text, struct failure *failure);
-/* Fails if the caches are not known, or are past the simulator's limits. */
-bool choose_caches(struct profiling *profiling, const struct topology *topology,
-                   struct failure *failure);
 
 /* The program must have been started. Adds the profile and its warnings to the results, or says
  * why there is none. */

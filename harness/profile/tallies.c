@@ -2,7 +2,7 @@
 
 #include "base/storage.h"
 
-/* Merging sketches is slow, so working sets are of some frames only. A prime does not fall in step
+/* Sketches are slow, so working sets are of some frames only. A prime does not fall in step
  * with work that is done every second or fourth frame. */
 enum { FRAMES_FOR_EACH_SAMPLE = 7 };
 
@@ -14,9 +14,9 @@ static uint64_t key_of(const void *a, const void *b, const void *c, const void *
            (uintptr_t)d * UINT64_C(0xa0761d6478bd642f) + e * UINT64_C(0xe7037ed1a0b428db);
 }
 
-static void open_count(struct tallies *tallies, uint64_t *frame, struct open_count count) {
-    if (*frame != tallies->frame + 1) {
-        *frame = tallies->frame + 1;
+static void open_count(struct tallies *tallies, uint32_t *frame, struct open_count count) {
+    if (*frame != (uint32_t)tallies->frame + 1) {
+        *frame = (uint32_t)tallies->frame + 1;
         *LIST_APPEND(tallies->arena, tallies->open_counts) = count;
     }
 }
@@ -48,13 +48,14 @@ static struct tally *make_tally(struct tallies *tallies, const struct tally_key 
     uint64_t key = key_of(kind->place, kind->zone, kind->origin, kind->type, 0);
     struct touched_lines *lines = map_find(&tallies->line_map, key);
     if (!lines) {
-        lines = map_put(&tallies->line_map, key, arena_allocate(tallies->arena, 1, sizeof *lines));
+        lines = map_put(&tallies->line_map, key, slab_allocate(&tallies->slabs, sizeof *lines));
         for (enum group_kind i = 0; i < GROUP_KINDS; i++) {
             lines->groups[i] = group_for(tallies, i, kind);
         }
     }
-    struct tally *tally = arena_allocate(tallies->arena, 1, sizeof *tally);
-    *tally = (struct tally){.lines = lines, .key = *wanted};
+    struct tally *tally = slab_allocate(&tallies->slabs, sizeof *tally);
+    *tally = (struct tally){
+        .has_fields = kind->type && kind->type->fields.count > 0, .lines = lines, .key = *wanted};
     for (size_t i = 0; i < GROUP_KINDS; i++) {
         *LIST_APPEND(tallies->arena, lines->groups[i]->tallies) = tally;
     }
@@ -67,27 +68,47 @@ struct tally *tally_for(struct tallies *tallies, const struct tally_key *key) {
         key_of(kind->place, kind->zone, kind->origin, kind->type,
                (uint64_t)key->first_field << 32 | key->last_field << 1 | key->is_store);
     struct tally *tally = map_find(&tallies->tally_map, digest);
-    tally = tally ? tally : map_put(&tallies->tally_map, digest, make_tally(tallies, key));
-    if (tally->frame != tallies->frame + 1 && tally->lines->frame != tallies->frame + 1) {
-        tally->lines->frame = tallies->frame + 1;
-        tally->lines->sketch = (struct line_sketch){{0}};
-        *LIST_APPEND(tallies->arena, tallies->open_lines) = tally->lines;
+    return tally ? tally : map_put(&tallies->tally_map, digest, make_tally(tallies, key));
+}
+
+struct field_tally *field_tally_for(struct tallies *tallies, const struct data_type *type) {
+    struct field_tally *tally = map_find(&tallies->field_map, (uintptr_t)type);
+    if (!tally) {
+        tally = map_put(&tallies->field_map, (uintptr_t)type,
+                        arena_allocate(tallies->arena, 1, sizeof *tally));
+        tally->now =
+            arena_allocate(tallies->arena, type->fields.count * FIELD_COUNTS, sizeof *tally->now);
+        tally->total =
+            arena_allocate(tallies->arena, type->fields.count * FIELD_COUNTS, sizeof *tally->now);
     }
-    open_count(tallies, &tally->frame, (struct open_count){tally->now, tally->total, COUNT_KINDS});
     return tally;
 }
 
-struct fetch_tally *fetch_tally_for(struct tallies *tallies, const struct data_type *type,
-                                    size_t offset, size_t bytes) {
-    uint64_t key = key_of(type, NULL, NULL, NULL, offset << 16 | bytes);
-    struct fetch_tally *tally = map_find(&tallies->fetch_map, key);
-    if (!tally) {
-        tally = map_put(&tallies->fetch_map, key, arena_allocate(tallies->arena, 1, sizeof *tally));
-        *tally = (struct fetch_tally){type, offset, bytes};
-        *LIST_APPEND(tallies->arena, tallies->fetches) = tally;
+void open_tally(struct tallies *tallies, struct tally *tally) {
+    open_count(tallies, &tally->frame, (struct open_count){tally->now, tally->total, COUNT_KINDS});
+    if (tally->has_fields) {
+        const struct data_type *type = tally->key.kind.type;
+        struct field_tally *fields = field_tally_for(tallies, type);
+        open_count(
+            tallies, &fields->frame,
+            (struct open_count){fields->now, fields->total, type->fields.count * FIELD_COUNTS});
     }
-    open_count(tallies, &tally->frame, (struct open_count){&tally->now, &tally->total, 1});
-    return tally;
+}
+
+static bool is_sampled_frame(const struct tallies *tallies) {
+    return tallies->counted_frames % FRAMES_FOR_EACH_SAMPLE == 0;
+}
+
+/* What no sampled frame has had is sampled when it comes. */
+void open_lines(struct tallies *tallies, struct touched_lines *lines) {
+    lines->frame = tallies->frame + 1;
+    lines->sketch = NULL;
+    if (is_sampled_frame(tallies) || !lines->was_sampled) {
+        lines->room =
+            lines->room ? lines->room : slab_allocate(&tallies->slabs, sizeof *lines->room);
+        lines->sketch = memset(lines->room, 0, sizeof *lines->room);
+        *LIST_APPEND(tallies->arena, tallies->open_lines) = lines;
+    }
 }
 
 struct fight_tally *fight_tally_for(struct tallies *tallies, struct fighter loser,
@@ -109,8 +130,11 @@ static void sample_working_sets(struct tallies *tallies) {
         (*lines)->was_sampled = true;
         for (size_t i = 0; i < GROUP_KINDS; i++) {
             struct group *group = (*lines)->groups[i];
-            group->sketch = group->sketch ? group->sketch : must_allocate(1, sizeof *group->sketch);
-            sketch_merge(group->sketch, &(*lines)->sketch);
+            if (is_sampled_frame(tallies) || group->sampled_frames == 0) {
+                group->sketch =
+                    group->sketch ? group->sketch : must_allocate(1, sizeof *group->sketch);
+                sketch_merge(group->sketch, (*lines)->sketch);
+            }
         }
     }
     FOR_EACH(lines, tallies->open_lines) {
@@ -133,11 +157,7 @@ void tallies_end_frame(struct tallies *tallies, bool is_counted) {
             open->now[i] = 0;
         }
     }
-    bool is_sampled = tallies->counted_frames % FRAMES_FOR_EACH_SAMPLE == 0;
-    FOR_EACH(lines, tallies->open_lines) {
-        is_sampled |= !(*lines)->was_sampled;
-    }
-    if (is_counted && is_sampled) {
+    if (is_counted) {
         sample_working_sets(tallies);
     }
     tallies->open_counts.count = tallies->open_lines.count = 0;
@@ -149,6 +169,7 @@ void tallies_free(struct tallies *tallies) {
     map_free(&tallies->tally_map);
     map_free(&tallies->line_map);
     map_free(&tallies->group_map);
-    map_free(&tallies->fetch_map);
+    map_free(&tallies->field_map);
     map_free(&tallies->fight_map);
+    slabs_free(&tallies->slabs);
 }

@@ -5,16 +5,16 @@
 
 #include "cache/geometry.h"
 #include "cache/line_sketch.h"
+#include "cache/prefetcher.h"
 #include "profile/memory_map.h"
 
 enum count {
     ACCESSES,
     USED_OF_FETCHED, /* bytes of the lines that it fetched, used by anyone before they left L1 */
-    FIRST_USED,      /* bytes that it was the first to use since their line came */
     COHERENCE_MISSES,
-    STREAMED_MISSES, /* for each number of levels that were missed, from 1 */
-    SCATTERED_MISSES = STREAMED_MISSES + LEVEL_LIMIT,
-    COUNT_KINDS = SCATTERED_MISSES + LEVEL_LIMIT
+    TLB_MISSES,
+    MISSES, /* of each pattern, for each number of levels that were missed, from 1 */
+    COUNT_KINDS = MISSES + LEVEL_LIMIT * PATTERN_COUNT
 };
 
 enum group_kind {
@@ -45,12 +45,13 @@ struct group {
     LIST_OF(struct tally *) tallies;
 };
 
-/* The lines that one kind of access touched in this frame. */
+/* The lines that one kind of access fetched in this frame, or was the first to touch in it. */
 struct touched_lines {
-    struct group *groups[GROUP_KINDS];
     uint64_t frame;
+    struct line_sketch *sketch; /* NULL in a frame in which it is not sampled */
+    struct line_sketch *room;
     bool was_sampled;
-    struct line_sketch sketch;
+    struct group *groups[GROUP_KINDS];
 };
 
 struct tally_key {
@@ -60,18 +61,18 @@ struct tally_key {
 };
 
 struct tally {
-    uint64_t frame;
+    uint32_t frame;
+    bool has_fields;
     struct touched_lines *lines;
     uint64_t now[COUNT_KINDS];
     struct tally_key key;
     uint64_t total[COUNT_KINDS];
 };
 
-/* How often these bytes of an array came into L1 as one line, and some were used. */
-struct fetch_tally {
-    const struct data_type *type;
-    size_t offset, bytes;
-    uint64_t frame, now, total;
+/* FIELD_COUNTS counts for each field of a type. */
+struct field_tally {
+    uint32_t frame;
+    uint64_t *now, *total;
 };
 
 enum { FALSE_MISSES, TRUE_MISSES, FOUGHT_LINES, FIGHT_COUNTS };
@@ -85,7 +86,8 @@ struct fighter {
 struct fight_tally {
     struct fighter loser, writer;
     uint32_t line; /* the last in which that happened */
-    uint64_t frame, now[FIGHT_COUNTS], total[FIGHT_COUNTS];
+    uint32_t frame;
+    uint64_t now[FIGHT_COUNTS], total[FIGHT_COUNTS];
 };
 
 struct open_count {
@@ -98,9 +100,9 @@ struct tallies {
     struct arena *arena;
     uint64_t frame;
     size_t counted_frames;
-    struct hash_map tally_map, line_map, group_map, fetch_map, fight_map;
+    struct slabs slabs;
+    struct hash_map tally_map, line_map, group_map, field_map, fight_map;
     LIST_OF(struct group *) groups[GROUP_KINDS];
-    LIST_OF(struct fetch_tally *) fetches;
     LIST_OF(struct fight_tally *) fights;
 
     /* Of this frame. */
@@ -108,10 +110,24 @@ struct tallies {
     LIST_OF(struct touched_lines *) open_lines;
 };
 
-/* What these return can be added to until the frame ends. */
 struct tally *tally_for(struct tallies *tallies, const struct tally_key *key);
-struct fetch_tally *fetch_tally_for(struct tallies *tallies, const struct data_type *type,
-                                    size_t offset, size_t bytes);
+/* The type must have fields. */
+struct field_tally *field_tally_for(struct tallies *tallies, const struct data_type *type);
+
+/* It can then be added to until the frame ends, and so can the fields of its type. */
+void open_tally(struct tallies *tallies, struct tally *tally);
+
+void open_lines(struct tallies *tallies, struct touched_lines *lines);
+
+/* For the lines that it touches. NULL if those are of no interest in this frame. */
+static inline struct line_sketch *sketch_of(struct tallies *tallies, const struct tally *tally) {
+    if (__builtin_expect(tally->lines->frame != tallies->frame + 1, false)) {
+        open_lines(tallies, tally->lines);
+    }
+    return tally->lines->sketch;
+}
+
+/* It is open. */
 struct fight_tally *fight_tally_for(struct tallies *tallies, struct fighter loser,
                                     struct fighter writer);
 

@@ -65,6 +65,25 @@ struct sentence describe_profiled_run(const struct profile_result *profile) {
     return words;
 }
 
+#define LEAST_UNTRACED_SHARE 0.01
+
+static void say_untraced_time(struct sentence *words, const struct untraced_code *untraced) {
+    enum { MOST_PARTS = 5 };
+    if (!(untraced->time_share >= LEAST_UNTRACED_SHARE)) {
+        return;
+    }
+    SAY(words, " %s%s of the time goes to code that is not traced",
+        untraced->was_tracing ? "At least " : "", format_share(untraced->time_share).text);
+    for (size_t i = 0; i < size_min(untraced->parts.count, MOST_PARTS); i++) {
+        const struct time_share *part = &untraced->parts.items[i];
+        if (i == 0 || part->share >= LEAST_UNTRACED_SHARE) {
+            SAY(words, "%s %s %s", i == 0 ? ":" : ",", text_or(part->name, "?"),
+                format_share(part->share).text);
+        }
+    }
+    SAY(words, " (measured, from %s samples).", format_count((double)untraced->samples).text);
+}
+
 struct sentence describe_profile_totals(const struct profile_result *profile) {
     const struct traffic *traffic = &profile->traffic;
     struct sentence words = {{0}};
@@ -85,6 +104,7 @@ struct sentence describe_profile_totals(const struct profile_result *profile) {
         SAY(&words, " Of the bytes that come into %s, %s are used.", level_name(profile, 0).text,
             format_share(traffic->line_use).text);
     }
+    say_untraced_time(&words, &profile->untraced);
     return words;
 }
 
@@ -119,16 +139,27 @@ struct sentence name_shared_data(const struct shared_access *access) {
     return words;
 }
 
+/* What is left to say, after say_untraced_time. Older results have no samples. */
 static struct sentence describe_untraced(const struct untraced_code *untraced) {
     enum { MOST_LIBRARIES = 8 };
-    struct sentence words = {"Not traced: the kernel"};
-    for (size_t i = 0; i < size_min(untraced->libraries.count, MOST_LIBRARIES); i++) {
-        SAY(&words, ", %s", text_or(untraced->libraries.items[i], "?"));
+    struct sentence words = {{0}};
+    if (untraced->unmeasured) {
+        SAY(&words, "Libraries are not traced, and %s.", untraced->unmeasured);
+    } else if (untraced->time_share < LEAST_UNTRACED_SHARE) {
+        SAY(&words, "Under 1%% of the time went to code that is not traced.");
+    } else if (untraced->samples > 0) {
+        SAY(&words, "Of the code that is not traced, only the C library's copies, comparisons and "
+                    "locks are in the figures.");
+    } else {
+        SAY(&words, "Not traced: the kernel");
+        for (size_t i = 0; i < size_min(untraced->libraries.count, MOST_LIBRARIES); i++) {
+            SAY(&words, ", %s", text_or(untraced->libraries.items[i], "?"));
+        }
+        if (untraced->libraries.count > MOST_LIBRARIES) {
+            SAY(&words, " and %zu more libraries", untraced->libraries.count - MOST_LIBRARIES);
+        }
+        SAY(&words, " (apart from memcpy, memmove, memset and locks).");
     }
-    if (untraced->libraries.count > MOST_LIBRARIES) {
-        SAY(&words, " and %zu more libraries", untraced->libraries.count - MOST_LIBRARIES);
-    }
-    SAY(&words, " (apart from memcpy, memmove, memset and locks).");
     if (untraced->function_count > 0) {
         SAY(&words, " Also not traced: %s function%s that `cacheduel cc` did not compile%s",
             format_count((double)untraced->function_count).text,

@@ -17,7 +17,7 @@ harness_sources += files(
   'explain/analysis.c',
   'explain/cache_figures.c',
   'explain/cause.c',
-  'explain/instruction_counts.c',
+  'explain/library_time.c',
   'explain/traced_run.c',
   'judge/agreement.c',
   'judge/change.c',

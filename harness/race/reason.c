@@ -159,13 +159,6 @@ static const struct {
     [REASON_CASE_HOLDS_NOTHING] = {KIND_NONE, "it holds no memory"},
     [REASON_PEAK_BYTES_UNKNOWN] = {KIND_NONE, "some of its memory is not from the given allocator"},
     [REASON_NOTHING_TO_PICTURE] = {KIND_NONE, "it holds no memory"},
-    [REASON_NO_VALGRIND] = {KIND_NONE,
-                            "counting instructions needs Valgrind, which is not installed"},
-    [REASON_CALLGRIND_FAILED] =
-        {KIND_NONE,
-         "Callgrind could not run it; Callgrind lacks some instructions, such as those of AVX-512"},
-    [REASON_SANITIZED_BUILD] = {KIND_NONE, "Callgrind cannot run a sanitizer build"},
-    [REASON_NO_TEMPORARY_FOLDER] = {KIND_NONE, "Callgrind needs a folder to write in; set TMPDIR"},
 };
 
 struct reason reason_with_text(enum reason_code code, const char *text) {

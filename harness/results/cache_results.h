@@ -86,7 +86,7 @@ struct memory_picture {
 };
 
 struct cache_unmeasured {
-    const char *lines, *picture, *instructions;
+    const char *lines, *picture, *instructions, *library_share;
     const char *unknown;
 };
 
@@ -95,7 +95,9 @@ struct cache_result {
     text_list unseen;
     size_t frames, warm_up_frames;
     double accesses_per_frame;
-    double instructions_per_frame, mispredictions_per_frame, atomics_per_frame; /* by Callgrind */
+    double instructions_per_frame, mispredictions_per_frame, atomics_per_frame;
+    double library_share; /* of its time, as measured */
+    const char *library;  /* that has most of that, if the share is notable */
     LIST_OF(struct level_misses) levels;
     struct tlb_misses tlb;
     double fetched_bytes_per_frame, line_utilization, written_share, touched_bytes_per_frame;

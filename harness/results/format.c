@@ -138,6 +138,7 @@ static const struct field cache_unmeasured_fields[] = {
     FIELD(cache_unmeasured, lines, text),
     FIELD(cache_unmeasured, picture, text),
     FIELD(cache_unmeasured, instructions, text),
+    FIELD(cache_unmeasured, library_share, text),
 };
 static const struct type cache_unmeasured = {RECORD(cache_unmeasured, cache_unmeasured_fields),
                                              .omits_nulls = true};
@@ -153,6 +154,8 @@ static const struct field cache_result_fields[] = {
     FIELD(cache_result, instructions_per_frame, figure),
     FIELD(cache_result, mispredictions_per_frame, figure),
     FIELD(cache_result, atomics_per_frame, figure),
+    FIELD(cache_result, library_share, figure),
+    FIELD(cache_result, library, text),
     FIELD(cache_result, levels, LIST(level_misses)),
     FIELD(cache_result, tlb, tlb_misses),
     FIELD(cache_result, fetched_bytes_per_frame, figure),
@@ -375,6 +378,9 @@ const struct type struct_result_type = {RECORD(struct_result, struct_result_fiel
     RENAMED(record, "accesses", traffic.accesses, figure),                                         \
         RENAMED(record, "misses", traffic.misses, LIST(figure)),                                   \
         RENAMED(record, "scattered", traffic.scattered, LIST(figure)),                             \
+        RENAMED(record, "software_prefetched", traffic.prefetched, LIST(figure)),                  \
+        RENAMED(record, "chained", traffic.chained, LIST(figure)),                                 \
+        RENAMED(record, "tlb_misses", traffic.tlb_misses, figure),                                 \
         RENAMED(record, "coherence_misses", traffic.coherence_misses, figure),                     \
         RENAMED(record, "line_use", traffic.line_use, figure)
 // NOLINTEND(bugprone-macro-parentheses)
@@ -513,11 +519,18 @@ static const struct type source_excerpt = {RECORD(source_excerpt, source_excerpt
 static const struct type source_excerpts = {TYPE_LIST, sizeof(untyped_list), &source_excerpt,
                                             .is_source = true};
 
+static const struct field time_share_fields[] = {
+    FIELD(time_share, name, text),
+    FIELD(time_share, share, figure),
+};
+static const struct type time_share = {RECORD(time_share, time_share_fields)};
+
 static const struct field untraced_code_fields[] = {
-    FIELD(untraced_code, libraries, LIST(text)),
-    FIELD(untraced_code, functions, LIST(text)),
-    FIELD(untraced_code, function_count, integer),
-    FIELD(untraced_code, constants, flag),
+    FIELD(untraced_code, libraries, LIST(text)),   FIELD(untraced_code, functions, LIST(text)),
+    FIELD(untraced_code, function_count, integer), FIELD(untraced_code, constants, flag),
+    FIELD(untraced_code, time_share, figure),      FIELD(untraced_code, parts, LIST(time_share)),
+    FIELD(untraced_code, samples, integer),        FIELD(untraced_code, was_tracing, flag),
+    FIELD(untraced_code, unmeasured, text),
 };
 static const struct type untraced_code = {RECORD(untraced_code, untraced_code_fields)};
 
@@ -598,6 +611,7 @@ static const char *const cause_names[CAUSE_KIND_COUNT] = {
     [CAUSE_MISPREDICTIONS] = "mispredictions",
     [CAUSE_INSTRUCTIONS] = "instructions",
     [CAUSE_ATOMICS] = "atomics",
+    [CAUSE_LIBRARY_CODE] = "library_code",
     [CAUSE_MORE_WORK] = "more_work",
 };
 static const struct type cause = {ENUM(cause_names)};

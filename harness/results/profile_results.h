@@ -5,12 +5,21 @@
 
 #include "results/cache_results.h"
 
+/* In nanoseconds. */
+struct miss_cost {
+    double streamed;  /* by the hardware or the code's own prefetches */
+    double scattered; /* which overlap as far as the processor can look ahead */
+    double chained, coherence;
+};
+
 struct traffic {
     double accesses;
-    number_list misses, scattered; /* by level */
-    double coherence_misses;
+    number_list misses, scattered;   /* by level */
+    number_list prefetched, chained; /* parts of the scattered */
+    double coherence_misses, tlb_misses;
     double line_use;
     size_t working_set_bytes;
+    struct miss_cost cost; /* never saved */
 };
 
 struct level_total {
@@ -98,6 +107,7 @@ enum sharing_kind { SHARING_UNKNOWN, SHARING_FALSE, SHARING_TRUE };
 struct sharing_row {
     enum sharing_kind kind;
     double misses, cache_lines;
+    double cost; /* never saved */
     LIST_OF(struct shared_access) accesses;
     const char *unknown;
 };
@@ -109,10 +119,21 @@ struct source_excerpt {
     const char *unknown;
 };
 
+struct time_share {
+    const char *name;
+    double share;
+    const char *unknown;
+};
+
 struct untraced_code {
     text_list libraries, functions; /* of the second, only the first few */
     size_t function_count;
-    bool constants; /* GCC reports no accesses to them */
+    bool constants; /* which the tracer of cacheduel 1 missed with GCC */
+    double time_share;
+    LIST_OF(struct time_share) parts;
+    size_t samples;
+    bool was_tracing;       /* as they were taken, so that the shares are too low */
+    const char *unmeasured; /* why there is no share */
     const char *unknown;
 };
 

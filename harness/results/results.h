@@ -164,6 +164,7 @@ enum cause_kind {
     CAUSE_MISPREDICTIONS,
     CAUSE_INSTRUCTIONS,
     CAUSE_ATOMICS,
+    CAUSE_LIBRARY_CODE,
     CAUSE_MORE_WORK,
     CAUSE_KIND_COUNT
 };
@@ -332,7 +333,7 @@ struct results {
     struct build_summary build;
     text_list warnings;
     const struct probe_result *probe;
-    const struct profile_result *profile;
+    struct profile_result *profile;
     double budget_ns;
     LIST_OF(struct duel_result) duels;
     LIST_OF(struct sweep) sweeps;

@@ -24,7 +24,6 @@ static_library(
 static_library('lift_example', files('../../examples/lift_particles.c'), include_directories: ['../../variants', '../../variants/particles'])
 
 install_data(starters, install_dir: kit_folders['data'] / 'starters')
-install_data(traced_header, install_dir: kit_folders['data'])
 install_subdir(meson.project_source_root() / 'examples', install_dir: kit_folders['data'])
 install_subdir(meson.project_source_root() / 'variants', install_dir: kit_folders['data'])
 install_subdir(

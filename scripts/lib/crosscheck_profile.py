@@ -2,28 +2,30 @@
 
 import json
 import re
+import resource
 import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter
 from pathlib import Path
 
 TOLERANCE = 0.1
-TOP_FUNCTIONS = 5
+TOP_FUNCTIONS = 10
 CACHES = "L1=32K/8/64,L2=512K/8/64,L3=8M/16/64"
 CACHEGRIND = (
     *("valgrind", "--quiet", "--tool=cachegrind", "--cache-sim=yes"),
     *("--I1=32768,8,64", "--D1=32768,8,64", "--LL=8388608,16,64"),
 )
 # `profile` charges these to their callers.
-COPIES = re.compile(r"_*(memcpy|memmove|memset)")
+COPIES = re.compile(r"_*(memcpy|memmove|memset|memcmp|memchr|strlen|strcmp|strncmp|strcpy)")
 
 
 def seconds_for(*command: str | Path) -> float:
-    start = time.monotonic()
+    """The CPU time of the command and all that it starts."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
     subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False)
-    return time.monotonic() - start
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def plain_name(function: str) -> str:
@@ -71,19 +73,22 @@ def main(cacheduel: str, plain: str, traced: str, *arguments: str) -> int:
     theirs = Counter({name: all_theirs[name] for name in ours})
     copies = sum(count for name, count in all_theirs.items() if COPIES.match(name))
     print(f"{'L1 misses':<44} {'Cachegrind':>14} {'profile':>14}")
-    tops = [[name for name, _ in it.most_common(TOP_FUNCTIONS)] for it in (theirs, ours)]
-    for name in dict.fromkeys(tops[0] + tops[1]):
-        print(f"{name[:44]:<44} {theirs[name]:>14,} {ours[name]:>14,}")
-    print(f"{'memcpy, memmove and memset':<44} {copies:>14,} {'in callers':>14}")
+    top = [name for name, _ in theirs.most_common(TOP_FUNCTIONS)]
+    errors = {name: ours[name] / max(theirs[name], 1) - 1 for name in top}
+    for name, error in errors.items():
+        print(f"{name[:44]:<44} {theirs[name]:>14,} {ours[name]:>14,} {error:>+8.1%}")
+    print(f"{'copies and comparisons':<44} {copies:>14,} {'in callers':>14}")
     print(f"{'all traced code':<44} {theirs.total() + copies:>14,} {ours.total():>14,}")
     print(f"{'other code':<44} {all_theirs.total() - theirs.total() - copies:>14,}")
-    print(f"{'seconds':<44} {their_time:>14.2f} {our_time:>14.2f}")
+    print(f"{'CPU seconds':<44} {their_time:>14.2f} {our_time:>14.2f}")
     ratio = ours.total() / (theirs.total() + copies)
+    close = sum(abs(it) <= TOLERANCE for it in errors.values())
     print(
-        f"profile has {ratio:.3f}× the misses, takes {our_time / their_time:.2f}× the time, "
-        f"and has {len(set(tops[0]) & set(tops[1]))} of the top {len(tops[0])} functions."
+        f"profile has {ratio:.3f}× the misses, "
+        f"and takes {our_time / their_time:.2f}× the CPU time. "
+        f"{close} of the top {len(top)} functions are within {TOLERANCE:.0%}."
     )
-    return 0 if abs(ratio - 1) <= TOLERANCE else 1
+    return 0 if abs(ratio - 1) <= TOLERANCE and close == len(top) else 1
 
 
 if __name__ == "__main__":

@@ -18,9 +18,9 @@ has_program pkg-config|pkg-config|pkg-config
 pkg-config --exists benchmark|libbenchmark-dev|Google Benchmark
 pkg-config --exists hwloc|libhwloc-dev|hwloc
 pkg-config --exists jansson|libjansson-dev|Jansson
-pkg-config --exists libdw libelf|libdw-dev|libdw and libelf, from elfutils
+has_libdwarf|libdwarf-dev|libdwarf
+pkg-config --exists libelf|libelf-dev|libelf, from elfutils
 pkg-config --exists liblzma|liblzma-dev|liblzma, from XZ Utils
-has_header valgrind/callgrind.h|valgrind|Valgrind
 has_modules matplotlib|python3-matplotlib|matplotlib
 has_modules jinja2|python3-jinja2|Jinja2"
 
@@ -32,9 +32,19 @@ has_modules hypothesis|python3-hypothesis|Hypothesis
 has_modules jsonschema|python3-jsonschema|jsonschema
 has_modules scipy|python3-scipy|SciPy"
 
+# For the checks of the tracer.
+valgrind="has_header valgrind/callgrind.h|valgrind|Valgrind"
+csmith="\
+has_program csmith|csmith|Csmith
+test -e /usr/include/csmith/csmith.h|libcsmith-dev|Csmith's headers"
+
 # The tests that use these are skipped without them.
 # shellcheck disable=SC2034
 wanted_to_test="\
+$valgrind
+$csmith
+test -e /usr/include/c++/v1/vector|libc++-dev|libc++
+test -e /usr/include/c++/v1/cxxabi.h|libc++abi-dev|libc++abi
 has_program clang|clang|Clang
 has_program cmake|cmake|CMake
 has_program make|make|Make
@@ -83,6 +93,11 @@ has_program() {
 
 has_header() {
     "${CXX:-c++}" -E -x c++ -include "$1" /dev/null
+}
+
+# Debian 12's has no pkg-config file.
+has_libdwarf() {
+    pkg-config --exists libdwarf || has_header libdwarf/libdwarf.h
 }
 
 # In the Python that runs Meson, which is the one that the build takes.

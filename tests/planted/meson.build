@@ -57,6 +57,7 @@ planted_library = static_library(
 planted_traced_library = static_library(
   'planted_traced',
   'particles_tracing.c',
+  assembler_stamp,
   c_args: variant_flags + tracing_flags,
   dependencies: contract,
 )

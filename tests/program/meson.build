@@ -65,6 +65,7 @@ program_tests = [
   'trace',
   'trace_doubts',
   'trace_forms',
+  'tracing',
   'usage',
   'workers',
 ]

@@ -90,8 +90,12 @@ def test_figures_add_up_and_do_not_depend_on_the_run(pattern):
     first = {label: cache for label, cache in first.items() if label != "slot_map"}
     reversed_order = ",".join(reversed(first))
     second = caches(pattern, "--n", "1500", "--variant", reversed_order, env={"PAD": "x" * 1234})
-    assert first == second
-    for cache in first.values():
+    for label, cache in first.items():
+        # The time in libraries is measured, and a large share of it withholds the instructions.
+        varying = {"library_share", "library", "partial", "unseen", "unmeasured"}
+        if cache["library"] or second[label]["library"]:
+            varying |= {f"{it}_per_frame" for it in ("instructions", "mispredictions", "atomics")}
+        assert {key for key in cache if cache[key] != second[label][key]} <= varying, label
         assert cache["repeatable"]
         assert cache["accesses_per_frame"] > 100
         assert cache["partial"] or cache["touched_bytes_per_frame"] >= 4 * 32 * 1024
@@ -112,10 +116,10 @@ def test_a_trace_is_warm_and_may_start_with_idle_frames():
 
 
 def test_what_the_tracing_cannot_follow_is_marked():
-    selectors = ("particles", "--n", "5k", "--variant", "sorts_aside")
+    selectors = ("particles", "--n", "5k", "--set", "churn=0.5", "--variant", "sorts_aside")
     cache = caches(*selectors, program=PLANTED)["sorts_aside"]
     assert (cache["partial"], cache["repeatable"]) == (True, False)
-    assert "qsort" in cache["unseen"][0]
+    assert "libc.so.6" in cache["unseen"][-1]
     assert "partial" in call("export", "analysis.json", "--format", "markdown").stdout
 
 

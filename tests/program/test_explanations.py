@@ -13,8 +13,6 @@ CACHES = ("--caches", "L1=32K/8,L2=128K/8,L3=512K/16")
 UNUSED_BYTES = ("hotcold", "--n", "30k", "--variant", "fat,split_parallel")
 FEWER_INSTRUCTIONS = ("hotcold", "--n", "1k", "--variant", "split_parallel,soa_simd")
 
-needs_callgrind = pytest.mark.skipif(is_sanitized(), reason="Valgrind cannot run a sanitizer build")
-
 
 def one_line(text):
     return " ".join(text.split())
@@ -43,7 +41,6 @@ def explain_times(selectors, times, **options):
     return one_line(call("analyze", "--into", write(results), **options).stdout)
 
 
-@needs_callgrind
 @pytest.mark.parametrize(
     ("selectors", "cause"),
     [
@@ -70,12 +67,10 @@ def test_the_well_known_causes_are_found(selectors, cause):
     assert "(simulated)" in said
 
 
-@needs_callgrind
 def test_a_variant_does_not_beat_itself():
     assert "should be faster" not in explain("hotcold", "--n", "30k", "--variant", "fat,fat")
 
 
-@needs_callgrind
 def test_a_few_long_frames_count_the_same_instructions_as_many_short_ones():
     explain("hotcold", "--n", "20k,200k", "--variant", "fat")
     short, long = (duel["entries"][0]["cache"] for duel in read("analysis.json")["duels"])
@@ -106,13 +101,24 @@ def test_a_gap_that_the_figures_contradict_gets_no_cause():
     assert entries(read("edited.json")["duels"][0])["split_parallel"]["causes"] == {"fat": None}
 
 
-@needs_callgrind
-def test_without_valgrind_instructions_are_unknown_and_nothing_else_is_blamed():
-    times = {"split_parallel": 3e3, "soa_simd": 1e3}
-    said = explain_times(FEWER_INSTRUCTIONS, times, env={"PATH": str(Path.cwd())})
+@pytest.mark.skipif(is_sanitized(), reason="the sanitizer has an allocator of its own")
+def test_time_in_a_library_is_a_cause_of_its_own():
+    said = explain_times(
+        ("pool", "--n", "2k", "--set", "lifetime=1", "--variant", "malloc,free_list"),
+        {"malloc": 9e3, "free_list": 3e3},
+    )
+    assert re.search(
+        r"because malloc spends \d\d% of its time in the allocator \(measured\)", said
+    ), said
     found = entries(read("edited.json")["duels"][0])
-    assert found["split_parallel"]["causes"] == {"soa_simd": None}
-    assert "cache misses do not explain it" in said
-    for entry in found.values():
-        assert entry["cache"]["instructions_per_frame"] is None
-        assert "needs Valgrind" in entry["cache"]["unmeasured"]["instructions"]
+    assert found["malloc"]["causes"] == {"free_list": "library_code"}
+    assert "the trace does not see" in found["malloc"]["cache"]["unmeasured"]["instructions"]
+    assert found["free_list"]["cache"]["library_share"] < 0.1
+
+
+def test_instructions_are_counted_with_no_other_program_at_hand():
+    times = {"split_parallel": 3e3, "soa_simd": 1e3}
+    explain_times(FEWER_INSTRUCTIONS, times, env={"PATH": str(Path.cwd())})
+    assert entries(read("edited.json")["duels"][0])["split_parallel"]["causes"] == {
+        "soa_simd": "instructions"
+    }

@@ -132,6 +132,10 @@ def test_the_bundle_runs_on_its_own_libraries():
     call("analyze", "--into", "there.json", program=bundled)
     assert read("there.json")["duels"][0]["entries"][0]["cache"]["accesses_per_frame"] > 0
 
+    call("cc", "-O2", ROOT / "tests/data/profile/walks.c", "-o", "walks", program=bundled)
+    call("profile", "-o", "walks.json", "./walks", "zones", 2, program=bundled)
+    assert read("walks.json")["profile"]["accesses"] > 0
+
     Path("moves.txt").write_bytes("0,1,0,0\n0,2,0,0\n".encode("utf-16"))
     replay = ("replay", "collision", "--trace", "moves.txt")
     done = call(*replay, program=bundled, env={"LD_DEBUG": "files"})

@@ -93,9 +93,9 @@ def test_what_a_child_is_asked_and_replies_holds_no_pointer():
         pending += re.findall(r"struct (\w+) ", body)
 
 
-def test_nothing_forks_but_a_worker_under_valgrind_or_one_that_starts_a_command():
+def test_nothing_forks_but_a_worker_that_starts_a_command():
     forks = [name for name, text in SOURCES.items() for _ in re.findall(r"\bv?fork\(", text)]
-    assert sorted(forks) == ["base/os/linux/child.c", "base/os/linux/shell_command.c"]
+    assert sorted(forks) == ["base/os/linux/shell_command.c"]
 
 
 def test_every_header_opens_with_its_purpose():

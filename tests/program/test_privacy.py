@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from driver import DATA, ROOT, call, duel_file, entries, is_sanitized, race, read, write
+from driver import DATA, ROOT, call, duel_file, entries, race, read, write
 from markup import by_class, parse, text_of
 from profiling import ANY_COMPILER, CACHES, compile_with, profile
 
@@ -161,16 +161,6 @@ def test_folders_in_a_message_reach_only_the_terminal():
     results["duels"][0]["entries"][0]["reason"] = path  # as an older file has it
     shared += exports(write(results), "csv", "markdown") + report("edited.json")[0]
     assert not any(part in shared for part in ("alice", "smith", "secret game"))
-
-
-@pytest.mark.skipif(is_sanitized(), reason="Valgrind cannot run a sanitizer build")
-def test_valgrind_is_not_told_of_a_debuginfod_server():
-    Path("valgrind").write_text("#!/bin/sh\nenv >environment\n")
-    Path("valgrind").chmod(0o755)
-    env = {"PATH": f"{Path.cwd()}:{os.environ['PATH']}", "DEBUGINFOD_URLS": "file:///nowhere"}
-    call("analyze", "hotcold", "--variant", "fat", "--n", "100", *CACHES, "-o", "r.json", env=env)
-    assert "PATH=" in Path("environment").read_text()
-    assert "DEBUGINFOD_URLS" not in Path("environment").read_text()
 
 
 def test_a_profile_made_from_above_the_home_folder_does_not_name_it(monkeypatch):

@@ -79,7 +79,7 @@ def test_what_was_not_traced_is_named():
     compile_with(ANY_COMPILER, "-O2", "-static", "game.c", "physics.o")
     found, said = profile("./a.out")
     assert found["untraced"]["functions"] == ["physics"]
-    assert "libc.so.6" in said
+    assert "ran too briefly for its time to be sampled" in said
     call("a.out", program="strip")
     assert "a.out has no debug information" in profile("./a.out")[1]
 

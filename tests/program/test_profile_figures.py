@@ -1,6 +1,5 @@
 """The figures of `profile`, against arithmetic."""
 
-import random
 from collections import OrderedDict
 from pathlib import Path
 
@@ -63,10 +62,19 @@ def test_a_strided_walk_misses_at_every_step(compiler, walk, cells_for_each_miss
 @pytest.mark.parametrize("line_bytes", [16, 64, 128, 1024])
 def test_misses_equal_those_of_a_plain_model(line_bytes):
     """The array is within pages of its own, and no way is longer than a page."""
-    draw = random.Random(line_bytes)
-    reads = [draw.randrange(draw.choice((2048, 8192, 65536))) for _ in range(3000)]
-    body = "".join(f"a[{it}];" for it in reads)
-    Path("reads.c").write_text(f"_Alignas(4096) volatile char a[65536]; int main() {{ {body} }}")
+    state, reads = line_bytes, []
+    for _ in range(3000):
+        state = (state * 1664525 + 1013904223) % 2**32
+        reads.append(state >> 16 >> (state >> 8) % 3 * 2)
+    Path("reads.c").write_text(
+        f"""_Alignas(4096) volatile char a[65536];
+        int main() {{
+            for (unsigned i = 0, state = {line_bytes}; i < 3000; i++) {{
+                state = state * 1664525 + 1013904223;
+                a[state >> 16 >> (state >> 8) % 3 * 2];
+            }}
+        }}"""
+    )
     compile_with(ANY_COMPILER, "-O1", "reads.c")
     shapes = [(1024, 1), (4096, 3), (4096, 8)]  # the bytes of a way, and the ways
     caches = ",".join(f"L{i}={a * b}/{b}/{line_bytes}" for i, (a, b) in enumerate(shapes, 1))
@@ -81,7 +89,8 @@ def test_misses_equal_those_of_a_plain_model(line_bytes):
             if was_there:
                 break
             misses[level] += 1
-    assert profile("./a.out", options=("--caches", caches))[0]["misses"] == misses
+    found, _ = profile("./a.out", options=("--caches", caches))
+    assert by_name(found["allocations"])["a"]["misses"] == misses
 
 
 @each_compiler

@@ -157,7 +157,7 @@ def test_two_runs_give_the_same_figures():
     program = built("containers.cpp", level="-O0")
     first, _ = profile(program)
     second, _ = profile("env", "FILLER=" + "x" * 1234, program)
-    assert first == second | {"program": first["program"]}
+    assert first == second | {it: first[it] for it in ("program", "untraced")}
 
 
 @pytest.mark.skipif(is_sanitized(), reason="the sanitizer holds freed memory back")
@@ -199,7 +199,7 @@ def test_memory_does_not_grow_with_time():
         (("--frames", "9-5", "true"), "a range such as"),
         (("--frames", "5.5", "true"), "a range such as"),
         (("--library", "absent", "true"), "takes a folder"),
-        (("--caches", "L1=32K/512", "true"), "up to 256 ways"),
+        (("--caches", "L1=4M/8", "true"), "first cache is too large"),
         (("--frames", "50-60", "WALKS", "rows", "3"), "called CD_FRAME 4 times"),
     ],
 )

@@ -66,7 +66,7 @@ def public_names():
 
 def field_paths(value, path=""):
     if isinstance(value, list):
-        return {found for item in value for found in field_paths(item, path)}
+        return {path}.union(*(field_paths(item, path) for item in value))
     if isinstance(value, dict) and not path.endswith(VARYING_FIELDS):
         return {path}.union(*(field_paths(item, f"{path}/{key}") for key, item in value.items()))
     return {path}

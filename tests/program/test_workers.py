@@ -5,8 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-import pytest
-from driver import BUILD, CACHEDUEL, call, checked, edited_starter, is_sanitized, read
+from driver import BUILD, CACHEDUEL, call, checked, edited_starter, read
 
 SIZES = ("--n", "10,20,30")
 FIND = "    const struct index *index = state;\n"
@@ -48,7 +47,6 @@ def test_a_built_library_finds_another_beside_itself():
     assert checked(*SIZES, "--add", "engine/mine.so")["mine"].startswith("ok")
 
 
-@pytest.mark.skipif(is_sanitized() or not shutil.which("valgrind"), reason="needs Callgrind")
 def test_a_trace_that_can_be_read_only_once_reaches_every_worker():
     rows = "".join(f"{frame},u{i},{i},{frame}\n" for frame in range(3) for i in range(20))
     selectors = ("collision", "--trace", "-", "--variant", "naive", "--caches", "L1=32K,L2=256K")

@@ -17,6 +17,7 @@ support = declare_dependency(
 unit_tests = {
   'base/counter_events': {'dependencies': [libpfm], 'c_args': libpfm.found() ? ['-DHAVE_LIBPFM'] : []},
   'base/counters': {},
+  'base/debug_file': {},
   'base/growing_file': {},
   'base/host': {},
   'base/memory_limit': {},
@@ -24,7 +25,8 @@ unit_tests = {
   'base/text': {},
   'base/text_stream': {},
   'base/thread_team': {},
-  'cache/model': {},
+  'cache/frame_study': {},
+  'cache/stream': {},
   'cache/tracer': {},
   'layout/array_cost': {},
   'layout/groupings': {},
@@ -58,6 +60,9 @@ unit_tests = {
   'race/verdict': {},
   'race/wording': {},
   'race/worker': {},
+  'rewrite/x86_decoder': {
+    'sources': files('../../harness/rewrite/machine.c', '../../harness/rewrite/x86_decoder.c'),
+  },
   'variants/collision': {},
   'variants/ecs': {},
   'variants/entities': {},
@@ -77,6 +82,7 @@ foreach subject, extra : unit_tests
   program = executable(
     'test_' + parts[1],
     parts[0] / 'test_' + parts[1] + '.c',
+    extra.get('sources', []),
     c_args: extra.get('c_args', []),
     link_args: extra.get('link_args', []),
     dependencies: [support] + extra.get('dependencies', []),

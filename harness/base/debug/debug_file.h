@@ -1,4 +1,5 @@
-/* The debug information of a program or library, by libdw. Addresses are those in its file. */
+/* The DWARF debug information of a program or library. Addresses are those in its file.
+ * It is read as questions are asked, so only one thread at a time may ask them. */
 #ifndef HARNESS_BASE_DEBUG_DEBUG_FILE_H
 #define HARNESS_BASE_DEBUG_DEBUG_FILE_H
 
@@ -33,14 +34,7 @@ debug_id debug_pointee(const struct debug_file *file, debug_id type);
 /* Whether it is a header of the system, the compiler or the standard library. */
 bool is_library_file(const char *path);
 
-/* Whether the code at that address was compiled with the hooks of `cacheduel cc`. */
-bool is_traced_code(const struct debug_file *file, uint64_t address);
-
-/* Of any of the files that were. */
-bool was_traced_by_gcc(const struct debug_file *file);
+/* Whether any of its source files was compiled with an optimising -O flag. */
 bool was_optimized(const struct debug_file *file);
-
-/* The names of the functions that were not, apart from start-up code and the hooks themselves. */
-text_list untraced_functions(const struct debug_file *file, struct arena *arena);
 
 #endif

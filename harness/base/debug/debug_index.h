@@ -1,61 +1,44 @@
-/* Within this folder: the entries of debug information, and the index that finds them. */
+/* Within this folder: what is at an address, and what an entry is called. */
 #ifndef HARNESS_BASE_DEBUG_DEBUG_INDEX_H
 #define HARNESS_BASE_DEBUG_DEBUG_INDEX_H
 
 #include "base/debug/debug_file.h"
+#include "base/debug/line_table.h"
 
-#include <dwarf.h>
-#include <elfutils/libdw.h>
-#include <stdbool.h>
-
-#define FOR_EACH_CHILD(child, parent)                                                              \
-    for (int end_ = dwarf_child(parent, &(child)); end_ == 0;                                      \
-         end_ = dwarf_siblingof(&(child), &(child)))
-
-/* 0 if the entry itself lacks it. */
-size_t number_of(Dwarf_Die *die, unsigned attribute);
-/* To the entry that an attribute names, also one of the entry's declaration. */
-bool follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *target);
-bool find_child(Dwarf_Die *die, int tag, Dwarf_Die *child);
-/* Of a definition or an inlined copy; otherwise the entry itself. */
-Dwarf_Die declaration_of(Dwarf_Die die);
-/* For DW_AT_decl_file and DW_AT_call_file. "?" if it names none. */
-const char *file_named_by(Dwarf_Die *die, unsigned attribute);
-
-/* Each of these lists is sorted by its first member. */
 struct code_range {
-    uint64_t start, end;
-    debug_id function;
-    bool is_traced;
+    struct address_range range;
+    struct code *code;
 };
 
-/* A namespace, class or function. */
-struct debug_scope {
-    debug_id id, last_child;
-    size_t outer; /* its index plus 1, or 0 */
+/* A file holds units, a unit holds functions, and functions and inlined calls hold inlined calls.
+ */
+struct code {
+    struct entry *entry;
+    bool is_read;                     /* the rest, which waits until an address is found in it */
+    LIST_OF(struct code_range) parts; /* by address */
+    const char *name;
+    struct entry *declaration;
+    size_t declared_line;
+    bool has_result;
+    struct source_line call;
 };
+
+/* The part of `outer` that has the address, or NULL. */
+struct code *code_within(const struct code *outer, uint64_t address);
 
 struct debug_file {
-    int descriptor;
-    Dwarf *dwarf;
-    bool was_traced_by_gcc, was_optimized;
-    struct arena arena;
-    LIST_OF(struct code_range) code;
-    LIST_OF(struct debug_scope) scopes;
-    LIST_OF(struct debug_global) globals;
+    struct dwarf_file *dwarf;
+    struct code code;
+    struct global_index *globals;
 };
 
-const char *qualified_name(const struct debug_file *file, Dwarf_Die *die, bool with_arguments,
-                           struct arena *arena);
+/* Without typedefs and qualifiers. */
+struct entry *peeled(struct entry *type);
+/* NULL unless the type is a pointer to something. */
+struct entry *pointee_of(struct entry *type);
+/* Of one child of an array type. */
+size_t length_of(const struct entry *dimension);
 
-enum { NESTING_LIMIT = 64 };
-
-/* A function, and those that are inlined into it at one address, outermost first. */
-struct nesting {
-    Dwarf_Die functions[NESTING_LIMIT];
-    size_t depth;
-};
-
-struct nesting nesting_at(const struct debug_file *file, uint64_t address);
+const char *qualified_name(struct entry *entry, bool with_arguments, struct arena *arena);
 
 #endif

@@ -1,28 +1,28 @@
 #include "base/debug/debug_types.h"
 
 #include "base/debug/debug_index.h"
+#include "base/hash_map.h"
 #include "base/storage.h"
 #include "base/text.h"
 
-struct known_type {
-    Dwarf_Off offset;
-    struct debug_type *type;
-};
+/* Only damage makes a type hold itself, and so go this deep. */
+enum { DEPTH_LIMIT = 500 };
 
 struct reader {
-    const struct debug_file *file;
     struct arena *arena;
     const char *main_file, *prefix;
-    LIST_OF(struct known_type) known;
+    struct hash_map known; /* by id, the types that were read with their members */
+    size_t depth;
+    bool is_damaged;
     debug_variable_list *variables;
 };
 
-static bool is_in_main_file(const struct reader *reader, Dwarf_Die *die) {
-    return text_equal(path_basename(file_named_by(die, DW_AT_decl_file)), reader->main_file);
+static bool is_in_main_file(const struct reader *reader, struct entry *entry) {
+    return text_equal(path_basename(file_named_by(entry, DW_AT_decl_file)), reader->main_file);
 }
 
-static enum debug_kind kind_of_number(Dwarf_Die *die) {
-    switch (number_of(die, DW_AT_encoding)) {
+static enum debug_kind kind_of_number(struct entry *entry) {
+    switch (number_of(entry, DW_AT_encoding)) {
     case DW_ATE_signed:
     case DW_ATE_signed_char:
         return DEBUG_SIGNED;
@@ -39,7 +39,7 @@ static enum debug_kind kind_of_number(Dwarf_Die *die) {
     }
 }
 
-static enum debug_kind kind_of(Dwarf_Die *die) {
+static enum debug_kind kind_of(struct entry *entry) {
     static const struct {
         int tag;
         enum debug_kind kind;
@@ -52,19 +52,20 @@ static enum debug_kind kind_of(Dwarf_Die *die) {
         {DW_TAG_const_type, DEBUG_CONST},         {DW_TAG_volatile_type, DEBUG_QUALIFIED},
         {DW_TAG_restrict_type, DEBUG_QUALIFIED},  {DW_TAG_atomic_type, DEBUG_QUALIFIED}};
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        if (kinds[i].tag == dwarf_tag(die)) {
+        if (kinds[i].tag == entry->tag) {
             return kinds[i].kind;
         }
     }
-    return dwarf_tag(die) == DW_TAG_base_type ? kind_of_number(die) : DEBUG_OTHER;
+    return entry->tag == DW_TAG_base_type ? kind_of_number(entry) : DEBUG_OTHER;
 }
 
-static const struct debug_type *type_of(struct reader *reader, Dwarf_Die *owner, bool with_members);
+static const struct debug_type *read_type_of(struct reader *reader, struct entry *owner,
+                                             bool with_members);
 
-static size_t bit_offset_of(Dwarf_Die *member, const struct debug_type *type) {
+static size_t bit_offset_of(struct entry *member, const struct debug_type *type) {
     size_t bits = 8 * number_of(member, DW_AT_data_member_location) +
                   number_of(member, DW_AT_data_bit_offset);
-    if (!dwarf_hasattr(member, DW_AT_bit_offset)) {
+    if (!has_attribute(member, DW_AT_bit_offset)) {
         return bits;
     }
     /* The older form counts from the highest bit of the storage unit. */
@@ -74,39 +75,37 @@ static size_t bit_offset_of(Dwarf_Die *member, const struct debug_type *type) {
 }
 
 /* A member's type is complete before it, so one that starts later than the record is inside it. */
-static void note_if_nested(struct reader *reader, const struct debug_type *record,
-                           const struct debug_type *type) {
+static void note_if_nested(const struct debug_type *record, const struct debug_type *type) {
     while (type->kind == DEBUG_ARRAY || type->kind == DEBUG_CONST ||
            type->kind == DEBUG_QUALIFIED) {
         type = type->target;
     }
-    FOR_EACH(known, reader->known) {
-        known->type->is_nested |= known->type == type && type->kind != DEBUG_TYPEDEF &&
-                                  type->file == record->file && type->line >= record->line;
+    if (type->kind != DEBUG_VOID && type->kind != DEBUG_TYPEDEF) {
+        ((struct debug_type *)type)->is_nested |=
+            type->file == record->file && type->line >= record->line;
     }
 }
 
-static bool is_private(Dwarf_Die *member, Dwarf_Die *record) {
-    return dwarf_hasattr(member, DW_AT_accessibility)
+static bool is_private(const struct entry *member) {
+    return has_attribute(member, DW_AT_accessibility)
                ? number_of(member, DW_AT_accessibility) != DW_ACCESS_public
-               : dwarf_tag(record) == DW_TAG_class_type;
+               : member->parent->tag == DW_TAG_class_type;
 }
 
-static void add_member(struct reader *reader, struct debug_type *record, Dwarf_Die *die,
-                       Dwarf_Die *record_die) {
-    const struct debug_type *type = type_of(reader, die, true);
+static void add_member(struct reader *reader, struct debug_type *record, struct entry *entry) {
+    const struct debug_type *type = read_type_of(reader, entry, true);
     const struct debug_type *bare = bare_type(type);
-    struct debug_member member = {arena_text(reader->arena, dwarf_diename(die)),
+    struct debug_member member = {arena_text(reader->arena, name_of(entry)),
                                   type,
-                                  bit_offset_of(die, type),
-                                  number_of(die, DW_AT_bit_size),
-                                  number_of(die, DW_AT_alignment),
-                                  is_private(die, record_die)};
-    note_if_nested(reader, record, type);
+                                  bit_offset_of(entry, type),
+                                  number_of(entry, DW_AT_bit_size),
+                                  number_of(entry, DW_AT_alignment),
+                                  is_private(entry)};
+    note_if_nested(record, type);
     record->alignment = size_max(record->alignment, size_max(type->alignment, member.alignment));
     record->has_virtuals |=
-        dwarf_hasattr(die, DW_AT_virtuality) || dwarf_hasattr(die, DW_AT_artificial);
-    bool is_base = dwarf_tag(die) == DW_TAG_inheritance;
+        has_attribute(entry, DW_AT_virtuality) || has_attribute(entry, DW_AT_artificial);
+    bool is_base = entry->tag == DW_TAG_inheritance;
     if (!is_base && (member.name || bare->kind != DEBUG_STRUCT || record->kind == DEBUG_UNION)) {
         if (member.name || bare->members.count > 0) {
             *LIST_APPEND(reader->arena, record->members) = member;
@@ -123,16 +122,15 @@ static void add_member(struct reader *reader, struct debug_type *record, Dwarf_D
     }
 }
 
-static void read_members(struct reader *reader, struct debug_type *record, Dwarf_Die *die) {
-    Dwarf_Die child;
+static void read_members(struct reader *reader, struct debug_type *record, struct entry *entry) {
     record->alignment = 1;
-    FOR_EACH_CHILD(child, die) {
-        int tag = dwarf_tag(&child);
+    FOR_EACH_CHILD(child, entry) {
+        int tag = child->tag;
         if (tag == DW_TAG_inheritance ||
-            (tag == DW_TAG_member && !dwarf_hasattr(&child, DW_AT_declaration))) {
-            add_member(reader, record, &child, die);
-        } else if (tag == DW_TAG_subprogram && !dwarf_hasattr(&child, DW_AT_artificial)) {
-            record->has_destructor |= *text_or(dwarf_diename(&child), "") == '~';
+            (tag == DW_TAG_member && !has_attribute(child, DW_AT_declaration))) {
+            add_member(reader, record, child);
+        } else if (tag == DW_TAG_subprogram && !has_attribute(child, DW_AT_artificial)) {
+            record->has_destructor |= *text_or(name_of(child), "") == '~';
         }
     }
     /* Only a packed struct has a size or an offset that its members' alignments rule out. */
@@ -144,62 +142,58 @@ static void read_members(struct reader *reader, struct debug_type *record, Dwarf
     record->alignment = odd_places & -odd_places;
 }
 
-/* One DIE has all the dimensions of an array. */
-static void read_dimensions(struct reader *reader, struct debug_type *array, Dwarf_Die *range) {
-    array->length = dwarf_hasattr(range, DW_AT_upper_bound)
-                        ? number_of(range, DW_AT_upper_bound) + 1
-                        : number_of(range, DW_AT_count);
-    if (dwarf_siblingof(range, range) == 0) {
+/* One entry has all the dimensions of an array. */
+static void read_dimensions(struct reader *reader, struct debug_type *array,
+                            struct entry *dimension) {
+    array->length = length_of(dimension);
+    if (next_sibling(dimension)) {
         struct debug_type *row = arena_copy(reader->arena, array, sizeof *array);
-        read_dimensions(reader, row, range);
+        read_dimensions(reader, row, next_sibling(dimension));
         array->target = row;
     }
     array->bytes = size_max(array->bytes, array->length * array->target->bytes);
     array->alignment = array->is_vector ? array->bytes : array->target->alignment;
 }
 
-static void read_signature(struct reader *reader, struct debug_type *function, Dwarf_Die *die) {
-    Dwarf_Die child;
-    function->target = type_of(reader, die, false);
-    FOR_EACH_CHILD(child, die) {
-        function->is_variadic |= dwarf_tag(&child) == DW_TAG_unspecified_parameters;
-        if (dwarf_tag(&child) == DW_TAG_formal_parameter) {
-            struct debug_member parameter = {NULL, type_of(reader, &child, false)};
+static void read_signature(struct reader *reader, struct debug_type *function,
+                           struct entry *entry) {
+    function->target = read_type_of(reader, entry, false);
+    FOR_EACH_CHILD(child, entry) {
+        function->is_variadic |= child->tag == DW_TAG_unspecified_parameters;
+        if (child->tag == DW_TAG_formal_parameter) {
+            struct debug_member parameter = {NULL, read_type_of(reader, child, false)};
             *LIST_APPEND(reader->arena, function->members) = parameter;
         }
     }
 }
 
-static const struct debug_type *read_stored_type(struct reader *reader,
-                                                 const struct debug_type *type, Dwarf_Die *die) {
-    Dwarf_Die argument;
+static const struct debug_type *
+read_stored_type(struct reader *reader, const struct debug_type *type, struct entry *entry) {
     bool is_storage = type->name && (text_starts_with(type->name, "__aligned_membuf<") ||
                                      text_starts_with(type->name, "__aligned_buffer<"));
-    return is_storage && find_child(die, DW_TAG_template_type_parameter, &argument)
-               ? type_of(reader, &argument, true)
-               : NULL;
+    struct entry *argument = is_storage ? find_child(entry, DW_TAG_template_type_parameter) : NULL;
+    return argument ? read_type_of(reader, argument, true) : NULL;
 }
 
-static void read_details(struct reader *reader, struct debug_type *type, Dwarf_Die *die,
+static void read_details(struct reader *reader, struct debug_type *type, struct entry *entry,
                          bool with_members) {
-    Dwarf_Die range;
     bool points = type->kind == DEBUG_POINTER || type->kind == DEBUG_REFERENCE;
     if (type->kind == DEBUG_STRUCT || type->kind == DEBUG_UNION) {
         if (with_members) {
-            read_members(reader, type, die);
-            type->stored = read_stored_type(reader, type, die);
+            read_members(reader, type, entry);
+            type->stored = read_stored_type(reader, type, entry);
         }
     } else if (type->kind == DEBUG_OTHER) {
         /* A pointer to a member has no size of its own. */
-        bool is_to_function = bare_type(type_of(reader, die, false))->kind == DEBUG_FUNCTION;
+        bool is_to_function = bare_type(read_type_of(reader, entry, false))->kind == DEBUG_FUNCTION;
         type->bytes = type->bytes ? type->bytes : sizeof(void *) * (1 + is_to_function);
         type->alignment = size_min(type->bytes & -type->bytes, sizeof(void *));
     } else if (type->kind == DEBUG_FUNCTION) {
-        read_signature(reader, type, die);
-    } else if (dwarf_tag(die) != DW_TAG_base_type) {
-        type->target = type_of(reader, die, with_members && !points);
-        if (type->kind == DEBUG_ARRAY && dwarf_child(die, &range) == 0) {
-            read_dimensions(reader, type, &range);
+        read_signature(reader, type, entry);
+    } else if (entry->tag != DW_TAG_base_type) {
+        type->target = read_type_of(reader, entry, with_members && !points);
+        if (type->kind == DEBUG_ARRAY && first_child(entry)) {
+            read_dimensions(reader, type, first_child(entry));
         } else if (type->kind != DEBUG_ENUM) {
             type->bytes = points ? sizeof(void *) : type->target->bytes;
             type->alignment = points ? sizeof(void *) : type->target->alignment;
@@ -207,89 +201,87 @@ static void read_details(struct reader *reader, struct debug_type *type, Dwarf_D
     }
 }
 
-static const struct debug_type *type_at(struct reader *reader, Dwarf_Die die, bool with_members) {
-    FOR_EACH(known, reader->known) {
-        if (known->offset == dwarf_dieoffset(&die)) {
-            return known->type;
-        }
-    }
+static struct debug_type *read_type(struct reader *reader, struct entry *entry, bool with_members) {
     struct debug_type *type = arena_allocate(reader->arena, 1, sizeof *type);
-    type->kind = kind_of(&die);
-    type->name = arena_text(reader->arena, dwarf_diename(&die));
-    type->is_from_main_file = is_in_main_file(reader, &die);
-    type->is_from_library = is_library_file(file_named_by(&die, DW_AT_decl_file));
-    type->file = number_of(&die, DW_AT_decl_file);
-    type->line = number_of(&die, DW_AT_decl_line);
-    type->is_vector = dwarf_hasattr(&die, DW_AT_GNU_vector);
-    type->bytes = number_of(&die, DW_AT_byte_size);
+    type->kind = kind_of(entry);
+    type->name = arena_text(reader->arena, name_of(entry));
+    type->is_from_main_file = is_in_main_file(reader, entry);
+    type->is_from_library = is_library_file(file_named_by(entry, DW_AT_decl_file));
+    type->file = number_of(entry, DW_AT_decl_file);
+    type->line = number_of(entry, DW_AT_decl_line);
+    type->is_vector = has_attribute(entry, DW_AT_GNU_vector);
+    type->bytes = number_of(entry, DW_AT_byte_size);
     type->alignment = size_max(type->bytes & -type->bytes, 1);
-    read_details(reader, type, &die, with_members);
-    type->full_name = type->name ? qualified_name(reader->file, &die, true, reader->arena) : NULL;
-    if (dwarf_hasattr(&die, DW_AT_alignment)) {
-        type->alignment = number_of(&die, DW_AT_alignment);
+    read_details(reader, type, entry, with_members);
+    type->full_name = type->name ? qualified_name(entry, true, reader->arena) : NULL;
+    if (has_attribute(entry, DW_AT_alignment)) {
+        type->alignment = number_of(entry, DW_AT_alignment);
     }
     type->alignment = size_max(type->alignment, 1);
-    if (with_members) {
-        *LIST_APPEND(reader->arena, reader->known) =
-            (struct known_type){dwarf_dieoffset(&die), type};
-    }
-    return type;
+    return with_members ? map_put(&reader->known, entry->id, type) : type;
 }
 
-static const struct debug_type *type_of(struct reader *reader, Dwarf_Die *owner,
-                                        bool with_members) {
+static const struct debug_type *read_type_of(struct reader *reader, struct entry *owner,
+                                             bool with_members) {
     static const struct debug_type nothing = {DEBUG_VOID, .alignment = 1};
-    Dwarf_Die die;
-    return follow(owner, DW_AT_type, &die) ? type_at(reader, die, with_members) : &nothing;
+    struct entry *entry = type_of(owner);
+    reader->is_damaged |= reader->depth == DEPTH_LIMIT;
+    if (!entry || reader->is_damaged) {
+        return &nothing;
+    }
+    const struct debug_type *type = map_find(&reader->known, entry->id);
+    reader->depth++;
+    type = type ? type : read_type(reader, entry, with_members);
+    reader->depth--;
+    return type;
 }
 
 const struct debug_type *read_debug_type(const struct debug_file *file, debug_id type,
                                          struct arena *arena) {
-    Dwarf_Die die;
-    return dwarf_offdie(file->dwarf, type, &die) ? type_at(&(struct reader){file, arena}, die, true)
-                                                 : NULL;
+    struct reader reader = {arena};
+    struct entry *entry = entry_at(file->dwarf, type);
+    const struct debug_type *read = entry ? read_type(&reader, entry, true) : NULL;
+    map_free(&reader.known);
+    return reader.is_damaged ? NULL : read;
 }
 
-static void read_scope(struct reader *reader, Dwarf_Die *scope, const char *qualifier) {
-    Dwarf_Die child;
+static void read_scope(struct reader *reader, struct entry *scope, const char *qualifier) {
     FOR_EACH_CHILD(child, scope) {
-        const char *name = dwarf_hasattr(&child, DW_AT_name) ? dwarf_diename(&child) : NULL;
-        if (dwarf_tag(&child) == DW_TAG_namespace) {
-            read_scope(reader, &child,
+        const char *name = text_of(child, DW_AT_name);
+        if (child->tag == DW_TAG_namespace) {
+            read_scope(reader, child,
                        name ? arena_format(reader->arena, "%s%s::", qualifier, name) : qualifier);
-        } else if (dwarf_tag(&child) == DW_TAG_variable && name &&
-                   (is_in_main_file(reader, &child) || text_starts_with(name, reader->prefix))) {
+        } else if (child->tag == DW_TAG_variable && name &&
+                   (is_in_main_file(reader, child) || text_starts_with(name, reader->prefix))) {
             *LIST_APPEND(reader->arena, *reader->variables) =
                 (struct debug_variable){arena_format(reader->arena, "%s%s", qualifier, name),
-                                        type_of(reader, &child, true)};
+                                        read_type_of(reader, child, true)};
         }
     }
 }
 
-static bool has_variable(Dwarf_Die *unit, const char *name) {
-    Dwarf_Die child;
-    FOR_EACH_CHILD(child, unit) {
-        if (dwarf_tag(&child) == DW_TAG_variable && text_equal(dwarf_diename(&child), name)) {
-            return true;
+static struct entry *unit_with_variable(const struct debug_file *file, const char *name) {
+    FOR_EACH(unit, file->dwarf->units) {
+        FOR_EACH_CHILD(child, unit) {
+            if (child->tag == DW_TAG_variable && text_equal(name_of(child), name)) {
+                return unit;
+            }
         }
     }
-    return false;
+    return NULL;
 }
 
 bool read_debug_variables(const char *library, const char *marker, const char *prefix,
                           debug_variable_list *variables, struct arena *arena,
                           struct failure *failure) {
     struct debug_file *file = debug_file_open(library, failure);
-    bool found = false;
-    Dwarf_Die unit;
-    for (Dwarf_CU *at = NULL;
-         file && !found && dwarf_get_units(file->dwarf, at, &at, NULL, NULL, &unit, NULL) == 0;) {
-        found = has_variable(&unit, marker);
-    }
+    struct entry *unit = file ? unit_with_variable(file, marker) : NULL;
+    bool found = unit;
     if (found) {
-        struct reader reader = {file, arena, path_basename(text_or(dwarf_diename(&unit), "")),
-                                prefix, .variables = variables};
-        read_scope(&reader, &unit, "");
+        struct reader reader = {arena, path_basename(unit->unit->name), prefix,
+                                .variables = variables};
+        read_scope(&reader, unit, "");
+        map_free(&reader.known);
     }
     debug_file_close(file);
     return found ||

@@ -3,37 +3,32 @@
 #include "base/debug/debug_index.h"
 #include "base/text.h"
 
-_Static_assert((int)SOURCE_FRAME_LIMIT == (int)NESTING_LIMIT, "each function has a frame");
-
 struct source_frames source_frames_at(const struct debug_file *file, uint64_t address) {
+    const struct code *unit = code_within(&file->code, address);
+    const struct code *nesting[SOURCE_FRAME_LIMIT]; /* outermost first */
+    size_t depth = 0;
+    for (const struct code *code = unit;
+         depth < SOURCE_FRAME_LIMIT && (code = code_within(code, address));) {
+        nesting[depth++] = code;
+    }
     struct source_frames frames = {.count = 0};
-    struct nesting nesting = nesting_at(file, address);
-    Dwarf_Die unit;
-    Dwarf_Line *row = nesting.depth > 0 && dwarf_diecu(nesting.functions, &unit, NULL, NULL)
-                          ? dwarf_getsrc_die(&unit, address)
-                          : NULL;
-    if (!row) {
+    struct source_line at =
+        depth > 0 ? line_at(nesting[depth - 1]->entry, address) : (struct source_line){0};
+    if (!at.file) {
         return frames;
     }
-    Dwarf_Attribute folder;
-    frames.compiled = text_or(dwarf_diename(&unit), "?");
-    frames.folder = text_or(dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &folder)), ".");
-    struct source_frame frame = {text_or(dwarf_linesrc(row, NULL, NULL), "?")};
-    dwarf_lineno(row, &frame.line);
-    for (size_t depth = nesting.depth; depth-- > 0;) {
-        Dwarf_Die *function = &nesting.functions[depth];
-        frame.function = dwarf_diename(function);
-        frame.id = dwarf_dieoffset(function);
-        Dwarf_Die declaration = declaration_of(*function);
-        if (frame.line == 0) { /* Clang has merged code from several lines */
-            frame.file = file_named_by(&declaration, DW_AT_decl_file);
-            frame.line = (int)number_of(&declaration, DW_AT_decl_line);
+    frames.compiled = unit->entry->unit->name;
+    frames.folder = unit->entry->unit->folder;
+    while (depth-- > 0) {
+        const struct code *function = nesting[depth];
+        if (at.line == 0) { /* Clang has merged code from several lines */
+            at = (struct source_line){file_named_by(function->declaration, DW_AT_decl_file),
+                                      (int)function->declared_line};
         }
-        frame.is_result = dwarf_hasattr(&declaration, DW_AT_type) &&
-                          (size_t)frame.line - number_of(&declaration, DW_AT_decl_line) <= 1;
-        frames.items[frames.count++] = frame;
-        frame.file = file_named_by(function, DW_AT_call_file);
-        frame.line = (int)number_of(function, DW_AT_call_line);
+        bool is_result = function->has_result && (size_t)at.line - function->declared_line <= 1;
+        frames.items[frames.count++] =
+            (struct source_frame){at.file, function->name, at.line, function->entry->id, is_result};
+        at = function->call;
     }
     return frames;
 }

@@ -15,10 +15,9 @@ struct child_job {
     const char *name;
     void (*run)(const void *request, void *reply);
     size_t request_bytes,
-        reply_bytes;           /* a copy of the job may have more, for an array at the end */
-    struct command_line *tool; /* to run under, or NULL; what the child prints is then discarded */
-    const char *allocator;     /* a library to serve its malloc, or NULL for the C library's */
-    bool has_children;         /* so it is not killed at work, but sent `request_to_end` */
+        reply_bytes;       /* a copy of the job may have more, for an array at the end */
+    const char *allocator; /* a library to serve its malloc, or NULL for the C library's */
+    bool has_children;     /* so it is not killed at work, but sent `request_to_end` */
     struct child_job *next;
 };
 

@@ -1,4 +1,4 @@
-/* Another program and its arguments, run with no shell in between; and the hand-over to Python. */
+/* Another program and its arguments, run with no shell in between. */
 #ifndef HARNESS_BASE_OS_COMMAND_LINE_H
 #define HARNESS_BASE_OS_COMMAND_LINE_H
 
@@ -37,17 +37,13 @@ bool command_line_run(struct command_line *line, struct failure *failure);
 /* As many at once as there are CPUs. Returns the index of the first that failed, or else `count`.
  */
 size_t command_lines_run(struct command_line *lines, size_t count, struct failure *failure);
+/* All that it prints, or NULL if it fails. Release it with free. */
+char *command_line_answer(struct command_line *line, struct failure *failure);
 /* Becomes that program, and returns only if it cannot. */
 void command_line_take_over(struct command_line *line, struct failure *failure);
 void command_line_free(struct command_line *line);
 
-struct python_call {
-    const char *folder, *package; /* the package is in that folder */
-    const char *argument, *input;
-};
-
-/* Replaces this process with the Python that Meson found, or the one in CACHEDUEL_PYTHON. Returns
- * only on failure. */
-void python_take_over(const struct python_call *call, struct failure *failure);
+/* Takes it out of the environment of this process, and so of those that it starts. */
+void forget_variable(const char *name);
 
 #endif

@@ -1,68 +1,91 @@
 /* The shared memory through which a program that `cacheduel cc` built tells `cacheduel profile`
- * what it does. Each thread writes to a ring of its own. What is written outlasts a crash. */
+ * what it does. Each thread writes records and messages to a ring of its own. What it has published
+ * outlasts a crash. */
 #ifndef HARNESS_BASE_OS_EVENT_CHANNEL_H
 #define HARNESS_BASE_OS_EVENT_CHANNEL_H
 
+#include "base/trace_format.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
-#include <stdint.h>
+#include <stddef.h>
 
 /* Holds the path of the channel. */
 #define CHANNEL_VARIABLE "CACHEDUEL_CHANNEL"
 
 enum {
-    CHANNEL_VERSION = 1,
+    CHANNEL_VERSION = 2,
     RING_LIMIT = 512,
-    RING_EVENTS = 1 << 16,
-    TURN_EVENTS = 64,
-    LONGEST_ACCESS = 256,
+    RING_WORDS = 1 << 18,
+    REFILLED_WORDS = RING_WORDS / 4 * 3, /* the room for which a thread is woken */
+    MODULE_LIMIT = 1024,
+    SAMPLE_LIMIT = 1 << 14,
+    KNOWN_SITES = 1 << 10,
     STACK_DEPTH = 12,
     LONGEST_ZONE_NAME = 63,
 };
 
-/* After each kind: its value, and the words that come before it. Times are in nanoseconds. */
-enum event_kind {
-    EVENT_LOAD,     /* address */
-    EVENT_STORE,    /* address */
-    EVENT_TURN,     /* time; other threads may now be simulated for a while */
-    EVENT_RESUME,   /* time; the same, but what others did before that time must come first */
-    EVENT_WORD,     /* 8 bytes for the next event of a kind below */
-    EVENT_THREAD,   /* the top of its stack; the stack's size */
-    EVENT_MODULE,   /* what is added to its addresses; its start, its end, its path */
-    EVENT_LIBRARY,  /* nothing; the path of a library that is loaded, traced or not */
-    EVENT_MAIN,     /* the address from which main uses the stack */
-    EVENT_ALLOCATE, /* address; bytes, time, return addresses from the innermost */
-    EVENT_FREE,     /* address; time */
-    EVENT_WATCH,    /* address; count, the address of a variable that points to such items */
-    EVENT_ZONE,     /* how many zones are open around it; its name */
-    EVENT_ZONE_END, /* how many stay open */
-    EVENT_FRAME,
+/* After each kind: the words that follow its header. Times are in nanoseconds, and are 0 while the
+ * program has one thread. A text ends in a zero byte. */
+enum message_kind {
+    MESSAGE_TURN,     /* time; other threads may now be simulated for a while */
+    MESSAGE_RESUME,   /* time; the same, but what others did before that time must come first */
+    MESSAGE_WRAP,     /* the next word is at the start of the ring */
+    MESSAGE_THREAD,   /* the top of its stack, the stack's size */
+    MESSAGE_MODULE,   /* a struct module_message */
+    MESSAGE_MAIN,     /* the address from which main uses the stack */
+    MESSAGE_ALLOCATE, /* address, time, bytes, return addresses from the innermost */
+    MESSAGE_FREE,     /* address, time */
+    MESSAGE_WATCH,    /* address, count, the address of a variable that points to such items */
+    MESSAGE_ZONE,     /* how many zones are open around it, its name */
+    MESSAGE_ZONE_END, /* how many stay open */
+    MESSAGE_FRAME,
 };
 
-struct event {
-    uint64_t value;
-    uint64_t tag; /* the return address of the hook, the bytes of an access, and the kind */
+struct module_message {
+    uint64_t start, end;
+    uint64_t bias;      /* what is added to the addresses in its file */
+    uint64_t code_bias; /* and to the offsets of its code in that file */
+    char path[];
 };
 
-static inline uint64_t event_tag(enum event_kind kind, uint64_t bytes, uint64_t code) {
-    return code << 16 | bytes << 4 | kind;
+/* In a record this is the lowest bit of the note's address, which is even. */
+#define MESSAGE_BIT (UINT64_C(1) << 8 * NOTE_BYTE)
+
+/* `count` is that of the words which follow. */
+static inline uint64_t message_header(enum message_kind kind, size_t count) {
+    return MESSAGE_BIT | (uint64_t)count << 8 | kind;
 }
 
-#define EVENT_KIND(tag) ((enum event_kind)((tag)&15))
-#define EVENT_BYTES(tag) ((tag) >> 4 & 0xfff)
-#define EVENT_CODE(tag) ((tag) >> 16)
+/* With its header, and padded so that records stay aligned. */
+static inline size_t message_words(size_t count) {
+    return (count + RECORD_WORDS) / RECORD_WORDS * RECORD_WORDS;
+}
+
+#define MESSAGE_KIND(header) ((enum message_kind)((header)&0xff))
+#define MESSAGE_COUNT(header) ((header) >> 8 & 0xffff)
+
+/* A sample is the address of an instruction, and these. */
+#define SAMPLE_WHILE_TRACING (UINT64_C(1) << 63)
+#define SAMPLE_IN_FRAME (UINT64_C(1) << 62)
+#define SAMPLE_WHILE_RECORDING (UINT64_C(1) << 61)
+#define SAMPLE_ADDRESS (SAMPLE_WHILE_RECORDING - 1)
 
 enum ring_state { RING_RUNNING, RING_HELD, RING_RELEASED };
 
+/* Places in it are counts of words, which run on past its end. */
 struct event_ring {
-    _Alignas(128) _Atomic uint32_t head; /* the thread writes these */
-    uint32_t open_zones;
-    uint64_t turn_began;
+    _Alignas(128) _Atomic uint32_t head;
+
+    _Alignas(128) uint32_t lap; /* these are the thread's own */
+    uint32_t open_zones, turn_words;
+    int32_t thread, timer;
+    uint64_t turn_began, stack_top, stack_bytes;
 
     _Alignas(128) _Atomic uint32_t tail; /* a futex, on which a thread waits for room */
     _Atomic uint32_t state;
 
-    _Alignas(128) struct event events[RING_EVENTS];
+    _Alignas(128) uint64_t words[RING_WORDS];
 };
 
 struct event_channel {
@@ -72,20 +95,34 @@ struct event_channel {
 
     int32_t profiler;
     _Atomic int32_t process;
-    _Atomic uint64_t image; /* tells the one traced process from others, also across exec */
+    _Atomic uint64_t image;        /* tells the one traced process from others, also across exec */
+    struct event_channel *mapping; /* that all its modules use */
     uint64_t first_frame, last_frame;
-    _Atomic uint32_t is_tracing, is_closed;
-    _Atomic uint32_t saw_other_process, saw_too_many_threads;
+    _Atomic uint64_t frames;
+    _Atomic uint32_t is_closed, saw_other_process, saw_too_many_threads;
     _Atomic uint32_t ring_count;
 
-    _Alignas(128) _Atomic uint64_t frames;
-    _Atomic int32_t threads[RING_LIMIT]; /* each ring's, or 0 */
+    /* Return addresses past which the profiler need not know an allocation's callers. */
+    _Atomic uint64_t sites[KNOWN_SITES];
+
+    _Alignas(128) atomic_flag switches_are_locked;
+    uint32_t switch_count;
+    volatile uint8_t *switches[MODULE_LIMIT]; /* that turn tracing on */
+
+    _Alignas(128) _Atomic uint32_t sample_count;
+    _Atomic uint64_t samples[SAMPLE_LIMIT]; /* a ring, whose reader leaves zeros */
+
+    _Atomic uint64_t owners[RING_LIMIT]; /* the thread block of each ring's thread, or 0 */
     struct event_ring rings[RING_LIMIT];
 };
 
 /* The frame before the first warms the caches. */
 static inline bool traces_frame(const struct event_channel *channel, uint64_t frame) {
     return frame + 1 >= channel->first_frame && frame <= channel->last_frame;
+}
+
+static inline _Atomic uint64_t *known_site(struct event_channel *channel, uint64_t call) {
+    return &channel->sites[call % KNOWN_SITES];
 }
 
 #endif

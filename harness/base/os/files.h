@@ -52,10 +52,6 @@ bool allows_programs(const char *path);
 /* A new empty file in TMPDIR, for a library that is to be loaded. */
 bool make_temporary_library(struct path *path, struct failure *failure);
 
-/* The same for a folder, and its removal with the files in it. */
-bool make_temporary_folder(struct path *path, struct failure *failure);
-void remove_temporary_folder(const char *path);
-
 /* A short path by which this process and its children can read the file once it is removed. */
 struct path keep_open(const char *path);
 

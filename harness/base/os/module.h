@@ -2,6 +2,7 @@
 #ifndef HARNESS_BASE_OS_MODULE_H
 #define HARNESS_BASE_OS_MODULE_H
 
+#include "base/arena.h"
 #include "base/failure.h"
 #include "base/os/cpu.h"
 #include "base/os/files.h"
@@ -15,6 +16,7 @@ struct module {
     const char *path;
     const char *image; /* where its code and constants are */
     size_t image_bytes;
+    size_t constant_bytes; /* at its start, which cannot be written */
     struct memory_range code;
     struct float_mode float_mode; /* that loading it set, as -ffast-math does; it is not in force */
 };
@@ -51,6 +53,21 @@ bool program_has_symbol(const char *name);
 
 bool for_each_symbol(const char *path, void (*visit)(void *context, const char *name, bool defined),
                      void *context, struct failure *failure);
+
+struct function_symbol {
+    const char *name;
+    uint64_t address, bytes;
+};
+
+typedef LIST_OF(struct function_symbol) function_symbol_list;
+
+/* Of a program or a library, the static ones too. None if it has been stripped. */
+function_symbol_list read_function_symbols(const char *path, struct arena *arena);
+/* Demangled, and without arguments. */
+struct word readable_symbol(const char *name);
+
+/* The file name of the loaded library that has this code. Empty in this program itself. */
+struct word library_with_code(const void *code);
 
 /* Where the static arrays of a loaded library are. Zero is none. */
 struct static_data {

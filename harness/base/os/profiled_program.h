@@ -28,7 +28,8 @@ void program_look_for_end(struct profiled_program *program);
 /* Gives a ring's thread the room up to `tail`, and wakes it if it waits and that is enough. */
 void ring_release(struct event_ring *ring, uint32_t tail);
 
-bool thread_has_ended(const struct event_channel *channel, size_t ring);
+/* The name of the file that the traced process has mapped there. Empty if that is not known. */
+struct word program_file_at(const struct profiled_program *program, uint64_t address);
 
 void program_close(struct profiled_program *program);
 

@@ -3,6 +3,7 @@
 #include "base/kit.h"
 #include "base/os/command_line.h"
 #include "base/os/module.h"
+#include "base/tracing_flags.h"
 #include "race/catalog/compiler_config.h"
 #include "variant.h"
 
@@ -150,12 +151,14 @@ static void add_sources(struct command_line *line, const struct recipe *recipe) 
     command_line_add_words(line, "-x none");
 }
 
-static void add_tracing(struct command_line *line, bool is_clang) {
-    command_line_add_words(line, is_clang ? KIT_CLANG_TRACING_FLAGS : KIT_GCC_TRACING_FLAGS);
-    command_line_add_words(line, "-fno-lto -w -include");
-    command_line_add(line, kit_path(KIT_TRACED_HEADER).text);
-    command_line_add(line, "-Wl,--whole-archive");
-    command_line_add(line, kit_path(KIT_HOOKS).text);
+static void add_tracing(struct command_line *line, const struct recipe *recipe) {
+    struct path runtime = kit_path(KIT_RUNTIME);
+    SAY(&runtime, "/libtraced_module.a");
+    add_tracing_flags(line, &(struct traced_compiler){&recipe->program, &recipe->compiler});
+    command_line_add_words(line, recipe->compiler.is_clang ? KIT_CLANG_MODULE_FLAGS
+                                                           : KIT_GCC_MODULE_FLAGS);
+    command_line_add_words(line, "-w -Wl,--whole-archive");
+    command_line_add(line, runtime.text);
     command_line_add(line, "-Wl,--no-whole-archive");
 }
 
@@ -168,6 +171,9 @@ static void write_command(struct command_line *line, const struct compilation *c
     bool links = compilation->product == PLAIN_LIBRARY || compilation->product == TRACED_LIBRARY;
     FOR_EACH(word, recipe->program) {
         command_line_add(line, *word);
+    }
+    if (compilation->product == TRACED_LIBRARY) {
+        add_assembler_folder(line);
     }
     command_line_add_words(line, MODULE_BUILD_FLAGS " -DNDEBUG -DCACHEDUEL");
     /* Or all the builds of a C++ file would share the static members of its templates. */
@@ -185,7 +191,7 @@ static void write_command(struct command_line *line, const struct compilation *c
     }
     command_line_add(line, "-lm");
     if (compilation->product == TRACED_LIBRARY) {
-        add_tracing(line, recipe->compiler.is_clang);
+        add_tracing(line, recipe);
     } else if (!links) {
         command_line_add_words(line,
                                compilation->product == ONLY_ERRORS ? "-fsyntax-only" : "-E -w");

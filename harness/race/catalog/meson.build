@@ -7,7 +7,7 @@ compiler_config.set_quoted('KIT_OPTIMIZATION_FLAGS', ' '.join(optimization_flags
 compiler_config.set_quoted('KIT_ALIGNMENT_FLAGS', ' '.join(alignment_flags))
 compiler_config.set_quoted('KIT_SHARED_SOURCES', ' '.join(shared_sources.keys()))
 compiler_config.set_quoted('KIT_AVX2_FLAGS', ' '.join(isa_flags.get('avx2', [])))
-foreach compiler, flags : tracing_flags_by_compiler
-  compiler_config.set_quoted('KIT_' + compiler.to_upper() + '_TRACING_FLAGS', ' '.join(flags + tracing_link_flags))
+foreach compiler, flags : module_flags
+  compiler_config.set_quoted('KIT_' + compiler.to_upper() + '_MODULE_FLAGS', ' '.join(flags))
 endforeach
 configure_file(output: 'compiler_config.h', configuration: compiler_config)

@@ -1,6 +1,7 @@
 #include "race/catalog/traced_code.h"
 
 #include "base/kit.h"
+#include "cache/local_trace.h"
 #include "race/catalog/catalog.h"
 
 static struct traced_library libraries[1 + PLUGIN_LIMIT];
@@ -15,8 +16,8 @@ static bool load_library(const char *path, const struct library *timed, struct f
     if (timed->path) {
         library->statics = find_static_data(&library->module);
     }
-    library->tap = module_symbol(&library->module, TAP_SYMBOL);
-    return library->tap || FAIL(failure, "%s is not a traced module", library->module.path);
+    return is_traced_module(&library->module) ||
+           FAIL(failure, "%s is not a traced module", library->module.path);
 }
 
 bool traced_code_load_file(const char *file, const struct cd_variant *variant,

@@ -6,14 +6,12 @@
 
 #include "base/debug/source_lines.h"
 #include "base/os/module.h"
-#include "cache/tap.h"
 #include "race/catalog/catalog.h"
 #include "race/catalog/compiler.h"
 
 struct traced_library {
     struct module module;
-    double built; /* when its file was written */
-    struct tap *tap;
+    double built;             /* when its file was written */
     struct debug_file *lines; /* or NULL, for the reason that follows */
     struct failure no_lines;
     struct static_data statics; /* of a user's file */

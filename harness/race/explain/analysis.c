@@ -2,7 +2,7 @@
 
 #include "race/catalog/traced_code.h"
 #include "race/explain/cache_figures.h"
-#include "race/explain/instruction_counts.h"
+#include "race/explain/library_time.h"
 #include "race/explain/traced_run.h"
 #include "race/judge/lesson.h"
 #include "results/merge.h"
@@ -108,7 +108,7 @@ bool analyze_duels(struct duel *const *duels, size_t count, const struct geometr
         complete = record_reply(&tasks.items[i], &replies[i], geometry, &analyzed, &arena, failure);
     }
     if (complete) {
-        count_instructions(analyzed.items, analyzed.count, processes);
+        measure_library_time(analyzed.items, analyzed.count, processes);
         complete = !interrupted() || FAIL(failure, "%s", reason_plain_message(REASON_INTERRUPTED));
     }
     arena_free(&arena);

@@ -46,11 +46,9 @@ static size_t find_hot_lines(const struct miss_totals *totals, const struct trac
                              struct hot_line hot[HOT_LINE_LIMIT]) {
     struct hot_line *lines = must_allocate(SITE_SLOTS, sizeof *lines);
     size_t count = 0;
-    size_t tap_offset = (size_t)((const char *)library->tap - library->module.image);
     for (const struct site_tally *site = totals->sites; site < totals->sites + SITE_SLOTS; site++) {
-        /* A site is where a hook returns to, which may be the start of the next line. */
-        size_t call = tap_offset + (size_t)site->site - 1;
-        if (site->misses[0] == 0 || !source_lines_find(library->lines, call, &lines[count].place)) {
+        if (site->misses[0] == 0 ||
+            !source_lines_find(library->lines, (uint64_t)site->site, &lines[count].place)) {
             continue;
         }
         size_t index = 0;
@@ -275,12 +273,9 @@ static text_list list_unseen(const struct trace_summary *summary, const struct c
         *LIST_APPEND(arena, unseen) =
             arena_text(arena, text_or(variant->untraced, "some of its code"));
     }
-    for (size_t i = 0; i < summary->unseen_count; i++) {
-        *LIST_APPEND(arena, unseen) = arena_text(arena, summary->unseen[i]);
-    }
     if (hangs_on_few_lines(&summary->totals, shape_lines(&geometry->levels[0]))) {
         *LIST_APPEND(arena, unseen) =
-            "the stack and the harness's data, which matter this near the size of L1";
+            "the harness's own data, which matters this near the size of L1";
     }
     return unseen;
 }
@@ -291,8 +286,6 @@ struct cache_result *describe_misses(const struct trace_summary *summary,
                                      struct arena *arena) {
     const struct miss_totals *totals = &summary->totals;
     size_t line_bytes = geometry->levels[0].line_bytes;
-    double written_share =
-        (double)summary->last_frame_writes / (double)size_max(summary->last_frame_visits, 1);
     struct cache_result cache = {
         .simulated = true,
         .repeatable =
@@ -301,15 +294,17 @@ struct cache_result *describe_misses(const struct trace_summary *summary,
         .frames = totals->frames,
         .warm_up_frames = summary->warm_up_frames,
         .accesses_per_frame = per_frame(totals, totals->accesses),
-        .instructions_per_frame = NAN,
-        .mispredictions_per_frame = NAN,
-        .atomics_per_frame = NAN,
+        .instructions_per_frame = per_frame(totals, summary->counts.instructions),
+        .mispredictions_per_frame = per_frame(totals, summary->counts.mispredictions),
+        .atomics_per_frame = per_frame(totals, summary->counts.atomics),
+        .library_share = NAN,
         .tlb = {per_frame(totals, totals->tlb_misses),
                 per_item(totals, totals->tlb_misses, items_per_frame)},
         .fetched_bytes_per_frame = per_frame(totals, totals->visits * line_bytes),
         .line_utilization =
             round_figure((double)totals->used_bytes / (double)(totals->visits * line_bytes)),
-        .written_share = round_figure(fmin(1, written_share)),
+        .written_share =
+            round_figure((double)totals->written_visits / (double)size_max(totals->visits, 1)),
         .touched_bytes_per_frame = per_frame(totals, totals->touched_lines * line_bytes),
         .working_set_bytes = profile_working_set_lines(totals) * line_bytes,
         .curve = describe_curve(totals, line_bytes, arena),

@@ -8,30 +8,8 @@
 #include <assert.h>
 #include <math.h>
 
-/* A desktop core of the last ten years, to within a factor of two. */
-#define INSTRUCTIONS_PER_CYCLE 3.0
-#define MISPREDICTION_CYCLES 18.0
-#define ATOMIC_CYCLES 15.0
-#define L1_CYCLES 4.5
-#define LOOK_AHEAD_INSTRUCTIONS 300.0
-#define MOST_MISSES_IN_FLIGHT 8.0
-
 /* Of a time that instructions alone seem to fill, this much may still be something else. */
 #define LEAST_SHARE_OF_STALLS 0.1
-
-static struct level_speed speed_of(const struct probe_result *probe,
-                                   const struct cache_model *model, size_t index,
-                                   const struct cache_result *cache) {
-    bool is_memory = index >= model->levels.count;
-    if (!has_points(probe)) {
-        return typical_speed(index, model->levels.count);
-    }
-    struct level_speed speed = probed_speed(probe, model, index, cache);
-    if (is_memory) { /* the probe's one plain stream keeps more of the last cache than others do */
-        speed.gb_per_s = probe->points.items[probe->points.count - 1].read_write_gb_per_s;
-    }
-    return speed;
-}
 
 static double known(double count) {
     return count > 0 ? count : 0;
@@ -41,46 +19,34 @@ double awaited_misses(const struct level_misses *level) {
     return known(level->scattered - known(level->software_prefetched));
 }
 
-static double misses_of_kind(const struct cache_result *cache, size_t index, enum cost cost) {
-    if (index >= cache->levels.count) {
-        return 0;
-    }
-    const struct level_misses *level = &cache->levels.items[index];
-    if (cost == COST_STREAMING) {
-        return known(level->misses_per_frame - awaited_misses(level));
-    }
-    return cost == COST_CHAINED ? known(level->chained)
-                                : known(awaited_misses(level) - known(level->chained));
-}
-
-/* Misses overlap if several fall within the instructions that the processor looks ahead, which end
- * at a mispredicted branch. */
-static double misses_in_flight(double misses, double instructions, double mispredictions) {
-    double ahead = fmin(LOOK_AHEAD_INSTRUCTIONS, instructions / mispredictions);
-    return fmax(1, fmin(MOST_MISSES_IN_FLIGHT, ahead * misses / instructions));
-}
-
 struct entry_events {
     double instructions, mispredictions;
 };
 
-static void add_miss_cost(struct cost_estimate *estimate, enum cost cost,
-                          const struct probe_result *probe, const struct cache_model *model,
-                          const struct cache_result *cache, struct entry_events events) {
-    double worst_ns = 0;
-    for (size_t i = 0; i < size_min(cache->levels.count, model->levels.count); i++) {
-        struct level_speed outer = speed_of(probe, model, i + 1, cache);
-        double misses = misses_of_kind(cache, i, cost);
-        double ns = known(misses - misses_of_kind(cache, i + 1, cost));
-        ns *= cost == COST_STREAMING ? (double)model->levels.items[i].line_bytes / outer.gb_per_s
-                                     : outer.latency_ns;
-        if (cost == COST_SCATTERED) {
-            ns /= misses_in_flight(misses, events.instructions, events.mispredictions);
-        }
-        estimate->ns[cost] += known(ns);
-        if (ns > worst_ns) {
-            worst_ns = ns;
-            estimate->worst_level[cost] = i;
+static struct memory_use memory_use_of(const struct cache_result *cache) {
+    return (struct memory_use){cache->working_set_bytes, cache->written_share};
+}
+
+static void add_miss_costs(struct cost_estimate *estimate, const struct cost_table *table,
+                           const struct cache_result *cache, struct entry_events events) {
+    struct sorted_misses misses[LEVEL_LIMIT + 1] = {{0}};
+    double worst[COST_COUNT] = {0};
+    size_t levels = size_min(cache->levels.count, table->level_count);
+    for (size_t i = 0; i < levels; i++) {
+        const struct level_misses *level = &cache->levels.items[i];
+        misses[i] = (struct sorted_misses){level->misses_per_frame, level->scattered,
+                                           level->software_prefetched, level->chained};
+    }
+    for (size_t i = 0; i < levels; i++) {
+        struct miss_cost of_level =
+            cost_of_level(table, misses, i, events.instructions, events.mispredictions);
+        const double ns[COST_COUNT] = {[COST_SCATTERED] = of_level.scattered,
+                                       [COST_CHAINED] = of_level.chained,
+                                       [COST_STREAMING] = of_level.streamed};
+        for (enum cost cost = COST_SCATTERED; cost <= COST_STREAMING; cost++) {
+            estimate->ns[cost] += ns[cost];
+            estimate->worst_level[cost] = ns[cost] > worst[cost] ? i : estimate->worst_level[cost];
+            worst[cost] = fmax(worst[cost], ns[cost]);
         }
     }
 }
@@ -110,16 +76,12 @@ static struct cost_estimate estimate_cost(const struct probe_result *probe,
                                           const struct entry_result *entry,
                                           struct entry_events events) {
     const struct cache_result *cache = entry->cache;
-    double cycle_ns = (has_points(probe) ? probe->points.items->latency_ns
-                                         : speed_of(NULL, duel->cache_model, 0, cache).latency_ns) /
-                      L1_CYCLES;
+    struct cost_table table = make_cost_table(probe, duel->cache_model, memory_use_of(cache));
     struct cost_estimate estimate = {
-        {[COST_INSTRUCTIONS] = known(events.instructions / INSTRUCTIONS_PER_CYCLE * cycle_ns),
-         [COST_MISPREDICTIONS] = known(events.mispredictions * MISPREDICTION_CYCLES * cycle_ns),
-         [COST_ATOMICS] = known(cache->atomics_per_frame * ATOMIC_CYCLES * cycle_ns)}};
-    for (enum cost cost = COST_SCATTERED; cost <= COST_STREAMING; cost++) {
-        add_miss_cost(&estimate, cost, probe, duel->cache_model, cache, events);
-    }
+        {[COST_INSTRUCTIONS] = known(events.instructions * table.instruction),
+         [COST_MISPREDICTIONS] = known(events.mispredictions * table.misprediction),
+         [COST_ATOMICS] = known(cache->atomics_per_frame * table.atomic)}};
+    add_miss_costs(&estimate, &table, cache, events);
     if (has_sound_time(duel, entry)) {
         fit_to_time(&estimate, entry->ns_per_frame);
     }
@@ -223,6 +185,14 @@ static struct candidate from_bytes(const struct pair *pair) {
                       faster->levels.items[level].misses_per_frame);
 }
 
+/* This is measured, and stands in for the instructions and misses that no trace has. */
+static struct candidate from_libraries(const struct pair *pair) {
+    double slower = known(pair->slower->cache->library_share * pair->slower->ns_per_frame);
+    double faster = known(pair->faster->cache->library_share * pair->faster->ns_per_frame);
+    return if_telling((struct cause){CAUSE_LIBRARY_CODE},
+                      pair->slower->cache->library ? slower - faster : 0, slower, faster);
+}
+
 static int costliest_first(const void *left, const void *right) {
     const struct candidate *a = left;
     const struct candidate *b = right;
@@ -275,6 +245,7 @@ struct explanation explain_gap(const struct probe_result *probe, const struct du
                    slower->cache->atomics_per_frame, faster->cache->atomics_per_frame),
         from_scattered_misses(&pair),
         from_bytes(&pair),
+        from_libraries(&pair),
     };
     qsort(candidates, sizeof candidates / sizeof *candidates, sizeof *candidates, costliest_first);
     bool counted = !isnan(count_events(slower, faster, COUNTER_INSTRUCTIONS).slower);
@@ -316,7 +287,7 @@ struct supply {
 static struct supply supply_from(const struct cache_model *model, size_t index,
                                  const struct cache_result *cache,
                                  const struct probe_result *probe) {
-    struct level_speed speed = probed_speed(probe, model, index, cache);
+    struct level_speed speed = probed_speed(probe, model, index, memory_use_of(cache));
     double bytes = index > 0 ? cache->levels.items[index - 1].misses_per_frame *
                                    (double)model->levels.items[index - 1].line_bytes
                              : cache->fetched_bytes_per_frame * cache->line_utilization;

@@ -9,7 +9,7 @@
  * rank the possible causes of a gap, and is never shown. */
 
 /* Of instructions or mispredictions in a frame: by the processor if it counted them, or else by
- * Callgrind, or else NAN. */
+ * the trace, or else NAN. */
 struct event_counts {
     double slower, faster;
     bool measured;

@@ -10,13 +10,10 @@
 struct traced_instance {
     struct instance instance;
     struct tracer *tracer;
-    struct tap *tap;
     struct static_data statics;
     struct cd_allocator allocator;
     struct trace_hooks hooks;
     uintptr_t frame_stack; /* where the stack is when a frame begins */
-    bool is_watching;      /* for writes, with this output buffer: */
-    const void *watched_output;
 };
 
 /* The kernel starts each process's stack at another offset in its page, and so in other cache sets.
@@ -45,13 +42,16 @@ static void declare_allocation(void *tracer, const void *start, size_t bytes) {
     }
 }
 
+/* Within the call: a return address may be the start of the next line. */
+#define CALLER ((const char *)__builtin_return_address(0) - 1)
+
 /* A real allocator touches the blocks that it handles, and so do these two. */
 static void *allocate(void *context, size_t bytes, size_t alignment) {
     const struct traced_instance *traced = context;
     const struct cd_allocator *real = heap_allocator(traced->instance.heap);
     void *block = real->allocate(real->context, bytes, alignment);
     if (block) {
-        tap_record(traced->tap, TAP_LOAD, block, sizeof(void *), __builtin_return_address(0));
+        tracer_note_read(traced->tracer, block, sizeof(void *), CALLER);
     }
     return block;
 }
@@ -59,40 +59,18 @@ static void *allocate(void *context, size_t bytes, size_t alignment) {
 static void release(void *context, void *block, size_t bytes) {
     const struct traced_instance *traced = context;
     const struct cd_allocator *real = heap_allocator(traced->instance.heap);
-    tap_record(traced->tap, TAP_LOAD, block, sizeof(void *), __builtin_return_address(0));
+    tracer_note_read(traced->tracer, block, sizeof(void *), CALLER);
     real->release(real->context, block, bytes);
-}
-
-static void watch_range(void *tracer, const void *start, size_t bytes) {
-    tracer_watch(tracer, start, bytes);
-}
-
-/* Phase by phase, since a line that several of them change is written back several times. */
-static void count_writes(struct traced_instance *traced) {
-    const struct buffer *output = traced->instance.context.output;
-    if (!tracer_counts_writes(traced->tracer)) {
-        return;
-    }
-    if (traced->is_watching && traced->watched_output == output->data) {
-        tracer_count_writes(traced->tracer);
-        return;
-    }
-    tracer_unwatch_all(traced->tracer);
-    heap_visit(traced->instance.heap, watch_range, traced->tracer);
-    tracer_watch(traced->tracer, output->data, output->capacity);
-    traced->is_watching = true;
-    traced->watched_output = output->data;
 }
 
 static void enter_phase(void *context, const char *name) {
     struct traced_instance *traced = context;
-    count_writes(traced);
     tracer_begin_phase(traced->tracer, name);
 }
 
 static void touch_range(void *context, const void *start, size_t bytes) {
     const struct traced_instance *traced = context;
-    tap_record_range(traced->tap, TAP_LOAD, start, bytes, traced->tap);
+    tracer_note_read(traced->tracer, start, bytes, NULL);
 }
 
 /* From here on the tracer learns of all that the harness allocates, so call it before the world is
@@ -101,9 +79,8 @@ static struct traced_instance *start_tracing(const struct traced_library *librar
                                              struct trace_summary *summary) {
     assert(!only_instance);
     struct traced_instance *traced = only_instance = must_allocate(1, sizeof *traced);
-    traced->tap = library->tap;
     traced->statics = library->statics;
-    traced->tracer = tracer_create(library->tap, summary, stop_at_limit);
+    traced->tracer = tracer_create(&library->module, summary, stop_at_limit);
     traced->allocator = (struct cd_allocator){allocate, release, traced};
     traced->hooks = (struct trace_hooks){enter_phase, touch_range, traced};
 
@@ -125,9 +102,8 @@ static void traced_open(struct traced_instance *traced, struct instance_setup se
     instance_open(&traced->instance, &setup);
     const struct case_copy *copy = traced->instance.copy;
     if (copy) {
-        traced->tap = module_symbol(&copy->module, TAP_SYMBOL);
         traced->statics = copy->statics;
-        tracer_change_tap(traced->tracer, traced->tap);
+        tracer_change_module(traced->tracer, &copy->module);
         tracer_declare(traced->tracer, copy->module.image, copy->module.image_bytes);
     }
 }
@@ -159,7 +135,6 @@ static void traced_simulate_frame(struct traced_instance *traced, bool last) {
     }
     tracer_begin_frame(traced->tracer, last);
     play_frame(traced);
-    count_writes(traced);
     tracer_end_frame(traced->tracer);
 }
 

@@ -131,6 +131,9 @@ static struct word brief_of(struct cause cause, const struct explanation *why, b
     if (cause.kind == CAUSE_MORE_WORK) {
         return word_from(of_faster ? "far less work" : "far more work");
     }
+    if (cause.kind == CAUSE_LIBRARY_CODE) {
+        return word_from(of_faster ? "less time in library code" : "more time in library code");
+    }
     if (cause.kind == CAUSE_NO_PREFETCHING) {
         return word_from(of_faster ? "software prefetching" : "no software prefetching");
     }
@@ -251,6 +254,9 @@ struct cause_text describe_cause(const struct duel_result *duel, const struct ex
     }
     if (why->doubt != DOUBT_NONE) {
         say_doubt(&sentence, why);
+    } else if (why->main.kind == CAUSE_LIBRARY_CODE) {
+        SAY(&sentence, " because %s spends %s of its time in %s (measured).", text.slower,
+            percent_or_dash(why->slower->cache->library_share).text, why->slower->cache->library);
     } else {
         struct event_counts amounts = amounts_of(why->main, why);
         SAY(&sentence, " because ");

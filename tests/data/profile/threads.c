@@ -13,10 +13,13 @@ static _Alignas(64) sem_t turns[2];
 static pthread_barrier_t start;
 static const char *way;
 
+/* Unrolled, a loop's accesses to one place are one event, which no other thread can interrupt. */
 static void count_own(long thread, int counts) {
+#pragma GCC unroll 1
     for (int i = 0; i < counts && thread == 0; i++) {
         stats.hits++; /* hits */
     }
+#pragma GCC unroll 1
     for (int i = 0; i < counts && thread == 1; i++) {
         stats.kills++; /* kills */
     }
@@ -26,6 +29,7 @@ static void *work(void *number) {
     long thread = *(long *)number;
     pthread_barrier_wait(&start);
     if (strcmp(way, "true") == 0) {
+#pragma GCC unroll 1
         for (int i = 0; i < COUNTS; i++) {
             total++; /* total */
         }

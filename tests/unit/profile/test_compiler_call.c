@@ -12,7 +12,7 @@ bool __wrap_identify_compiler(const struct toolchain *toolchain, struct compiler
 // NOLINTNEXTLINE(bugprone-reserved-identifier)
 bool __wrap_identify_compiler(const struct toolchain *toolchain, struct compiler_identity *identity,
                               struct failure *failure) {
-    identity->is_clang = strstr(toolchain->command, "clang") != NULL;
+    *identity = (struct compiler_identity){strstr(toolchain->command, "clang") != NULL};
     return !text_equal(toolchain->command, "absent") || FAIL(failure, "absent");
 }
 
@@ -33,9 +33,8 @@ static const char *call_of(const char *compiler, const char *arguments) {
 }
 
 static const char *runtime_in(const char *call) {
-    return arena_format(&arena, "%s%s%s", strstr(call, "/libprofile_common.a ") ? "common" : "",
-                        strstr(call, "/libprofile_cpp.a ") ? " cpp" : "",
-                        strstr(call, "/libprofile_main.a ") ? " main" : "");
+    return arena_format(&arena, "%s%s", strstr(call, "/libtraced_program.a ") ? "common" : "",
+                        strstr(call, "--wrap=main") ? " main" : "");
 }
 
 TEST(the_runtime_is_added_only_to_a_call_that_links) {
@@ -57,7 +56,7 @@ TEST(the_runtime_is_added_only_to_a_call_that_links) {
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         assert_string_equal(runtime_in(call_of("gcc", cases[i][0])), cases[i][1]);
     }
-    assert_string_equal(runtime_in(call_of("g++", "a.o")), "common cpp main");
+    assert_string_equal(runtime_in(call_of("g++", "a.o")), "common main");
 }
 
 TEST(a_response_file_says_what_the_call_is_for) {
@@ -70,21 +69,21 @@ TEST(a_response_file_says_what_the_call_is_for) {
     assert_string_equal(runtime_in(links), "common main");
 }
 
-TEST(the_users_arguments_come_after_the_runtime_and_before_the_flags_that_must_win) {
+TEST(the_users_arguments_come_before_the_runtime_and_the_flags_that_must_win) {
     const char *call = call_of("ccache gcc", "-flto -s a.o -static -Wl,--strip-all -lm");
     const char *users = strstr(call, " -flto a.o -lm ");
     assert_true(text_starts_with(call, "ccache gcc "));
     assert_non_null(users);
-    assert_string_equal(runtime_in(users), "");
+    assert_string_equal(runtime_in(users), "common main");
     assert_non_null(strstr(users, " -fno-lto "));
     assert_non_null(strstr(call_of("gcc", "-c -static a.c"), " -c -static a.c "));
 }
 
 TEST(each_compiler_gets_its_own_flags_and_a_question_gets_none) {
-    assert_non_null(strstr(call_of("gcc", "-c a.c"), " -specs="));
+    assert_non_null(strstr(call_of("gcc", "-c a.c"), " -fvect-cost-model="));
     assert_null(strstr(call_of("gcc", "-c a.c"), " -mllvm "));
-    assert_non_null(strstr(call_of("clang", "-c a.c"), " -fsanitize=kernel-address "));
-    assert_null(strstr(call_of("clang", "-c a.c"), " -specs="));
+    assert_non_null(strstr(call_of("clang", "-c a.c"), " -fno-integrated-as "));
+    assert_null(strstr(call_of("clang", "-c a.c"), " -fvect-cost-model="));
     assert_string_equal(call_of("gcc", "--version"), "gcc --version ");
     assert_false(make_compiler_call(&(struct command_line){0}, "absent", false, &(struct names){0},
                                     &(struct failure){{0}}));
@@ -94,8 +93,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_runtime_is_added_only_to_a_call_that_links),
         cmocka_unit_test(a_response_file_says_what_the_call_is_for),
-        cmocka_unit_test(
-            the_users_arguments_come_after_the_runtime_and_before_the_flags_that_must_win),
+        cmocka_unit_test(the_users_arguments_come_before_the_runtime_and_the_flags_that_must_win),
         cmocka_unit_test(each_compiler_gets_its_own_flags_and_a_question_gets_none),
     };
     int failed = cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,6 @@
 /* What is found in made-up profiles. With one cache level, a streamed miss costs 64 bytes at
  * 20 GB/s, a scattered one a third of 100 ns, and one between cores 50 ns. */
+#include "cache/costs.h"
 #include "profile/findings.h"
 #include "support.h"
 
@@ -27,12 +28,20 @@ static struct type_row *add_type(struct profile_result *profile) {
     return type;
 }
 
-static size_t count_findings(const struct profile_result *profile) {
-    return find_findings(profile, &arena).count;
+static finding_list findings_of(struct profile_result *profile) {
+    static struct modelled_cache cache = {.line_bytes = 64};
+    static const struct cache_model model = {{&cache, 1}};
+    profile->cache_model = &model;
+    price_profile(profile, NULL);
+    return find_findings(profile, &arena);
 }
 
-static struct finding only_finding(const struct profile_result *profile, enum finding_kind kind) {
-    finding_list findings = find_findings(profile, &arena);
+static size_t count_findings(struct profile_result *profile) {
+    return findings_of(profile).count;
+}
+
+static struct finding only_finding(struct profile_result *profile, enum finding_kind kind) {
+    finding_list findings = findings_of(profile);
     assert_int_equal(findings.count, 1);
     assert_int_equal(findings.items[0].kind, kind);
     return findings.items[0];
@@ -98,7 +107,7 @@ TEST(the_five_largest_are_kept_in_order) {
     for (size_t i = 0; i < COUNT_OF(misses); i++) {
         add_memory(&profile, traffic_of(misses[i], 0, 0), 1);
     }
-    finding_list findings = find_findings(&profile, &arena);
+    finding_list findings = findings_of(&profile);
     assert_int_equal(findings.count, 5);
     for (size_t i = 0; i < findings.count; i++) {
         assert_near(findings.items[i].share, 0.16 - 0.01 * (double)i, 1e-9);

@@ -21,7 +21,9 @@ static struct tally_key key_number(size_t number) {
 
 static struct tally *tally_number(struct tallies *tallies, size_t number) {
     struct tally_key key = key_number(number);
-    return tally_for(tallies, &key);
+    struct tally *tally = tally_for(tallies, &key);
+    open_tally(tallies, tally);
+    return tally;
 }
 
 TEST(totals_are_the_sums_over_the_counted_frames) {
@@ -64,47 +66,42 @@ TEST(each_table_has_every_tally_in_one_of_its_rows) {
     tallies_free(&tallies);
 }
 
-static void touch_lines(struct tally *tally, uint32_t first, uint32_t count) {
-    for (uint32_t line = first; line < first + count; line++) {
-        sketch_add(&tally->lines->sketch, sketch_mark_of(line));
+static void touch_lines(struct tallies *tallies, size_t number, uint32_t first, uint32_t count) {
+    struct line_sketch *sketch = sketch_of(tallies, tally_number(tallies, number));
+    for (uint32_t line = first; sketch && line < first + count; line++) {
+        sketch_add(sketch, sketch_mark_of(line));
     }
 }
 
 TEST(a_working_set_is_of_one_frame_and_counts_a_shared_line_once) {
     struct tallies tallies = {.arena = &arena};
     for (uint32_t frame = 0; frame < 16; frame++) {
-        touch_lines(tally_number(&tallies, 0), 10000 * frame, frame == 0 ? 9000 : 1000);
-        touch_lines(tally_number(&tallies, 16), 10000 * frame + 500, 1000);
+        touch_lines(&tallies, 0, 10000 * frame, frame == 0 ? 9000 : 1000);
+        touch_lines(&tallies, 16, 10000 * frame + 500, 1000);
         if (frame == 3) {
-            touch_lines(tally_number(&tallies, 32), 10000 * frame, 200);
+            touch_lines(&tallies, 32, 10000 * frame, 200);
         }
         tallies_end_frame(&tallies, frame > 0);
     }
-    /* Frames 1, 8 and 15 are sampled, and so is the one in which the rare line first runs. */
+    /* Frames 1, 8 and 15 are sampled, and the rare line alone when it first runs. */
     const struct group *program = tallies.groups[BY_PROGRAM].items[0];
-    assert_int_equal(program->sampled_frames, 4);
-    assert_near(program->sampled_lines / 4, 1500, 60);
+    assert_int_equal(program->sampled_frames, 3);
+    assert_near(program->sampled_lines / 3, 1500, 60);
     const struct group *rare = tallies.groups[BY_LINE].items[2];
     assert_int_equal(rare->sampled_frames, 1);
     assert_near(rare->sampled_lines, 200, 10);
     tallies_free(&tallies);
 }
 
-TEST(fetches_are_told_apart_by_their_bytes_and_fights_by_their_sides) {
+TEST(fights_are_told_apart_by_their_sides) {
     struct tallies tallies = {.arena = &arena};
-    const struct data_type unit = {"Unit", 128};
     const struct tally *tally = tally_number(&tallies, 0);
     const struct fighter one = {tally, 1}, other = {tally, 2};
     for (size_t frame = 0; frame < 3; frame++) {
-        fetch_tally_for(&tallies, &unit, 0, 64)->now += 1;
-        fetch_tally_for(&tallies, &unit, 64, 64)->now += 10;
-        fetch_tally_for(&tallies, &unit, 0, 32)->now += 100;
         fight_tally_for(&tallies, one, other)->now[FALSE_MISSES] += 3;
         fight_tally_for(&tallies, other, one)->now[FOUGHT_LINES] += 5;
         tallies_end_frame(&tallies, frame > 0);
     }
-    assert_int_equal(tallies.fetches.count, 3);
-    assert_int_equal(tallies.fetches.items[1]->total, 20);
     assert_int_equal(tallies.fights.count, 2);
     assert_memory_equal(tallies.fights.items[0]->total, ((uint64_t[]){6, 0, 0}), 24);
     assert_memory_equal(tallies.fights.items[1]->total, ((uint64_t[]){0, 0, 10}), 24);
@@ -116,7 +113,7 @@ int main(void) {
         cmocka_unit_test(totals_are_the_sums_over_the_counted_frames),
         cmocka_unit_test(each_table_has_every_tally_in_one_of_its_rows),
         cmocka_unit_test(a_working_set_is_of_one_frame_and_counts_a_shared_line_once),
-        cmocka_unit_test(fetches_are_told_apart_by_their_bytes_and_fights_by_their_sides),
+        cmocka_unit_test(fights_are_told_apart_by_their_sides),
     };
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
     arena_free(&arena);

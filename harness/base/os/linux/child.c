@@ -42,8 +42,7 @@ struct channel {
     pid_t parent;
     size_t reply_offset;
     int socket; /* the child's end. It hangs up when the child is gone. */
-    bool stays, forks, has_children;
-    _Atomic pid_t fork; /* that is doing the job, or 0 */
+    bool stays, has_children;
 };
 
 const int request_to_end = SIGUSR1;
@@ -155,23 +154,6 @@ static bool wait_for_another_request(void) {
     return false;
 }
 
-/* Valgrind takes long to start, so it is started once, and each request gets a fresh fork of that.
- */
-static void run_in_fork(const struct child_job *job, const void *request, void *reply) {
-    pid_t process = fork();
-    if (process == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        job->run(request, reply);
-        child_finish();
-    }
-    atomic_store(&own_channel->fork, process);
-    if (process < 0 || waitpid(process, NULL, 0) < 0 ||
-        !atomic_exchange(&own_channel->finished, false)) {
-        _exit(1);
-    }
-    atomic_store(&own_channel->fork, 0);
-}
-
 void child_serve(int argc, char **argv) {
     float_mode_swap((struct float_mode){0}); /* linking with -ffast-math changes it */
     own_argument_count = argc;
@@ -203,12 +185,7 @@ void child_serve(int argc, char **argv) {
         signal(SIGTTOU, SIG_IGN);
     }
     do {
-        void *reply = (char *)own_channel + own_channel->reply_offset;
-        if (own_channel->forks) {
-            run_in_fork(job, own_channel + 1, reply);
-        } else {
-            job->run(own_channel + 1, reply);
-        }
+        job->run(own_channel + 1, (char *)own_channel + own_channel->reply_offset);
     } while (own_channel->stays && wait_for_another_request());
     child_finish();
 }
@@ -247,14 +224,6 @@ static void add_own_program(struct command_line *line) {
 /* Returns 0 or an error number. */
 static int spawn(pid_t *process, const struct child_job *job, int channel) {
     struct command_line line = {0};
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    for (size_t i = 0; job->tool && i < command_line_length(job->tool); i++) {
-        command_line_add(&line, command_line_word(job->tool, i));
-    }
-    for (int stream = STDIN_FILENO; job->tool && stream <= STDERR_FILENO; stream++) {
-        posix_spawn_file_actions_addopen(&actions, stream, "/dev/null", O_RDWR, 0);
-    }
     add_own_program(&line);
     command_line_add(&line, CHILD_ARGUMENT);
     command_line_add(&line, job->name);
@@ -270,13 +239,12 @@ static int spawn(pid_t *process, const struct child_job *job, int channel) {
         job->allocator && strpbrk(job->allocator, " :") ? open(job->allocator, O_PATH) : -1;
     char **variables = variables_with_allocator(
         allocator < 0 ? job->allocator : format_word("/proc/self/fd/%d", allocator).text);
-    int error = posix_spawnp(process, words[0], &actions, &attributes, words, variables);
+    int error = posix_spawnp(process, words[0], NULL, &attributes, words, variables);
     free(variables);
     if (allocator >= 0) {
         close(allocator);
     }
     posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
     command_line_free(&line);
     return error;
 }
@@ -299,9 +267,8 @@ static struct child start_child(const struct child_job *job, const void *request
     int ends[2] = {-1, -1};
     bool has_socket = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 &&
                       fcntl(ends[1], F_SETFD, 0) == 0;
-    *child.channel = (struct channel){0,        INFINITY,          false,
-                                      getpid(), reply_offset,      ends[1],
-                                      stays,    job->tool != NULL, job->has_children};
+    *child.channel = (struct channel){
+        0, INFINITY, false, getpid(), reply_offset, ends[1], stays, job->has_children};
     memcpy(child.channel + 1, request, job->request_bytes);
     error = has_socket ? spawn(&child.process, job, segment) : errno;
     close(ends[1]);
@@ -332,8 +299,7 @@ static bool is_over(struct child *child, bool has_hung_up, int waited_ms, enum c
          ended.si_pid)) {
         return true;
     }
-    pid_t fork = atomic_load(&child->channel->fork);
-    double cpu = cpu_seconds_of_process(fork > 0 ? fork : child->process);
+    double cpu = cpu_seconds_of_process(child->process);
     double limit = atomic_load(&child->channel->cpu_limit);
     unsigned long steps = atomic_load(&child->channel->steps);
     /* A loop of sleeps uses a sliver of CPU time, and is as stuck as one long sleep. */
@@ -393,18 +359,6 @@ static bool has_replied(const struct child *child, short events) {
     return events & POLLIN && !stop_requested && recv(child->socket, &(char){0}, 1, 0) == 1;
 }
 
-/* Starts a child unless this one has stayed. */
-static void give_request(struct child *child, const struct child_job *job, const void *request) {
-    if (child->process) {
-        memcpy(child_request(child), request, job->request_bytes);
-        memset((void *)child_reply(child), 0, job->reply_bytes);
-        child_repeat_job(child);
-    } else {
-        *child = stop_requested ? (struct child){0} : start_child(job, request, job->tool != NULL);
-    }
-    child->is_working = child->process != 0;
-}
-
 void children_run_all(const struct child_job *job, const void *requests, void *replies,
                       struct child_report *reports, size_t count, size_t processes) {
     memset(replies, 0, count * job->reply_bytes);
@@ -415,7 +369,9 @@ void children_run_all(const struct child_job *job, const void *requests, void *r
         for (size_t i = 0; i < processes; i++) {
             struct child *child = &children[i];
             for (; !child->is_working && next < count; next++) {
-                give_request(child, job, (const char *)requests + next * job->request_bytes);
+                const char *request = (const char *)requests + next * job->request_bytes;
+                *child = stop_requested ? (struct child){0} : start_child(job, request, false);
+                child->is_working = child->process != 0;
                 child->index = next;
                 reports[next] = report_unstarted(child);
                 running += child->is_working;
@@ -426,25 +382,15 @@ void children_run_all(const struct child_job *job, const void *requests, void *r
         for (size_t i = 0; i < processes; i++) {
             struct child *child = &children[i];
             enum child_end end = CHILD_FINISHED;
-            bool waits = has_replied(child, sockets[i].revents);
-            if (!waits &&
-                !(child->is_working && is_over(child, sockets[i].revents, waited_ms, &end))) {
+            if (!child->is_working || !is_over(child, sockets[i].revents, waited_ms, &end)) {
                 continue;
             }
-            reports[child->index] = waits ? (struct child_report){end} : end_child(child, end);
+            reports[child->index] = end_child(child, end);
             memcpy((char *)replies + child->index * job->reply_bytes, child_reply(child),
                    job->reply_bytes);
             child->is_working = false;
             running--;
-            if (!waits) {
-                disconnect(child);
-            }
-        }
-    }
-    for (size_t i = 0; i < processes; i++) {
-        if (children[i].process) {
-            end_child(&children[i], CHILD_FINISHED);
-            disconnect(&children[i]);
+            disconnect(child);
         }
     }
     free(sockets);

@@ -1,8 +1,6 @@
 #include "base/os/command_line.h"
 
 #include "base/os/files.h"
-#include "base/os/python_config.h"
-#include "base/os/streams.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -116,6 +114,22 @@ bool command_line_run(struct command_line *line, struct failure *failure) {
     return command_lines_run(line, 1, failure) == 1;
 }
 
+char *command_line_answer(struct command_line *line, struct failure *failure) {
+    struct path log;
+    if (!keep_in_memory("", 0, &log, failure)) {
+        return NULL;
+    }
+    line->log = log.text;
+    char *answer =
+        command_line_run(line, failure) ? file_read(log.text, &(size_t){0}, failure) : NULL;
+    line->log = NULL;
+    return answer;
+}
+
+void forget_variable(const char *name) {
+    unsetenv(name);
+}
+
 void command_line_take_over(struct command_line *line, struct failure *failure) {
     char *const *words = command_line_end(line);
     execvp(words[0], words);
@@ -128,36 +142,4 @@ void command_line_free(struct command_line *line) {
         free(words[i]);
     }
     buffer_free(&line->words);
-}
-
-/* -c puts the user's working folder first on the path. */
-#define WITHOUT_WORKING_FOLDER "import sys; sys.path = [p for p in sys.path if p]; "
-
-static bool check_modules(const char *interpreter, struct failure *failure) {
-    struct command_line line = {0};
-    command_line_add(&line, interpreter);
-    command_line_add(&line, "-c");
-    command_line_add(&line, WITHOUT_WORKING_FOLDER
-                     "from importlib.util import find_spec; "
-                     "sys.exit(not (find_spec('matplotlib') and find_spec('jinja2')))");
-    bool found = command_line_run(&line, failure);
-    command_line_free(&line);
-    return found || FAIL(failure,
-                         "%s cannot import matplotlib, jinja2. On Debian and Ubuntu, install "
-                         "python3-matplotlib and python3-jinja2; or name another interpreter in "
-                         "CACHEDUEL_PYTHON",
-                         interpreter);
-}
-
-void python_take_over(const struct python_call *call, struct failure *failure) {
-    static const char launcher[] =
-        WITHOUT_WORKING_FOLDER "sys.path.insert(0, sys.argv.pop(1)); import runpy; "
-                               "runpy.run_module(sys.argv.pop(1), run_name='__main__')";
-    const char *chosen = getenv("CACHEDUEL_PYTHON");
-    const char *interpreter = chosen && *chosen ? chosen : PYTHON_INTERPRETER;
-    if (check_modules(interpreter, failure) && replace_standard_input(call->input, failure)) {
-        execlp(interpreter, interpreter, "-B", "-c", launcher, call->folder, call->package,
-               call->argument, (char *)NULL);
-        describe_failure(failure, "cannot run %s: %s", interpreter, strerror(errno));
-    }
 }

@@ -231,23 +231,6 @@ bool make_temporary_library(struct path *path, struct failure *failure) {
            FAIL(failure, "cannot make a file in %s: %s; set TMPDIR", folder, strerror(errno));
 }
 
-bool make_temporary_folder(struct path *path, struct failure *failure) {
-    const char *folder = start_temporary_name(path);
-    return mkdtemp(path->text) ||
-           FAIL(failure, "cannot make a folder in %s: %s; set TMPDIR", folder, strerror(errno));
-}
-
-void remove_temporary_folder(const char *path) {
-    DIR *folder = opendir(path);
-    if (folder) {
-        for (const struct dirent *file; (file = readdir(folder));) {
-            unlinkat(dirfd(folder), file->d_name, 0);
-        }
-        closedir(folder);
-    }
-    rmdir(path);
-}
-
 struct path keep_open(const char *path) {
     struct path kept;
     snprintf(kept.text, sizeof kept.text, "/proc/self/fd/%d", open(path, O_RDONLY));

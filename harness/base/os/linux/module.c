@@ -17,10 +17,10 @@
 #include <sys/sendfile.h>
 #include <unistd.h>
 
-static Elf_Scn *find_dynamic_symbols(Elf *elf, GElf_Shdr *header) {
+static Elf_Scn *find_section(Elf *elf, unsigned type, GElf_Shdr *header) {
     Elf_Scn *section = NULL;
     while ((section = elf_nextscn(elf, section)) &&
-           !(gelf_getshdr(section, header) && header->sh_type == SHT_DYNSYM)) {
+           !(gelf_getshdr(section, header) && header->sh_type == type)) {
     }
     return section;
 }
@@ -35,7 +35,7 @@ bool for_each_symbol(const char *path, void (*visit)(void *context, const char *
     Elf *elf = elf_begin(descriptor, ELF_C_READ, NULL);
     GElf_Shdr header = {0};
     Elf_Data *symbols = gelf_getclass(elf) == ELFCLASS64
-                            ? elf_getdata(find_dynamic_symbols(elf, &header), NULL)
+                            ? elf_getdata(find_section(elf, SHT_DYNSYM, &header), NULL)
                             : NULL;
     GElf_Sym symbol;
     for (int i = 0; gelf_getsym(symbols, i, &symbol); i++) {
@@ -47,6 +47,40 @@ bool for_each_symbol(const char *path, void (*visit)(void *context, const char *
     elf_end(elf);
     close(descriptor);
     return symbols || FAIL(failure, "%s is neither C, C++ nor a 64-bit shared library", path);
+}
+
+function_symbol_list read_function_symbols(const char *path, struct arena *arena) {
+    function_symbol_list functions = {0};
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        return functions;
+    }
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(descriptor, ELF_C_READ, NULL);
+    GElf_Shdr header = {0};
+    Elf_Data *symbols = elf_getdata(find_section(elf, SHT_SYMTAB, &header), NULL);
+    GElf_Sym symbol;
+    for (int i = 0; gelf_getsym(symbols, i, &symbol); i++) {
+        const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
+        if (name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_size > 0) {
+            *LIST_APPEND(arena, functions) = (struct function_symbol){
+                arena_format(arena, "%s", name), symbol.st_value, symbol.st_size};
+        }
+    }
+    elf_end(elf);
+    close(descriptor);
+    return functions;
+}
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier): its header is C++
+char *__cxa_demangle(const char *name, char *buffer, size_t *size, int *status);
+
+struct word readable_symbol(const char *name) {
+    char *plain = text_starts_with(name, "_Z") ? __cxa_demangle(name, NULL, NULL, NULL) : NULL;
+    const char *shown = text_or(plain, name);
+    struct word word = format_word("%.*s", 1 + (int)strcspn(shown + (*shown != 0), "(<"), shown);
+    free(plain);
+    return word;
 }
 
 static bool is_static_data(const char *name, const GElf_Shdr *header) {
@@ -97,12 +131,22 @@ static int measure_image(struct dl_phdr_info *loaded, size_t size, void *context
     for (size_t i = 0; i < loaded->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &loaded->dlpi_phdr[i];
         module->image_bytes = size_max(module->image_bytes, segment->p_vaddr + segment->p_memsz);
+        if (segment->p_type == PT_LOAD && !(segment->p_flags & PF_W)) {
+            module->constant_bytes = segment->p_vaddr + segment->p_memsz;
+        }
         if (segment->p_type == PT_LOAD && segment->p_flags & PF_X) {
             module->code =
                 (struct memory_range){module->image + segment->p_vaddr, segment->p_memsz};
         }
     }
     return 1;
+}
+
+struct word library_with_code(const void *code) {
+    Dl_info found, self;
+    bool is_library =
+        dladdr(code, &found) && dladdr(&anchor, &self) && found.dli_fbase != self.dli_fbase;
+    return word_from(is_library ? path_basename(found.dli_fname) : "");
 }
 
 /* A bundle starts the program through its own loader, and then /proc/self/exe is that loader. */

@@ -1,6 +1,7 @@
 #include "base/os/profiled_program.h"
 
 #include "base/os/clock.h"
+#include "base/os/files.h"
 #include "base/os/threads.h"
 #include "base/storage.h"
 
@@ -75,7 +76,6 @@ bool program_start(struct profiled_program *program, const struct names *words,
     channel->profiler = getpid();
     channel->first_frame = first_frame;
     channel->last_frame = last_frame;
-    channel->is_tracing = traces_frame(channel, 0);
 
     /* For programs that hash or sort pointers. Some containers refuse it. */
     personality((unsigned long)personality(0xffffffff) | ADDR_NO_RANDOMIZE);
@@ -117,7 +117,6 @@ void program_look_for_end(struct profiled_program *program) {
         running_process = 0;
         program->has_ended = true;
         program->channel->is_closed = true;
-        program->channel->is_tracing = false;
         program->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
         program->status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
     }
@@ -126,14 +125,25 @@ void program_look_for_end(struct profiled_program *program) {
 void ring_release(struct event_ring *ring, uint32_t tail) {
     uint32_t held = RING_HELD;
     ring->tail = tail;
-    if (ring->state == RING_HELD && (int32_t)(ring->head - tail) <= RING_EVENTS / 2 &&
+    if (ring->state == RING_HELD && (int32_t)(ring->head - tail) <= RING_WORDS - REFILLED_WORDS &&
         atomic_compare_exchange_strong(&ring->state, &held, RING_RELEASED)) {
         syscall(SYS_futex, &ring->tail, FUTEX_WAKE, 1);
     }
 }
 
-bool thread_has_ended(const struct event_channel *channel, size_t ring) {
-    return syscall(SYS_tgkill, channel->process, channel->threads[ring], 0) != 0 && errno == ESRCH;
+struct word program_file_at(const struct profiled_program *program, uint64_t address) {
+    char *maps = file_read(format_word("/proc/%d/maps", program->channel->process).text,
+                           &(size_t){0}, &(struct failure){{0}});
+    struct word name = {{0}};
+    for (char *rest = maps, *line, *end = NULL; (line = text_split(&rest, '\n')) && *line;) {
+        if (strtoull(line, &end, 16) <= address && address < strtoull(end + 1, NULL, 16)) {
+            name = word_from(strstr(line, "[vdso]") ? "the kernel"
+                             : strchr(line, '/')    ? path_basename(line)
+                                                    : "");
+        }
+    }
+    free(maps);
+    return name;
 }
 
 void program_close(struct profiled_program *program) {

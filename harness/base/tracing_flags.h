@@ -1,0 +1,17 @@
+/* What a compiler is told, so that its code is traced. */
+#ifndef HARNESS_BASE_TRACING_FLAGS_H
+#define HARNESS_BASE_TRACING_FLAGS_H
+
+#include "base/os/command_line.h"
+#include "base/toolchain.h"
+
+struct traced_compiler {
+    const text_list *program;
+    const struct compiler_identity *identity;
+};
+
+/* The first comes before the user's flags, and the second after them. */
+void add_assembler_folder(struct command_line *line);
+void add_tracing_flags(struct command_line *line, const struct traced_compiler *compiler);
+
+#endif

@@ -1,0 +1,48 @@
+/* Plays a program's stream through the cache model, and charges each access and each miss to its
+ * line of source and its field. */
+#ifndef HARNESS_PROFILE_ATTRIBUTION_H
+#define HARNESS_PROFILE_ATTRIBUTION_H
+
+#include "cache/model.h"
+#include "profile/tallies.h"
+
+struct simulated_thread {
+    size_t number;
+    const char *zone;     /* or NULL */
+    uint32_t zone_number; /* one for each name */
+};
+
+/* It starts as zeros, and must not move once it is started. */
+struct attribution {
+    struct arena arena;
+    struct code_map code;
+    struct memory_map memory;
+    struct tallies tallies;
+    struct trace_reader reader;
+    struct model model;
+    unsigned line_shift;
+    bool has_avx2;
+
+    struct hash_map charges;
+    struct quick_charge *quick_charges;
+    LIST_OF(struct quick_charge *) charged; /* in this frame */
+    uint64_t unflushed_words;
+    struct resident_line *residents[CORE_LIMIT]; /* by slot */
+    bool has_played;                             /* in this frame */
+};
+
+void attribution_start(struct attribution *attribution, const struct geometry *geometry,
+                       const struct names *library_folders);
+void attribution_free(struct attribution *attribution);
+
+/* Stops at the first word that starts no record. Returns how many it took. */
+size_t play_records(struct attribution *attribution, const struct simulated_thread *thread,
+                    const uint64_t *words, size_t count);
+
+void attribution_end_frame(struct attribution *attribution, bool is_counted);
+
+/* Forgets what was known of the addresses that it takes. */
+void attribution_add_module(struct attribution *attribution, const char *path,
+                            struct traced_module module);
+
+#endif

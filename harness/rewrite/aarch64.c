@@ -1,0 +1,348 @@
+/* Reads AArch64 instructions, and writes the code that traces them. The compiler is told to leave
+ * x13 to x15 alone, so nothing is borrowed, and nothing here changes the flags. */
+#include "base/storage.h"
+#include "base/text.h"
+#include "rewrite/machine.h"
+
+#include <ctype.h>
+#include <string.h>
+
+/* Register xN has the number N + 1. */
+enum { X0 = 1, X13 = X0 + 13, X14, X15, SP = X0 + 31 };
+
+#define CURSOR "x13"
+#define LIMIT "x14" /* only the bits that the thread block has */
+#define SCRATCH "x15"
+#define LOW_LIMIT "w14"
+#define LOW_SCRATCH "w15"
+
+/* --- The decoder. */
+
+/* 0 unless the operand is a general register. */
+static int register_of(const char *operand) {
+    char *end = NULL;
+    bool is_numbered = matches(operand, "x* w* X* W*") && isdigit((unsigned char)operand[1]);
+    long number = is_numbered ? strtol(operand + 1, &end, 10) : 0;
+    return is_numbered && !*end && number < 31 ? X0 + (int)number
+           : text_equal(operand, "sp")         ? SP
+                                               : 0;
+}
+
+static struct word name_of(int number) {
+    return number == SP ? word_from("sp") : format_word("x%d", number - X0);
+}
+
+static bool is_immediate(const char *operand, long *value) {
+    char *end = NULL;
+    *value = strtol(operand + (*operand == '#'), &end, 0);
+    return *operand && !*end;
+}
+
+static size_t bytes_of_letter(char letter) {
+    return letter == 'b'                    ? 1
+           : letter == 'h'                  ? 2
+           : letter == 's' || letter == 'w' ? 4
+           : letter == 'q'                  ? 16
+                                            : 8;
+}
+
+/* Of {v0.4s, v1.4s}, {v0.4s - v3.4s} or {v0.s}[1]. */
+static size_t bytes_in_list(const char *name, const char *list) {
+    char *letter = NULL;
+    const char *dash = strchr(list, '-');
+    size_t lanes = strtoul(text_or(strchr(list, '.'), ".") + 1, &letter, 10), count = 1;
+    for (const char *at = list; (at = strchr(at, ',')); at++) {
+        count++;
+    }
+    if (dash) {
+        size_t first = strtoul(list + strcspn(list, "0123456789"), NULL, 10);
+        count += (strtoul(dash + strcspn(dash, "0123456789"), NULL, 10) - first) % 32;
+    }
+    return count * bytes_of_letter(*letter) * (lanes == 0 || matches(name, "*r") ? 1 : lanes);
+}
+
+static size_t bytes_of(const char *name, const char *data) {
+    return *data == '{'           ? bytes_in_list(name, data)
+           : matches(name, "*sw") ? 4
+           : matches(name, "*b")  ? 1
+           : matches(name, "*h")  ? 2
+                                  : bytes_of_letter(*data);
+}
+
+static struct address address_in(int base, struct arena *arena) {
+    (void)arena;
+    return (struct address){base, 0, "", ""};
+}
+
+/* `index` is that of the operand in brackets. */
+static struct address read_address(struct instruction *instruction,
+                                   const struct statement *statement, size_t index,
+                                   struct arena *arena) {
+    const char *text = statement->operands[index];
+    struct statement parts = split_statement(
+        arena_format(arena, "_ %.*s", (int)strcspn(text + 1, "]"), text + 1), arena);
+    struct address address = address_in(register_of(parts.operands[0]), arena);
+    const char *offset = text_or(parts.operands[1], "0");
+    address.index = register_of(offset);
+    if (address.index || matches(offset, "*zr")) {
+        address.registers =
+            parts.count > 2 ? arena_format(arena, "%s, %s", offset, parts.operands[2]) : offset;
+    } else if (!is_immediate(offset, &address.displacement)) {
+        address.symbol = offset;
+    }
+    instruction->named |= only_register(address.base) | only_register(address.index);
+    instruction->adjustment = address.displacement;
+    if (matches(text, "*!") ||
+        (index + 1 < statement->count &&
+         is_immediate(statement->operands[index + 1], &instruction->adjustment))) {
+        instruction->adjusted = address.base;
+    } else if (index + 1 < statement->count) {
+        instruction->named |= only_register(register_of(statement->operands[index + 1]));
+        instruction->overwritten |= only_register(address.base);
+    }
+    return address;
+}
+
+static void add_operands(struct instruction *instruction, const struct statement *statement,
+                         size_t index, struct arena *arena) {
+    const char *name = statement->name;
+    instruction->starts_exclusive = matches(name, "ldx* ldax*");
+    instruction->is_atomic = instruction->starts_exclusive ||
+                             matches(name, "cas* swp* ldadd* ldclr* ldeor* ldset* ldsm* ldum* "
+                                           "stadd* stclr* steor* stset* stsm* stum*");
+    bool is_load = matches(name, "ld*"),
+         is_pair = matches(name, "ldp* stp ldnp stnp ldxp ldaxp casp*");
+    instruction->overwritten =
+        is_load || instruction->is_atomic || instruction->ends_exclusive ? instruction->named : 0;
+    struct address address = read_address(instruction, statement, index, arena);
+    if (!address.base) { /* inline assembly may have any name for it */
+        instruction->flow = FLOW_OPAQUE;
+    }
+    if (!address.base || instruction->ends_exclusive || matches(address.symbol, "*:got*")) {
+        return;
+    }
+    for (size_t i = 0; i <= is_pair; i++) {
+        const char *data = statement->operands[i];
+        bool is_prefetch = matches(name, "prf*");
+        size_t bytes = is_prefetch ? 1 : bytes_of(name, data);
+        instruction->memory[instruction->memory_count++] = (struct memory_operand){
+            is_prefetch ? EVENT_PREFETCH : EVENT_PLAIN,
+            address,
+            bytes,
+            .reads = is_load || is_prefetch || instruction->is_atomic,
+            .writes = !is_prefetch && (!is_load || instruction->is_atomic),
+            .loaded_pointer =
+                is_load && !instruction->is_atomic && bytes == 8 ? register_of(data) : 0};
+        address.displacement += (long)bytes;
+    }
+}
+
+static enum flow flow_of(const char *name) {
+    if (matches(name, "svc hvc smc cpy* setp* setm* sete*")) {
+        return FLOW_OPAQUE;
+    }
+    if (matches(name, "b.* bc.* cb* tbz tbnz beq bne bcs bhs bcc blo bmi bpl bvs bvc bhi bls bge "
+                      "blt bgt ble")) {
+        return FLOW_BRANCH;
+    }
+    return matches(name, "bl blr*")        ? FLOW_CALL
+           : matches(name, "b br bra*")    ? FLOW_JUMP
+           : matches(name, "ret* brk udf") ? FLOW_END
+                                           : FLOW_ON;
+}
+
+static bool is_prefix(const char *statement) {
+    (void)statement;
+    return false;
+}
+
+/* Of an instruction that has an address. */
+static bool is_scalable(const struct statement *statement) {
+    const char *data = statement->operands[0] + strspn(statement->operands[0], "{ ");
+    return matches(statement->name, "prf*") ? !matches(statement->name, "prfm prfum")
+                                            : matches(data, "z* p*");
+}
+
+static const char *decode(struct instruction *instruction, struct arena *arena) {
+    struct statement statement = split_statement(instruction->text, arena);
+    const char *name = statement.name;
+    bool is_known = name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789.")] == '\0';
+    instruction->flow = is_known ? flow_of(name) : FLOW_OPAQUE;
+    instruction->lasts_until_call = matches(instruction->text, "*:tlsdesc:* *:tlsgd:*");
+    instruction->ends_exclusive = matches(name, "stx* stlx* clrex");
+    /* The linker overwrites the nop that follows a call of __tls_get_addr. */
+    instruction->is_landing_mark = matches(name, "bti paci* hint nop");
+    if (matches(name, "smstart")) {
+        return "it uses SME's streaming mode";
+    }
+    for (size_t i = 0; i < statement.count; i++) {
+        const char *operand = statement.operands[i];
+        if (*operand == '[' && strchr(operand, ']') && i > 0) {
+            if (is_scalable(&statement)) {
+                return "it uses SVE; end the flag -march or -mcpu with +nosve";
+            }
+            add_operands(instruction, &statement, i, arena);
+            break;
+        }
+        instruction->named |= only_register(register_of(operand));
+    }
+    if (instruction->memory_count == 0 && statement.count > 0 && !matches(name, "cmp cmn tst")) {
+        instruction->overwritten |= only_register(register_of(statement.operands[0]));
+    }
+    bool has_target = instruction->flow == FLOW_BRANCH || matches(name, "b bl");
+    instruction->target =
+        has_target && statement.count > 0 ? statement.operands[statement.count - 1] : NULL;
+    if (instruction->named & (only_register(X13) | only_register(X14) | only_register(X15))) {
+        return "it uses x13, x14 or x15, which tracing needs";
+    }
+    return NULL;
+}
+
+/* --- The code that traces. */
+
+static void choose_registers(struct writer *writer, const size_t uses[REGISTER_LIMIT]) {
+    (void)uses;
+    writer->cursor = X13;
+    writer->scratch = X15;
+}
+
+static void check_switch(const struct writer *writer, size_t id, bool keeps_flags) {
+    (void)keeps_flags;
+    WRITE(writer, "adrp " SCRATCH ", " TRACING_SYMBOL "\nldrb " LOW_SCRATCH ", [" SCRATCH
+                  ", #:lo12:" TRACING_SYMBOL "]");
+    WRITE(writer, "cbz " LOW_SCRATCH ", .+8\nb " LABEL ENTRY, id);
+}
+
+static void load_state(const struct writer *writer) {
+    WRITE(writer, "mrs " SCRATCH ", tpidr_el0\nldrb " LOW_LIMIT ", [" SCRATCH ", #%d]",
+          AARCH64_STATE);
+}
+
+static void store_state(const struct writer *writer, enum thread_state state) {
+    WRITE(writer, "mov " LOW_LIMIT ", #%d\nstrb " LOW_LIMIT ", [" SCRATCH ", #%d]", state,
+          AARCH64_STATE);
+}
+
+static void change_state(const struct writer *writer, enum thread_state from,
+                         enum thread_state to) {
+    load_state(writer);
+    WRITE(writer, "sub " LOW_LIMIT ", " LOW_LIMIT ", #%d\ncbnz " LOW_LIMIT ", .+12", from);
+    store_state(writer, to);
+}
+
+static void take_place(const struct writer *writer) {
+    WRITE(writer, "mrs " SCRATCH ", tpidr_el0\nldr " LIMIT ", [" SCRATCH ", #%d]", AARCH64_PLACE);
+    WRITE(writer, "ubfiz " CURSOR ", " LIMIT ", #%d, #%d", CURSOR_SHIFT, CURSOR_BITS);
+    WRITE(writer, "ubfx " LIMIT ", " LIMIT ", #%d, #%d", CURSOR_BITS, LIMIT_BITS);
+}
+
+/* LIMIT may have a state above its own bits. If not, this makes the thread idle. */
+static void put_place(const struct writer *writer) {
+    WRITE(writer, "lsr " CURSOR ", " CURSOR ", #%d", CURSOR_SHIFT);
+    WRITE(writer, "orr " CURSOR ", " CURSOR ", " LIMIT ", lsl #%d", CURSOR_BITS);
+    WRITE(writer, "mrs " SCRATCH ", tpidr_el0\nstr " CURSOR ", [" SCRATCH ", #%d]", AARCH64_PLACE);
+}
+
+static void enter(const struct writer *writer, size_t id, bool keeps_flags) {
+    (void)keeps_flags;
+    load_state(writer);
+    WRITE(writer, "cbz " LOW_LIMIT ", .+8\nb " LABEL ORIGINAL, id);
+    store_state(writer, THREAD_RECORDING);
+    take_place(writer);
+}
+
+static void leave(const struct writer *writer, size_t id) {
+    put_place(writer);
+    WRITE(writer, "b " LABEL ORIGINAL, id);
+}
+
+static void check_room(const struct writer *writer, size_t id, bool keeps_flags) {
+    (void)keeps_flags;
+    WRITE(writer, "sub " SCRATCH ", " CURSOR ", " LIMIT ", lsl #%d", LIMIT_SHIFT);
+    WRITE(writer, "tbnz " SCRATCH ", #%d, .+8", LIMIT_SHIFT + LIMIT_BITS - 1);
+    WRITE(writer, "b " LABEL FULL "\n" LABEL ROOMY ":", id, id);
+}
+
+static void refill(const struct writer *writer, size_t id) {
+    WRITE(writer, "orr " LIMIT ", " LIMIT ", #%d", THREAD_RECORDING << LIMIT_BITS);
+    put_place(writer);
+    WRITE(writer, "str x30, [sp, #-16]!\nbl " REFILL_SYMBOL "\nldr x30, [sp], #16");
+    take_place(writer);
+    WRITE(writer, "b " LABEL ROOMY, id);
+}
+
+static void record_register(const struct writer *writer, int number, size_t word) {
+    WRITE(writer, "str %s, [" CURSOR ", #%zu]", name_of(number).text, 8 * word);
+}
+
+static void record_note(const struct writer *writer, size_t id, size_t word) {
+    WRITE(writer,
+          "adrp " SCRATCH ", " LABEL NOTE "\nadd " SCRATCH ", " SCRATCH ", #:lo12:" LABEL NOTE, id,
+          word, id, word);
+    WRITE(writer, "stur " SCRATCH ", [" CURSOR ", #%zu]", 8 * word + NOTE_BYTE);
+}
+
+static void record_pointer(const struct writer *writer, int number, size_t word) {
+    WRITE(writer, "str w%d, [" CURSOR ", #%zu]", number - X0, 8 * word + POINTER_BYTE);
+}
+
+static void record_address(const struct writer *writer, struct address address, size_t word) {
+    const char *offset = text_or(address.registers, text_or(address.symbol, "#0"));
+    WRITE(writer, "add " SCRATCH ", %s, %s", name_of(address.base).text, offset);
+    for (long shift = 0, left = labs(address.displacement); left > 0; shift += 12, left >>= 12) {
+        WRITE(writer, "%s " SCRATCH ", " SCRATCH ", #%ld, lsl #%ld",
+              address.displacement < 0 ? "sub" : "add", left & 0xfff, shift);
+    }
+    record_register(writer, X15, word);
+}
+
+static void record_extent(const struct writer *writer, const char *extent, size_t word) {
+    WRITE(writer,
+          "stp x0, x1, [sp, #-48]!\nstp x2, x30, [sp, #16]\nstp " CURSOR ", " LIMIT ", [sp, #32]");
+    WRITE(writer, "bl %s\nldp " CURSOR ", " LIMIT ", [sp, #32]", extent);
+    record_register(writer, X0, word);
+    WRITE(writer, "ldp x2, x30, [sp, #16]\nldp x0, x1, [sp], #48");
+}
+
+static void advance(const struct writer *writer, size_t words) {
+    WRITE(writer, "add " CURSOR ", " CURSOR ", #%zu", 8 * words);
+}
+
+static void copy(const struct writer *writer, const struct instruction *instruction) {
+    WRITE(writer, "%s", instruction->text);
+}
+
+static void branch(const struct writer *writer, const struct instruction *condition,
+                   const char *label) {
+    if (condition) {
+        int before_target = (int)(strlen(condition->text) - strlen(condition->target));
+        WRITE(writer, "%.*s.+8\nb .+8", before_target, condition->text);
+    }
+    WRITE(writer, "b %s", label);
+}
+
+const struct machine aarch64_machine = {
+    .comment = "//",
+    .stack_pointer = SP,
+    .frame_pointer = X0 + 29,
+    .arguments = {X0, X0 + 1, X0 + 2},
+    .long_function = 1000,
+    .is_prefix = is_prefix,
+    .decode = decode,
+    .address_in = address_in,
+    .choose_registers = choose_registers,
+    .check_switch = check_switch,
+    .change_state = change_state,
+    .enter = enter,
+    .leave = leave,
+    .check_room = check_room,
+    .refill = refill,
+    .record_note = record_note,
+    .record_pointer = record_pointer,
+    .record_address = record_address,
+    .record_register = record_register,
+    .record_extent = record_extent,
+    .advance = advance,
+    .copy = copy,
+    .branch = branch,
+};

@@ -1,0 +1,129 @@
+/* The program `as`, which a compiler is told to take for its assembler. It rewrites what the
+ * compiler wrote, and passes that on to the real assembler. These arguments are its own:
+ *
+ *     --compiler=COMMAND   that is asked for the real assembler and the kind of processor
+ *     --hook-allocators    sends calls of malloc and its kin through runtime/
+ *     --count-instructions records every basic block, and not only those with accesses */
+#include "base/os/command_line.h"
+#include "base/os/files.h"
+#include "rewrite/machine.h"
+#include "rewrite/rewriter.h"
+
+#include <string.h>
+
+#define COMPILER_FLAG "--compiler="
+
+struct invocation {
+    const char *compiler, *input;
+    struct rewriting_options options;
+    text_list arguments;
+    struct arena arena;
+};
+
+static void read_arguments(struct invocation *call, int count, char **words) {
+    call->compiler = "cc";
+    call->input = "/dev/stdin";
+    for (int i = 1; i < count; i++) {
+        if (text_starts_with(words[i], COMPILER_FLAG)) {
+            call->compiler = words[i] + strlen(COMPILER_FLAG);
+        } else if (text_equal(words[i], "--hook-allocators")) {
+            call->options.hooks_allocators = true;
+        } else if (text_equal(words[i], "--count-instructions")) {
+            call->options.counts_instructions = true;
+        } else if ((i + 1 == count || matches(words[i], "*.s")) && *words[i] != '-' &&
+                   !text_equal(words[i - 1], "-o")) {
+            call->input = words[i]; /* Clang 19 puts flags after it */
+        } else if (!text_equal(words[i], "-")) {
+            *LIST_APPEND(&call->arena, call->arguments) = words[i];
+        }
+    }
+}
+
+/* The last line of its answer, or NULL. */
+static const char *ask_compiler(struct invocation *call, const char *question,
+                                struct failure *failure) {
+    struct command_line line = {0};
+    command_line_add_words(&line, call->compiler);
+    command_line_add(&line, question);
+    char *answer = command_line_answer(&line, failure), *rest = answer;
+    const char *last = answer ? "" : NULL;
+    while (rest && *rest) {
+        last = arena_format(&call->arena, "%s", text_split(&rest, '\n'));
+    }
+    free(answer);
+    command_line_free(&line);
+    return last;
+}
+
+static bool choose_machine(struct invocation *call, struct failure *failure) {
+    const char *target = ask_compiler(call, "-dumpmachine", failure);
+    if (!target) {
+        return false;
+    }
+    call->options.is_aarch64 = matches(target, "aarch64-*");
+    FOR_EACH(argument, call->arguments) {
+        if (matches(*argument, "--32 --x32 -mabi=ilp32")) {
+            return FAIL(failure, "cannot trace 32-bit code; leave out -m32, -mx32 or -mabi=ilp32");
+        }
+    }
+    return ((call->options.is_aarch64 || matches(target, "x86_64-*")) &&
+            matches(target, "*linux*") && !matches(target, "*musl* *android*")) ||
+           FAIL(failure,
+                "cannot trace code for %s; only x86-64 and aarch64 with the GNU C library can be "
+                "traced",
+                target);
+}
+
+/* Clang's comments on debug information may have zero bytes, which would end the text. */
+static char *read_assembly(const char *path, struct failure *failure) {
+    size_t size = 0;
+    char *text = file_read(path, &size, failure);
+    for (char *at = text; at && (at = memchr(at, '\0', size - (size_t)(at - text)));) {
+        *at = ' ';
+    }
+    return text;
+}
+
+static bool write_assembly(struct invocation *call, char *assembly, const char *path,
+                           struct failure *failure) {
+    FILE *file = fopen(path, "wb");
+    bool is_written = file && (is_from_compiler(assembly)
+                                   ? choose_machine(call, failure) &&
+                                         rewrite_assembly(assembly, call->options, file, failure)
+                                   : fputs(assembly, file) >= 0);
+    return (file && fclose(file) == 0 && is_written) ||
+           (!*failure->text && FAIL(failure, "cannot write the traced assembly"));
+}
+
+static bool assemble(struct invocation *call, struct failure *failure) {
+    forget_variable("COMPILER_PATH"); /* by which GCC would lead back here */
+    const char *assembler = ask_compiler(call, "-print-prog-name=as", failure);
+    char *assembly = assembler ? read_assembly(call->input, failure) : NULL;
+    struct path rewritten;
+    struct command_line line = {0};
+    bool is_assembled = assembly && keep_in_memory("", 0, &rewritten, failure) &&
+                        write_assembly(call, assembly, rewritten.text, failure);
+    if (is_assembled) {
+        command_line_add(&line, assembler);
+        FOR_EACH(argument, call->arguments) {
+            command_line_add(&line, *argument);
+        }
+        command_line_add(&line, rewritten.text);
+        is_assembled = command_line_run(&line, failure);
+    }
+    command_line_free(&line);
+    free(assembly);
+    return is_assembled;
+}
+
+int main(int count, char **words) {
+    struct invocation call = {0};
+    struct failure failure = {{0}};
+    read_arguments(&call, count, words);
+    bool is_assembled = assemble(&call, &failure);
+    if (!is_assembled) {
+        fprintf(stderr, "cacheduel: %s\n", failure.text);
+    }
+    arena_free(&call.arena);
+    return !is_assembled;
+}

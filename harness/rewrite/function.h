@@ -1,0 +1,23 @@
+/* Within this folder: one function of a compiler's assembly, and how it is rewritten.
+ *
+ * The original stays as it is, but for a check at each entry: at its start, after calls and where
+ * an indirect jump may arrive. If tracing is on, the check leads to a twin that does the same work
+ * and records it. Calls and returns run in the original, so return addresses, exception tables and
+ * debug information all stay right. */
+#ifndef HARNESS_REWRITE_FUNCTION_H
+#define HARNESS_REWRITE_FUNCTION_H
+
+#include "rewrite/machine.h"
+
+struct function {
+    const char *name; /* or NULL */
+    bool counts_instructions;
+    LIST_OF(struct code_step) steps;
+    text_list after;
+};
+
+/* The original, and after its last line the twin. */
+void write_function(const struct function *function, const struct machine *machine, FILE *file,
+                    struct arena *arena);
+
+#endif

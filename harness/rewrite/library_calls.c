@@ -1,0 +1,54 @@
+#include "rewrite/library_calls.h"
+
+#include "base/storage.h"
+
+bool is_allocator(const char *symbol) {
+    return matches(symbol, "malloc calloc realloc aligned_alloc memalign posix_memalign free "
+                           "mmap mmap64 munmap "
+                           "_Znwm _Znam _ZnwmRKSt9nothrow_t _ZnamRKSt9nothrow_t "
+                           "_ZnwmSt11align_val_t _ZnamSt11align_val_t "
+                           "_ZdlPv _ZdaPv _ZdlPvm _ZdaPvm _ZdlPvSt11align_val_t "
+                           "_ZdaPvSt11align_val_t _ZdlPvmSt11align_val_t _ZdaPvmSt11align_val_t");
+}
+
+/* Each starts at its first argument. A second range starts at its second. */
+static const struct {
+    const char *names;
+    enum event_kind kind;
+    bool writes;
+    size_t length_argument;
+    const char *extent;
+} functions[] = {
+    {"memcpy memmove mempcpy __memcpy_chk __memmove_chk __mempcpy_chk", EVENT_TWO_RANGES, true, 2},
+    {"memset __memset_chk", EVENT_RANGE, true, 2},
+    {"bzero explicit_bzero __explicit_bzero_chk", EVENT_RANGE, true, 1},
+    {"strcpy stpcpy", EVENT_TWO_RANGES, true, .extent = "cd_extent_of_strcpy"},
+    {"memcmp bcmp __memcmpeq", EVENT_TWO_RANGES, .extent = "cd_extent_of_memcmp"},
+    {"strcmp", EVENT_TWO_RANGES, .extent = "cd_extent_of_strcmp"},
+    {"strncmp", EVENT_TWO_RANGES, .extent = "cd_extent_of_strncmp"},
+    {"strlen", EVENT_RANGE, .extent = "cd_extent_of_strlen"},
+    {"memchr", EVENT_RANGE, .extent = "cd_extent_of_memchr"},
+    {"pthread_mutex_lock pthread_mutex_trylock pthread_mutex_unlock pthread_rwlock_rdlock "
+     "pthread_rwlock_wrlock pthread_rwlock_unlock pthread_spin_lock pthread_spin_unlock",
+     EVENT_PLAIN, true},
+};
+
+void add_library_accesses(struct instruction *call, const struct machine *machine,
+                          struct arena *arena) {
+    for (size_t i = 0; i < COUNT_OF(functions); i++) {
+        if (matches(call->target, functions[i].names)) {
+            bool is_lock = functions[i].kind == EVENT_PLAIN;
+            size_t length = functions[i].length_argument;
+            call->is_atomic = is_lock;
+            call->memory[call->memory_count++] = (struct memory_operand){
+                functions[i].kind,
+                machine->address_in(machine->arguments[0], arena),
+                is_lock ? sizeof(int) : 1,
+                .reads = !functions[i].writes,
+                .writes = functions[i].writes,
+                .count = length ? machine->arguments[length] : 0,
+                .second = functions[i].kind == EVENT_TWO_RANGES ? machine->arguments[1] : 0,
+                .extent = functions[i].extent};
+        }
+    }
+}
