@@ -63,8 +63,9 @@ cacheduel = executable(
 )
 
 # The compiler wrappers as one word each, for build systems that take no more.
+compiler_wrappers = []
 foreach name : ['cc', 'c++', 'gcc', 'g++', 'clang', 'clang++']
-  custom_target(
+  compiler_wrappers += custom_target(
     command: [find_program('ln'), '-sf', 'cacheduel', '@OUTPUT@'],
     output: 'cacheduel-' + name,
     depends: cacheduel,

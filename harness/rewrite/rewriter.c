@@ -357,13 +357,22 @@ static bool rewrite_function(struct source *source, const char *name) {
 
 /* --- The file. */
 
+/* Clang 19 gives an empty section of C++ code a type at which the GNU assembler warns. */
+static void copy_line(const char *text, FILE *file) {
+    const char *type = strstr(text, "llvm_linker_options");
+    if (type && text_starts_with(without_indent(text), ".section")) {
+        fprintf(file, "%.*sprogbits\n", (int)(type - text), text);
+    } else {
+        fprintf(file, "%s\n", text);
+    }
+}
+
 static bool rewrite_lines(struct source *source) {
     const char *name = NULL;
     bool is_inline = false;
     while (source->next_line < source->lines.count) {
         const char *text = source->lines.items[source->next_line++], *line = without_indent(text);
-        fputs(text, source->file);
-        fputc('\n', source->file);
+        copy_line(text, source->file);
         if (follow_section(&source->section, line) ||
             text_starts_with(source->section.current.text, ".debug")) {
             continue;

@@ -78,7 +78,8 @@ foreach name : program_tests
       'CACHEDUEL_BUILD': meson.project_build_root(),
       'CC': cc.cmd_array()[-1],
     },
-    depends: [cacheduel, cacheduel_planted, statistics_probe, stopping_simulation, callgrind_driver, manual_page],
+    depends: [cacheduel, cacheduel_planted, statistics_probe, stopping_simulation, callgrind_driver, manual_page]
+    + compiler_wrappers,
     suite: 'program',
     timeout: 1800,
     priority: name == 'check' ? 1 : 0, # the longest goes first

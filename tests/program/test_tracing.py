@@ -200,6 +200,12 @@ def test_a_flag_that_cannot_be_traced_is_named(flag):
     assert f"built with {flag} cannot be traced" in said
 
 
+def test_a_section_of_clangs_own_draws_no_warning():
+    section = r'.section \".linker-options\",\"e\",@llvm_linker_options\n.previous'
+    Path("game.c").write_text(f'__asm__("{section}"); int main(void) {{}}')
+    assert compile_with(ANY_COMPILER, "game.c").stderr == ""
+
+
 @on_x86
 @each_compiler
 def test_assembly_that_a_person_wrote_is_left_alone(compiler):
