@@ -201,7 +201,7 @@ def test_a_flag_that_cannot_be_traced_is_named(flag):
 
 
 def test_a_section_of_clangs_own_draws_no_warning():
-    section = r'.section \".linker-options\",\"e\",@llvm_linker_options\n.previous'
+    section = r".section \".linker-options\",\"e\",@llvm_linker_options\n.previous"
     Path("game.c").write_text(f'__asm__("{section}"); int main(void) {{}}')
     assert compile_with(ANY_COMPILER, "game.c").stderr == ""
 
