@@ -14,7 +14,7 @@ needs_two = pytest.mark.skipif(len(CPUS) < 2, reason="one CPU")
 def test_threads_sweep_with_one_digest_and_the_right_clock():
     selectors = ("--n", "12k", "--set", "threads=1,2", "--variant", "objects,archetype_parallel")
     one, two = race("squads", *selectors)[1]["duels"]
-    assert (one["clock"], two["clock"]) == ("cpu", "wall")
+    assert (one["clock"], two["clock"]) == ("cpu", "wall"), one["warnings"]
     assert len(set(two["cpus"]) & CPUS) == 2
     assert two["cpus"][:1] == one["cpus"]
     assert len({entry["digest"] for duel in (one, two) for entry in duel["entries"]}) == 1

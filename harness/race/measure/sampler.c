@@ -148,7 +148,9 @@ static void warm_up_and_time(void *context) {
     struct elapsed time =
         has_own_threads ? time_laps_and_own_threads(sampling, expected) : time_laps(sampling);
     double noticeable_ns = NOTICEABLE_SHARE * time.cpu_ns;
-    bool was_blocked = times_blocked() > blocked && time.wall_ns - time.cpu_ns > noticeable_ns;
+    /* A built-in variant blocks only by accident, as when a virtual machine waits for a page. */
+    bool was_blocked = !is_trusted(instance->setup.variant) && times_blocked() > blocked &&
+                       time.wall_ns - time.cpu_ns > noticeable_ns;
     instance->started_threads |= find_other_threads(&instance->setup.context->team).count > threads;
     let_threads_finish(instance, expected);
     bool used_threads = (has_own_threads || threads == 0) &&

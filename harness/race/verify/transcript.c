@@ -27,21 +27,24 @@ enum { TRIES = 5 };
 /* The mean of enough frames to hold any periodic work, or infinity once it must be over `limit`. */
 static double time_frames(struct instance *instance, double limit_ns) {
     const size_t frames = LONGEST_PERIOD;
-    double total_ns = 0;
-    for (size_t left = frames; left > 0;) {
+    double gross_ns = 0, net_ns = 0;
+    double clock_ns = INFINITY; /* the least, so that a disturbance can only add time */
+    for (size_t left = frames, laps = 1; left > 0; laps++) {
         instance_announce_frame(instance);
         instance_prepare(instance, left);
         size_t ready = instance->ready;
         int64_t start = wall_nanoseconds();
         int64_t begun = wall_nanoseconds();
         instance_play(instance, ready);
-        total_ns += (double)((wall_nanoseconds() - begun) - (begun - start));
+        gross_ns += (double)(wall_nanoseconds() - begun);
+        clock_ns = fmin(clock_ns, (double)(begun - start));
+        net_ns = gross_ns - (double)laps * clock_ns;
         left -= ready;
-        if (total_ns > limit_ns * (double)frames) {
+        if (net_ns > limit_ns * (double)frames) {
             return INFINITY;
         }
     }
-    return total_ns / (double)frames;
+    return net_ns / (double)frames;
 }
 
 static double time_empty_frames(const struct instance *instance) {
