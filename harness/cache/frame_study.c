@@ -50,16 +50,16 @@ static struct site_tally *tally_of_site(struct miss_totals *totals, int32_t site
 }
 
 /* `distance` is the line's reuse distance. */
-static void count_miss(struct frame_study *study, const struct fetch *fetch, uint32_t distance,
+static void count_miss(struct frame_study *study, const struct miss *miss, uint32_t distance,
                        int32_t code) {
     struct site_tally *site = tally_of_site(study->totals, code);
-    study->totals->tlb_misses += fetch->missed_tlb;
-    for (size_t i = 0; i < fetch->missed_levels; i++) {
+    study->totals->tlb_misses += miss->missed_tlb;
+    for (size_t i = 0; i < miss->missed_levels; i++) {
         struct level_tally *tally = &study->totals->levels[i];
         bool would_fit =
             distance < shape_bytes(&study->model.geometry.levels[i]) >> study->line_shift;
         tally->misses++;
-        tally->by_pattern[fetch->pattern]++;
+        tally->by_pattern[miss->pattern]++;
         tally->by_cause[distance == FIRST_USE ? COMPULSORY : would_fit ? CONFLICT : CAPACITY]++;
         study->phase->misses[i]++;
         site->misses[i]++;
@@ -89,19 +89,22 @@ static void begin_visit(struct frame_study *study, struct line_state *state, uin
     }
 }
 
-/* It has missed no level if it was in L1. */
-static struct fetch bring_line(struct frame_study *study, const struct touch *touch,
-                               uint64_t address) {
+/* NULL if it was in L1. */
+static const struct miss *bring_line(struct frame_study *study, const struct touch *touch,
+                                     uint64_t address) {
     struct core *core = study->core;
     mind_clocks(&study->model, core);
     if (core_hit(core, address >> study->line_shift) != NO_SLOT) {
-        return (struct fetch){0};
+        return NULL;
     }
-    struct miss miss = {address, touch->address, &touch->site->stride,
-                        page_at(&study->model, core, address), .pointer = (uint32_t)touch->base};
-    bool is_miss = begin_miss(core, &miss, study->line_shift);
-    return is_miss ? serve_miss(&study->model, core, &miss, study->line_shift, false)
-                   : (struct fetch){0};
+    struct miss *miss = next_miss(core);
+    *miss = (struct miss){address, touch->address, &touch->site->stride,
+                          page_at(&study->model, core, address)};
+    if (!begin_miss(core, miss, (uint32_t)touch->base, study->line_shift)) {
+        return NULL;
+    }
+    serve_misses(&study->model, core);
+    return miss;
 }
 
 static void study_part(struct frame_study *study, const struct touch *touch, struct line_part part,
@@ -111,12 +114,12 @@ static void study_part(struct frame_study *study, const struct touch *touch, str
     if (distance != 0) {
         curve_add(&study->totals->curve, distance);
     }
-    struct fetch fetch = bring_line(study, touch, part.address);
-    if (fetch.missed_levels > 0) {
+    const struct miss *miss = bring_line(study, touch, part.address);
+    if (miss) {
         uint64_t code = touch->accesses[access_to(touch, part.of_touch, false)].code;
-        count_miss(study, &fetch, distance, (int32_t)(code - code_start));
+        count_miss(study, miss, distance, (int32_t)(code - code_start));
     }
-    if (fetch.missed_levels > 0 || state->frame != study->frame) {
+    if (miss || state->frame != study->frame) {
         begin_visit(study, state, part.address);
     }
     state->used[part.address / 64 % study->mask_words] |= part.used;

@@ -1,30 +1,24 @@
 #include "cache/lru.h"
 
-#include "base/os/pages.h"
 #include "base/storage.h"
 
 #include <assert.h>
 
-static size_t table_bytes(const struct lru *lru) {
-    return lru_slots(lru) * sizeof *lru->tags;
+size_t lru_table_words(const struct cache_shape *shape) {
+    return shape->sets * round_up(shape->ways, LRU_LANES) * 2 + MOST_WAYS;
 }
 
-void lru_start(struct lru *lru, const struct cache_shape *shape) {
+void lru_start(struct lru *lru, const struct cache_shape *shape, uint32_t *table) {
     assert(shape->ways <= MOST_WAYS);
-    *lru = (struct lru){.sets = (uint32_t)shape->sets,
+    *lru = (struct lru){table, table + LRU_LANES, .sets = (uint32_t)shape->sets,
                         .groups = (uint32_t)divide_up(shape->ways, LRU_LANES),
                         .reciprocal = UINT64_MAX / shape->sets + 1};
     size_t slots = lru_slots(lru);
     lru->set_shift = slots & (slots - 1) ? 0 : (uint32_t)__builtin_ctzll(slots / lru->sets);
+    lru->ways = table + slots;
     for (uint32_t way = 0; way < MOST_WAYS; way++) {
-        lru->ways[way] = way < shape->ways ? way + way / LRU_LANES * LRU_LANES : UINT32_MAX;
+        table[slots + way] = way < shape->ways ? way + way / LRU_LANES * LRU_LANES : UINT32_MAX;
     }
-    lru->tags = pages_map_table(table_bytes(lru));
-    lru->times = lru->tags + LRU_LANES;
-}
-
-void lru_free(const struct lru *lru) {
-    pages_unmap(lru->tags, table_bytes(lru));
 }
 
 void lru_turn_clock_back(struct lru *lru) {

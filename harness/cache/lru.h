@@ -20,11 +20,13 @@ struct lru {
     uint32_t sets, groups; /* of LRU_LANES ways, of which the last may have too many */
     uint32_t set_shift;    /* of the slots in a set, if they and the sets are powers of two; or 0 */
     uint64_t reciprocal;   /* of the sets, since a division would cost more than all the rest */
-    uint32_t ways[MOST_WAYS]; /* each way's slot within its set, and then all ones */
+    const uint32_t *ways;  /* each way's slot within its set, and then all ones */
 };
 
-void lru_start(struct lru *lru, const struct cache_shape *shape);
-void lru_free(const struct lru *lru);
+/* How many words its table has. */
+size_t lru_table_words(const struct cache_shape *shape);
+/* The table is all zeros, and stays the caller's. */
+void lru_start(struct lru *lru, const struct cache_shape *shape, uint32_t *table);
 
 static inline size_t lru_slots(const struct lru *lru) {
     return (size_t)lru->sets * lru->groups * 2 * LRU_LANES;
@@ -63,9 +65,12 @@ struct lru_choice {
 typedef uint32_t lru_lanes
     __attribute__((vector_size(LRU_LANES * sizeof(uint32_t)), aligned(4), may_alias));
 
-/* Compilers make one instruction of the loop. */
+/* Compilers make one instruction of the loop, but GCC only if it has not unrolled it first. */
 __attribute__((always_inline)) static inline void keep_lesser(lru_lanes *least,
                                                               const lru_lanes *other) {
+#ifndef __clang__
+#pragma GCC unroll 1
+#endif
     for (size_t i = 0; i < LRU_LANES; i++) {
         (*least)[i] = (*other)[i] < (*least)[i] ? (*other)[i] : (*least)[i];
     }

@@ -7,6 +7,7 @@ harness_sources += files(
   'line_sketch.c',
   'local_trace.c',
   'lru.c',
+  'misses.c',
   'model.c',
   'picture.c',
   'reuse.c',

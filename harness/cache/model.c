@@ -1,8 +1,26 @@
 #include "cache/model.h"
 
+#include "base/os/cpu.h"
 #include "base/os/pages.h"
+#include "variant.h"
 
 #include <assert.h>
+
+static const struct cache_shape *last_level(const struct model *model) {
+    return &model->geometry.levels[model->geometry.level_count - 1];
+}
+
+static size_t shared_bytes(const struct model *model) {
+    return lru_table_words(last_level(model)) * sizeof(uint32_t);
+}
+
+static size_t core_bytes(const struct model *model) {
+    size_t words = lru_table_words(&model->geometry.tlb);
+    for (size_t i = 0; i < model->private_levels; i++) {
+        words += lru_table_words(&model->geometry.levels[i]);
+    }
+    return sizeof(struct core) + words * sizeof(uint32_t);
+}
 
 void model_start(struct model *model, const struct geometry *geometry) {
     *model = (struct model){*geometry, .private_levels = size_max(geometry->level_count - 1, 1),
@@ -10,12 +28,9 @@ void model_start(struct model *model, const struct geometry *geometry) {
     for (size_t i = 0; i < geometry->level_count; i++) {
         model->shifts[i] = (unsigned)__builtin_ctzll(geometry->levels[i].line_bytes);
     }
-    model->has_one_line_size = true;
-    for (size_t i = 1; i < geometry->level_count; i++) {
-        model->has_one_line_size &= model->shifts[i] == model->shifts[0];
-    }
+    model->is_usual = model->shifts[0] == USUAL_LINE_SHIFT && cpu_identify().features & CD_CPU_AVX2;
     if (geometry->level_count > 1) {
-        lru_start(&model->shared, &geometry->levels[geometry->level_count - 1]);
+        lru_start(&model->shared, last_level(model), pages_map_table(shared_bytes(model)));
     }
     core_numbered(model, 0);
 }
@@ -27,12 +42,19 @@ void forget_hints(struct core *core) {
 }
 
 static struct core *make_core(struct model *model, size_t number) {
-    struct core *core = pages_map_table(sizeof *core);
+    struct core *core = pages_map_table(core_bytes(model));
     core->number = number;
-    lru_start(&core->tlb, &model->geometry.tlb);
-    for (size_t i = 0; i < model->private_levels; i++) {
-        lru_start(&core->levels[i], &model->geometry.levels[i]);
+    core->end_of_waiting = core->waiting;
+    static struct page no_page = {NO_KEY};
+    for (size_t i = 0; i < RECENT_PAGES; i++) {
+        core->recent_pages[i] = &no_page;
     }
+    uint32_t *table = core->tables;
+    for (size_t i = 0; i < model->private_levels; i++) {
+        lru_start(&core->levels[i], &model->geometry.levels[i], table);
+        table += lru_table_words(&model->geometry.levels[i]);
+    }
+    lru_start(&core->tlb, &model->geometry.tlb, table);
     assert(lru_slots(core->levels) <= NO_SLOT);
     core->keys[NO_SLOT] = NO_KEY;
     forget_hints(core);
@@ -51,16 +73,12 @@ struct core *core_numbered(struct model *model, size_t number) {
 void model_free(struct model *model) {
     for (size_t i = 0; i < CORE_LIMIT; i++) {
         struct core *core = model->cores[i];
-        for (size_t level = 0; core && level < model->private_levels; level++) {
-            lru_free(&core->levels[level]);
-        }
         if (core) {
-            lru_free(&core->tlb);
             map_free(&core->pages);
-            pages_unmap(core, sizeof *core);
+            pages_unmap(core, core_bytes(model));
         }
     }
-    lru_free(&model->shared);
+    pages_unmap(model->shared.tags, shared_bytes(model));
     sparse_free(&model->owners);
     map_free(&model->page_numbers);
     map_free(&model->tlb_entries);
@@ -110,8 +128,8 @@ static bool invalidate(const struct model *model, struct core *core, uint32_t li
 }
 
 void model_flush(struct model *model, uint64_t address) {
-    uint32_t line =
-        line_number(page_at(model, model->cores[0], address), address, model->shifts[0]);
+    const struct page *page = page_at(model, model->cores[0], address);
+    uint32_t line = (uint32_t)(physical_address(page, address) >> model->shifts[0]);
     for (size_t i = 0, seen = 0; seen < model->core_count; i++) {
         if (model->cores[i]) {
             invalidate(model, model->cores[i], line);

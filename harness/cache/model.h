@@ -15,19 +15,22 @@
 #define HOT __attribute__((always_inline)) static inline
 #define USUALLY(condition) __builtin_expect(condition, true)
 
+/* For a second copy of a loop, which runs if the model `is_usual`. */
+#ifdef __x86_64__
+#define WITH_AVX2 __attribute__((target("avx2,bmi,bmi2,lzcnt,popcnt")))
+#else
+#define WITH_AVX2
+#endif
+
 enum {
     CORE_LIMIT = 64,
+    USUAL_LINE_SHIFT = 6,
     LINE_HINTS = 1 << 12,
     RECENT_PAGES = 1 << 12,
     LINKS = 256,
     LINKED_BYTES = 64,
-    REQUESTS = 4096
-};
-
-enum {
-    CHAIN_LIFETIME = 256, /* in touches; a processor looks about that far ahead */
-    /* Shorter chains, as from an array to an object to its part, overlap with the next item's. */
-    SHORTEST_CHAIN = 3,
+    REQUESTS = 4096,
+    MOST_WAITING_MISSES = 256,
 };
 
 #define NO_KEY UINT64_MAX
@@ -56,13 +59,36 @@ struct link {
 
 _Static_assert(offsetof(struct link, pointer) == POINTER_BYTE, "a record has it there");
 
+/* A miss has two halves. Nothing in L1 depends on the second, unless there are several cores. So a
+ * lone core's can wait, and be served many at a time, which is far quicker. */
+struct miss {
+    uint64_t address;
+    uint64_t start;        /* of the touch */
+    struct stride *stride; /* of its site */
+    struct page *page;
+    void *cause; /* the user's */
+
+    /* From the first half. */
+    uint64_t physical;
+    const void *evicted_data;
+    uint64_t evicted_used;
+    uint32_t time;
+    uint16_t slot, source; /* the second is the slot of the pointer that it went through */
+
+    /* From the second. */
+    struct line_owners *taken; /* if it missed because another core had written to it */
+    uint8_t missed_levels;
+    uint8_t pattern; /* an enum miss_pattern */
+    bool missed_tlb;
+};
+
 /* What is known of each line in L1 is in arrays by its slot, which one register can reach. A mask
  * has a bit for each byte of a line, or for each 64th of a longer line. */
 struct core {
     uint16_t hints[LINE_HINTS]; /* the slot that a line may be in, by its key */
     struct link links[LINKS];
     uint64_t keys[SLOT_LIMIT];    /* its address, shifted; or NO_KEY */
-    uint32_t fetched[SLOT_LIMIT]; /* when, by the clock of L1 */
+    uint32_t fetched[SLOT_LIMIT]; /* when, by the clock of L1; plus how many misses led to it */
     uint64_t written[SLOT_LIMIT]; /* the bytes whose stores other cores have been told of */
     const void *data[SLOT_LIMIT]; /* these two are the user's */
     uint64_t used[SLOT_LIMIT];
@@ -70,11 +96,13 @@ struct core {
     size_t number;
     uint32_t misses;
     bool has_prefetched;
-    uint8_t chains[2 * CHAIN_LIFETIME]; /* how many misses in a row led to the one at that time */
+    struct miss *end_of_waiting;
     struct page *recent_pages[RECENT_PAGES];
     uint32_t requests[REQUESTS]; /* the low bits of the keys that the code has prefetched */
     struct hash_map pages;
     struct lru tlb, levels[LEVEL_LIMIT]; /* the private ones */
+    struct miss waiting[MOST_WAITING_MISSES];
+    _Alignas(64) uint32_t tables[]; /* of the levels, from L1, and then of the TLB */
 };
 
 /* What is known of a line that several cores may hold. */
@@ -92,7 +120,7 @@ struct line_owners {
 struct model {
     struct geometry geometry;
     unsigned shifts[LEVEL_LIMIT]; /* of the line sizes */
-    bool has_one_line_size;
+    bool is_usual; /* its lines have 64 bytes, and the processor that runs it has AVX2 */
     size_t private_levels, core_count;
     struct core *cores[CORE_LIMIT];
     struct lru shared; /* without tags if there is none */
@@ -155,12 +183,16 @@ struct page *find_page(struct model *model, struct core *core, uint64_t address)
 
 HOT struct page *page_at(struct model *model, struct core *core, uint64_t address) {
     struct page *page = core->recent_pages[address / SMALL_PAGE % RECENT_PAGES];
-    return USUALLY(page && page->key == address / SMALL_PAGE) ? page
-                                                              : find_page(model, core, address);
+    return USUALLY(page->key == address / SMALL_PAGE) ? page : find_page(model, core, address);
 }
 
-static inline uint32_t line_number(const struct page *page, uint64_t address, unsigned line_shift) {
-    return (uint32_t)(((uint64_t)page->number * SMALL_PAGE + address % SMALL_PAGE) >> line_shift);
+static inline uint64_t physical_address(const struct page *page, uint64_t address) {
+    return (uint64_t)page->number * SMALL_PAGE + address % SMALL_PAGE;
+}
+
+/* The same as `core->levels->times`, but it takes no register. */
+HOT uint32_t *times_in_l1(struct core *core) {
+    return core->tables + LRU_LANES;
 }
 
 /* The line's slot. NO_SLOT if it is not in L1, or only takes longer to find. */
@@ -190,142 +222,49 @@ HOT void note_pointer_in_record(struct core *core, const uint64_t *record) {
     memcpy(link_for(core, pointer_in_record(record)), record, sizeof(struct link));
 }
 
-/* When the line was fetched that a pointer lately came from, or else a time long ago. An address
- * that is computed from an index or a hash is not followed. */
-HOT uint32_t time_of_source(struct core *core, uint32_t pointer, unsigned line_shift) {
+/* Of the line that a pointer lately came from, or NO_SLOT. An address that is computed from an
+ * index or a hash is not followed. */
+HOT size_t slot_of_source(struct core *core, uint32_t pointer, unsigned line_shift) {
     const struct link *link = link_for(core, pointer);
-    uint64_t key = (link->source & ADDRESS_MASK) >> line_shift;
+    uint64_t key = link->source << 16 >> (16 + line_shift);
     size_t slot = core->hints[key % LINE_HINTS];
-    bool is_known = ((link->pointer ^ pointer) < LINKED_BYTES) & (core->keys[slot] == key);
-    return core->fetched[slot] - ((uint32_t)!is_known << 31);
+    uint64_t difference = (link->pointer ^ pointer) / LINKED_BYTES | (core->keys[slot] ^ key);
+    return difference ? NO_SLOT : slot;
 }
 
-/* --- A miss has two halves. Nothing in L1 depends on the second, unless there are several cores.
- * So a lone core's can wait, and be served many at a time, which is far quicker. */
+/* --- Misses. */
 
-struct miss {
-    uint64_t address;
-    uint64_t start;        /* of the touch */
-    struct stride *stride; /* of its site */
-    struct page *page;
-    uint32_t line, slot, time; /* the first is its number */
-    uint32_t pointer;          /* that it went through */
-    uint32_t source_time;
-};
+/* Where the first four members of the next miss are to be written. */
+HOT struct miss *next_miss(struct core *core) {
+    return core->end_of_waiting;
+}
 
-/* Has the address, the start, the stride, the page and the pointer, and gets the rest. For a line
- * that core_hit has not found. Returns false if it was in L1 after all. Otherwise the user's data
- * in its slot is still that of the line which it has evicted. */
-HOT bool begin_miss(struct core *core, struct miss *miss, unsigned line_shift) {
+/* For a line that core_hit has not found, and the pointer that the access went through. Sets the
+ * slot and the physical address, and returns false if the line was in L1 after all. */
+HOT bool begin_miss(struct core *core, struct miss *miss, uint32_t pointer, unsigned line_shift) {
     uint64_t key = miss->address >> line_shift;
-    miss->line = line_number(miss->page, miss->address, line_shift);
-    struct lru_choice choice = lru_touch(core->levels, miss->line);
-    miss->source_time = time_of_source(core, miss->pointer, line_shift);
-    core->hints[key % LINE_HINTS] = (uint16_t)choice.slot;
-    miss->slot = (uint32_t)choice.slot;
+    miss->physical = physical_address(miss->page, miss->address);
+    miss->source = (uint16_t)slot_of_source(core, pointer, line_shift);
+    struct lru_choice choice = lru_touch(core->levels, (uint32_t)(miss->physical >> line_shift));
+    core->hints[key % LINE_HINTS] = miss->slot = (uint16_t)choice.slot;
     if (!USUALLY(!choice.is_hit)) {
         return false;
     }
+    miss->time = core->levels->clock;
+    miss->evicted_data = core->data[choice.slot];
+    miss->evicted_used = core->used[choice.slot];
     core->keys[choice.slot] = key;
-    core->fetched[choice.slot] = miss->time = core->levels->clock;
+    core->used[choice.slot] = 0;
+    core->end_of_waiting = miss + 1;
     return true;
 }
 
-struct fetch {
-    size_t missed_levels;
-    enum miss_pattern pattern;
-    bool missed_tlb;
-    struct line_owners *taken; /* if it missed because another core had written to it */
-};
+/* It must come before any later prefetch. Returns how many were waiting; they stay in their places
+ * until the next begins. */
+size_t serve_misses(struct model *model, struct core *core);
 
 /* Returns the owners if this core had lost the line. */
 struct line_owners *join_holders(struct model *model, struct core *core, uint32_t line);
-
-HOT uint32_t line_at_level(const struct model *model, const struct miss *miss, size_t level) {
-    return USUALLY(model->has_one_line_size)
-               ? miss->line
-               : line_number(miss->page, miss->address, model->shifts[level]);
-}
-
-HOT void fetch_from_outside(struct model *model, struct core *core, const struct miss *miss,
-                            bool has_threads, struct fetch *fetch) {
-    size_t level = 1;
-    while (level < model->private_levels &&
-           !lru_touch(&core->levels[level], line_at_level(model, miss, level)).is_hit) {
-        level++;
-    }
-    if (level == model->private_levels) {
-        fetch->taken = has_threads ? join_holders(model, core, miss->line) : NULL;
-        level += model->shared.tags &&
-                 !lru_touch(&model->shared, line_at_level(model, miss, level)).is_hit &&
-                 !fetch->taken;
-    }
-    fetch->missed_levels = level;
-}
-
-/* Only a miss in L1 looks here. A page whose lines stay in L1 is seldom missing from the TLB. */
-HOT bool misses_tlb(struct core *core, struct page *page) {
-    if (USUALLY(core->tlb.tags[page->tlb_slot] == page->tlb_entry)) {
-        lru_use(&core->tlb, page->tlb_slot);
-        return false;
-    }
-    struct lru_choice choice = lru_touch(&core->tlb, page->tlb_entry);
-    page->tlb_slot = (uint32_t)choice.slot;
-    return !choice.is_hit;
-}
-
-HOT bool is_streamed(struct model *model, struct core *core, struct page *page, uint64_t address,
-                     unsigned line_shift) {
-    bool continues = continues_stream(&page->stream, (uint32_t)(address >> line_shift),
-                                      ++core->misses, line_shift);
-    uint64_t ahead = address + ((uint64_t)(int64_t)page->stream.step << line_shift);
-    if (!USUALLY(!(continues & ((ahead ^ address) >= SMALL_PAGE)))) {
-        page_at(model, core, ahead)->stream = page->stream; /* it runs on into the next page */
-    }
-    return continues;
-}
-
-/* A miss waits for an earlier one if it goes through a pointer which that one has just brought. */
-HOT unsigned misses_leading_to(const struct core *core, const struct miss *miss) {
-    bool is_fresh = miss->time - miss->source_time < CHAIN_LIFETIME * LRU_TICK;
-    return core->chains[miss->source_time / LRU_TICK % sizeof core->chains] & -(unsigned)is_fresh;
-}
-
-HOT enum miss_pattern sort_miss(struct model *model, struct core *core, const struct miss *miss,
-                                bool is_taken, unsigned line_shift) {
-    uint64_t key = miss->address >> line_shift;
-    bool is_foreseen = is_streamed(model, core, miss->page, miss->address, line_shift);
-    is_foreseen = (is_foreseen | keeps_stride(miss->stride, miss->start)) & !is_taken;
-    bool is_requested = core->has_prefetched && core->requests[key % REQUESTS] == (uint32_t)key;
-    if (is_requested) {
-        core->requests[key % REQUESTS] = 0;
-    }
-    unsigned chain = misses_leading_to(core, miss);
-    chain = (chain + (chain < SHORTEST_CHAIN)) & -(unsigned)!(is_foreseen | is_requested);
-    core->chains[miss->time / LRU_TICK % sizeof core->chains] = (uint8_t)chain;
-    return (UNFORESEEN - is_requested + (chain == SHORTEST_CHAIN)) & -(unsigned)!is_foreseen;
-}
-
-/* So that the tables of the outer caches are at hand by the time that it is served. */
-HOT void prepare_to_serve(const struct model *model, const struct miss *miss) {
-    if (model->shared.tags) {
-        lru_prefetch(&model->shared, line_at_level(model, miss, model->private_levels));
-    }
-}
-
-/* In the order in which they began, and before any later prefetch. `has_threads` says whether the
- * model has several cores. */
-HOT struct fetch serve_miss(struct model *model, struct core *core, const struct miss *miss,
-                            unsigned line_shift, bool has_threads) {
-    struct fetch fetch = {0};
-    if (has_threads) {
-        core->written[miss->slot] = 0;
-    }
-    fetch_from_outside(model, core, miss, has_threads, &fetch);
-    fetch.missed_tlb = misses_tlb(core, miss->page);
-    fetch.pattern = sort_miss(model, core, miss, fetch.taken != NULL, line_shift);
-    return fetch;
-}
 
 /* With several cores: for a store to bytes that are not among the slot's `written`. */
 void announce_store(struct model *model, struct core *core, size_t slot, uint64_t mask,

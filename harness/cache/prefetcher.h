@@ -16,9 +16,9 @@ enum miss_pattern {
 
 enum { LONGEST_STRIDE_BYTES = 2048, RUN_AHEAD_LINES = 4, MISSES_UNTIL_STALE = 256 };
 
-/* Outcomes here are hard to predict, so they are combined with & and |, which do not branch. */
-static inline bool is_within(int64_t step, int64_t reach) {
-    return (uint64_t)step + (uint64_t)reach <= 2 * (uint64_t)reach;
+/* Outcomes here are hard to predict, so they are combined with masks, which do not branch. */
+static inline uint64_t mask_if_within(uint64_t step, uint64_t reach) {
+    return -(uint64_t)(step + reach <= 2 * reach);
 }
 
 /* --- One prefetcher follows each instruction. */
@@ -26,18 +26,18 @@ static inline bool is_within(int64_t step, int64_t reach) {
 /* Zero is valid. */
 struct stride {
     uint64_t address; /* of its last miss */
-    int32_t step;
-    bool was_steady;
+    int32_t step;     /* that led there, or 0 if that was too long */
+    bool is_steady;
 };
 
-/* An access that spans two lines may miss twice. */
 static inline bool keeps_stride(struct stride *stride, uint64_t address) {
-    int64_t step = (int64_t)(address - stride->address);
-    bool is_steady =
-        ((step == stride->step) & (step != 0) & is_within(step, LONGEST_STRIDE_BYTES)) |
-        ((step == 0) & stride->was_steady);
-    *stride = (struct stride){address, step ? (int32_t)step : stride->step, is_steady};
-    return is_steady;
+    uint64_t step = address - stride->address;
+    if (__builtin_expect(step != 0, true)) { /* an access that spans two lines may miss twice */
+        *stride =
+            (struct stride){address, (int32_t)(step & mask_if_within(step, LONGEST_STRIDE_BYTES)),
+                            step == (uint64_t)stride->step};
+    }
+    return stride->is_steady;
 }
 
 /* --- Another follows the misses in each page, whatever makes them. */
@@ -46,18 +46,19 @@ static inline bool keeps_stride(struct stride *stride, uint64_t address) {
 struct stream {
     uint32_t line; /* of the last miss, in the low bits of its virtual number */
     uint32_t time; /* in misses */
-    int32_t step;  /* that led to it, or 0 */
+    uint32_t gait; /* the step that led to it: -1 for any short one, and 0 if it is no run */
 };
 
 static inline bool continues_stream(struct stream *stream, uint32_t line, uint32_t now,
                                     unsigned line_shift) {
-    int32_t step = (int32_t)(line - stream->line), before = stream->step;
-    step &= -(int32_t)((now - stream->time <= MISSES_UNTIL_STALE) &
-                       is_within(step, LONGEST_STRIDE_BYTES >> line_shift));
-    *stream = (struct stream){line, now, step};
-    bool was_short = is_within(before, RUN_AHEAD_LINES);
-    bool is_short = is_within(step, RUN_AHEAD_LINES);
-    return (step != 0) & (before != 0) & ((step == before) | (was_short & is_short));
+    uint32_t step = line - stream->line, reach = LONGEST_STRIDE_BYTES >> line_shift;
+    uint32_t is_short = (step + RUN_AHEAD_LINES <= 2 * RUN_AHEAD_LINES) & (step != 0);
+    uint32_t gait = step | -is_short;
+    gait &= -(uint32_t)(step + reach <= 2 * reach) &
+            -(uint32_t)(now - stream->time <= MISSES_UNTIL_STALE);
+    bool continues = (gait == stream->gait) & (gait != 0);
+    *stream = (struct stream){line, now, gait};
+    return continues;
 }
 
 #endif

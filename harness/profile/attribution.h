@@ -3,13 +3,12 @@
 #ifndef HARNESS_PROFILE_ATTRIBUTION_H
 #define HARNESS_PROFILE_ATTRIBUTION_H
 
-#include "cache/model.h"
-#include "profile/tallies.h"
+#include "profile/charges.h"
+#include "profile/residents.h"
 
 struct simulated_thread {
     size_t number;
-    const char *zone;     /* or NULL */
-    uint32_t zone_number; /* one for each name */
+    struct zone zone;
 };
 
 /* It starts as zeros, and must not move once it is started. */
@@ -21,14 +20,10 @@ struct attribution {
     struct trace_reader reader;
     struct model model;
     unsigned line_shift;
-    bool has_avx2;
-
-    struct hash_map charges;
-    struct quick_charge *quick_charges;
-    LIST_OF(struct quick_charge *) charged; /* in this frame */
+    struct charges charges;
+    struct residents *residents[CORE_LIMIT];
     uint64_t unflushed_words;
-    struct resident_line *residents[CORE_LIMIT]; /* by slot */
-    bool has_played;                             /* in this frame */
+    bool has_played; /* in this frame */
 };
 
 void attribution_start(struct attribution *attribution, const struct geometry *geometry,

@@ -15,17 +15,12 @@ enum { FEW_WORDS = RING_WORDS / 8 };
 #define CHECKING_INTERVAL 5e-3
 #define PATIENCE_SECONDS 2.0
 
-struct zone {
-    const char *name;
-    uint32_t number;
-};
-
 struct ring_reader {
     struct simulated_thread thread;
     struct event_ring *ring;
     uint32_t head, tail;
-    uint64_t time;                               /* its next event came no earlier */
-    struct simulated_thread outer[DEEPEST_ZONE]; /* as it was before each zone */
+    uint64_t time;                   /* its next event came no earlier */
+    struct zone outer[DEEPEST_ZONE]; /* around each open zone */
 };
 
 struct reader {
@@ -82,8 +77,7 @@ static void enter_zone(struct reader *reader, struct simulated_thread *thread, c
                              (uint32_t)reader->zones.count + 1};
         zone = map_put(&reader->zones, key, arena_copy(arena, &added, sizeof added));
     }
-    zone = zone ? zone : &further;
-    *thread = (struct simulated_thread){thread->number, zone->name, zone->number};
+    thread->zone = zone ? *zone : further;
 }
 
 static void add_announced_module(struct reader *reader, uint64_t *words, size_t count) {
@@ -113,17 +107,16 @@ static void take_message(struct reader *reader, struct ring_reader *ring, enum m
     } else if (kind == MESSAGE_WATCH && count == 3) {
         note_watch(memory, words[0], words[1], words[2]);
     } else if (kind == MESSAGE_ZONE && count >= 2 && words[0] < DEEPEST_ZONE) {
-        ring->outer[words[0]] = ring->thread;
+        ring->outer[words[0]] = ring->thread.zone;
         enter_zone(reader, &ring->thread, text_in(&words[1], &words[count - 1]));
     } else if (kind == MESSAGE_ZONE_END && count == 1 && words[0] < DEEPEST_ZONE) {
-        ring->outer[words[0]].number = ring->thread.number;
-        ring->thread = ring->outer[words[0]];
+        ring->thread.zone = ring->outer[words[0]];
     } else if (kind == MESSAGE_FRAME) {
         uint64_t frame = attribution->tallies.frame;
         attribution_end_frame(attribution, frame >= reader->channel->first_frame &&
                                                frame <= reader->channel->last_frame);
     } else if (kind == MESSAGE_THREAD && count == 2) {
-        ring->thread = (struct simulated_thread){ring->thread.number};
+        ring->thread.zone = (struct zone){NULL};
         note_stack(memory, words[0], words[1]);
     } else if (kind == MESSAGE_MAIN && count == 1) {
         note_main(memory, words[0]);

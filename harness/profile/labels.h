@@ -63,10 +63,8 @@ static inline const uint32_t *labels_of_line(const struct labels *labels,
            ((line == OWN_LABELS ? index : line) << line_shift) / LABELLED_BYTES;
 }
 
-static inline uint32_t label_at(const struct labels *labels, const struct label_page *page,
-                                uint64_t address, unsigned line_shift) {
-    return labels_of_line(labels, page, address,
-                          line_shift)[(address & ((1U << line_shift) - 1)) / LABELLED_BYTES];
+static inline uint32_t label_in(const uint32_t *of_line, uint64_t address, unsigned line_shift) {
+    return of_line[(address & ((1U << line_shift) - 1)) / LABELLED_BYTES];
 }
 
 void clear_labels(struct labels *labels, uint64_t start, uint64_t bytes);

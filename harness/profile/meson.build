@@ -1,6 +1,7 @@
 harness_sources += files(
   'attribution.c',
   'block_map.c',
+  'charges.c',
   'code_map.c',
   'comparison.c',
   'compiler_call.c',
@@ -13,6 +14,7 @@ harness_sources += files(
   'memory_map.c',
   'page.c',
   'profile.c',
+  'residents.c',
   'tallies.c',
   'untraced.c',
   'words.c',

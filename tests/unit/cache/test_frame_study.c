@@ -303,7 +303,8 @@ TEST(a_set_of_any_width_acts_as_a_plain_stack_also_with_removals) {
     struct random random = {5};
     for (size_t ways = 1; ways <= 19; ways++) {
         struct lru lru;
-        lru_start(&lru, &(struct cache_shape){1, 1, ways, 64});
+        const struct cache_shape shape = {1, 1, ways, 64};
+        lru_start(&lru, &shape, test_calloc(lru_table_words(&shape), sizeof(uint32_t)));
         lru.clock =
             UINT32_MAX / 8 * 7 / LRU_TICK * LRU_TICK - 2000 * LRU_TICK; /* to be turned back */
         uint32_t stack[20];
@@ -327,7 +328,7 @@ TEST(a_set_of_any_width_acts_as_a_plain_stack_also_with_removals) {
             depth += place == depth && depth < ways;
         }
         assert_true(lru.clock < UINT32_MAX / 2);
-        lru_free(&lru);
+        test_free(lru.tags);
     }
 }
 

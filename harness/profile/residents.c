@@ -1,0 +1,131 @@
+#include "profile/residents.h"
+
+/* A line that changes hands less often in a frame is handed over, and not fought over. */
+enum { LEAST_TRANSFERS = 4 };
+
+static inline unsigned granule_shift_for(unsigned line_shift) {
+    return (unsigned)size_max(line_shift, 6) - 6;
+}
+
+HOT void count_use(const struct residents *residents, struct tally *fetcher, const uint32_t *labels,
+                   uint64_t used, unsigned line_shift) {
+    unsigned granule_shift = granule_shift_for(line_shift);
+    if (USUALLY(fetcher != NULL)) {
+        fetcher->now[USED_OF_FETCHED] += (uint64_t)__builtin_popcountll(used) << granule_shift;
+        if (fetcher->has_fields) {
+            count_fetched_fields(residents->labels, labels, (size_t)1 << line_shift, used,
+                                 granule_shift);
+        }
+    }
+}
+
+void count_use_of_residents(struct residents *residents) {
+    struct core *core = residents->core;
+    for (size_t slot = 0; slot < lru_slots(core->levels); slot++) {
+        count_use(residents, residents->lines[slot].fetcher, core->data[slot], core->used[slot],
+                  residents->model->shifts[0]);
+        residents->lines[slot].fetcher = NULL;
+    }
+    forget_hints(core);
+}
+
+/* A line that stays in L1 is part of the working set of the first to touch it in each frame. */
+void note_first_touch(struct residents *residents, const struct miss *found) {
+    struct resident_line *resident = &residents->lines[found->slot];
+    struct line_sketch *sketch = sketch_of(residents->tallies, found->cause);
+    if (sketch && resident->frame != residents->tallies->frame) {
+        sketch_add(sketch,
+                   sketch_mark_of((uint32_t)(found->physical >> residents->model->shifts[0])));
+    }
+    resident->frame = residents->tallies->frame;
+}
+
+/* --- Fights. */
+
+/* It counts as false sharing until the thread uses a byte that the other had written. */
+static void note_lost_line(struct residents *residents, struct tally *loser,
+                           const struct miss *miss) {
+    struct line_owners *owners = miss->taken;
+    uint32_t frame = (uint32_t)residents->tallies->frame;
+    unsigned earlier = owners->frame == frame ? owners->transfers : 0;
+    unsigned line_shift = residents->model->shifts[0];
+    loser->now[COHERENCE_MISSES]++;
+    owners->frame = frame;
+    owners->transfers = (uint8_t)size_min(earlier + 1, LEAST_TRANSFERS);
+    if (owners->transfers == LEAST_TRANSFERS) {
+        struct fight_tally *fight = fight_tally_for(
+            residents->tallies,
+            (struct fighter){loser, residents->core->number,
+                             miss->address & (((size_t)1 << line_shift) - 1)},
+            (struct fighter){owners->writer, owners->writing_core,
+                             (size_t)owners->first_written << granule_shift_for(line_shift)});
+        fight->line = (uint32_t)(miss->physical >> line_shift);
+        fight->now[FALSE_MISSES]++;
+        fight->now[FOUGHT_LINES] += earlier < LEAST_TRANSFERS;
+        residents->lines[miss->slot].fight = fight;
+        residents->lines[miss->slot].stale = owners->written;
+    }
+}
+
+void keep_coherent(struct residents *residents, size_t slot, uint64_t used, uint64_t stored,
+                   const struct tally *writer) {
+    struct resident_line *resident = &residents->lines[slot];
+    if (used & resident->stale) {
+        uint64_t *counts = resident->fight->now;
+        counts[TRUE_MISSES] += counts[FALSE_MISSES] > 0;
+        counts[FALSE_MISSES] -= counts[FALSE_MISSES] > 0;
+        resident->stale = 0;
+    }
+    if (stored & ~residents->core->written[slot]) {
+        announce_store(residents->model, residents->core, slot, stored, writer);
+    }
+}
+
+/* --- Misses. */
+
+HOT void count_misses(struct residents *residents, size_t count, unsigned line_shift) {
+    struct touched_line {
+        struct line_sketch *sketch;
+        struct sketch_mark mark;
+    } touched[MOST_WAITING_MISSES], *next = touched;
+    struct tallies *tallies = residents->tallies;
+    const uint64_t frame = tallies->frame;
+    for (const struct miss *miss = residents->core->waiting, *end = miss + count; miss < end;
+         miss++) {
+        struct tally *tally = miss->cause;
+        struct resident_line *resident = &residents->lines[miss->slot];
+        count_use(residents, resident->fetcher, miss->evicted_data, miss->evicted_used, line_shift);
+        *resident = (struct resident_line){tally, frame};
+        tally->now[MISSES + (miss->missed_levels - 1) * PATTERN_COUNT + miss->pattern]++;
+        tally->now[TLB_MISSES] += miss->missed_tlb;
+        struct line_sketch *sketch = sketch_of(tallies, tally);
+        if (sketch) {
+            *next = (struct touched_line){sketch,
+                                          sketch_mark_of((uint32_t)(miss->physical >> line_shift))};
+            __builtin_prefetch(&sketch->ranks[next++->mark.place], 1, 0);
+        }
+        if (!USUALLY(!miss->taken)) {
+            note_lost_line(residents, tally, miss);
+        }
+    }
+    for (const struct touched_line *line = touched; line < next; line++) {
+        sketch_add(line->sketch, line->mark);
+    }
+}
+
+WITH_AVX2 static void count_usual_misses(struct residents *residents, size_t count) {
+    count_misses(residents, count, USUAL_LINE_SHIFT);
+}
+
+void finish_misses(struct residents *residents) {
+    struct model *model = residents->model;
+    if (next_miss(residents->core) == residents->core->waiting) {
+        return;
+    }
+    size_t count = serve_misses(model, residents->core);
+    if (model->is_usual) {
+        count_usual_misses(residents, count);
+    } else {
+        count_misses(residents, count, model->shifts[0]);
+    }
+}
