@@ -72,8 +72,10 @@ static int cd_describe_if_own(struct dl_phdr_info *module, size_t size, void *fo
             own->code_bias = part->p_flags & PF_X ? at - part->p_offset : own->code_bias;
         }
     }
+    /* If the program was started as an argument of the loader, that is the process's file. */
+    const char *program = getauxval(AT_BASE) ? "/proc/self/exe" : program_invocation_name;
     return (uintptr_t)&cd_channel - own->start < own->end - own->start &&
-           realpath(*module->dlpi_name ? module->dlpi_name : "/proc/self/exe", own->path);
+           realpath(*module->dlpi_name ? module->dlpi_name : program, own->path);
 }
 
 static void cd_announce_module(void) {

@@ -10,6 +10,15 @@ enum { PAGE_BYTES = 4096 };
 int real_main(int count, char **arguments, char **environment) __asm__("__real_main");
 int cd_main(int count, char **arguments, char **environment) __asm__("__wrap_main");
 
+/* Right after the module has connected. Until main, the stack is left out. */
+__attribute__((constructor(102))) static void cd_await_main(void) {
+    struct message message = cd_begin_message(CD_ANY_TIME);
+    if (message.ring) {
+        message.words[0] = 0;
+        cd_send(message, MESSAGE_MAIN, 1);
+    }
+}
+
 int cd_main(int count, char **arguments, char **environment) {
     struct message message = cd_begin_message(CD_ANY_TIME);
     if (!message.ring) {

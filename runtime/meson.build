@@ -15,7 +15,7 @@ runtime_parts = {
 # Allocation sites are found by frame pointers, and C++ exceptions pass through the hooks.
 runtime_flags = ['-D_GNU_SOURCE', '-O2', '-g0', '-fno-sanitize=all', '-fno-builtin', '-fexceptions']
 runtime_flags += ['-fno-omit-frame-pointer', '-fno-stack-protector', '-mgeneral-regs-only']
-runtime_flags += host_machine.cpu_family() == 'aarch64' ? ['-mno-outline-atomics'] : []
+runtime_flags += host_machine.cpu_family() == 'aarch64' ? ['-mno-outline-atomics'] : ['-mprfchw']
 
 runtime_libraries = {}
 foreach name, sources : runtime_parts

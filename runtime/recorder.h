@@ -76,9 +76,12 @@ static inline struct message cd_begin_message(enum cd_order order) {
     return (struct message){ring, place.cursor + 1, place.limit};
 }
 
+enum { WORDS_AHEAD = 256 };
+
 /* Of `count` words. */
 static inline void cd_send(struct message message, enum message_kind kind, size_t count) {
     uint64_t *end = message.words - 1 + message_words(count);
+    __builtin_prefetch(end + WORDS_AHEAD, 1); /* the reader's core has the buffer's lines */
     message.words[-1] = message_header(kind, count);
     set_own_place((struct buffer_place){end, message.limit});
     cd_publish(message.ring, end);

@@ -135,6 +135,34 @@ const char *path_basename(const char *path) {
     return slash ? slash + 1 : path;
 }
 
+static bool matches_one(const char *name, size_t length, const char *pattern, size_t size) {
+    bool is_open_before = *pattern == '*', is_open_after = pattern[size - 1] == '*';
+    pattern += is_open_before;
+    size -= (size_t)is_open_before + is_open_after;
+    for (size_t at = 0; at + size <= length && (at == 0 || is_open_before); at++) {
+        if (name[at] == *pattern && (is_open_after || at + size == length) &&
+            memcmp(name + at, pattern, size) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool text_matches(const char *name, const char *patterns) {
+    size_t length = strlen(name);
+    for (const char *end = patterns;; patterns = ++end) {
+        while (*end > ' ') {
+            end++;
+        }
+        if (matches_one(name, length, patterns, (size_t)(end - patterns))) {
+            return true;
+        }
+        if (!*end) {
+            return false;
+        }
+    }
+}
+
 bool path_ends_in(const char *path, const char *endings) {
     const char *ending = strrchr(path_basename(path), '.');
     for (const char *at = endings; ending && (at = strstr(at, ending)); at++) {

@@ -82,6 +82,9 @@ static inline const char *text_or(const char *text, const char *otherwise) {
 
 bool text_starts_with(const char *text, const char *start);
 
+/* `patterns` are separated by spaces, and each may start or end with a *. */
+bool text_matches(const char *name, const char *patterns);
+
 /* A finite decimal number and nothing else. */
 bool parse_number(const char *text, double *value);
 /* The same, or a percentage: 0.01, 1%. */

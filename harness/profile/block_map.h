@@ -11,7 +11,7 @@
 
 #include <stdbool.h>
 
-enum { SIZE_CLASSES = 7, RECENT_REGIONS = 256 };
+enum { SIZE_CLASSES = 7, RECENT_DISTRICTS = 4096 };
 
 #define LARGEST_BLOCK (UINT64_C(1) << 44)
 
@@ -29,8 +29,8 @@ struct block_map {
     void (*on_removal)(const struct memory_block *block);
     size_t counts[SIZE_CLASSES];
     uint64_t serial;
-    struct hash_map regions;
-    struct block_region *recent[RECENT_REGIONS];
+    struct hash_map districts;
+    struct block_district *recent[RECENT_DISTRICTS];
     struct memory_block *spares;
     struct slabs slabs;
 };

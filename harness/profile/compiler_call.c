@@ -22,11 +22,6 @@ struct purpose_of_call {
     const char *target;   /* a flag that names another machine */
 };
 
-/* `words` start and end with a space. */
-static bool is_among(const char *word, const char *words) {
-    return *word && strstr(words, format_word(" %s ", word).text);
-}
-
 static void read_purpose(struct purpose_of_call *purpose, const char *const *words, size_t count,
                          struct arena *arena) {
     for (size_t i = 0; i < count; i++) {
@@ -41,21 +36,22 @@ static void read_purpose(struct purpose_of_call *purpose, const char *const *wor
                 strstr(word[2] || ++i == count ? word : words[i], "-header") != NULL;
         } else if (text_equal(word, "-target") && i + 1 < count) {
             purpose->target = arena_format(arena, "--target=%s", words[++i]);
-        } else if (is_among(word, " -o -I -L -D -U -B -T -u -z -e -MF -MT -MQ --param ") ||
-                   is_among(word, " -include -imacros -isystem -iquote -idirafter -isysroot ") ||
-                   is_among(word,
-                            " -Xlinker -Xassembler -Xpreprocessor -Xclang -mllvm --sysroot ")) {
+        } else if (text_matches(word, "-o -I -L -D -U -B -T -u -z -e -MF -MT -MQ --param --sysroot "
+                                      "-include -imacros -isystem -iquote -idirafter -isysroot "
+                                      "-Xlinker -Xassembler -Xpreprocessor -Xclang -mllvm")) {
             i++;
         } else {
             purpose->has_input |=
                 (*word != '-' || !word[1]) && !path_ends_in(word, ".h .hh .hpp .hxx");
-            purpose->stops_early |= is_among(word, " -c -S -E -M -MM -r -fsyntax-only ");
-            purpose->obstacle = is_among(word, " -masm=intel -fnon-call-exceptions -fsplit-stack "
-                                               "-fxray-instrument -m32 -mx32 -mapxf ")
-                                    ? word
-                                    : purpose->obstacle;
+            purpose->stops_early |= text_matches(word, "-c -S -E -M -MM -r -fsyntax-only");
+            purpose->obstacle =
+                text_matches(word, "-masm=intel -fnon-call-exceptions -fsplit-stack "
+                                   "-fxray-instrument -m32 -mx32 -mapxf")
+                    ? word
+                    : purpose->obstacle;
             purpose->target = text_starts_with(word, "--target=") ? word : purpose->target;
-            purpose->makes_library |= is_among(word, " -shared --shared -nostartfiles -nostdlib ");
+            purpose->makes_library |=
+                text_matches(word, "-shared --shared -nostartfiles -nostdlib");
         }
         free(file);
     }
@@ -63,8 +59,8 @@ static void read_purpose(struct purpose_of_call *purpose, const char *const *wor
 
 /* The profiler needs the debug information, and the hooks need the shared C library. */
 static bool is_left_out_of_links(const char *word) {
-    return is_among(
-        word, " -s -Wl,-s -Wl,-S -Wl,--strip-all -Wl,--strip-debug -static --static -static-pie ");
+    return text_matches(
+        word, "-s -Wl,-s -Wl,-S -Wl,--strip-all -Wl,--strip-debug -static --static -static-pie");
 }
 
 /* After the user's files, and before the C and C++ libraries, whose allocators it calls. */

@@ -189,15 +189,18 @@ void note_stack(struct memory_map *map, uint64_t top, uint64_t bytes) {
         clear_labels(&map->labels, start, bytes);
     }
     if (is_main) {
-        map->left_out_start = start;
-        map->left_out_bytes = bytes;
+        map->main_stack_start = start;
+        map->left_out_start = top;
+        map->left_out_bytes = ARGUMENT_BYTES;
     }
 }
 
 void note_main(struct memory_map *map, uint64_t top) {
-    if (top - map->left_out_start < map->left_out_bytes) {
-        map->left_out_bytes -= top - map->left_out_start;
+    uint64_t end = map->left_out_start + map->left_out_bytes;
+    top = top ? top : map->main_stack_start;
+    if (top >= map->main_stack_start && top < end) {
         map->left_out_start = top;
+        map->left_out_bytes = end - top;
     }
 }
 

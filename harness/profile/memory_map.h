@@ -27,6 +27,7 @@ struct memory_map {
     /* The part of the first stack that is above main, where the kernel put things at a random
      * place. It is left out. */
     uint64_t left_out_start, left_out_bytes;
+    uint64_t main_stack_start;
 
     struct known_callers {
         uint64_t key; /* of the calls and the size */
@@ -54,6 +55,7 @@ void note_watch(struct memory_map *map, uint64_t start, uint64_t count, uint64_t
 
 /* The first is that of the thread which runs main. */
 void note_stack(struct memory_map *map, uint64_t top, uint64_t bytes);
+/* Given 0 by a program whose main is yet to come, it leaves out all of that stack. */
 void note_main(struct memory_map *map, uint64_t top);
 void note_module(struct memory_map *map, uint64_t start, uint64_t bytes);
 

@@ -21,7 +21,7 @@ enum { X0 = 1, X13 = X0 + 13, X14, X15, SP = X0 + 31 };
 /* 0 unless the operand is a general register. */
 static int register_of(const char *operand) {
     char *end = NULL;
-    bool is_numbered = matches(operand, "x* w* X* W*") && isdigit((unsigned char)operand[1]);
+    bool is_numbered = text_matches(operand, "x* w* X* W*") && isdigit((unsigned char)operand[1]);
     long number = is_numbered ? strtol(operand + 1, &end, 10) : 0;
     return is_numbered && !*end && number < 31 ? X0 + (int)number
            : text_equal(operand, "sp")         ? SP
@@ -58,15 +58,15 @@ static size_t bytes_in_list(const char *name, const char *list) {
         size_t first = strtoul(list + strcspn(list, "0123456789"), NULL, 10);
         count += (strtoul(dash + strcspn(dash, "0123456789"), NULL, 10) - first) % 32;
     }
-    return count * bytes_of_letter(*letter) * (lanes == 0 || matches(name, "*r") ? 1 : lanes);
+    return count * bytes_of_letter(*letter) * (lanes == 0 || text_matches(name, "*r") ? 1 : lanes);
 }
 
 static size_t bytes_of(const char *name, const char *data) {
-    return *data == '{'           ? bytes_in_list(name, data)
-           : matches(name, "*sw") ? 4
-           : matches(name, "*b")  ? 1
-           : matches(name, "*h")  ? 2
-                                  : bytes_of_letter(*data);
+    return *data == '{'                ? bytes_in_list(name, data)
+           : text_matches(name, "*sw") ? 4
+           : text_matches(name, "*b")  ? 1
+           : text_matches(name, "*h")  ? 2
+                                       : bytes_of_letter(*data);
 }
 
 static struct address address_in(int base, struct arena *arena) {
@@ -84,7 +84,7 @@ static struct address read_address(struct instruction *instruction,
     struct address address = address_in(register_of(parts.operands[0]), arena);
     const char *offset = text_or(parts.operands[1], "0");
     address.index = register_of(offset);
-    if (address.index || matches(offset, "*zr")) {
+    if (address.index || text_matches(offset, "*zr")) {
         address.registers =
             parts.count > 2 ? arena_format(arena, "%s, %s", offset, parts.operands[2]) : offset;
     } else if (!is_immediate(offset, &address.displacement)) {
@@ -92,7 +92,7 @@ static struct address read_address(struct instruction *instruction,
     }
     instruction->named |= only_register(address.base) | only_register(address.index);
     instruction->adjustment = address.displacement;
-    if (matches(text, "*!") ||
+    if (text_matches(text, "*!") ||
         (index + 1 < statement->count &&
          is_immediate(statement->operands[index + 1], &instruction->adjustment))) {
         instruction->adjusted = address.base;
@@ -106,24 +106,24 @@ static struct address read_address(struct instruction *instruction,
 static void add_operands(struct instruction *instruction, const struct statement *statement,
                          size_t index, struct arena *arena) {
     const char *name = statement->name;
-    instruction->starts_exclusive = matches(name, "ldx* ldax*");
+    instruction->starts_exclusive = text_matches(name, "ldx* ldax*");
     instruction->is_atomic = instruction->starts_exclusive ||
-                             matches(name, "cas* swp* ldadd* ldclr* ldeor* ldset* ldsm* ldum* "
-                                           "stadd* stclr* steor* stset* stsm* stum*");
-    bool is_load = matches(name, "ld*"),
-         is_pair = matches(name, "ldp* stp ldnp stnp ldxp ldaxp casp*");
+                             text_matches(name, "cas* swp* ldadd* ldclr* ldeor* ldset* ldsm* ldum* "
+                                                "stadd* stclr* steor* stset* stsm* stum*");
+    bool is_load = text_matches(name, "ld*"),
+         is_pair = text_matches(name, "ldp* stp ldnp stnp ldxp ldaxp casp*");
     instruction->overwritten =
         is_load || instruction->is_atomic || instruction->ends_exclusive ? instruction->named : 0;
     struct address address = read_address(instruction, statement, index, arena);
     if (!address.base) { /* inline assembly may have any name for it */
         instruction->flow = FLOW_OPAQUE;
     }
-    if (!address.base || instruction->ends_exclusive || matches(address.symbol, "*:got*")) {
+    if (!address.base || instruction->ends_exclusive || text_matches(address.symbol, "*:got*")) {
         return;
     }
     for (size_t i = 0; i <= is_pair; i++) {
         const char *data = statement->operands[i];
-        bool is_prefetch = matches(name, "prf*");
+        bool is_prefetch = text_matches(name, "prf*");
         size_t bytes = is_prefetch ? 1 : bytes_of(name, data);
         instruction->memory[instruction->memory_count++] = (struct memory_operand){
             is_prefetch ? EVENT_PREFETCH : EVENT_PLAIN,
@@ -138,17 +138,18 @@ static void add_operands(struct instruction *instruction, const struct statement
 }
 
 static enum flow flow_of(const char *name) {
-    if (matches(name, "svc hvc smc cpy* setp* setm* sete*")) {
+    if (text_matches(name, "svc hvc smc cpy* setp* setm* sete*")) {
         return FLOW_OPAQUE;
     }
-    if (matches(name, "b.* bc.* cb* tbz tbnz beq bne bcs bhs bcc blo bmi bpl bvs bvc bhi bls bge "
-                      "blt bgt ble")) {
+    if (text_matches(name,
+                     "b.* bc.* cb* tbz tbnz beq bne bcs bhs bcc blo bmi bpl bvs bvc bhi bls bge "
+                     "blt bgt ble")) {
         return FLOW_BRANCH;
     }
-    return matches(name, "bl blr*")        ? FLOW_CALL
-           : matches(name, "b br bra*")    ? FLOW_JUMP
-           : matches(name, "ret* brk udf") ? FLOW_END
-                                           : FLOW_ON;
+    return text_matches(name, "bl blr*")        ? FLOW_CALL
+           : text_matches(name, "b br bra*")    ? FLOW_JUMP
+           : text_matches(name, "ret* brk udf") ? FLOW_END
+                                                : FLOW_ON;
 }
 
 static bool is_prefix(const char *statement) {
@@ -159,8 +160,8 @@ static bool is_prefix(const char *statement) {
 /* Of an instruction that has an address. */
 static bool is_scalable(const struct statement *statement) {
     const char *data = statement->operands[0] + strspn(statement->operands[0], "{ ");
-    return matches(statement->name, "prf*") ? !matches(statement->name, "prfm prfum")
-                                            : matches(data, "z* p*");
+    return text_matches(statement->name, "prf*") ? !text_matches(statement->name, "prfm prfum")
+                                                 : text_matches(data, "z* p*");
 }
 
 static const char *decode(struct instruction *instruction, struct arena *arena) {
@@ -168,11 +169,11 @@ static const char *decode(struct instruction *instruction, struct arena *arena) 
     const char *name = statement.name;
     bool is_known = name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789.")] == '\0';
     instruction->flow = is_known ? flow_of(name) : FLOW_OPAQUE;
-    instruction->lasts_until_call = matches(instruction->text, "*:tlsdesc:* *:tlsgd:*");
-    instruction->ends_exclusive = matches(name, "stx* stlx* clrex");
+    instruction->lasts_until_call = text_matches(instruction->text, "*:tlsdesc:* *:tlsgd:*");
+    instruction->ends_exclusive = text_matches(name, "stx* stlx* clrex");
     /* The linker overwrites the nop that follows a call of __tls_get_addr. */
-    instruction->is_landing_mark = matches(name, "bti paci* hint nop");
-    if (matches(name, "smstart")) {
+    instruction->is_landing_mark = text_matches(name, "bti paci* hint nop");
+    if (text_matches(name, "smstart")) {
         return "it uses SME's streaming mode";
     }
     for (size_t i = 0; i < statement.count; i++) {
@@ -186,10 +187,11 @@ static const char *decode(struct instruction *instruction, struct arena *arena) 
         }
         instruction->named |= only_register(register_of(operand));
     }
-    if (instruction->memory_count == 0 && statement.count > 0 && !matches(name, "cmp cmn tst")) {
+    if (instruction->memory_count == 0 && statement.count > 0 &&
+        !text_matches(name, "cmp cmn tst")) {
         instruction->overwritten |= only_register(register_of(statement.operands[0]));
     }
-    bool has_target = instruction->flow == FLOW_BRANCH || matches(name, "b bl");
+    bool has_target = instruction->flow == FLOW_BRANCH || text_matches(name, "b bl");
     instruction->target =
         has_target && statement.count > 0 ? statement.operands[statement.count - 1] : NULL;
     if (instruction->named & (only_register(X13) | only_register(X14) | only_register(X15))) {

@@ -30,7 +30,7 @@ static void read_arguments(struct invocation *call, int count, char **words) {
             call->options.hooks_allocators = true;
         } else if (text_equal(words[i], "--count-instructions")) {
             call->options.counts_instructions = true;
-        } else if ((i + 1 == count || matches(words[i], "*.s")) && *words[i] != '-' &&
+        } else if ((i + 1 == count || text_matches(words[i], "*.s")) && *words[i] != '-' &&
                    !text_equal(words[i - 1], "-o")) {
             call->input = words[i]; /* Clang 19 puts flags after it */
         } else if (!text_equal(words[i], "-")) {
@@ -60,14 +60,14 @@ static bool choose_machine(struct invocation *call, struct failure *failure) {
     if (!target) {
         return false;
     }
-    call->options.is_aarch64 = matches(target, "aarch64-*");
+    call->options.is_aarch64 = text_matches(target, "aarch64-*");
     FOR_EACH(argument, call->arguments) {
-        if (matches(*argument, "--32 --x32 -mabi=ilp32")) {
+        if (text_matches(*argument, "--32 --x32 -mabi=ilp32")) {
             return FAIL(failure, "cannot trace 32-bit code; leave out -m32, -mx32 or -mabi=ilp32");
         }
     }
-    return ((call->options.is_aarch64 || matches(target, "x86_64-*")) &&
-            matches(target, "*linux*") && !matches(target, "*musl* *android*")) ||
+    return ((call->options.is_aarch64 || text_matches(target, "x86_64-*")) &&
+            text_matches(target, "*linux*") && !text_matches(target, "*musl* *android*")) ||
            FAIL(failure,
                 "cannot trace code for %s; only x86-64 and aarch64 with the GNU C library can be "
                 "traced",

@@ -187,7 +187,7 @@ static void write_original_step(const struct rewriting *rewriting, const struct 
 
 static bool calls_setjmp(const struct code_step *step) {
     return step->instruction.flow == FLOW_CALL && step->instruction.target &&
-           matches(step->instruction.target, "setjmp _setjmp sigsetjmp __sigsetjmp");
+           text_matches(step->instruction.target, "setjmp _setjmp sigsetjmp __sigsetjmp");
 }
 
 /* A signal handler that ends in longjmp abandons the twin that it interrupted. The thread is made
@@ -225,7 +225,7 @@ static void repeat_frame_directives(const struct writer *writer, const struct co
     FOR_EACH(line, step->before) {
         const char *bare = *line + strspn(*line, " \t");
         if (text_starts_with(bare, ".cfi_") &&
-            !matches(bare, ".cfi_personality* .cfi_lsda* .cfi_label*")) {
+            !text_matches(bare, ".cfi_personality* .cfi_lsda* .cfi_label*")) {
             WRITE(writer, "%s", bare);
         }
     }

@@ -1,14 +1,16 @@
 #include "rewrite/library_calls.h"
 
 #include "base/storage.h"
+#include "base/text.h"
 
 bool is_allocator(const char *symbol) {
-    return matches(symbol, "malloc calloc realloc aligned_alloc memalign posix_memalign free "
-                           "mmap mmap64 munmap "
-                           "_Znwm _Znam _ZnwmRKSt9nothrow_t _ZnamRKSt9nothrow_t "
-                           "_ZnwmSt11align_val_t _ZnamSt11align_val_t "
-                           "_ZdlPv _ZdaPv _ZdlPvm _ZdaPvm _ZdlPvSt11align_val_t "
-                           "_ZdaPvSt11align_val_t _ZdlPvmSt11align_val_t _ZdaPvmSt11align_val_t");
+    return text_matches(symbol,
+                        "malloc calloc realloc aligned_alloc memalign posix_memalign free "
+                        "mmap mmap64 munmap "
+                        "_Znwm _Znam _ZnwmRKSt9nothrow_t _ZnamRKSt9nothrow_t "
+                        "_ZnwmSt11align_val_t _ZnamSt11align_val_t "
+                        "_ZdlPv _ZdaPv _ZdlPvm _ZdaPvm _ZdlPvSt11align_val_t "
+                        "_ZdaPvSt11align_val_t _ZdlPvmSt11align_val_t _ZdaPvmSt11align_val_t");
 }
 
 /* Each starts at its first argument. A second range starts at its second. */
@@ -36,7 +38,7 @@ static const struct {
 void add_library_accesses(struct instruction *call, const struct machine *machine,
                           struct arena *arena) {
     for (size_t i = 0; i < COUNT_OF(functions); i++) {
-        if (matches(call->target, functions[i].names)) {
+        if (text_matches(call->target, functions[i].names)) {
             bool is_lock = functions[i].kind == EVENT_PLAIN;
             size_t length = functions[i].length_argument;
             call->is_atomic = is_lock;

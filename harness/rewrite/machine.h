@@ -159,7 +159,4 @@ struct statement {
 /* Splits at the commas that are outside all brackets. */
 struct statement split_statement(const char *text, struct arena *arena);
 
-/* `patterns` are separated by spaces, and each may start or end with a *. */
-bool matches(const char *name, const char *patterns);
-
 #endif

@@ -72,18 +72,19 @@ static bool is_inline_mark(const char *line, const char *mark) {
  * leaves its section only for its data. */
 static bool follow_section(struct section *section, const char *line) {
     if (*line != '.' ||
-        !matches(line, ".section* .text* .data* .bss* .pushsection* .popsection* .previous*") ||
+        !text_matches(line,
+                      ".section* .text* .data* .bss* .pushsection* .popsection* .previous*") ||
         label_length(line) > 0) {
         return false;
     }
     struct section before = *section;
-    const char *name = matches(line, ".section* .pushsection*")
+    const char *name = text_matches(line, ".section* .pushsection*")
                            ? without_indent(line + strcspn(line, " \t"))
                            : line;
     section->previous = before.current;
-    section->pushed = matches(line, ".pushsection*") ? before.current : before.pushed;
-    section->current = matches(line, ".previous*") ? before.previous
-                       : matches(line, ".popsection*")
+    section->pushed = text_matches(line, ".pushsection*") ? before.current : before.pushed;
+    section->current = text_matches(line, ".previous*") ? before.previous
+                       : text_matches(line, ".popsection*")
                            ? before.pushed
                            : format_word("%.*s", (int)strcspn(name, ", \t"), name);
     return true;
@@ -111,7 +112,7 @@ static void find_labels(struct source *source) {
         size_t length = label_length(line);
         if (length > 0) {
             label_named(source, line, length)->is_defined = true;
-        } else if (matches(line, ".set* .equ* .weak*")) {
+        } else if (text_matches(line, ".set* .equ* .weak*")) {
             const char *name = without_indent(line + strcspn(line, " \t"));
             label_named(source, name, strspn(name, SYMBOL_CHARACTERS))->is_defined = true;
         }
@@ -206,9 +207,9 @@ static bool is_lone_label(const struct source *source, const char *line) {
 
 /* Whether a directive puts bytes among the instructions. */
 static bool is_data(const char *line) {
-    return matches(line,
-                   ".byte* .value* .short* .hword* .word* .long* .quad* .xword* .inst* .2byte* "
-                   ".4byte* .8byte* .asci* .string* .zero* .skip* .space* .fill* .nops*");
+    return text_matches(
+        line, ".byte* .value* .short* .hword* .word* .long* .quad* .xword* .inst* .2byte* "
+              ".4byte* .8byte* .asci* .string* .zero* .skip* .space* .fill* .nops*");
 }
 
 static void read_line(struct function_reader *reader, const char *text) {
@@ -240,15 +241,16 @@ static void read_line(struct function_reader *reader, const char *text) {
 
 /* GCC's own marks for the debugger may come before it says that the inline assembly has ended. */
 static bool is_compilers_mark(const struct source *source, const char *line) {
-    return matches(line, ".loc* .file* .cfi_*") ||
-           (is_lone_label(source, line) && matches(line, ".LVL* .LBB* .LBE* .LBI* .LEH* .Ltmp*"));
+    return text_matches(line, ".loc* .file* .cfi_*") ||
+           (is_lone_label(source, line) &&
+            text_matches(line, ".LVL* .LBB* .LBE* .LBI* .LEH* .Ltmp*"));
 }
 
 /* Whether it is only instructions that follow each other, and so can be repeated in a twin. */
 static bool is_straight(struct function_reader *reader, const char *line) {
     const struct machine *machine = reader->source->machine;
     if (is_comment(reader->source, line) || is_compilers_mark(reader->source, line)) {
-        return !matches(line, ".cfi_startproc*");
+        return !text_matches(line, ".cfi_startproc*");
     }
     bool straight = !reader->source->has_macros && !strstr(line, "/*");
     text_list statements = statements_in(reader, line);
@@ -275,7 +277,7 @@ static void read_inline_assembly(struct function_reader *reader) {
     while (!straight && end > first &&
            (is_compilers_mark(source, without_indent(lines[end - 1])) ||
             is_comment(source, without_indent(lines[end - 1]))) &&
-           !matches(without_indent(lines[end - 1]), ".cfi_*")) {
+           !text_matches(without_indent(lines[end - 1]), ".cfi_*")) {
         end--;
     }
     for (size_t i = first; i < source->next_line; i++) {

@@ -53,11 +53,11 @@ static struct general_register register_at(const char *text) {
 
 /* 0 unless the text starts with a vector register. */
 static size_t vector_bytes(const char *text) {
-    return matches(text, "%xmm*")   ? 16
-           : matches(text, "%ymm*") ? 32
-           : matches(text, "%zmm*") ? 64
-           : matches(text, "%mm*")  ? 8
-                                    : 0;
+    return text_matches(text, "%xmm*")   ? 16
+           : text_matches(text, "%ymm*") ? 32
+           : text_matches(text, "%zmm*") ? 64
+           : text_matches(text, "%mm*")  ? 8
+                                         : 0;
 }
 
 static size_t widest_vector(const struct statement *statement) {
@@ -88,7 +88,7 @@ struct sized_names {
 
 static size_t bytes_by_name(const char *name, const struct sized_names *table, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        if (matches(name, table[i].names)) {
+        if (text_matches(name, table[i].names)) {
             return table[i].bytes;
         }
     }
@@ -116,25 +116,26 @@ static size_t converted_element(const char *type) {
 static size_t element_bytes(const char *name) {
     static const struct sized_names types[] = {
         {"*pd *sd *q *64 *64x2 *qb", 8}, {"*ph *sh *w *16", 2}, {"*b *8", 1}};
-    if (matches(name, "cvt*")) {
+    if (text_matches(name, "cvt*")) {
         return converted_element(name + strlen("cvt") + (name[3] == 't'));
     }
-    size_t bytes = matches(name, "pmaxsd pminsd pabsd pdp*") ? 4 : BYTES_BY_NAME(name, types);
+    size_t bytes = text_matches(name, "pmaxsd pminsd pabsd pdp*") ? 4 : BYTES_BY_NAME(name, types);
     return bytes ? bytes : 4;
 }
 
 static size_t conversion_bytes(const char *name, size_t widest, bool is_destination) {
     const char *source = name + strlen("cvt") + (name[3] == 't');
     size_t from = converted_element(source), to = converted_element(strrchr(name, '2') + 1);
-    if (matches(source, "si* usi*")) {
+    if (text_matches(source, "si* usi*")) {
         return last_letter(name) == 'q' ? 8 : 4;
     }
     if (*source == 's') {
         return from;
     }
     if (is_destination || from <= to) {
-        return matches(name, "cvtpi* *ps2pi") ? 8
-                                              : widest * size_min(from, to) / size_max(from, to);
+        return text_matches(name, "cvtpi* *ps2pi")
+                   ? 8
+                   : widest * size_min(from, to) / size_max(from, to);
     }
     /* Only a suffix tells which source it narrows into an xmm register. */
     return widest > 16 || last_letter(name) == 'z' ? 64 : last_letter(name) == 'y' ? 32 : 16;
@@ -152,25 +153,25 @@ static size_t vector_operand_bytes(const struct statement *statement, size_t ind
     const char *name = statement->name + (*statement->name == 'v');
     size_t widest = widest_vector(statement);
     if (strstr(statement->operands[index], "{1to")) {
-        return size_max(element_bytes(name), matches(name, "packss* packus* dpbf16*") ? 4 : 2);
+        return size_max(element_bytes(name), text_matches(name, "packss* packus* dpbf16*") ? 4 : 2);
     }
-    if (matches(name, "cvt*") && strchr(name, '2') && !matches(name, "cvtne2*")) {
+    if (text_matches(name, "cvt*") && strchr(name, '2') && !text_matches(name, "cvtne2*")) {
         return conversion_bytes(name, widest, index + 1 == statement->count);
     }
-    if (matches(name, "pmov*")) {
+    if (text_matches(name, "pmov*")) {
         size_t from = bytes_of_letter(name[strlen(name) - 2]),
                to = bytes_of_letter(last_letter(name));
         return widest * size_min(from, to) / size_max(from, to);
     }
-    if (matches(name, "psll* psrl* psra*") && index == 0 && name[4] != 'v') {
+    if (text_matches(name, "psll* psrl* psra*") && index == 0 && name[4] != 'v') {
         return size_min(widest, 16); /* the count */
     }
-    if (matches(name, "movddup") && widest == 16) {
+    if (text_matches(name, "movddup") && widest == 16) {
         return 8;
     }
-    size_t bytes = matches(name, "perm2* shuf*") ? 0 : BYTES_BY_NAME(name, parts);
+    size_t bytes = text_matches(name, "perm2* shuf*") ? 0 : BYTES_BY_NAME(name, parts);
     bytes = bytes || *name == 'p' ? bytes : BYTES_BY_NAME(name, scalars);
-    return bytes ? bytes : size_max(widest, 16);
+    return bytes ? bytes : widest ? widest : 16;
 }
 
 static size_t scalar_operand_bytes(const struct statement *statement) {
@@ -188,14 +189,14 @@ static size_t scalar_operand_bytes(const struct statement *statement) {
     }
     if (*name == 'f') {
         size_t real = last_letter(name) == 's' ? 4 : 8;
-        return name[1] == 'i' && !matches(name, "*ll *q") ? real / 2 : real;
+        return name[1] == 'i' && !text_matches(name, "fildll fist*ll *q") ? real / 2 : real;
     }
-    if (matches(name, "movz* movs*")) {
+    if (text_matches(name, "movz* movs*")) {
         return name[4] == 'x' ? 4 : bytes_of_letter(name[4]);
     }
     /* A shift's count may be in a register of another size. */
-    bool goes_by_suffix = matches(name, "crc32* kmov* sal* sar* shl* shr* ro* rc*") &&
-                          !matches(name, "*x *xl *xq shld* shrd*");
+    bool goes_by_suffix = text_matches(name, "crc32* kmov* sal* sar* shl* shr* ro* rc*") &&
+                          !text_matches(name, "*x *xl *xq shld* shrd*");
     for (size_t i = 0; i < statement->count && !goes_by_suffix; i++) {
         bytes = size_max(bytes, register_at(statement->operands[i]).bytes);
     }
@@ -231,7 +232,7 @@ static void split_displacement(struct address *address, char *text) {
 /* Takes a vector of indices out of the address, into the operand. */
 static void read_address(struct memory_operand *operand, const char *text, struct arena *arena) {
     struct address *address = &operand->address;
-    address->is_thread_local = matches(text, "%fs:*");
+    address->is_thread_local = text_matches(text, "%fs:*");
     text = *text == '%' ? strchr(text, ':') + 1 : text;
     char *copy = arena_format(arena, "%.*s", (int)strcspn(text, "{"), text);
     char *open = strrchr(copy, '(');
@@ -261,15 +262,16 @@ static void find_direction(struct memory_operand *operand, const struct statemen
                            size_t index) {
     const char *name = statement->name;
     if (statement->count == 1) {
-        bool only_writes = matches(name, "set* pop* fst* fist* fnst* fbstp *stmxcsr *save*");
+        bool only_writes = text_matches(name, "set* pop* fst* fist* fnst* fbstp *stmxcsr *save*");
         operand->reads = !only_writes;
         operand->writes =
-            only_writes || matches(name, "inc* dec* neg* not* sa* sh* ro* rc* cmpxchg*");
+            only_writes || text_matches(name, "inc* dec* neg* not* sa* sh* ro* rc* cmpxchg*");
         return;
     }
-    bool only_tests = matches(name, "cmp cmpb cmpw cmpl cmpq test* bt btw btl btq");
-    operand->writes = (index + 1 == statement->count && !only_tests) || matches(name, "xchg*");
-    operand->reads = !operand->writes || !(widest_vector(statement) || matches(name, "mov* kmov*"));
+    bool only_tests = text_matches(name, "cmp cmpb cmpw cmpl cmpq test* bt btw btl btq");
+    operand->writes = (index + 1 == statement->count && !only_tests) || text_matches(name, "xchg*");
+    operand->reads =
+        !operand->writes || !(widest_vector(statement) || text_matches(name, "mov* kmov*"));
 }
 
 /* Gathers, scatters and masked moves touch only some of their lanes. */
@@ -277,8 +279,8 @@ static void find_lanes(struct memory_operand *operand, const struct statement *s
                        struct arena *arena) {
     const char *name = statement->name, *last = statement->operands[statement->count - 1];
     const char *bits = strstr(last, "{%k");
-    if (!operand->indices && !matches(name, "vmaskmovp* vpmaskmov*") &&
-        !(bits && matches(name, "vmovdq* vmovap* vmovup*"))) {
+    if (!operand->indices && !text_matches(name, "vmaskmovp* vpmaskmov*") &&
+        !(bits && text_matches(name, "vmovdq* vmovap* vmovup*"))) {
         return;
     }
     operand->kind = bits ? EVENT_BIT_LANES : EVENT_SIGN_LANES;
@@ -287,7 +289,7 @@ static void find_lanes(struct memory_operand *operand, const struct statement *s
     operand->bytes = element_bytes(name);
     operand->lanes = widest_vector(statement) / operand->bytes;
     if (operand->indices) {
-        operand->index_bytes = matches(name, "*gatherq* *scatterq*") ? 8 : 4;
+        operand->index_bytes = text_matches(name, "*gatherq* *scatterq*") ? 8 : 4;
         operand->lanes =
             size_min(operand->lanes, vector_bytes(operand->indices) / operand->index_bytes);
     }
@@ -298,27 +300,27 @@ static void add_written_operand(struct instruction *instruction, const struct st
     const char *name = statement->name, *text = statement->operands[index];
     text += *text == '*';
     /* The linker may well remove an access to the loader's tables. */
-    if (!is_memory(text) || matches(name, "lea* nop* movabs* clflush* clwb cldemote ud1*") ||
-        matches(text, "*@GOT* *@got* *@TLS* *@tls* %gs:*")) {
+    if (!is_memory(text) || text_matches(name, "lea* nop* movabs* clflush* clwb cldemote ud1*") ||
+        text_matches(text, "*@GOT* *@got* *@TLS* *@tls* %gs:*")) {
         return;
     }
     struct memory_operand *operand = &instruction->memory[instruction->memory_count++];
     read_address(operand, text, arena);
-    if (matches(name, "prefetch*")) {
+    if (text_matches(name, "prefetch*")) {
         operand->kind = EVENT_PREFETCH;
         operand->bytes = operand->reads = 1;
         return;
     }
-    bool is_vector =
-        (widest_vector(statement) || matches(name, "v* cvt*")) && !matches(name, "*mxcsr");
+    bool is_vector = (widest_vector(statement) || text_matches(name, "v* cvt*")) &&
+                     !text_matches(name, "*mxcsr");
     operand->bytes =
         is_vector ? vector_operand_bytes(statement, index) : scalar_operand_bytes(statement);
     find_direction(operand, statement, index);
     find_lanes(operand, statement, arena);
     struct general_register result = register_at(statement->operands[statement->count - 1]);
     operand->loaded_pointer =
-        matches(name, "mov movq cmov*") && result.bytes == 8 ? result.number : 0;
-    instruction->is_atomic |= matches(name, "xchg*");
+        text_matches(name, "mov movq cmov*") && result.bytes == 8 ? result.number : 0;
+    instruction->is_atomic |= text_matches(name, "xchg*");
 }
 
 static struct memory_operand *add_implied_operand(struct instruction *instruction, int base,
@@ -331,10 +333,10 @@ static struct memory_operand *add_implied_operand(struct instruction *instructio
 
 static void add_stack_operand(struct instruction *instruction, const char *name,
                               struct arena *arena) {
-    bool pushes = matches(name, "push* call*");
-    if (matches(name, "leave*")) {
+    bool pushes = text_matches(name, "push* call*");
+    if (text_matches(name, "leave*")) {
         add_implied_operand(instruction, RBP, 8, false, arena);
-    } else if (pushes || matches(name, "pop popq popf* ret*")) {
+    } else if (pushes || text_matches(name, "pop popq popf* ret*")) {
         add_implied_operand(instruction, RSP, 8, pushes, arena)->address.displacement =
             pushes ? -8 : 0;
         instruction->adjusted = RSP;
@@ -343,16 +345,17 @@ static void add_stack_operand(struct instruction *instruction, const char *name,
 }
 
 static bool is_string_instruction(const struct statement *statement) {
-    return matches(statement->name, "movs* stos* lods* cmps* scas*") &&
+    return text_matches(statement->name, "movs* stos* lods* cmps* scas*") &&
            strlen(statement->name) <= 5 && !widest_vector(statement) &&
-           !matches(statement->name, "movsx");
+           !text_matches(statement->name, "movsx");
 }
 
 /* Of a repeated comparison only the first element is known to be read. */
 static void add_string_operands(struct instruction *instruction, const char *name, bool repeats,
                                 struct arena *arena) {
     size_t bytes = bytes_of_letter(last_letter(name));
-    bool writes = matches(name, "movs* stos*"), has_source = matches(name, "movs* cmps* lods*");
+    bool writes = text_matches(name, "movs* stos*"),
+         has_source = text_matches(name, "movs* cmps* lods*");
     if (writes && repeats) {
         struct memory_operand *range = add_implied_operand(instruction, RDI, bytes, true, arena);
         range->kind = has_source ? EVENT_TWO_RANGES : EVENT_RANGE;
@@ -363,7 +366,7 @@ static void add_string_operands(struct instruction *instruction, const char *nam
     if (has_source) {
         add_implied_operand(instruction, RSI, bytes, false, arena);
     }
-    if (!matches(name, "lods*")) {
+    if (!text_matches(name, "lods*")) {
         add_implied_operand(instruction, RDI, bytes, writes, arena);
     }
 }
@@ -376,41 +379,42 @@ static void find_changed_registers(struct instruction *instruction,
     const char *name = statement->name;
     const char *last = statement->count > 0 ? statement->operands[statement->count - 1] : "";
     long amount = 0;
-    if (matches(name, "addq subq") && register_at(last).number && *statement->operands[0] == '$' &&
-        is_number(statement->operands[0] + 1, &amount)) {
+    if (text_matches(name, "addq subq") && register_at(last).number &&
+        *statement->operands[0] == '$' && is_number(statement->operands[0] + 1, &amount)) {
         instruction->adjusted = register_at(last).number;
         instruction->adjustment = *name == 'a' ? amount : -amount;
     } else if (statement->count == 0 || is_string_instruction(statement) ||
-               matches(name, "xchg* xadd* cmpxchg* mulx* *pcmpistr* *pcmpestr*") ||
-               (statement->count == 1 && matches(name, "mul* imul* div* idiv*"))) {
+               text_matches(name, "xchg* xadd* cmpxchg* mulx* *pcmpistr* *pcmpestr*") ||
+               (statement->count == 1 && text_matches(name, "mul* imul* div* idiv*"))) {
         instruction->overwritten = instruction->named | implied;
-    } else if (!matches(name, "cmp* test* push*")) {
+    } else if (!text_matches(name, "cmp* test* push*")) {
         instruction->overwritten = only_register(register_at(last).number);
     }
 }
 
 static enum flow flow_of(const char *name) {
     /* Branches of short reach, and whatever may use r8 to r11 without naming them. */
-    if (matches(name, "loop* jrcxz jecxz xbegin sys* int* in inb inw inl out* vmcall vmmcall encl* "
-                      "iret* lret* ljmp* lcall* wrfsbase* enter*")) {
+    if (text_matches(name,
+                     "loop* jrcxz jecxz xbegin sys* int* in inb inw inl out* vmcall vmmcall encl* "
+                     "iret* lret* ljmp* lcall* wrfsbase* enter*")) {
         return FLOW_OPAQUE;
     }
-    return matches(name, "call*")          ? FLOW_CALL
-           : matches(name, "jmp*")         ? FLOW_JUMP
-           : *name == 'j'                  ? FLOW_BRANCH
-           : matches(name, "ret* ud2 hlt") ? FLOW_END
-                                           : FLOW_ON;
+    return text_matches(name, "call*")          ? FLOW_CALL
+           : text_matches(name, "jmp*")         ? FLOW_JUMP
+           : *name == 'j'                       ? FLOW_BRANCH
+           : text_matches(name, "ret* ud2 hlt") ? FLOW_END
+                                                : FLOW_ON;
 }
 
 /* What writes only some flags leaves the others in use. */
 static enum flag_use flag_use_of(const struct instruction *instruction, const char *name) {
     if (instruction->flow == FLOW_BRANCH ||
-        matches(name, "set* *cmov* adc* adox* sbb* rcl* rcr* lahf pushf* cmc ccmp* ctest*")) {
+        text_matches(name, "set* *cmov* adc* adox* sbb* rcl* rcr* lahf pushf* cmc ccmp* ctest*")) {
         return FLAGS_READ;
     }
-    size_t stem = strlen(name) - (strchr("bwlq", last_letter(name)) && !matches(name, "sub"));
-    bool overwrites = matches(format_word("%.*s", (int)stem, name).text,
-                              "cmp test add sub and or xor neg *comiss *comisd");
+    size_t stem = strlen(name) - (strchr("bwlq", last_letter(name)) && !text_matches(name, "sub"));
+    bool overwrites = text_matches(format_word("%.*s", (int)stem, name).text,
+                                   "cmp test add sub and or xor neg *comiss *comisd");
     return overwrites && !strstr(instruction->text, "{nf}") ? FLAGS_OVERWRITTEN : FLAGS_UNUSED;
 }
 
@@ -426,9 +430,10 @@ static const char *skip_prefixes(const char *text) {
     for (;;) {
         text += strspn(text, " \t;");
         size_t length = strcspn(text, " \t;");
-        if (!matches(format_word("%.*s", (int)length, text).text,
-                     "lock rep repe repz repne repnz notrack bnd xacquire xrelease data16 addr32 "
-                     "rex64 rex.W cs ds {*")) {
+        if (!text_matches(
+                format_word("%.*s", (int)length, text).text,
+                "lock rep repe repz repne repnz notrack bnd xacquire xrelease data16 addr32 "
+                "rex64 rex.W cs ds {*")) {
             return text;
         }
         text += length;
@@ -446,13 +451,13 @@ const char *x86_decode(struct instruction *instruction, struct arena *arena) {
     /* Only inline assembly has capitals, whose meaning the tables here would miss. */
     bool is_known = *name && name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_")] == '\0';
     instruction->flow = is_known ? flow_of(name) : FLOW_OPAQUE;
-    instruction->lasts_until_call = matches(text, "*@tlsgd* *@tlsld* *@TLSGD* *@TLSLD*");
+    instruction->lasts_until_call = text_matches(text, "*@tlsgd* *@tlsld* *@TLSGD* *@TLSLD*");
     if (instruction->flow == FLOW_OPAQUE) {
         return NULL;
     }
     instruction->flags = flag_use_of(instruction, name);
     instruction->is_atomic = bare > text && strstr(text, "lock");
-    instruction->is_landing_mark = matches(name, "endbr64");
+    instruction->is_landing_mark = text_matches(name, "endbr64");
     instruction->named = registers_in(bare);
     find_changed_registers(instruction, &statement);
     bool has_target = instruction->flow != FLOW_ON && instruction->flow != FLOW_END;
@@ -467,7 +472,7 @@ const char *x86_decode(struct instruction *instruction, struct arena *arena) {
          i < statement.count && !instruction->target && instruction->memory_count == 0; i++) {
         add_written_operand(instruction, &statement, i, arena);
     }
-    if (matches(name, "*maskmovdqu")) {
+    if (text_matches(name, "*maskmovdqu")) {
         add_implied_operand(instruction, RDI, 16, true, arena);
     }
     add_stack_operand(instruction, name, arena);

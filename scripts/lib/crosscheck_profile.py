@@ -1,16 +1,24 @@
 """Checks `profile` against Cachegrind, which sees every access of the program's real code."""
 
 import json
+import os
 import re
-import resource
+import signal
 import subprocess
 import sys
 import tempfile
+import time
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
+from statistics import median
+
+Command = Sequence[str | Path]
 
 TOLERANCE = 0.1
 TOP_FUNCTIONS = 10
+TURN_SECONDS = 0.1
+PAIRS_OF_RUNS = 9
 CACHES = "L1=32K/8/64,L2=512K/8/64,L3=8M/16/64"
 CACHEGRIND = (
     *("valgrind", "--quiet", "--tool=cachegrind", "--cache-sim=yes"),
@@ -20,12 +28,37 @@ CACHEGRIND = (
 COPIES = re.compile(r"_*(memcpy|memmove|memset|memcmp|memchr|strlen|strcmp|strncmp|strcpy)")
 
 
-def seconds_for(*command: str | Path) -> float:
-    """The CPU time of the command and all that it starts."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+def cpu_seconds_in_turns(*commands: Command) -> list[float]:
+    """Of each command and all that it starts. They take short turns, so that a machine whose speed
+    drifts treats them alike."""
+    running: dict[int, subprocess.Popen[bytes]] = {}
+    seconds: dict[int, float] = {}
+    try:
+        while len(seconds) < len(commands):
+            for index in sorted(set(range(len(commands))) - set(seconds)):
+                running[index] = running.get(index) or subprocess.Popen(
+                    commands[index],
+                    stdout=subprocess.DEVNULL,
+                    stderr=subprocess.DEVNULL,
+                    start_new_session=True,
+                )
+                os.killpg(running[index].pid, signal.SIGCONT)
+                time.sleep(TURN_SECONDS)
+                os.killpg(running[index].pid, signal.SIGSTOP)
+                has_ended, _, usage = os.wait4(running[index].pid, os.WNOHANG)
+                if has_ended:
+                    seconds[index] = usage.ru_utime + usage.ru_stime
+    finally:
+        for index in set(running) - set(seconds):
+            os.killpg(running[index].pid, signal.SIGKILL)
+    return [seconds[index] for index in range(len(commands))]
+
+
+def wall_seconds(command: Command, under: Command = ()) -> float:
+    """From the command's start to its end, without what comes before and after it."""
+    timed = ("bash", "-c", 'TIMEFORMAT="took %R"; time "$@" &>/dev/null', "-", *command)
+    said = subprocess.run([*under, *timed], capture_output=True, text=True, check=False).stderr
+    return float(re.findall(r"^took (\S+)", said, re.MULTILINE)[0].replace(",", "."))
 
 
 def plain_name(function: str) -> str:
@@ -54,11 +87,9 @@ def cachegrind_misses(path: Path) -> Counter[str]:
 def main(cacheduel: str, plain: str, traced: str, *arguments: str) -> int:
     with tempfile.TemporaryDirectory() as folder:
         theirs_file, ours_file = Path(folder, "cachegrind"), Path(folder, "profile.json")
-        their_time = seconds_for(
-            *CACHEGRIND, f"--cachegrind-out-file={theirs_file}", plain, *arguments
-        )
-        our_time = seconds_for(
-            cacheduel, "profile", "--caches", CACHES, "-o", ours_file, "--", traced, *arguments
+        their_time, our_time = cpu_seconds_in_turns(
+            (*CACHEGRIND, f"--cachegrind-out-file={theirs_file}", plain, *arguments),
+            (cacheduel, "profile", "--caches", CACHES, "-o", ours_file, "--", traced, *arguments),
         )
         if not (theirs_file.exists() and ours_file.exists()):
             sys.exit("One of the two made no profile; run it by itself to see why.")
@@ -88,6 +119,12 @@ def main(cacheduel: str, plain: str, traced: str, *arguments: str) -> int:
         f"and takes {our_time / their_time:.2f}× the CPU time. "
         f"{close} of the top {len(top)} functions are within {TOLERANCE:.0%}."
     )
+    no_frame = (cacheduel, "profile", "--frames", "1000000-", "-o", os.devnull, "--")
+    slowdown = median(
+        wall_seconds((traced, *arguments), no_frame) / wall_seconds((plain, *arguments))
+        for _ in range(PAIRS_OF_RUNS)
+    )
+    print(f"Outside --frames, the program takes {slowdown:.2f}× as long as its usual build.")
     return 0 if abs(ratio - 1) <= TOLERANCE and close == len(top) else 1
 
 

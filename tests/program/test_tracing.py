@@ -200,6 +200,36 @@ def test_a_flag_that_cannot_be_traced_is_named(flag):
     assert f"built with {flag} cannot be traced" in said
 
 
+def test_a_plugin_in_a_plain_host_has_the_misses_of_its_stack():
+    Path("mod.c").write_text(
+        """void work(void) {
+            volatile char notes[1 << 20];
+            for (int i = 0; i < 1 << 20; i += 64) notes[i] = 1;
+        }"""
+    )
+    Path("host.c").write_text("void work(void); int main(void) { work(); }")
+    compile_with(ANY_COMPILER, "-O2", "-fPIC", "-shared", "mod.c", "-o", "mod.so")
+    call("host.c", "./mod.so", program=ANY_COMPILER)
+    work = by_name(profile("./a.out")[0]["symbols"])["work"]
+    assert work["misses"][0] == pytest.approx(LINES, rel=0.02)
+
+
+@on_x86
+def test_a_program_can_be_started_by_the_loader():
+    Path("game.c").write_text("volatile int score; int main(void) { score = 1; }")
+    compile_with(ANY_COMPILER, "-O2", "game.c")
+    assert "main" in by_name(profile("/lib64/ld-linux-x86-64.so.2", "./a.out")[0]["symbols"])
+
+
+@on_x86
+@pytest.mark.skipif("clang" not in COMPILERS, reason="no Clang")
+@pytest.mark.parametrize("flags", [("-target", "riscv64-linux-gnu"), ("--target=riscv64-linux-gnu",)])
+def test_code_for_another_processor_is_refused(flags):
+    Path("game.c").write_text("int main(void) {}")
+    said = compile_with("clang", *flags, "-c", "game.c", status=1).stderr
+    assert "cannot trace code for riscv64" in said
+
+
 def test_a_section_of_clangs_own_draws_no_warning():
     section = r".section \".linker-options\",\"e\",@llvm_linker_options\n.previous"
     Path("game.c").write_text(f'__asm__("{section}"); int main(void) {{}}')

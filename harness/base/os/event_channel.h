@@ -33,7 +33,7 @@ enum message_kind {
     MESSAGE_WRAP,     /* the next word is at the start of the ring */
     MESSAGE_THREAD,   /* the top of its stack, the stack's size */
     MESSAGE_MODULE,   /* a struct module_message */
-    MESSAGE_MAIN,     /* the address from which main uses the stack */
+    MESSAGE_MAIN,     /* the address from which main uses the stack, or 0 before main */
     MESSAGE_ALLOCATE, /* address, time, bytes, return addresses from the innermost */
     MESSAGE_FREE,     /* address, time */
     MESSAGE_WATCH,    /* address, count, the address of a variable that points to such items */
