@@ -32,12 +32,13 @@ void cd_record_allocation(void *block, size_t bytes, void *const *frame) {
     cd_send(message, MESSAGE_ALLOCATE, count);
 }
 
-void cd_record_free(void *block) {
+void cd_record_free(void *block, size_t bytes) {
     struct message message = cd_begin_message(CD_ANY_TIME);
     if (message.ring) {
         message.words[0] = (uintptr_t)block;
         message.words[1] = message.ring->turn_began;
-        cd_send(message, MESSAGE_FREE, 2);
+        message.words[2] = bytes;
+        cd_send(message, MESSAGE_FREE, 3);
     }
 }
 
@@ -84,6 +85,8 @@ MAPPING_HOOK(mmap)
 MAPPING_HOOK(mmap64)
 
 HOOK(int, munmap, void *pages, size_t bytes) {
-    cd_note_free(pages);
+    if (cd_follows_blocks()) {
+        cd_record_free(pages, (bytes + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES);
+    }
     return real_munmap(pages, bytes);
 }

@@ -14,6 +14,8 @@
 _Static_assert(sizeof(struct module_message) + PATH_MAX < SLACK_WORDS * sizeof(uint64_t),
                "it must fit");
 
+enum { ARGUMENT_BYTES = 8 << 20 };
+
 /* --- Each module has its own switch, which its code can test without a register. */
 
 static void cd_lock_switches(void) {
@@ -74,8 +76,11 @@ static int cd_describe_if_own(struct dl_phdr_info *module, size_t size, void *fo
     }
     /* If the program was started as an argument of the loader, that is the process's file. */
     const char *program = getauxval(AT_BASE) ? "/proc/self/exe" : program_invocation_name;
-    return (uintptr_t)&cd_channel - own->start < own->end - own->start &&
-           realpath(*module->dlpi_name ? module->dlpi_name : program, own->path);
+    bool is_own = (uintptr_t)&cd_channel - own->start < own->end - own->start;
+    if (is_own && !realpath(*module->dlpi_name ? module->dlpi_name : program, own->path)) {
+        *own->path = '\0';
+    }
+    return is_own;
 }
 
 static void cd_announce_module(void) {
@@ -87,6 +92,16 @@ static void cd_announce_module(void) {
                 sizeof *own / sizeof(uint64_t) + cd_write_text(own->path, path, PATH_MAX));
         cd_wait_for_room(message.ring,
                          RING_WORDS); /* or a hot reload might replace the file first */
+    }
+}
+
+void cd_leave_out_stack(uintptr_t from) {
+    struct message message = cd_begin_message(CD_ANY_TIME);
+    if (message.ring) {
+        uint64_t top = message.ring->stack_top;
+        message.words[0] = from ? from : top - message.ring->stack_bytes;
+        message.words[1] = top + ARGUMENT_BYTES;
+        cd_send(message, MESSAGE_LEAVE_OUT, 2);
     }
 }
 
@@ -144,6 +159,9 @@ __attribute__((constructor(101))) static void cd_connect(void) {
         cd_start_following_threads();
         cd_start_sampling();
         cd_announce_module();
+        if (&cd_has_main_hook && cd_channel->switch_count == 0) {
+            cd_leave_out_stack(0);
+        }
         cd_add_switch();
     }
     errno = error;

@@ -16,12 +16,22 @@
 
 #pragma GCC visibility push(hidden)
 
+enum { PAGE_BYTES = 4096 };
+
 extern struct event_channel *cd_channel; /* or NULL */
 
 /* --- connection.c */
 
 /* In every module of the process. */
 void cd_switch_tracing(bool is_on);
+
+/* The part of the first stack that is above that place, or all of it if that is 0. */
+void cd_leave_out_stack(uintptr_t from);
+
+/* --- main_hook.c */
+
+/* A library sees it too, if the program has it. */
+__attribute__((weak, visibility("default"))) extern const bool cd_has_main_hook;
 
 /* --- sampler.c */
 
@@ -76,8 +86,6 @@ static inline struct message cd_begin_message(enum cd_order order) {
     return (struct message){ring, place.cursor + 1, place.limit};
 }
 
-enum { WORDS_AHEAD = 256 };
-
 /* Of `count` words. */
 static inline void cd_send(struct message message, enum message_kind kind, size_t count) {
     uint64_t *end = message.words - 1 + message_words(count);
@@ -97,7 +105,8 @@ void cd_wait_for_room(struct event_ring *ring, uint32_t words);
 /* --- allocation_hooks.c */
 
 void cd_record_allocation(void *block, size_t bytes, void *const *frame);
-void cd_record_free(void *block);
+/* Of its first `bytes`, or of all if that is 0. */
+void cd_record_free(void *block, size_t bytes);
 
 /* No later frame needs to know of a block once the last traced one is over. */
 static inline bool cd_follows_blocks(void) {
@@ -115,7 +124,7 @@ __attribute__((always_inline)) static inline void *cd_note_allocation(void *bloc
 
 static inline void cd_note_free(void *block) {
     if (block && cd_follows_blocks()) {
-        cd_record_free(block);
+        cd_record_free(block, 0);
     }
 }
 

@@ -35,7 +35,7 @@ static inline size_t lru_slots(const struct lru *lru) {
 /* Lines that have been idle for millions of uses then count as equally old. */
 void lru_turn_clock_back(struct lru *lru);
 
-/* There is time for thousands of uses between two calls. */
+/* There is time for a million uses between two calls. */
 static inline void lru_mind_clock(struct lru *lru) {
     if (__builtin_expect(lru->clock > UINT32_MAX - (UINT32_MAX >> 3), false)) {
         lru_turn_clock_back(lru);

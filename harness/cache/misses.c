@@ -91,7 +91,7 @@ HOT bool is_streamed(struct model *model, struct core *core, const struct miss *
     uint32_t step = (line - before) & continues;
     if (!USUALLY(((line + step) ^ line) < (uint32_t)SMALL_PAGE >> line_shift)) {
         uint64_t ahead = miss->address + ((uint64_t)(int32_t)step << line_shift);
-        page_at(model, core, ahead)->stream = *stream; /* it runs on into the next page */
+        page_ahead(model, core, ahead)->stream = *stream; /* it runs on into the next page */
     }
     return continues;
 }

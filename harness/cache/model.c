@@ -94,18 +94,26 @@ static uint32_t number_in(struct hash_map *numbers, uint64_t key) {
     return (uint32_t)(uintptr_t)(number ? number : map_put(numbers, key, next));
 }
 
-struct page *find_page(struct model *model, struct core *core, uint64_t address) {
+struct page *page_ahead(struct model *model, struct core *core, uint64_t address) {
     uint64_t key = address / SMALL_PAGE;
     struct page *page = map_find(&core->pages, key);
     if (!page) {
-        size_t page_bytes = model->geometry.tlb.line_bytes;
         page = map_put(&core->pages, key, slab_allocate(&model->slabs, sizeof *page));
-        *page = (struct page){key, NULL, number_in(&model->page_numbers, key)};
+        page->key = key;
+    }
+    return page;
+}
+
+struct page *find_page(struct model *model, struct core *core, uint64_t address) {
+    struct page *page = page_ahead(model, core, address);
+    if (page->number == 0) {
+        size_t page_bytes = model->geometry.tlb.line_bytes;
+        page->number = number_in(&model->page_numbers, page->key);
         page->tlb_entry = page_bytes == SMALL_PAGE
                               ? page->number
                               : number_in(&model->tlb_entries, address / page_bytes);
     }
-    return core->recent_pages[key % RECENT_PAGES] = page;
+    return core->recent_pages[page->key % RECENT_PAGES] = page;
 }
 
 /* --- Coherence. */

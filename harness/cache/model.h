@@ -138,7 +138,7 @@ struct core *core_numbered(struct model *model, size_t number);
 /* Takes the line out of every cache, but leaves its page in the TLB. */
 void model_flush(struct model *model, uint64_t address);
 
-/* Must be called after every 100,000 touches at most. */
+/* As often as lru_mind_clock asks. */
 HOT void mind_clocks(struct model *model, struct core *core) {
     for (size_t level = 0; level < model->private_levels; level++) {
         lru_mind_clock(&core->levels[level]);
@@ -180,6 +180,8 @@ static inline uint64_t mask_in_line(uint64_t bytes, uint64_t address, unsigned l
 /* --- Accesses. */
 
 struct page *find_page(struct model *model, struct core *core, uint64_t address);
+/* Without using it, so it may have no number yet. */
+struct page *page_ahead(struct model *model, struct core *core, uint64_t address);
 
 HOT struct page *page_at(struct model *model, struct core *core, uint64_t address) {
     struct page *page = core->recent_pages[address / SMALL_PAGE % RECENT_PAGES];
@@ -234,7 +236,7 @@ HOT size_t slot_of_source(struct core *core, uint32_t pointer, unsigned line_shi
 
 /* --- Misses. */
 
-/* Where the first four members of the next miss are to be written. */
+/* Where the user writes the members that come before those of the two halves. */
 HOT struct miss *next_miss(struct core *core) {
     return core->end_of_waiting;
 }

@@ -17,9 +17,6 @@ enum miss_pattern {
 enum { LONGEST_STRIDE_BYTES = 2048, RUN_AHEAD_LINES = 4, MISSES_UNTIL_STALE = 256 };
 
 /* Outcomes here are hard to predict, so they are combined with masks, which do not branch. */
-static inline uint64_t mask_if_within(uint64_t step, uint64_t reach) {
-    return -(uint64_t)(step + reach <= 2 * reach);
-}
 
 /* --- One prefetcher follows each instruction. */
 
@@ -33,9 +30,9 @@ struct stride {
 static inline bool keeps_stride(struct stride *stride, uint64_t address) {
     uint64_t step = address - stride->address;
     if (__builtin_expect(step != 0, true)) { /* an access that spans two lines may miss twice */
+        uint64_t is_near = step + LONGEST_STRIDE_BYTES <= (uint64_t)2 * LONGEST_STRIDE_BYTES;
         *stride =
-            (struct stride){address, (int32_t)(step & mask_if_within(step, LONGEST_STRIDE_BYTES)),
-                            step == (uint64_t)stride->step};
+            (struct stride){address, (int32_t)(step & -is_near), step == (uint64_t)stride->step};
     }
     return stride->is_steady;
 }

@@ -84,6 +84,8 @@ void count_instructions(struct trace_reader *reader, const struct trace_site *si
 /* --- Takes events apart. */
 
 enum { COPIED_AT_ONCE = 256 };
+/* A longer one is a negative length, at which the program is about to crash. */
+#define LONGEST_RANGE (UINT64_C(1) << 40)
 /* The loops of the C library with 32-byte vectors take about this many instructions. */
 enum { INSTRUCTIONS_FOR_A_RANGE = 10, INSTRUCTIONS_FOR_128_BYTES = 6 };
 
@@ -156,6 +158,7 @@ void visit_touches(struct trace_reader *reader, struct trace_site *site, const u
     } else if (kind == EVENT_RANGE || kind == EVENT_TWO_RANGES) {
         uint64_t bytes = record[RECORD_WORDS] * site->accesses->bytes,
                  ranges = 1 + (kind == EVENT_TWO_RANGES);
+        bytes = bytes > LONGEST_RANGE ? 0 : bytes;
         reader->counts.instructions +=
             INSTRUCTIONS_FOR_A_RANGE + ranges * bytes * INSTRUCTIONS_FOR_128_BYTES / 128;
         if (ranges == 2) {

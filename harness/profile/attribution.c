@@ -2,7 +2,6 @@
 
 #include "base/os/event_channel.h"
 
-enum { WORDS_AHEAD = 256 };
 /* A touch has this many parts at most. */
 enum { MOST_PARTS = LONGEST_EVENT / SHORTEST_LINE + 1 };
 
@@ -109,6 +108,7 @@ static uint32_t label_of(const struct playing *playing, uint64_t address) {
     unsigned line_shift = attribution->line_shift;
     uint32_t label = label_in(line_at(playing, address, line_shift).labels, address, line_shift);
     if (label == 0) {
+        finish_misses(playing->residents); /* they must find the labels as they were */
         struct location found = locate(&attribution->memory, address);
         bool has_fields = found.type && found.type->fields.count > 0;
         uint64_t *counts =
@@ -151,7 +151,7 @@ static void play_touch(void *context, const struct touch *touch) {
         return;
     }
     if (touch->address - attribution->memory.left_out_start < attribution->memory.left_out_bytes) {
-        return;
+        return; /* such memory so gets no labels, and always comes here */
     }
     struct quick_charge *quick =
         load_charge(&attribution->charges, touch, playing->zone, label_of(playing, touch->address));

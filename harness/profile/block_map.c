@@ -6,11 +6,15 @@ enum { PART_BITS = 6, PARTS = 1 << PART_BITS, SMALLEST_PART_BITS = 4, RECORDS_AT
 
 enum { REGIONS = 64, DISTRICT_PARTS = REGIONS * PARTS };
 
+struct block_region {
+    uint64_t used;               /* a bit for each list that is not empty */
+    struct memory_block **lists; /* NULL until a block starts there */
+};
+
 /* Neighbouring regions, so that few are looked up and their bits lie together. */
 struct block_district {
     uint64_t key;
-    uint64_t used[REGIONS]; /* a bit for each list that is not empty */
-    struct memory_block *lists[DISTRICT_PARTS];
+    struct block_region regions[REGIONS];
 };
 
 static unsigned part_shift(size_t size_class) {
@@ -31,21 +35,14 @@ static uint64_t district_key(size_t size_class, uint64_t part) {
 }
 
 /* `part` counts from the start of memory. NULL if no block has ever started in its district. */
-static inline struct block_district *district_of(struct block_map *map, size_t size_class,
-                                                 uint64_t part) {
+static inline struct block_region *region_of(struct block_map *map, size_t size_class,
+                                             uint64_t part) {
     uint64_t key = district_key(size_class, part);
     struct block_district **recent = &map->recent[key % RECENT_DISTRICTS];
-    return *recent && (*recent)->key == key ? *recent : (*recent = map_find(&map->districts, key));
-}
-
-static inline uint64_t *used_in_region(struct block_district *district, uint64_t part) {
-    return &district->used[part / PARTS % REGIONS];
-}
-
-/* NULL if it is empty, which the bits tell with fewer cache misses. */
-static inline struct memory_block *list_of(struct block_district *district, uint64_t part) {
-    bool is_used = district && *used_in_region(district, part) >> part % PARTS & 1;
-    return is_used ? district->lists[part % DISTRICT_PARTS] : NULL;
+    if (!*recent || (*recent)->key != key) {
+        *recent = map_find(&map->districts, key);
+    }
+    return *recent ? &(*recent)->regions[part / PARTS % REGIONS] : NULL;
 }
 
 /* The blocks of a class do not overlap, so only the last one that starts by `last` can reach back
@@ -54,12 +51,11 @@ static inline struct memory_block *find_in_class(struct block_map *map, size_t s
                                                  uint64_t first, uint64_t last) {
     uint64_t part = last >> part_shift(size_class), lowest = first >> part_shift(size_class + 1);
     for (uint64_t number = part / PARTS + 1; number-- > lowest - (lowest > 0); part = PARTS - 1) {
-        struct block_district *district = district_of(map, size_class, number * PARTS);
-        uint64_t used = district ? *used_in_region(district, number * PARTS) : 0;
-        for (used &= UINT64_MAX >> (PARTS - 1 - part % PARTS); used;) {
+        const struct block_region *region = region_of(map, size_class, number * PARTS);
+        for (uint64_t used = region ? region->used & UINT64_MAX >> (PARTS - 1 - part % PARTS) : 0;
+             used;) {
             int index = PARTS - 1 - __builtin_clzll(used);
-            for (struct memory_block *block = list_of(district, number * PARTS + (size_t)index);
-                 block; block = block->next) {
+            for (struct memory_block *block = region->lists[index]; block; block = block->next) {
                 if (block->start <= last) {
                     return block->start + block->bytes > first ? block : NULL;
                 }
@@ -84,9 +80,11 @@ struct memory_block *block_in(struct block_map *map, uint64_t start, uint64_t by
 struct memory_block *block_starting_at(struct block_map *map, uint64_t start) {
     for (size_t size_class = 0; size_class < SIZE_CLASSES; size_class++) {
         uint64_t part = start >> part_shift(size_class);
-        struct block_district *district =
-            map->counts[size_class] > 0 ? district_of(map, size_class, part) : NULL;
-        for (struct memory_block *block = list_of(district, part); block; block = block->next) {
+        const struct block_region *region =
+            map->counts[size_class] > 0 ? region_of(map, size_class, part) : NULL;
+        bool has_any = region && region->used >> part % PARTS & 1;
+        for (struct memory_block *block = has_any ? region->lists[part % PARTS] : NULL; block;
+             block = block->next) {
             if (block->start == start) {
                 return block;
             }
@@ -96,9 +94,8 @@ struct memory_block *block_starting_at(struct block_map *map, uint64_t start) {
 }
 
 /* Where the block is in its list, or would be. A list has the highest start first. */
-static struct memory_block **link_to(struct block_district *district, uint64_t part,
-                                     uint64_t start) {
-    struct memory_block **link = &district->lists[part % DISTRICT_PARTS];
+static struct memory_block **link_to(struct block_region *region, uint64_t part, uint64_t start) {
+    struct memory_block **link = &region->lists[part % PARTS];
     while (*link && (*link)->start > start) {
         link = &(*link)->next;
     }
@@ -109,10 +106,9 @@ void remove_block(struct block_map *map, struct memory_block *block) {
     map->on_removal(block);
     size_t size_class = size_class_of(block->bytes);
     uint64_t part = block->start >> part_shift(size_class);
-    struct block_district *district = district_of(map, size_class, part);
-    *link_to(district, part, block->start) = block->next;
-    *used_in_region(district, part) &=
-        ~((uint64_t)!district->lists[part % DISTRICT_PARTS] << part % PARTS);
+    struct block_region *region = region_of(map, size_class, part);
+    *link_to(region, part, block->start) = block->next;
+    region->used &= ~((uint64_t)!region->lists[part % PARTS] << part % PARTS);
     map->counts[size_class]--;
     block->next = map->spares;
     map->spares = block;
@@ -147,20 +143,29 @@ static struct memory_block *take_record(struct block_map *map) {
     return block;
 }
 
+static struct block_region *open_region(struct block_map *map, size_t size_class, uint64_t part) {
+    struct block_region *region = region_of(map, size_class, part);
+    if (!region) {
+        struct block_district *district = slab_allocate(&map->slabs, sizeof *district);
+        district->key = district_key(size_class, part);
+        map_put(&map->districts, district->key, district);
+        region = &district->regions[part / PARTS % REGIONS];
+    }
+    if (!region->lists) {
+        region->lists = slab_allocate(&map->slabs, PARTS * sizeof(struct memory_block *));
+    }
+    return region;
+}
+
 struct memory_block *add_block(struct block_map *map, uint64_t start, uint64_t bytes) {
     size_t size_class = size_class_of(bytes);
     uint64_t part = start >> part_shift(size_class);
     remove_from_class(map, size_class, start, bytes);
-    struct block_district *district = district_of(map, size_class, part);
-    if (!district) {
-        district = slab_allocate(&map->slabs, sizeof *district);
-        district->key = district_key(size_class, part);
-        map_put(&map->districts, district->key, district);
-    }
-    struct memory_block *block = take_record(map), **link = link_to(district, part, start);
+    struct block_region *region = open_region(map, size_class, part);
+    struct memory_block *block = take_record(map), **link = link_to(region, part, start);
     *block = (struct memory_block){start, bytes, .next = *link, .serial = ++map->serial};
     *link = block;
-    *used_in_region(district, part) |= UINT64_C(1) << part % PARTS;
+    region->used |= UINT64_C(1) << part % PARTS;
     map->counts[size_class]++;
     return block;
 }

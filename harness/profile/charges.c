@@ -42,9 +42,16 @@ static struct charge *make_charge(const struct charges *charges, const struct to
     return charge;
 }
 
-static void flush_charge(struct quick_charge *quick) {
-    for (size_t i = 0; quick->key && i < quick->charge->count; i++) {
+static void hand_over_events(struct quick_charge *quick) {
+    for (size_t i = 0; i < quick->charge->count; i++) {
         quick->charge->tallies[i]->now[ACCESSES] += quick->events;
+    }
+    quick->events = 0;
+}
+
+static void flush_charge(struct quick_charge *quick) {
+    if (quick->key) {
+        hand_over_events(quick);
     }
     quick->key = 0;
 }
@@ -74,6 +81,9 @@ struct quick_charge *load_charge(struct charges *charges, const struct touch *to
                                  struct zone zone, uint32_t label) {
     uint64_t key = key_of_touch(touch, zone.number);
     struct quick_charge *quick = find_charge(charges->table, key, label);
+    if (quick && quick->events > INT32_MAX) { /* one record of a range has any number */
+        hand_over_events(quick);
+    }
     if (quick) {
         return quick;
     }

@@ -68,7 +68,7 @@ HOT struct quick_charge *find_charge(struct quick_charge *table, uint64_t key, u
 struct quick_charge *load_charge(struct charges *charges, const struct touch *touch,
                                  struct zone zone, uint32_t label);
 
-/* Adds their events to their tallies, and unloads them. It must come before 2^32 events have. */
+/* Adds their events to their tallies, and unloads them. It must come every 2^31 records. */
 void flush_charges(struct charges *charges);
 /* For when other code has been loaded. */
 void forget_charges(struct charges *charges);

@@ -102,8 +102,8 @@ static void take_message(struct reader *reader, struct ring_reader *ring, enum m
         if (site && *known_site(reader->channel, site) != site) {
             *known_site(reader->channel, site) = site;
         }
-    } else if (kind == MESSAGE_FREE && count == 2) {
-        note_free(memory, words[0], words[1]);
+    } else if (kind == MESSAGE_FREE && count == 3) {
+        note_free(memory, words[0], words[1], words[2]);
     } else if (kind == MESSAGE_WATCH && count == 3) {
         note_watch(memory, words[0], words[1], words[2]);
     } else if (kind == MESSAGE_ZONE && count >= 2 && words[0] < DEEPEST_ZONE) {
@@ -118,8 +118,9 @@ static void take_message(struct reader *reader, struct ring_reader *ring, enum m
     } else if (kind == MESSAGE_THREAD && count == 2) {
         ring->thread.zone = (struct zone){NULL};
         note_stack(memory, words[0], words[1]);
-    } else if (kind == MESSAGE_MAIN && count == 1) {
-        note_main(memory, words[0]);
+    } else if (kind == MESSAGE_LEAVE_OUT && count == 2) {
+        memory->left_out_start = words[0];
+        memory->left_out_bytes = words[1] - words[0];
     } else if (kind == MESSAGE_MODULE) {
         add_announced_module(reader, words, count);
     }
@@ -127,7 +128,7 @@ static void take_message(struct reader *reader, struct ring_reader *ring, enum m
 
 /* Other threads may have used a large block right up to then. */
 static bool must_wait(struct reader *reader, struct ring_reader *ring, const uint64_t *message) {
-    if (reader->ring_count == 1 || MESSAGE_COUNT(*message) != 2) {
+    if (reader->ring_count == 1) {
         return false;
     }
     if (MESSAGE_KIND(*message) == MESSAGE_FREE) {
@@ -150,10 +151,10 @@ static void take_turn(struct reader *reader, struct ring_reader *ring) {
                 play_records(reader->attribution, &ring->thread, words, count), RECORD_WORDS);
             continue;
         }
-        __builtin_prefetch(words + 256);
+        __builtin_prefetch(words + WORDS_AHEAD);
         enum message_kind kind = MESSAGE_KIND(*words);
         size_t length = size_min(MESSAGE_COUNT(*words), count - 1);
-        if (length == 2 && must_wait(reader, ring, words)) {
+        if (length >= 2 && must_wait(reader, ring, words)) {
             return;
         }
         ring->tail += (uint32_t)(kind == MESSAGE_WRAP ? count : message_words(length));

@@ -2,7 +2,7 @@
 
 #include "base/storage.h"
 
-enum { ARGUMENT_BYTES = 8 << 20, LARGEST_ARRAY_COOKIE = 64, LINE_BYTES = 64 };
+enum { LARGEST_ARRAY_COOKIE = 64, LINE_BYTES = 64 };
 
 static void count_block(const struct memory_block *block, ptrdiff_t change) {
     struct origin *origin = block->origin;
@@ -96,14 +96,22 @@ uint64_t note_allocation(struct memory_map *map, const struct allocation *alloca
     return last_call;
 }
 
-void note_free(struct memory_map *map, uint64_t start, uint64_t time) {
+void note_free(struct memory_map *map, uint64_t start, uint64_t time, uint64_t bytes) {
     struct memory_block *block = block_starting_at(&map->blocks, start);
-    if (block && block->time <= time) {
-        if (block->has_watches) {
-            remove_blocks_in(&map->watches, start, block->bytes);
-        }
-        clear_labels(&map->labels, start, block->bytes);
-        remove_block(&map->blocks, block);
+    if (!block || block->time > time) {
+        return;
+    }
+    const struct memory_block whole = *block;
+    bytes = bytes > 0 ? size_min(bytes, whole.bytes) : whole.bytes;
+    if (whole.has_watches) {
+        remove_blocks_in(&map->watches, start, bytes);
+    }
+    clear_labels(&map->labels, start, whole.bytes);
+    remove_block(&map->blocks, block);
+    if (bytes < whole.bytes) {
+        block = add_counted(&map->blocks, start + bytes, whole.bytes - bytes, whole.origin);
+        block->time = whole.time;
+        block->has_watches = whole.has_watches;
     }
 }
 
@@ -181,26 +189,10 @@ void note_watch(struct memory_map *map, uint64_t start, uint64_t count, uint64_t
 }
 
 void note_stack(struct memory_map *map, uint64_t top, uint64_t bytes) {
-    bool is_main = map->stacks.serial == 0;
-    uint64_t start = top - size_min(bytes, top);
-    bytes = top - start + (is_main ? ARGUMENT_BYTES : 0);
+    bytes = size_min(bytes, top);
     if (bytes > 0 && bytes <= LARGEST_BLOCK && top >> 56 == 0) {
-        add_counted(&map->stacks, start, bytes, map->stack);
-        clear_labels(&map->labels, start, bytes);
-    }
-    if (is_main) {
-        map->main_stack_start = start;
-        map->left_out_start = top;
-        map->left_out_bytes = ARGUMENT_BYTES;
-    }
-}
-
-void note_main(struct memory_map *map, uint64_t top) {
-    uint64_t end = map->left_out_start + map->left_out_bytes;
-    top = top ? top : map->main_stack_start;
-    if (top >= map->main_stack_start && top < end) {
-        map->left_out_start = top;
-        map->left_out_bytes = end - top;
+        add_counted(&map->stacks, top - bytes, bytes, map->stack);
+        clear_labels(&map->labels, top - bytes, bytes);
     }
 }
 

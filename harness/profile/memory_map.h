@@ -27,7 +27,6 @@ struct memory_map {
     /* The part of the first stack that is above main, where the kernel put things at a random
      * place. It is left out. */
     uint64_t left_out_start, left_out_bytes;
-    uint64_t main_stack_start;
 
     struct known_callers {
         uint64_t key; /* of the calls and the size */
@@ -48,15 +47,13 @@ struct allocation {
  * the call past which no others matter, or 0. */
 uint64_t note_allocation(struct memory_map *map, const struct allocation *allocation,
                          size_t call_count);
-void note_free(struct memory_map *map, uint64_t start, uint64_t time);
+/* Of the first `bytes` of a block, or of all if that is 0. */
+void note_free(struct memory_map *map, uint64_t start, uint64_t time, uint64_t bytes);
 
 /* `variable` is the address of a global that points to such items. */
 void note_watch(struct memory_map *map, uint64_t start, uint64_t count, uint64_t variable);
 
-/* The first is that of the thread which runs main. */
 void note_stack(struct memory_map *map, uint64_t top, uint64_t bytes);
-/* Given 0 by a program whose main is yet to come, it leaves out all of that stack. */
-void note_main(struct memory_map *map, uint64_t top);
 void note_module(struct memory_map *map, uint64_t start, uint64_t bytes);
 
 /* The innermost array that holds an address, or else its block. */

@@ -9,6 +9,7 @@
 
 /* Past this, the flags are taken to be in use. */
 enum { STEPS_SEARCHED_FOR_FLAGS = 100 };
+enum { LONGEST_LOOP_SEARCHED = 200 };
 enum { MOST_UNCHECKED_WORDS = SLACK_WORDS - UINT8_MAX };
 
 struct step_role {
@@ -75,6 +76,27 @@ static bool leads_to_exclusive_store(const struct code_step *step, const struct 
     return step < end && step->instruction.ends_exclusive;
 }
 
+/* A thread may stay in such a loop for many frames, and must notice when tracing begins. It is
+ * known by a load from one and the same address in each round. */
+static bool may_poll(const struct code_step *head, const struct code_step *last) {
+    register_set changed = 0;
+    if (last - head > LONGEST_LOOP_SEARCHED) {
+        return true;
+    }
+    for (const struct code_step *step = head; step <= last; step++) {
+        changed |= step->instruction.overwritten | only_register(step->instruction.adjusted);
+    }
+    bool polls = false;
+    for (const struct code_step *step = head; step <= last; step++) {
+        const struct memory_operand *load = step->instruction.memory;
+        polls |=
+            step->instruction.memory_count > 0 && load->reads && load->bytes <= sizeof(void *) &&
+            !text_starts_with(load->address.symbol, ".LC") &&
+            !((only_register(load->address.base) | only_register(load->address.index)) & changed);
+    }
+    return polls;
+}
+
 static void find_entries(struct rewriting *rewriting) {
     const struct code_step *steps = rewriting->function->steps.items;
     struct step_role *roles = rewriting->roles;
@@ -93,6 +115,10 @@ static void find_entries(struct rewriting *rewriting) {
                                                !target->instruction.starts_exclusive &&
                                                !leads_to_exclusive_store(target, steps + count);
             roles[steps[i].target].is_loop_head |= steps[i].target <= i;
+            roles[steps[i].target].is_entry |=
+                steps[i].target <= i && !is_exclusive && !target->instruction.starts_exclusive &&
+                !leads_to_exclusive_store(target, steps + count) && may_poll(target, &steps[i]) &&
+                !needs_flags(rewriting->function, steps[i].target);
         }
     }
     /* What is opaque may be data, which must stay right behind its label. */

@@ -1,9 +1,9 @@
 /* Within this folder: one function of a compiler's assembly, and how it is rewritten.
  *
- * The original stays as it is, but for a check at each entry: at its start, after calls and where
- * an indirect jump may arrive. If tracing is on, the check leads to a twin that does the same work
- * and records it. Calls and returns run in the original, so return addresses, exception tables and
- * debug information all stay right. */
+ * The original stays as it is, but for a check at each entry: at its start, after calls, where
+ * an indirect jump may arrive, and in loops that may wait for another thread. If tracing is on, the
+ * check leads to a twin that does the same work and records it. Calls and returns run in the
+ * original, so return addresses, exception tables and debug information all stay right. */
 #ifndef HARNESS_REWRITE_FUNCTION_H
 #define HARNESS_REWRITE_FUNCTION_H
 

@@ -40,6 +40,8 @@ def check(cacheduel: str, seed: int, compiler: str, flags: str) -> str:
         try:
             expected = output_of("./plain", folder=folder, seconds=SECONDS_FOR_PLAIN)
         except (subprocess.TimeoutExpired, subprocess.CalledProcessError):
+            expected = ""
+        if "checksum" not in expected:  # Clang may remove an endless loop, and all that follows
             return "endless"
         profile = (cacheduel, "profile", "--caches", "L1=32K/8,L2=1M/16", "-o", os.devnull, "--")
         try:

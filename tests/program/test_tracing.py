@@ -200,18 +200,99 @@ def test_a_flag_that_cannot_be_traced_is_named(flag):
     assert f"built with {flag} cannot be traced" in said
 
 
-def test_a_plugin_in_a_plain_host_has_the_misses_of_its_stack():
+@pytest.mark.parametrize("arguments", [(), ("on a thread",)])
+def test_a_plugin_in_a_plain_host_has_the_misses_of_its_stack_and_of_the_hosts_data(arguments):
     Path("mod.c").write_text(
-        """void work(void) {
-            volatile char notes[1 << 20];
-            for (int i = 0; i < 1 << 20; i += 64) notes[i] = 1;
+        """void work(volatile char *hosts) {
+            volatile char own[1 << 20];
+            for (int i = 0; i < 1 << 20; i += 64) own[i] = hosts[i];
         }"""
     )
-    Path("host.c").write_text("void work(void); int main(void) { work(); }")
+    Path("host.c").write_text(
+        """#include <dlfcn.h>
+        #include <pthread.h>
+        #include <stdlib.h>
+        void *run(void *data) {
+            ((void (*)(void *))dlsym(dlopen("./mod.so", RTLD_NOW), "work"))(data);
+            return 0;
+        }
+        int main(int count, char **words) {
+            pthread_t thread;
+            void *data = calloc(1, 1 << 20);
+            if (count == 1) return run(data) != 0;
+            return pthread_create(&thread, 0, run, data) || pthread_join(thread, 0);
+        }"""
+    )
     compile_with(ANY_COMPILER, "-O2", "-fPIC", "-shared", "mod.c", "-o", "mod.so")
-    call("host.c", "./mod.so", program=ANY_COMPILER)
-    work = by_name(profile("./a.out")[0]["symbols"])["work"]
-    assert work["misses"][0] == pytest.approx(LINES, rel=0.02)
+    call("host.c", "-pthread", "-ldl", program=ANY_COMPILER)
+    work = by_name(profile("./a.out", *arguments)[0]["symbols"])["work"]
+    assert work["misses"][0] == pytest.approx(2 * LINES, rel=0.02)
+
+
+@each_compiler
+def test_a_thread_that_never_leaves_its_loop_is_traced_in_later_frames(compiler):
+    Path("game.c").write_text(
+        """#include <cacheduel/profile.h>
+        #include <pthread.h>
+        volatile long stop, rounds;
+        void *spin(void *unused) { while (!stop) rounds++; return 0; }
+        int main(void) {
+            pthread_t thread;
+            pthread_create(&thread, 0, spin, 0);
+            for (int frame = 0; frame < 8; frame++, CD_FRAME()) {
+                for (long until = rounds + 9999; rounds < until;) {}
+            }
+            stop = 1;
+            return pthread_join(thread, 0);
+        }"""
+    )
+    compile_with(compiler, "-O2", "-pthread", "game.c")
+    call("profile", *CACHES, "--frames", "4-6", "-o", "late.json", "--", "./a.out")
+    assert by_name(read("late.json")["profile"]["symbols"])["spin"]["accesses"] > 9999
+
+
+def test_a_fortified_strcpy_is_seen():
+    source = """#include <string.h>
+    char from[1 << 20], to[1 << 20];
+    __attribute__((noinline)) void copy(char *text) { strcpy(to, text); }
+    int main(void) { memset(from, 1, sizeof from - 1); copy(from); }"""
+    symbols = profile_of(source, ANY_COMPILER, "-O2", "-D_FORTIFY_SOURCE=2")[0]["symbols"]
+    assert by_name(symbols)["copy"]["misses"][0] == pytest.approx(2 * LINES, rel=0.02)
+
+
+def test_a_negative_length_is_not_simulated():
+    source = """#include <signal.h>
+    #include <stdlib.h>
+    #include <string.h>
+    void leave(int signal) { exit(0); }
+    char *volatile nowhere;
+    volatile int length = -1;
+    int main(void) { signal(SIGSEGV, leave); memset(nowhere, 1, length); return 1; }"""
+    assert profile_of(source, ANY_COMPILER)[0]["accesses"] < 99
+
+
+def test_a_mapping_keeps_its_site_when_its_head_is_cut_off():
+    source = """#include <sys/mman.h>
+    int main(void) {
+        char *arena = mmap(0, 2 << 20, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        munmap(arena, 1 << 20);
+        for (int i = 1 << 20; i < 2 << 20; i += 64) arena[i] = 1;
+    }"""
+    sites = by_name(profile_of(source, ANY_COMPILER)[0]["allocations"])
+    assert sites["game.c:3"]["misses"][0] == LINES
+
+
+def test_streams_that_stop_at_the_ends_of_pages_give_the_same_figures_each_time():
+    source = """volatile char a[1 << 20], b[1 << 20], c[4 << 20], pause;
+    int main(void) {
+        for (int page = 0; page < 512; page++) {
+            for (int i = 0; i < 640; i++) pause = a[page % 128 * 8192 + i / 10 * 64];
+            for (int i = 0; i < 640; i++) pause = b[page % 128 * 8192 + i / 10 * 64];
+            c[page % 128 * 3 * 4096] = 1;
+        }
+    }"""
+    first = profile_of(source, ANY_COMPILER, "-O1")[0]["misses"]
+    assert [profile("./a.out")[0]["misses"] for _ in range(5)] == [first] * 5
 
 
 @on_x86

@@ -18,6 +18,7 @@ enum {
     RING_LIMIT = 512,
     RING_WORDS = 1 << 18,
     REFILLED_WORDS = RING_WORDS / 4 * 3, /* the room for which a thread is woken */
+    WORDS_AHEAD = 256,                   /* how far both ends of a ring prefetch */
     MODULE_LIMIT = 1024,
     SAMPLE_LIMIT = 1 << 14,
     KNOWN_SITES = 1 << 10,
@@ -28,17 +29,17 @@ enum {
 /* After each kind: the words that follow its header. Times are in nanoseconds, and are 0 while the
  * program has one thread. A text ends in a zero byte. */
 enum message_kind {
-    MESSAGE_TURN,     /* time; other threads may now be simulated for a while */
-    MESSAGE_RESUME,   /* time; the same, but what others did before that time must come first */
-    MESSAGE_WRAP,     /* the next word is at the start of the ring */
-    MESSAGE_THREAD,   /* the top of its stack, the stack's size */
-    MESSAGE_MODULE,   /* a struct module_message */
-    MESSAGE_MAIN,     /* the address from which main uses the stack, or 0 before main */
-    MESSAGE_ALLOCATE, /* address, time, bytes, return addresses from the innermost */
-    MESSAGE_FREE,     /* address, time */
-    MESSAGE_WATCH,    /* address, count, the address of a variable that points to such items */
-    MESSAGE_ZONE,     /* how many zones are open around it, its name */
-    MESSAGE_ZONE_END, /* how many stay open */
+    MESSAGE_TURN,      /* time; other threads may now be simulated for a while */
+    MESSAGE_RESUME,    /* time; the same, but what others did before that time must come first */
+    MESSAGE_WRAP,      /* the next word is at the start of the ring */
+    MESSAGE_THREAD,    /* the top of its stack, the stack's size */
+    MESSAGE_MODULE,    /* a struct module_message */
+    MESSAGE_LEAVE_OUT, /* the start and the end of the stack that lies at a random place */
+    MESSAGE_ALLOCATE,  /* address, time, bytes, return addresses from the innermost */
+    MESSAGE_FREE,      /* address, time, bytes or 0 for all */
+    MESSAGE_WATCH,     /* address, count, the address of a variable that points to such items */
+    MESSAGE_ZONE,      /* how many zones are open around it, its name */
+    MESSAGE_ZONE_END,  /* how many stay open */
     MESSAGE_FRAME,
 };
 
