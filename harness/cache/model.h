@@ -112,9 +112,9 @@ struct line_owners {
     uint64_t written;   /* by the last core to take it */
     const void *writer; /* as announce_store was given it */
     uint8_t writing_core;
-    uint8_t first_written; /* the lowest bit of that store */
-    uint8_t transfers;     /* these two are the user's */
-    uint32_t frame;
+    uint8_t first_written;            /* the lowest bit of that store */
+    uint8_t transfers, counted_kinds; /* these four are the user's */
+    uint16_t frame, team;
 };
 
 struct model {

@@ -141,8 +141,11 @@ const struct command profile_command = {
     {.group = GROUP_OWN_CODE,
      .usage = "[OPTION...] -- PROGRAM [ARGUMENT...]",
      .summary = "Find the cache misses of a whole program, by line and by field",
-     .details = "First build the program with `cacheduel cc` or `cacheduel c++`. The caches are "
-                "simulated. The tables go to standard error, and the exit status is the program's.",
+     .details =
+         "First build the program with `cacheduel cc` or `cacheduel c++`. For figures by frame, "
+         "include <cacheduel/profile.h> and call CD_FRAME() at the end of each. The caches are "
+         "simulated, with the sizes that `cacheduel doctor` explains. The tables go to standard "
+         "error, and `cacheduel export` has all their rows. The exit status is the program's.",
      .example = "cacheduel profile --frames 60 -- ./game --level 3",
      .page = "your-program.md"},
     ONLY(OPTION_FRAME_RANGE) | ONLY(OPTION_LIBRARY) | ONLY(OPTION_TOPOLOGY) | ONLY(OPTION_CACHES) |

@@ -117,6 +117,7 @@ static void take_message(struct reader *reader, struct ring_reader *ring, enum m
                                                frame <= reader->channel->last_frame);
     } else if (kind == MESSAGE_THREAD && count == 2) {
         ring->thread.zone = (struct zone){NULL};
+        attribution->tallies.team++;
         note_stack(memory, words[0], words[1]);
     } else if (kind == MESSAGE_LEAVE_OUT && count == 2) {
         memory->left_out_start = words[0];
@@ -216,6 +217,22 @@ static bool has_any_events(const struct reader *reader) {
     return found;
 }
 
+/* Its thread then gives up its CPU. Another may be waiting for that, and would otherwise seem to
+ * have run only after the first. */
+static void let_a_ring_fill(struct reader *reader) {
+    look_for_events(reader);
+    for (size_t waits = 0; reader->ring_count > 1 && has_any_events(reader) &&
+                           (double)waits < LONG_SLEEP / SHORT_SLEEP;
+         waits++) {
+        for (size_t i = 0; i < reader->ring_count; i++) {
+            if (reader->rings[i]->ring->state == RING_HELD) {
+                return;
+            }
+        }
+        sleep_seconds(SHORT_SLEEP);
+    }
+}
+
 static void tell_once(bool *was_told, const char *words) {
     if (!*was_told) {
         fprintf(stderr, "cacheduel: %s\n", words);
@@ -249,6 +266,7 @@ void read_events(struct attribution *attribution, struct profiled_program *progr
         /* Right behind a thread, this would fight with it over the lines of its ring. */
         if (waiting < FEW_WORDS && !program->has_ended && !has_any_events(&reader)) {
             sleep_seconds(now - last_event < LONG_SLEEP ? SHORT_SLEEP : LONG_SLEEP / 4);
+            let_a_ring_fill(&reader);
         }
     }
     for (size_t i = 0; i < reader.ring_count; i++) {

@@ -136,7 +136,6 @@ enum { LEAST_MISSES = 32, MOST_ACCESSES = 12 };
 /* The fights over one cache line, or over the lines of the same variables or allocation sites. */
 struct contest {
     struct sharing_row rows[2]; /* as FALSE_MISSES and TRUE_MISSES */
-    double lines;
 };
 
 struct contests {
@@ -203,10 +202,10 @@ static int largest_first(const void *left, const void *right) {
     return (a->misses < b->misses) - (a->misses > b->misses);
 }
 
-static struct sharing_row finish_row(struct sharing_row row, double lines,
+static struct sharing_row finish_row(struct sharing_row row,
                                      const struct profile_builder *builder) {
     row.misses = for_each_frame(builder, row.misses);
-    row.cache_lines = fmax(round(for_each_frame(builder, lines)), 1);
+    row.cache_lines = fmax(round(for_each_frame(builder, row.cache_lines)), 1);
     LIST_SORT(row.accesses, most_misses_first);
     row.accesses.count = size_min(row.accesses.count, MOST_ACCESSES);
     LIST_SORT(row.accesses, by_thread);
@@ -220,11 +219,11 @@ static void add_sharing(struct profile_result *profile, const struct profile_bui
     struct contests contests = {0};
     FOR_EACH(fight, builder->attribution->tallies.fights) {
         struct contest *contest = contest_of(&contests, *fight, builder->arena);
-        contest->lines += (double)(*fight)->total[FOUGHT_LINES];
         for (size_t kind = FALSE_MISSES; kind <= TRUE_MISSES; kind++) {
             double misses = (double)(*fight)->total[kind];
             if (misses > 0) {
                 contest->rows[kind].misses += misses;
+                contest->rows[kind].cache_lines += (double)(*fight)->total[FALSE_LINES + kind];
                 add_access(&contest->rows[kind], (*fight)->loser, misses, builder);
                 add_access(&contest->rows[kind], (*fight)->writer, misses, builder);
             }
@@ -238,7 +237,7 @@ static void add_sharing(struct profile_result *profile, const struct profile_bui
         for (size_t kind = FALSE_MISSES; kind <= TRUE_MISSES; kind++) {
             if (contest->rows[kind].misses >= fmax(LEAST_MISSES, LEAST_SHARE * all)) {
                 *LIST_APPEND(builder->arena, profile->sharing) =
-                    finish_row(contest->rows[kind], contest->lines, builder);
+                    finish_row(contest->rows[kind], builder);
             }
         }
     }

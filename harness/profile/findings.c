@@ -29,8 +29,10 @@ static double cost_of_waiting(const struct traffic *traffic) {
     return traffic->cost.scattered + traffic->cost.chained;
 }
 
+/* Threads that fight over a line fetch it again for a few bytes, whatever its layout. */
 static double cost_of_waste(const struct traffic *traffic) {
-    return traffic->line_use < POOR_LINE_USE
+    return traffic->line_use < POOR_LINE_USE &&
+                   traffic->cost.coherence < total_miss_cost(traffic) / 2
                ? (1 - traffic->line_use) * (traffic->cost.streamed +
                                             CURABLE_SHARE_OF_SCATTERED * cost_of_waiting(traffic))
                : 0;
@@ -176,7 +178,7 @@ static void say_memory(struct sentence *words, const struct allocation_row *allo
 static void say_scattered_objects(struct wording *wording,
                                   const struct allocation_row *allocation) {
     say_memory(&wording->headline, allocation);
-    SAY(&wording->headline, ": %s separate blocks are visited out of their order in memory.",
+    SAY(&wording->headline, ": %s separate blocks are visited in steps that are long or uneven.",
         format_count((double)allocation->blocks).text);
     SAY(&wording->detail, "The processor cannot prefetch them. Most of these misses are in ");
     say_place(&wording->detail, &allocation->hottest);

@@ -164,7 +164,8 @@ static bool describe_run(const struct profiling *profiling, struct attribution *
     }
     if (frame == 0 && profiling->has_chosen_frames) {
         ADD_TEXT(&results->arena, results->warnings,
-                 "%s never called CD_FRAME, so --frames had no effect", profiling->name);
+                 "%s never called CD_FRAME of <cacheduel/profile.h>, so --frames had no effect",
+                 profiling->name);
     }
     warn_of_untraced_parts(results, attribution, program->channel);
     warn_of_build(results, attribution);

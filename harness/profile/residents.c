@@ -1,6 +1,7 @@
 #include "profile/residents.h"
 
-/* A line that changes hands less often in a frame is handed over, and not fought over. */
+/* A line that changes hands less often in a frame is handed over, and not fought over. The count
+ * starts again with each new thread, which may have inherited another's stack or work. */
 enum { LEAST_TRANSFERS = 4 };
 
 static inline unsigned granule_shift_for(unsigned line_shift) {
@@ -25,6 +26,7 @@ void count_use_of_residents(struct residents *residents) {
         count_use(residents, residents->lines[slot].fetcher, core->data[slot], core->used[slot],
                   residents->model->shifts[0]);
         residents->lines[slot].fetcher = NULL;
+        residents->lines[slot].stale = 0;
     }
     forget_hints(core);
 }
@@ -42,15 +44,26 @@ void note_first_touch(struct residents *residents, const struct miss *found) {
 
 /* --- Fights. */
 
+/* True if it was not yet counted in this frame as a line of that kind of miss. */
+static bool count_line(struct line_owners *owners, struct fight_tally *fight, int kind) {
+    bool is_new = !(owners->counted_kinds >> kind & 1);
+    owners->counted_kinds |= (uint8_t)(1 << kind);
+    fight->now[FALSE_LINES + kind] += is_new;
+    return is_new;
+}
+
 /* It counts as false sharing until the thread uses a byte that the other had written. */
 static void note_lost_line(struct residents *residents, struct tally *loser,
                            const struct miss *miss) {
     struct line_owners *owners = miss->taken;
-    uint32_t frame = (uint32_t)residents->tallies->frame;
-    unsigned earlier = owners->frame == frame ? owners->transfers : 0;
+    const struct tallies *tallies = residents->tallies;
+    bool is_same_frame = owners->frame == (uint16_t)tallies->frame;
+    unsigned earlier = is_same_frame && owners->team == tallies->team ? owners->transfers : 0;
     unsigned line_shift = residents->model->shifts[0];
     loser->now[COHERENCE_MISSES]++;
-    owners->frame = frame;
+    owners->frame = (uint16_t)tallies->frame;
+    owners->team = tallies->team;
+    owners->counted_kinds = is_same_frame ? owners->counted_kinds : 0;
     owners->transfers = (uint8_t)size_min(earlier + 1, LEAST_TRANSFERS);
     if (owners->transfers == LEAST_TRANSFERS) {
         struct fight_tally *fight = fight_tally_for(
@@ -61,9 +74,11 @@ static void note_lost_line(struct residents *residents, struct tally *loser,
                              (size_t)owners->first_written << granule_shift_for(line_shift)});
         fight->line = (uint32_t)(miss->physical >> line_shift);
         fight->now[FALSE_MISSES]++;
-        fight->now[FOUGHT_LINES] += earlier < LEAST_TRANSFERS;
-        residents->lines[miss->slot].fight = fight;
-        residents->lines[miss->slot].stale = owners->written;
+        struct resident_line *resident = &residents->lines[miss->slot];
+        resident->stale = owners->written;
+        resident->fight = fight;
+        resident->owners = owners;
+        resident->is_first_false = count_line(owners, fight, FALSE_MISSES);
     }
 }
 
@@ -71,9 +86,11 @@ void keep_coherent(struct residents *residents, size_t slot, uint64_t used, uint
                    const struct tally *writer) {
     struct resident_line *resident = &residents->lines[slot];
     if (used & resident->stale) {
-        uint64_t *counts = resident->fight->now;
-        counts[TRUE_MISSES] += counts[FALSE_MISSES] > 0;
-        counts[FALSE_MISSES] -= counts[FALSE_MISSES] > 0;
+        resident->fight->now[FALSE_MISSES]--;
+        resident->fight->now[TRUE_MISSES]++;
+        resident->fight->now[FALSE_LINES] -= resident->is_first_false;
+        resident->owners->counted_kinds &= (uint8_t) ~(resident->is_first_false << FALSE_MISSES);
+        count_line(resident->owners, resident->fight, TRUE_MISSES);
         resident->stale = 0;
     }
     if (stored & ~residents->core->written[slot]) {
@@ -95,7 +112,9 @@ HOT void count_misses(struct residents *residents, size_t count, unsigned line_s
         struct tally *tally = miss->cause;
         struct resident_line *resident = &residents->lines[miss->slot];
         count_use(residents, resident->fetcher, miss->evicted_data, miss->evicted_used, line_shift);
-        *resident = (struct resident_line){tally, frame};
+        resident->fetcher = tally;
+        resident->frame = frame;
+        resident->stale = 0;
         tally->now[MISSES + (miss->missed_levels - 1) * PATTERN_COUNT + miss->pattern]++;
         tally->now[TLB_MISSES] += miss->missed_tlb;
         struct line_sketch *sketch = sketch_of(tallies, tally);

@@ -11,8 +11,10 @@
 struct resident_line {
     struct tally *fetcher; /* NULL once its use has been counted */
     uint64_t frame;        /* in which it was last touched */
-    uint64_t stale;        /* the bytes that another thread had written */
+    uint64_t stale;        /* the bytes that another thread had written; if 0, the rest is unset */
     struct fight_tally *fight;
+    struct line_owners *owners;
+    bool is_first_false; /* its miss is the reason that the line counts as falsely shared */
 };
 
 struct residents {

@@ -75,7 +75,7 @@ struct field_tally {
     uint64_t *now, *total;
 };
 
-enum { FALSE_MISSES, TRUE_MISSES, FOUGHT_LINES, FIGHT_COUNTS };
+enum { FALSE_MISSES, TRUE_MISSES, FALSE_LINES, TRUE_LINES, FIGHT_COUNTS };
 
 struct fighter {
     const struct tally *tally;
@@ -100,6 +100,7 @@ struct tallies {
     struct arena *arena;
     uint64_t frame;
     size_t counted_frames;
+    uint16_t team; /* changes whenever a thread starts */
     struct slabs slabs;
     struct hash_map tally_map, line_map, group_map, field_map, fight_map;
     LIST_OF(struct group *) groups[GROUP_KINDS];

@@ -144,7 +144,8 @@ static struct sentence describe_untraced(const struct untraced_code *untraced) {
     enum { MOST_LIBRARIES = 8 };
     struct sentence words = {{0}};
     if (untraced->unmeasured) {
-        SAY(&words, "Libraries are not traced, and %s.", untraced->unmeasured);
+        SAY(&words, "Code that was not built with cacheduel is not traced, and %s.",
+            untraced->unmeasured);
     } else if (untraced->time_share < LEAST_UNTRACED_SHARE) {
         SAY(&words, "Under 1%% of the time went to code that is not traced.");
     } else if (untraced->samples > 0) {

@@ -140,6 +140,57 @@ def test_padded_counters_have_no_finding(compiler):
     assert "No finding." in said
 
 
+def test_threads_that_inherit_a_stack_do_not_fight():
+    Path("jobs.c").write_text(
+        """#include <pthread.h>
+        static pthread_barrier_t both;
+        static void *job(void *unused) {
+            volatile char notes[32768];
+            for (int i = 0; i < 32768; i += 8) notes[i] = 1;
+            pthread_barrier_wait(&both);
+            return 0;
+        }
+        int main(void) {
+            pthread_t threads[2];
+            pthread_barrier_init(&both, 0, 2);
+            for (int round = 0; round < 50; round++) {
+                for (int i = 0; i < 2; i++) pthread_create(&threads[i], 0, job, 0);
+                for (int i = 0; i < 2; i++) pthread_join(threads[i], 0);
+            }
+        }"""
+    )
+    compile_with(ANY_COMPILER, "-O2", "-pthread", "jobs.c")
+    assert profile("./a.out")[0]["sharing"] == []
+
+
+def test_each_kind_of_sharing_has_its_own_count_of_lines():
+    Path("both.c").write_text(
+        """#include <pthread.h>
+        static _Alignas(64) volatile long lines[101][8];
+        static pthread_barrier_t both;
+        static void *job(void *own) {
+            for (int round = 0; round < 100; round++) {
+                for (int i = 0; i < 100; i++) lines[i][0]++;
+                for (int i = 0; i < 40; i++) {
+                    lines[100][(long)own]++;
+                    pthread_barrier_wait(&both);
+                }
+            }
+            return 0;
+        }
+        int main(void) {
+            pthread_t other;
+            pthread_barrier_init(&both, 0, 2);
+            pthread_create(&other, 0, job, (void *)1);
+            job(0);
+            return pthread_join(other, 0);
+        }"""
+    )
+    compile_with(ANY_COMPILER, "-O2", "-pthread", "both.c")
+    sharing = profile("./a.out")[0]["sharing"]
+    assert {it["kind"]: it["cache_lines"] for it in sharing} == {"true": 100, "false": 1}
+
+
 def test_threads_that_wait_for_each_other_do_not_fight():
     found, said = profile(built("threads.c"), "in turn")
     assert 99 <= found["coherence_misses"] < 500

@@ -99,7 +99,7 @@ TEST(fights_are_told_apart_by_their_sides) {
     const struct fighter one = {tally, 1}, other = {tally, 2};
     for (size_t frame = 0; frame < 3; frame++) {
         fight_tally_for(&tallies, one, other)->now[FALSE_MISSES] += 3;
-        fight_tally_for(&tallies, other, one)->now[FOUGHT_LINES] += 5;
+        fight_tally_for(&tallies, other, one)->now[FALSE_LINES] += 5;
         tallies_end_frame(&tallies, frame > 0);
     }
     assert_int_equal(tallies.fights.count, 2);

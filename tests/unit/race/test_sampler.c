@@ -56,9 +56,10 @@ static void sample_once(const void *opaque_request, void *opaque_reply) {
     struct run_context context = {&request->run, trial_make(&logger, &recording_scenario, 1, NULL),
                                   .team.count = 1};
     memcpy(context.trial.values, request->run.trial.values, sizeof context.trial.values);
+    static const struct cd_variant variant = {.kind = CD_USER};
     struct instance instance;
     struct instance_buffers buffers = {0};
-    instance_open(&instance, &(struct instance_setup){&context, NULL, &buffers});
+    instance_open(&instance, &(struct instance_setup){&context, &variant, &buffers});
     take_sample(&instance, &(struct schedule){.frames = 3, .warm_up_frames = 2},
                 (struct elapsed){0}, NULL);
 }
