@@ -166,15 +166,13 @@ def test_threads_that_inherit_a_stack_do_not_fight():
 def test_each_kind_of_sharing_has_its_own_count_of_lines():
     Path("both.c").write_text(
         """#include <pthread.h>
-        static _Alignas(64) volatile long lines[101][8];
+        static _Alignas(64) volatile long lines[3001][8];
         static pthread_barrier_t both;
         static void *job(void *own) {
-            for (int round = 0; round < 100; round++) {
-                for (int i = 0; i < 100; i++) lines[i][0]++;
-                for (int i = 0; i < 40; i++) {
-                    lines[100][(long)own]++;
-                    pthread_barrier_wait(&both);
-                }
+            for (int round = 0; round < 10; round++) {
+                for (int i = 0; i < 3000; i++) lines[i][0]++;
+                for (int i = 0; i < 300000; i++) lines[3000][(long)own]++;
+                pthread_barrier_wait(&both);
             }
             return 0;
         }
@@ -188,7 +186,7 @@ def test_each_kind_of_sharing_has_its_own_count_of_lines():
     )
     compile_with(ANY_COMPILER, "-O2", "-pthread", "both.c")
     sharing = profile("./a.out")[0]["sharing"]
-    assert {it["kind"]: it["cache_lines"] for it in sharing} == {"true": 100, "false": 1}
+    assert {it["kind"]: it["cache_lines"] for it in sharing} == {"true": 3000, "false": 1}
 
 
 def test_threads_that_wait_for_each_other_do_not_fight():

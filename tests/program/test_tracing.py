@@ -304,7 +304,9 @@ def test_a_program_can_be_started_by_the_loader():
 
 @on_x86
 @pytest.mark.skipif(not shutil.which("clang"), reason="no Clang")
-@pytest.mark.parametrize("flags", [("-target", "riscv64-linux-gnu"), ("--target=riscv64-linux-gnu",)])
+@pytest.mark.parametrize(
+    "flags", [("-target", "riscv64-linux-gnu"), ("--target=riscv64-linux-gnu",)]
+)
 def test_code_for_another_processor_is_refused(flags):
     Path("game.c").write_text("int main(void) {}")
     said = compile_with("clang", *flags, "-c", "game.c", status=1).stderr
