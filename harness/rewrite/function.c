@@ -9,7 +9,7 @@
 
 /* Past this, the flags are taken to be in use. */
 enum { STEPS_SEARCHED_FOR_FLAGS = 100 };
-enum { LONGEST_LOOP_SEARCHED = 200 };
+enum { LONGEST_LOOP_SEARCHED = 2000 };
 enum { MOST_UNCHECKED_WORDS = SLACK_WORDS - UINT8_MAX };
 
 struct step_role {
@@ -76,23 +76,23 @@ static bool leads_to_exclusive_store(const struct code_step *step, const struct 
     return step < end && step->instruction.ends_exclusive;
 }
 
-/* A thread may stay in such a loop for many frames, and must notice when tracing begins. It is
- * known by a load from one and the same address in each round. */
+/* A thread may stay in such a loop for many frames, and must notice when tracing begins. It has no
+ * call that would tell it, and loads from one and the same address in each round. */
 static bool may_poll(const struct code_step *head, const struct code_step *last) {
     register_set changed = 0;
-    if (last - head > LONGEST_LOOP_SEARCHED) {
-        return true;
-    }
     for (const struct code_step *step = head; step <= last; step++) {
+        if (step->instruction.flow > FLOW_JUMP || step - head > LONGEST_LOOP_SEARCHED) {
+            return false;
+        }
         changed |= step->instruction.overwritten | only_register(step->instruction.adjusted);
     }
     bool polls = false;
     for (const struct code_step *step = head; step <= last; step++) {
         const struct memory_operand *load = step->instruction.memory;
-        polls |=
-            step->instruction.memory_count > 0 && load->reads && load->bytes <= sizeof(void *) &&
-            !text_starts_with(load->address.symbol, ".LC") &&
-            !((only_register(load->address.base) | only_register(load->address.index)) & changed);
+        register_set used = only_register(load->address.base) | only_register(load->address.index);
+        polls |= step->instruction.memory_count > 0 && load->reads &&
+                 load->bytes <= sizeof(void *) && !text_starts_with(load->address.symbol, ".LC") &&
+                 !(used & changed);
     }
     return polls;
 }
