@@ -99,7 +99,8 @@ HOT bool is_streamed(struct model *model, struct core *core, const struct miss *
 /* A miss waits for an earlier one if it goes through a pointer which that one has just brought. */
 HOT unsigned misses_leading_to(const struct core *core, const struct miss *miss) {
     uint32_t fetched = core->fetched[miss->source];
-    return fetched % LRU_TICK & -(unsigned)(miss->time - fetched < (CHAIN_LIFETIME - 1) * LRU_TICK);
+    uint32_t age = (miss->time - fetched) & INT32_MAX; /* the clock may have been turned back */
+    return fetched % LRU_TICK & -(unsigned)(age < (CHAIN_LIFETIME - 1) * LRU_TICK);
 }
 
 HOT bool take_request(struct core *core, uint64_t key) {
