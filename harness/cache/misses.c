@@ -78,6 +78,7 @@ HOT void fetch_from_outside(struct model *model, struct core *core, struct unser
                      (uint32_t)(unserved->misses[i]->physical >> model->shifts[level]));
     }
     try_cache(&model->shared, model->shifts[level], unserved);
+    /* A line that another core has written comes from there, and not from memory. */
     for (size_t i = 0; model->core_count > 1 && i < unserved->count; i++) {
         unserved->misses[i]->missed_levels -= unserved->misses[i]->taken != NULL;
     }

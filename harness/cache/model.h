@@ -3,7 +3,8 @@
  * takes its line away from all other cores.
  *
  * It counts nothing itself, and has room for what its user knows of each page and each line of L1.
- * All that runs for each access is in this header, to be inlined into its user's loop. */
+ * All that concerns L1 is in this header, to be inlined into its user's loop, and misses.c has the
+ * rest of a miss. */
 #ifndef HARNESS_CACHE_MODEL_H
 #define HARNESS_CACHE_MODEL_H
 

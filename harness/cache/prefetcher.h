@@ -1,5 +1,6 @@
 /* Which misses a processor's prefetchers would have seen coming. Nothing is fetched here: misses
- * are counted as without them, and only sorted. */
+ * are counted as without them, and only sorted. The outcomes are hard to predict, so they are
+ * combined with masks, which do not branch. */
 #ifndef HARNESS_CACHE_PREFETCHER_H
 #define HARNESS_CACHE_PREFETCHER_H
 
@@ -15,8 +16,6 @@ enum miss_pattern {
 };
 
 enum { LONGEST_STRIDE_BYTES = 2048, RUN_AHEAD_LINES = 4, MISSES_UNTIL_STALE = 256 };
-
-/* Outcomes here are hard to predict, so they are combined with masks, which do not branch. */
 
 /* --- One prefetcher follows each instruction. */
 
