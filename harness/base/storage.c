@@ -98,3 +98,16 @@ void buffer_free(struct buffer *buffer) {
     free(buffer->block);
     *buffer = (struct buffer){0};
 }
+
+void *last_up_to(void *items, size_t count, size_t size, uint64_t key) {
+    size_t low = 0;
+    while (low < count) {
+        size_t middle = (low + count) / 2;
+        if (*(const uint64_t *)((char *)items + middle * size) <= key) {
+            low = middle + 1;
+        } else {
+            count = middle;
+        }
+    }
+    return low > 0 ? (char *)items + (low - 1) * size : NULL;
+}

@@ -58,6 +58,16 @@ static inline size_t round_up(size_t value, size_t multiple) {
     return divide_up(value, multiple) * multiple;
 }
 
+static inline uint64_t greatest_common_divisor(uint64_t a, uint64_t b) {
+    return b ? greatest_common_divisor(b, a % b) : a;
+}
+
+/* In a list that is sorted by a uint64_t at the start of each item: the last item where that is no
+ * more than `key`, or NULL. */
+#define LAST_UP_TO(list, key)                                                                      \
+    ((__typeof__((list).items))last_up_to((list).items, (list).count, sizeof *(list).items, key))
+void *last_up_to(void *items, size_t count, size_t size, uint64_t key);
+
 /* For qsort. */
 static inline int compare_u64(const void *left, const void *right) {
     uint64_t a = *(const uint64_t *)left;

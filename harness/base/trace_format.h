@@ -43,6 +43,14 @@ static inline uint32_t pointer_in_record(const uint64_t *record) {
     return bits;
 }
 
+/* A program that is built for `profile` also records a mark before each call and after it, and
+ * where an exception lands. A mark has the stack pointer for its address, and one of these added to
+ * that of its note. The note of a call is an access_note with nothing but its `code`. */
+enum { CALL_MARK = 2, RETURN_MARK = 6 };
+
+#define MARK_BIT ((uint64_t)CALL_MARK << 8 * NOTE_BYTE)
+#define RETURN_BIT ((uint64_t)(RETURN_MARK - CALL_MARK) << 8 * NOTE_BYTE)
+
 enum block_ending { ENDS_PLAINLY, ENDS_IN_BRANCH, ENDS_INDIRECTLY };
 
 /* After each kind: its further words. */

@@ -151,6 +151,17 @@ HOT void mind_clocks(struct model *model, struct core *core) {
 /* So that core_hit finds each line only after begin_miss has. */
 void forget_hints(struct core *core);
 
+/* The same for one line, in all cores. */
+static inline void forget_hint(struct model *model, uint64_t key) {
+    for (size_t i = 0, seen = 0; seen < model->core_count; i++) {
+        struct core *core = model->cores[i];
+        if (core && core->keys[core->hints[key % LINE_HINTS]] == key) {
+            core->hints[key % LINE_HINTS] = NO_SLOT;
+        }
+        seen += core != NULL;
+    }
+}
+
 /* --- The part of a touch that is in one line, and within 64 bytes of that line. */
 
 struct line_part {

@@ -23,6 +23,7 @@ struct trace_site {
     struct event_note note;
     uint32_t number;                      /* in the order in which sites were first reached */
     const struct traced_access *accesses; /* in the order in which they happen */
+    void *data;                           /* the user's */
 };
 
 struct instruction_counts {

@@ -9,6 +9,10 @@ static bool read_code(void *code, uint64_t address, void *bytes, size_t count) {
     return read_module_code(code, address, bytes, count);
 }
 
+static void forget_labels_of_line(void *model, uint64_t line) {
+    forget_hint(model, line);
+}
+
 void attribution_start(struct attribution *attribution, const struct geometry *geometry,
                        const struct names *library_folders) {
     code_map_start(&attribution->code, library_folders, &attribution->arena);
@@ -17,6 +21,10 @@ void attribution_start(struct attribution *attribution, const struct geometry *g
     attribution->reader.context = &attribution->code;
     model_start(&attribution->model, geometry);
     attribution->line_shift = attribution->model.shifts[0];
+    attribution->memory.labels.on_change = forget_labels_of_line;
+    attribution->memory.labels.context = &attribution->model;
+    attribution->field_use.labels = &attribution->memory.labels;
+    attribution->field_use.tallies = &attribution->tallies;
     memory_map_start(&attribution->memory, &attribution->code, attribution->line_shift);
     charges_start(&attribution->charges, &attribution->memory, &attribution->tallies);
 }
@@ -39,15 +47,31 @@ void attribution_add_module(struct attribution *attribution, const char *path,
     forget_charges(&attribution->charges);
 }
 
-void attribution_end_frame(struct attribution *attribution, bool is_counted) {
-    flush_charges(&attribution->charges);
+static void count_all_use(struct attribution *attribution) {
     for (size_t i = 0; attribution->has_played && i < CORE_LIMIT; i++) {
         if (attribution->residents[i]) {
             count_use_of_residents(attribution->residents[i]);
         }
     }
+    flush_field_use(&attribution->field_use);
+}
+
+void attribution_end_frame(struct attribution *attribution, bool is_counted) {
+    flush_charges(&attribution->charges);
+    count_all_use(attribution);
+    size_t earlier = attribution->tallies.counted_frames;
+    if (is_counted && (earlier & (earlier + 1)) == 0) {
+        take_census(&attribution->memory.labels);
+    }
     tallies_end_frame(&attribution->tallies, is_counted);
     attribution->has_played = false;
+}
+
+void make_room_for_labels(struct attribution *attribution) {
+    if (labels_are_full(&attribution->memory.labels)) {
+        count_all_use(attribution);
+        clear_all_labels(&attribution->memory.labels);
+    }
 }
 
 /* --- Lines. */
@@ -103,24 +127,6 @@ HOT void make_room_for_misses(const struct playing *playing) {
 
 /* --- Any kind of event, with any size of line and any number of threads. */
 
-static uint32_t label_of(const struct playing *playing, uint64_t address) {
-    struct attribution *attribution = playing->attribution;
-    unsigned line_shift = attribution->line_shift;
-    uint32_t label = label_in(line_at(playing, address, line_shift).labels, address, line_shift);
-    if (label == 0) {
-        finish_misses(playing->residents); /* they must find the labels as they were */
-        struct location found = locate(&attribution->memory, address);
-        bool has_fields = found.type && found.type->fields.count > 0;
-        uint64_t *counts =
-            has_fields ? field_tally_for(&attribution->tallies, found.type)->now : NULL;
-        write_labels(&attribution->memory.labels, address,
-                     &(struct labelled_range){found.origin, found.type, counts, found.start,
-                                              found.from, found.to, found.is_large});
-        label = label_in(line_at(playing, address, line_shift).labels, address, line_shift);
-    }
-    return label;
-}
-
 static void play_part(const struct playing *playing, const struct touch *touch,
                       const struct charge *charge, struct line_part part) {
     struct core *core = playing->core;
@@ -153,8 +159,11 @@ static void play_touch(void *context, const struct touch *touch) {
     if (touch->address - attribution->memory.left_out_start < attribution->memory.left_out_bytes) {
         return; /* such memory so gets no labels, and always comes here */
     }
-    struct quick_charge *quick =
-        load_charge(&attribution->charges, touch, playing->zone, label_of(playing, touch->address));
+    if (labels_are_full(&attribution->memory.labels)) {
+        finish_misses(playing->residents);
+        make_room_for_labels(attribution);
+    }
+    struct quick_charge *quick = load_charge(&attribution->charges, touch, playing->zone);
     quick->events++;
     mind_clocks(&attribution->model, playing->core);
     for (uint64_t rest = touch->used; rest;) {
@@ -167,6 +176,9 @@ static void play_touch(void *context, const struct touch *touch) {
 /* Returns the record after it. */
 static const uint64_t *play_any_record(struct playing playing, const uint64_t *record,
                                        const uint64_t *end) {
+    if (*record & MARK_BIT) {
+        return record + RECORD_WORDS;
+    }
     struct trace_site *site = site_of(&playing.attribution->reader, record);
     if (record + site->note.words > end) {
         return end;
@@ -201,9 +213,13 @@ HOT const uint64_t *play_hits(const struct playing *playing, struct quick_charge
     uint32_t clock = core->levels->clock;
     for (; record < end; record += RECORD_WORDS) {
         __builtin_prefetch(record + WORDS_AHEAD, 0, 0);
-        uint64_t first = *record, line = first << 16 >> (16 + USUAL_LINE_SHIFT);
+        /* With the bit of a mark, which so matches no line. */
+        uint64_t first = *record, line = first << 14 >> (14 + USUAL_LINE_SHIFT);
         size_t slot = core->hints[line % LINE_HINTS];
         if (!USUALLY(core->keys[slot] == line)) {
+            if (first & MARK_BIT) {
+                continue;
+            }
             break;
         }
         struct quick_charge *quick =
@@ -304,7 +320,7 @@ static struct residents *residents_of(struct attribution *attribution, struct co
                                     sizeof **residents +
                                         lru_slots(core->levels) * sizeof(struct resident_line));
         **residents = (struct residents){&attribution->model, core, &attribution->tallies,
-                                         &attribution->memory.labels};
+                                         &attribution->field_use};
     }
     return *residents;
 }
@@ -315,12 +331,7 @@ size_t play_records(struct attribution *attribution, const struct simulated_thre
     struct core *core = core_numbered(model, thread->number % CORE_LIMIT);
     const struct playing playing = {attribution, thread->zone, core,
                                     residents_of(attribution, core)};
-    for (size_t i = 0; attribution->memory.labels.has_moved && i < CORE_LIMIT; i++) {
-        if (model->cores[i]) {
-            forget_hints(model->cores[i]);
-        }
-    }
-    attribution->memory.labels.has_moved = false;
+    attribution->has_played = true;
     bool has_threads = model->core_count > 1;
     const uint64_t *stop = words, *end = words + count;
     if (model->is_usual) {
@@ -332,7 +343,6 @@ size_t play_records(struct attribution *attribution, const struct simulated_thre
         stop = play_any_record(playing, stop, end);
     }
     finish_misses(playing.residents);
-    attribution->has_played = true;
     attribution->unflushed_words += (size_t)(stop - words);
     if (attribution->unflushed_words > INT32_MAX) {
         flush_charges(&attribution->charges);

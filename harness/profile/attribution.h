@@ -21,6 +21,7 @@ struct attribution {
     struct model model;
     unsigned line_shift;
     struct charges charges;
+    struct field_use field_use;
     struct residents *residents[CORE_LIMIT];
     uint64_t unflushed_words;
     bool has_played; /* in this frame */
@@ -35,6 +36,9 @@ size_t play_records(struct attribution *attribution, const struct simulated_thre
                     const uint64_t *words, size_t count);
 
 void attribution_end_frame(struct attribution *attribution, bool is_counted);
+
+/* Before each message that changes the memory map. */
+void make_room_for_labels(struct attribution *attribution);
 
 /* Forgets what was known of the addresses that it takes. */
 void attribution_add_module(struct attribution *attribution, const char *path,

@@ -3,6 +3,7 @@
 #define HARNESS_PROFILE_CHARGES_H
 
 #include "cache/model.h"
+#include "profile/access_types.h"
 #include "profile/tallies.h"
 
 struct zone {
@@ -32,6 +33,7 @@ enum { QUICK_CHARGE_BITS = 18 };
 struct charges {
     struct memory_map *memory;
     struct tallies *tallies;
+    struct access_types types;
     struct hash_map known;
     struct quick_charge *table;
     LIST_OF(struct quick_charge *) loaded; /* since the last flush */
@@ -64,9 +66,11 @@ HOT struct quick_charge *find_charge(struct quick_charge *table, uint64_t key, u
     return USUALLY(quick->key == key) && USUALLY(quick->label == label) ? quick : NULL;
 }
 
-/* Of any touch. It may unload another. */
+/* Of any touch. It may unload another, and paints memory that the touch shows to be of another
+ * type.
+ */
 struct quick_charge *load_charge(struct charges *charges, const struct touch *touch,
-                                 struct zone zone, uint32_t label);
+                                 struct zone zone);
 
 /* Adds their events to their tallies, and unloads them. It must come every 2^31 records. */
 void flush_charges(struct charges *charges);

@@ -55,13 +55,16 @@ static bool is_scaffolding(const struct function_symbol *symbol) {
 }
 
 /* A function is traced if it has a twin, under any of its names. */
-static void find_untraced_functions(struct traced_module *module, const char *path,
-                                    struct arena *arena) {
+static void sort_out_functions(struct traced_module *module, const char *path,
+                               struct arena *arena) {
     struct arena scratch = {0};
     struct hash_map names = {0}, traced = {0};
     function_symbol_list symbols = read_function_symbols(path, &scratch);
     FOR_EACH(symbol, symbols) {
         map_put(&names, digest_text(0, symbol->name), symbol);
+        if (path_ends_in(symbol->name, TWIN_ENDING)) {
+            *LIST_APPEND(arena, module->outlines) = round_up(symbol->address + symbol->bytes, 8);
+        }
     }
     FOR_EACH(symbol, symbols) {
         if (path_ends_in(symbol->name, TWIN_ENDING) ||
@@ -80,6 +83,7 @@ static void find_untraced_functions(struct traced_module *module, const char *pa
         }
     }
     LIST_SORT(module->untraced, compare_u64);
+    LIST_SORT(module->outlines, compare_u64);
     map_free(&names);
     map_free(&traced);
     arena_free(&scratch);
@@ -99,6 +103,11 @@ const struct untraced_function *untraced_function_at(const struct traced_module 
                : NULL;
 }
 
+uint64_t outline_before(const struct traced_module *module, uint64_t note) {
+    const uint64_t *outline = LAST_UP_TO(module->outlines, note - module->bias);
+    return outline ? *outline + module->bias : 0;
+}
+
 void add_module(struct code_map *map, const char *path, struct traced_module module) {
     FOR_EACH(other, map->modules) {
         if (other->start < module.end && module.start < other->end) {
@@ -108,7 +117,7 @@ void add_module(struct code_map *map, const char *path, struct traced_module mod
     map_free(&map->calls);
     map_free(&map->instructions);
     module.file = fopen(path, "rb");
-    find_untraced_functions(&module, path, map->arena);
+    sort_out_functions(&module, path, map->arena);
     module.name = text_or(arena_text(map->arena, path_basename(path)), "?");
     module.debug = debug_file_open(path, &(struct failure){{0}});
     module.change_time = file_change_time(path);
@@ -242,17 +251,14 @@ static void describe_call(struct code_map *map, const struct traced_module *modu
     for (; at < frames.count && !call->is_site; at++) {
         const struct source_frame *frame = &frames.items[at];
         if (file_of(map, frames.folder, frame->file)->is_library) {
-            call->type = call->type ? call->type
-                                    : data_type_of(&map->types, module->debug,
-                                                   type_allocated_by(module->debug, frame->id));
-        } else if (!returns_raw_memory(module->debug, frame->id)) {
-            call->is_site = true;
-            call->is_guess = !call->type;
             call->type =
                 call->type
                     ? call->type
-                    : data_type_of(&map->types, module->debug,
-                                   type_constructed_at(module->debug, frame->id, frame->line));
+                    : intern_type(&map->types,
+                                  read_debug_type(module->debug,
+                                                  type_allocated_by(module->debug, frame->id)));
+        } else {
+            call->is_site = !returns_raw_memory(module->debug, frame->id);
         }
     }
     frames.count -= at - 1;

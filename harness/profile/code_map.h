@@ -16,6 +16,7 @@ struct traced_module {
     uint64_t start, end, bias, code_bias;
     FILE *file;                                 /* or NULL */
     LIST_OF(struct untraced_function) untraced; /* by address */
+    LIST_OF(uint64_t) outlines;                 /* their addresses in its file, in order */
     struct debug_file *debug;                   /* NULL if it has been stripped */
     double change_time;
 };
@@ -36,7 +37,6 @@ struct allocating_call {
     const struct code_place *place; /* NULL if it is not traced code */
     bool is_site;                   /* and not a library or a function that allocates for others */
     struct data_type *type;         /* or NULL */
-    bool is_guess;                  /* so the type counts only if the block's size fits it */
 };
 
 struct code_map {
@@ -61,6 +61,9 @@ bool read_module_code(const struct code_map *map, uint64_t address, void *bytes,
 /* NULL in traced code. */
 const struct untraced_function *untraced_function_at(const struct traced_module *module,
                                                      uint64_t address);
+
+/* Of the function that has a note at that address, or 0. */
+uint64_t outline_before(const struct traced_module *module, uint64_t note);
 
 const struct code_place *place_of_code(struct code_map *map, uint64_t address);
 /* Takes a return address. */

@@ -9,10 +9,11 @@
 /* Types come from the debug information, and allocation sites from frame pointers. */
 #define COMMON_FLAGS                                                                               \
     "-DCD_PROFILING -g -grecord-gcc-switches -gno-split-dwarf -fno-debug-types-section "           \
-    "-fno-omit-frame-pointer -Xassembler --hook-allocators"
+    "-fno-omit-frame-pointer -Xassembler --for-profile"
 /* A loop over one field may be vectorised with loads of whole structs, so that all their fields
  * would seem to be used. These turn that off, and as little else as they can. */
-#define GCC_FLAGS "-fvect-cost-model=very-cheap"
+/* Functions that GCC merges would have each other's types. */
+#define GCC_FLAGS "-fvect-cost-model=very-cheap -fno-ipa-icf"
 #define GCC_CPP_FLAGS "-femit-class-debug-always"
 #define CLANG_FLAGS "-fstandalone-debug -mllvm -enable-interleaved-mem-accesses=false"
 

@@ -1,30 +1,18 @@
 #include "profile/data_types.h"
 
 #include "base/storage.h"
+#include "base/text.h"
+#include "profile/type_parts.h"
 
 enum {
     LARGEST_WHOLE_STRUCT = 16, /* such as a vector, whose parts are used together */
     LEAST_ARRAY_OF_ITEMS = 1024,
-    LARGEST_STRUCT = 1 << 30,
+    LONGEST_NAMES = 48, /* of fields that overlap */
     MOST_PARTS = 4,
 };
 
-static struct data_type *intern(struct type_table *table, const struct debug_type *type);
-
-/* Also that of a std::array. */
 static const struct debug_type *item_of(const struct debug_type *type) {
-    const struct debug_type *bare = bare_type(type);
-    if (bare->is_from_library && bare->name && text_starts_with(bare->name, "array<") &&
-        bare->members.count == 1) {
-        return item_of(bare->members.items->type);
-    }
-    return bare->kind == DEBUG_ARRAY && !bare->is_vector ? item_of(bare->target) : type;
-}
-
-static bool is_users_struct(const struct debug_type *type) {
-    const struct debug_type *bare = bare_type(type);
-    return bare->kind == DEBUG_STRUCT && bare->members.count > 0 && bare->bytes <= LARGEST_STRUCT &&
-           (!bare->is_from_library || (bare->name && text_starts_with(bare->name, "pair<")));
+    return element_of(type) ? item_of(element_of(type)) : type;
 }
 
 static const char *numbers_in(const struct debug_type *type) {
@@ -98,10 +86,12 @@ static void add_fields(struct type_table *table, struct data_type *type,
                                          : member->type->bytes;
         const struct debug_type *item = item_of(member->type);
         if (is_users_struct(member->type) && bytes > LARGEST_WHOLE_STRUCT) {
-            add_fields(table, type, member->type, arena_format(arena, "%s.", name), offset);
+            add_fields(table, type, member->type,
+                       member->name ? arena_format(arena, "%s.", name) : path, offset);
         } else if (bytes > 0 && offset + bytes <= type->bytes) {
-            struct data_type *element =
-                is_users_struct(item) && bytes >= LEAST_ARRAY_OF_ITEMS ? intern(table, item) : NULL;
+            struct data_type *element = is_users_struct(item) && bytes >= LEAST_ARRAY_OF_ITEMS
+                                            ? intern_type(table, item)
+                                            : NULL;
             struct data_field field = {name,
                                        member->bit_width ? "bits"
                                                          : type_title(member->type, true, arena),
@@ -124,7 +114,15 @@ static int by_offset(const void *left, const void *right) {
                                   : strcmp(a->name, b->name);
 }
 
-/* Bit-fields that share a byte become one field. */
+static const char *join_names(const char *first, const char *second, struct arena *arena) {
+    return strlen(first) + strlen(second) <= LONGEST_NAMES
+               ? arena_format(arena, "%s, %s", first, second)
+           : path_ends_in(first, "...") ? first
+                                        : arena_format(arena, "%s, ...", first);
+}
+
+/* An access cannot tell apart bit-fields that share a byte, or members of a union that overlap.
+ * They become one field. */
 static void merge_overlaps(struct data_type *type, struct arena *arena) {
     LIST_SORT(type->fields, by_offset);
     size_t kept = 0;
@@ -134,18 +132,20 @@ static void merge_overlaps(struct data_type *type, struct arena *arena) {
             type->fields.items[kept++] = *field;
         } else {
             *last = (struct data_field){
-                arena_format(arena, "%s, %s", last->name, field->name), last->type, last->offset,
+                join_names(last->name, field->name, arena),
+                text_equal(last->type, "bits") ? last->type : "union", last->offset,
                 size_max(last->bytes, field->offset + field->bytes - last->offset)};
         }
     }
     type->fields.count = kept;
 }
 
-/* The value in a node of a list, a map or a shared_ptr. Of a map's pair, a struct that it maps to.
- */
-static const struct debug_type *find_value(const struct debug_type *node, size_t *offset) {
-    FOR_EACH(member, bare_type(node)->members) {
-        const struct debug_type *value = bare_type(member->type)->stored;
+/* What a library's type holds for the user, as a container's node or a std::optional does. Of a
+ * map's pair, a struct that it maps to. */
+static const struct debug_type *find_value(const struct debug_type *holder, size_t *offset) {
+    FOR_EACH(member, bare_type(holder)->members) {
+        const struct debug_type *value =
+            is_users_struct(member->type) ? member->type : bare_type(member->type)->stored;
         size_t inner = 0;
         value = value ? value : find_value(member->type, &inner);
         if (value) {
@@ -162,44 +162,88 @@ static const struct debug_type *find_value(const struct debug_type *node, size_t
     return NULL;
 }
 
-static void describe_node(struct type_table *table, struct data_type *node,
-                          const struct debug_type *type) {
+/* A variant or a tuple may hold other types than the first, so it is no holder of that. */
+static void describe_holder(struct type_table *table, struct data_type *holder) {
     size_t offset = 0;
-    const struct debug_type *value = find_value(type, &offset);
-    struct data_type *element = value && offset > 0 ? intern(table, item_of(value)) : NULL;
-    if (element) {
-        node->value = element;
-        node->name = arena_format(table->arena, "node of %s", element->name);
-        *LIST_APPEND(table->arena, node->fields) =
+    const struct debug_type *value =
+        strstr(holder->name, "variant<") || strstr(holder->name, "tuple<")
+            ? NULL
+            : find_value(holder->source, &offset);
+    struct data_type *element = value ? intern_type(table, item_of(value)) : NULL;
+    if (!element || offset + value->bytes > holder->bytes) {
+        return;
+    }
+    size_t end = offset + value->bytes;
+    holder->value = element;
+    if (offset > 0) {
+        holder->name = arena_format(table->arena, "node of %s", element->name);
+        *LIST_APPEND(table->arena, holder->fields) =
             (struct data_field){"links and key", "bytes", 0, offset};
-        *LIST_APPEND(table->arena, node->fields) =
-            (struct data_field){"value", element->name, offset, value->bytes, .element = element};
+    }
+    *LIST_APPEND(table->arena, holder->fields) =
+        (struct data_field){"value", element->name, offset, value->bytes, .element = element};
+    if (end < holder->bytes) {
+        *LIST_APPEND(table->arena, holder->fields) =
+            (struct data_field){"the rest", "bytes", end, holder->bytes - end};
     }
 }
 
-static struct data_type *intern(struct type_table *table, const struct debug_type *type) {
+/* The smallest base class that it starts with, and that is more than an interface. */
+static const struct debug_type *root_of(const struct debug_type *type) {
+    const struct debug_type *root = type;
+    FOR_EACH(base, bare_type(type)->bases) {
+        bool is_root = base->offset == 0 && !base->is_virtual && is_users_struct(base->type) &&
+                       base->type->bytes > LARGEST_WHOLE_STRUCT;
+        root = is_root && base->type->members.count <= bare_type(root)->members.count ? base->type
+                                                                                      : root;
+    }
+    return root;
+}
+
+/* Without typedefs, but for the only name that a struct has. A subclass that adds no field is its
+ * base class. */
+static const struct debug_type *plain_form(const struct debug_type *type) {
     while (type->target && type != bare_type(type) &&
            (type->kind != DEBUG_TYPEDEF || type->target != bare_type(type) || type->target->name ||
             type->target->kind == DEBUG_POINTER)) {
-        type = type->target; /* but not past the only name that a struct has */
+        type = type->target;
     }
-    const char *name =
-        arena_text(table->arena, text_or(type->full_name, type_title(type, true, table->arena)));
+    FOR_EACH(base, bare_type(type)->bases) {
+        if (base->type->bytes == type->bytes && is_users_struct(base->type) &&
+            base->type->members.count == bare_type(type)->members.count &&
+            !strchr(text_or(base->type->name, "<"), '<')) {
+            return plain_form(base->type);
+        }
+    }
+    return type;
+}
+
+static struct data_type *add_type(struct type_table *table, uint64_t key, const char *name,
+                                  size_t bytes) {
+    struct data_type *type =
+        map_put(&table->types, key, arena_allocate(table->arena, 1, sizeof *type));
+    *type = (struct data_type){arena_text(table->arena, name), bytes, .family = type};
+    return type;
+}
+
+static struct data_type *describe_type(struct type_table *table, const struct debug_type *type) {
+    const char *name = text_or(type->full_name, type_title(type, true, table->arena));
     uint64_t key = digest_text(type->bytes, name);
     FOR_EACH(member, bare_type(type)->members) {
         key = digest_text(key, name_of(member));
     }
     struct data_type *found = map_find(&table->types, key);
-    if (found || type->bytes == 0) {
+    if (found) {
         return found;
     }
-    found = map_put(&table->types, key, arena_allocate(table->arena, 1, sizeof *found));
-    *found = (struct data_type){name, type->bytes};
+    found = add_type(table, key, name, type->bytes);
+    found->source = type;
     if (is_users_struct(type)) {
         add_fields(table, found, type, "", 0);
         merge_overlaps(found, table->arena);
+        found->family = intern_type(table, root_of(type));
     } else if (bare_type(type)->kind == DEBUG_STRUCT) {
-        describe_node(table, found, type);
+        describe_holder(table, found);
     }
     FOR_EACH(field, found->fields) {
         found->has_elements |= field->element != NULL;
@@ -207,10 +251,20 @@ static struct data_type *intern(struct type_table *table, const struct debug_typ
     return found;
 }
 
-struct data_type *data_type_of(struct type_table *table, const struct debug_file *file,
-                               debug_id type) {
-    const struct debug_type *read = type ? read_debug_type(file, type, table->arena) : NULL;
-    return read ? intern(table, item_of(read)) : NULL;
+struct data_type *intern_type(struct type_table *table, const struct debug_type *type) {
+    if (!type || item_of(type)->bytes == 0) {
+        return NULL;
+    }
+    struct data_type *known = map_find(&table->types, (uintptr_t)type);
+    return known ? known
+                 : map_put(&table->types, (uintptr_t)type,
+                           describe_type(table, plain_form(item_of(type))));
+}
+
+struct data_type *named_array(struct type_table *table, const char *name, size_t item_bytes) {
+    uint64_t key = digest_text(0, name);
+    struct data_type *known = map_find(&table->types, key);
+    return known ? known : add_type(table, key, name, item_bytes);
 }
 
 void count_items(struct data_type *type, ptrdiff_t arrays, ptrdiff_t items) {

@@ -22,7 +22,10 @@ struct data_type {
     size_t bytes;
     LIST_OF(struct data_field) fields; /* by offset; none unless it is a struct of the user's */
     bool has_elements;
-    const struct data_type *value; /* if it is a container's node */
+    const struct debug_type *source; /* NULL for a named array */
+    const struct data_type *value;   /* if it is a library's holder of that, such as a node */
+    const struct data_type *family;  /* the base class that it is added up with, or itself */
+    size_t labelled_bytes, most_labelled_bytes;
     size_t items, most_items;
     size_t arrays, arrays_at_most_items;
 };
@@ -35,8 +38,10 @@ struct type_table {
 
 /* Of an array, that of its items. Equal types of different files give the same one. NULL if it has
  * no size. */
-struct data_type *data_type_of(struct type_table *table, const struct debug_file *file,
-                               debug_id type);
+struct data_type *intern_type(struct type_table *table, const struct debug_type *type);
+
+/* Data without fields, which is known by a name from the source. */
+struct data_type *named_array(struct type_table *table, const char *name, size_t item_bytes);
 
 /* An array of that many has come or, if both are negative, gone. */
 void count_items(struct data_type *type, ptrdiff_t arrays, ptrdiff_t items);
@@ -49,6 +54,12 @@ static inline size_t field_at(const struct data_type *type, size_t offset) {
         index += type->fields.items[index + count / 2].offset <= offset ? count / 2 : 0;
     }
     return index;
+}
+
+/* The field at that offset, if it counts as a type of its own. */
+static inline const struct data_field *element_at(const struct data_type *type, size_t offset) {
+    const struct data_field *field = &type->fields.items[field_at(type, offset)];
+    return field->element && offset - field->offset < field->bytes ? field : NULL;
 }
 
 /* With the hole after it. */

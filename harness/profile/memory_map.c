@@ -1,8 +1,11 @@
 #include "profile/memory_map.h"
 
 #include "base/storage.h"
+#include "profile/type_parts.h"
 
 enum { LARGEST_ARRAY_COOKIE = 64, LINE_BYTES = 64 };
+/* The rest of a larger object is painted when it is used. */
+enum { FARTHEST_PAINT = 2048 };
 
 static void count_block(const struct memory_block *block, ptrdiff_t change) {
     struct origin *origin = block->origin;
@@ -40,6 +43,9 @@ void memory_map_start(struct memory_map *map, struct code_map *code, unsigned li
     map->blocks.on_removal = map->watches.on_removal = map->stacks.on_removal = uncount_block;
     map->unknown = intern_origin(map, (struct origin){MEMORY_UNKNOWN, "other memory"});
     map->stack = intern_origin(map, (struct origin){MEMORY_STACK, "the stack"});
+    map->locals =
+        shape_of(&map->labels,
+                 (struct shape){map->stack, named_array(&code->types, "local variables", 1), true});
     map->static_data = intern_origin(map, (struct origin){MEMORY_STATIC, "other static data"});
 }
 
@@ -49,7 +55,6 @@ void memory_map_free(struct memory_map *map) {
     block_map_free(&map->stacks);
     labels_free(&map->labels);
     map_free(&map->origins);
-    map_free(&map->watched_types);
 }
 
 static struct memory_block *add_counted(struct block_map *blocks, uint64_t start, uint64_t bytes,
@@ -63,12 +68,9 @@ static struct memory_block *add_counted(struct block_map *blocks, uint64_t start
 static struct origin *origin_of_calls(struct memory_map *map, const struct allocation *allocation,
                                       size_t call_count, uint64_t *last_call) {
     struct origin origin = {MEMORY_HEAP, "allocated by code that is not traced"};
-    uint64_t bytes = allocation->bytes;
     for (size_t i = 0; i < call_count && !*last_call; i++) {
         const struct allocating_call *call = allocating_call_at(map->code, allocation->calls[i]);
-        bool fits = call->type && (!call->is_guess || bytes == call->type->bytes ||
-                                   bytes % call->type->bytes <= sizeof(size_t));
-        origin.type = origin.type || !fits ? origin.type : call->type;
+        origin.type = origin.type ? origin.type : call->type;
         origin.place = call->place ? call->place : origin.place;
         *last_call = !call->place || call->is_site ? allocation->calls[i] : 0;
     }
@@ -77,7 +79,7 @@ static struct origin *origin_of_calls(struct memory_map *map, const struct alloc
 
 uint64_t note_allocation(struct memory_map *map, const struct allocation *allocation,
                          size_t call_count) {
-    uint64_t start = allocation->start, bytes = allocation->bytes, key = bytes, last_call = 0;
+    uint64_t start = allocation->start, bytes = allocation->bytes, key = 0, last_call = 0;
     const struct memory_block *other = allocation->time > 0 ? block_at(&map->blocks, start) : NULL;
     if (bytes == 0 || bytes > LARGEST_BLOCK || start >> 56 ||
         (other && other->time > allocation->time)) {
@@ -134,8 +136,16 @@ static struct memory_block *add_static_data(struct memory_map *map, uint64_t add
             address % 8 == 0 && !debug_global_at(module->debug, address + 7 - module->bias);
         return add_counted(&map->blocks, address, is_alone ? 8 : 1, map->static_data);
     }
-    struct origin origin = {MEMORY_GLOBAL, debug_name(module->debug, global->id, map->code->arena),
-                            .type = data_type_of(&map->code->types, module->debug, global->type)};
+    struct arena *arena = map->code->arena;
+    const struct debug_type *type = read_debug_type(module->debug, global->type);
+    struct origin origin = {MEMORY_GLOBAL, debug_name(module->debug, global->id, arena),
+                            .type = intern_type(&map->code->types, type)};
+    if (origin.type && origin.type->fields.count == 0) {
+        origin.type =
+            named_array(&map->code->types,
+                        arena_format(arena, "%s%s", origin.name, element_of(type) ? "[]" : ""),
+                        origin.type->bytes);
+    }
     return add_counted(&map->blocks, global->address + module->bias, global->bytes,
                        intern_origin(map, origin));
 }
@@ -151,12 +161,8 @@ static struct data_type *watched_type(struct memory_map *map, uint64_t variable)
     const struct traced_module *module = module_at(map->code, variable);
     const struct debug_global *pointer =
         module && module->debug ? debug_global_at(module->debug, variable - module->bias) : NULL;
-    struct data_type *type = map_find(&map->watched_types, (uintptr_t)pointer);
-    if (pointer && !type) {
-        debug_id pointee = debug_pointee(module->debug, pointer->type);
-        type = data_type_of(&map->code->types, module->debug, pointee);
-    }
-    return type ? map_put(&map->watched_types, (uintptr_t)pointer, type) : NULL;
+    const struct debug_type *type = pointer ? read_debug_type(module->debug, pointer->type) : NULL;
+    return type ? intern_type(&map->code->types, read_pointee(module->debug, type)) : NULL;
 }
 
 void note_watch(struct memory_map *map, uint64_t start, uint64_t count, uint64_t variable) {
@@ -199,8 +205,8 @@ void note_stack(struct memory_map *map, uint64_t top, uint64_t bytes) {
 static void descend(struct location *found, uint64_t address) {
     while (found->type->has_elements) {
         uint64_t offset = (address - found->start) % found->type->bytes;
-        const struct data_field *field = &found->type->fields.items[field_at(found->type, offset)];
-        if (!field->element || offset - field->offset >= field->bytes) {
+        const struct data_field *field = element_at(found->type, offset);
+        if (!field) {
             return;
         }
         found->type = field->element;
@@ -236,7 +242,6 @@ struct location locate(struct memory_map *map, uint64_t address) {
         found = (struct location){block->origin, block->origin->type, block->start, block->start,
                                   round_up(block->start + block->bytes, unit)};
     }
-    found.is_large = !block || block->bytes >= SMALL_PAGE;
     if (!watch && (!block || block->has_watches || block->origin == map->stack)) {
         narrow_down(map, &found, address, block);
     }
@@ -254,4 +259,47 @@ struct location locate(struct memory_map *map, uint64_t address) {
         descend(&found, address);
     }
     return found;
+}
+
+/* --- Labels. */
+
+static uint32_t present_label(struct labels *labels, uint64_t address) {
+    const struct label_page *page = label_page_at(labels, address);
+    return label_in(labels_of_line(labels, page, address, labels->line_shift), address,
+                    labels->line_shift);
+}
+
+uint32_t label_at(struct memory_map *map, uint64_t address) {
+    uint32_t label = present_label(&map->labels, address);
+    if (label) {
+        return label;
+    }
+    struct location found = locate(map, address);
+    const struct shape *shape = shape_of(&map->labels, (struct shape){found.origin, found.type});
+    fill_in_labels(&map->labels, address,
+                   (struct labelled_range){shape, found.start, found.from, found.to});
+    return present_label(&map->labels, address);
+}
+
+/* A block may end before its struct does, as when it has only one member of a union. */
+void paint_object(struct memory_map *map, struct data_type *type, uint64_t start, uint64_t address,
+                  size_t bytes) {
+    const struct memory_block *block = any_block_at(map, address);
+    uint64_t end = address + bytes - start <= type->bytes
+                       ? start + type->bytes
+                       : start + round_up(address + bytes - start, type->bytes);
+    struct labelled_range range = {
+        shape_of(&map->labels, (struct shape){block ? block->origin : map->unknown, type}), start,
+        size_max(start, address - FARTHEST_PAINT), size_min(end, address + FARTHEST_PAINT)};
+    if (block && block->origin != map->static_data) {
+        range.from = size_max(range.from, block->start);
+        range.to = size_min(range.to, block->start + block->bytes);
+    }
+    range.from = size_min(range.from, address - address % LABELLED_BYTES);
+    paint_labels(&map->labels, range);
+}
+
+void paint_local(struct memory_map *map, uint64_t address, size_t bytes) {
+    uint64_t word = address - address % LABELLED_BYTES;
+    paint_labels(&map->labels, (struct labelled_range){map->locals, word, word, address + bytes});
 }

@@ -22,14 +22,15 @@ struct memory_map {
     struct code_map *code;
     struct block_map blocks, watches, stacks;
     struct labels labels;
-    struct hash_map origins, watched_types;
+    struct hash_map origins;
     struct origin *unknown, *stack, *static_data;
+    const struct shape *locals; /* small variables, which take turns on the stack */
     /* The part of the first stack that is above main, where the kernel put things at a random
      * place. It is left out. */
     uint64_t left_out_start, left_out_bytes;
 
     struct known_callers {
-        uint64_t key; /* of the calls and the size */
+        uint64_t key; /* of the calls */
         struct origin *origin;
     } recent_callers[RECENT_CALLERS];
 };
@@ -59,12 +60,20 @@ void note_module(struct memory_map *map, uint64_t start, uint64_t bytes);
 /* The innermost array that holds an address, or else its block. */
 struct location {
     const struct origin *origin;
-    const struct data_type *type; /* or NULL */
+    struct data_type *type; /* or NULL */
     uint64_t start;
     uint64_t from, to; /* around the address, of which the same is true but for inner arrays */
-    bool is_large;     /* and so is unlikely to change hands soon */
 };
 
 struct location locate(struct memory_map *map, uint64_t address);
+
+/* Gives it one, if it has none. */
+uint32_t label_at(struct memory_map *map, uint64_t address);
+
+/* An access of that many bytes has shown that an object of the type starts at `start`. */
+void paint_object(struct memory_map *map, struct data_type *type, uint64_t start, uint64_t address,
+                  size_t bytes);
+/* Or that those bytes are a function's own. */
+void paint_local(struct memory_map *map, uint64_t address, size_t bytes);
 
 #endif

@@ -14,8 +14,7 @@ HOT void count_use(const struct residents *residents, struct tally *fetcher, con
     if (USUALLY(fetcher != NULL)) {
         fetcher->now[USED_OF_FETCHED] += (uint64_t)__builtin_popcountll(used) << granule_shift;
         if (fetcher->has_fields) {
-            count_fetched_fields(residents->labels, labels, (size_t)1 << line_shift, used,
-                                 granule_shift);
+            note_line_use(residents->field_use, labels, used);
         }
     }
 }

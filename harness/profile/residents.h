@@ -5,7 +5,7 @@
 #define HARNESS_PROFILE_RESIDENTS_H
 
 #include "cache/model.h"
-#include "profile/tallies.h"
+#include "profile/field_use.h"
 
 /* What is seldom needed of a line in L1. */
 struct resident_line {
@@ -21,7 +21,7 @@ struct residents {
     struct model *model;
     struct core *core;
     struct tallies *tallies;
-    const struct labels *labels;
+    struct field_use *field_use;
     struct resident_line lines[]; /* by slot */
 };
 

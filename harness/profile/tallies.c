@@ -26,13 +26,14 @@ static struct group *group_for(struct tallies *tallies, enum group_kind kind,
     const struct code_place *place = access->place;
     uint64_t file = digest_text(0, text_or(place->path, place->file));
     uint64_t origin = digest_text(access->origin->kind, access->origin->name);
-    const uint64_t keys[GROUP_KINDS] = {[BY_FUNCTION] = digest_text(file, place->function),
-                                        [BY_SYMBOL] = digest_text(0, place->symbol),
-                                        [BY_LINE] = digest_word(file, place->line),
-                                        [BY_ZONE] = (uintptr_t)access->zone,
-                                        [BY_ORIGIN] =
-                                            digest_word(origin, (uintptr_t)access->origin->type),
-                                        [BY_TYPE] = (uintptr_t)access->type};
+    const uint64_t keys[GROUP_KINDS] = {
+        [BY_FUNCTION] = digest_text(file, place->function),
+        [BY_SYMBOL] = digest_text(0, place->symbol),
+        [BY_LINE] = digest_word(file, place->line),
+        [BY_ZONE] = (uintptr_t)access->zone,
+        [BY_ORIGIN] = digest_word(origin, (uintptr_t)access->origin->type),
+        [BY_TYPE] = (uintptr_t)access->type,
+        [BY_FAMILY] = access->type ? (uintptr_t)access->type->family : 0};
     uint64_t key = digest_word(kind, scramble(keys[kind]));
     struct group *group = map_find(&tallies->group_map, key);
     if (!group) {
@@ -71,7 +72,7 @@ struct tally *tally_for(struct tallies *tallies, const struct tally_key *key) {
     return tally ? tally : map_put(&tallies->tally_map, digest, make_tally(tallies, key));
 }
 
-struct field_tally *field_tally_for(struct tallies *tallies, const struct data_type *type) {
+uint64_t *open_fields(struct tallies *tallies, const struct data_type *type) {
     struct field_tally *tally = map_find(&tallies->field_map, (uintptr_t)type);
     if (!tally) {
         tally = map_put(&tallies->field_map, (uintptr_t)type,
@@ -81,18 +82,13 @@ struct field_tally *field_tally_for(struct tallies *tallies, const struct data_t
         tally->total =
             arena_allocate(tallies->arena, type->fields.count * FIELD_COUNTS, sizeof *tally->now);
     }
-    return tally;
+    open_count(tallies, &tally->frame,
+               (struct open_count){tally->now, tally->total, type->fields.count * FIELD_COUNTS});
+    return tally->now;
 }
 
 void open_tally(struct tallies *tallies, struct tally *tally) {
     open_count(tallies, &tally->frame, (struct open_count){tally->now, tally->total, COUNT_KINDS});
-    if (tally->has_fields) {
-        const struct data_type *type = tally->key.kind.type;
-        struct field_tally *fields = field_tally_for(tallies, type);
-        open_count(
-            tallies, &fields->frame,
-            (struct open_count){fields->now, fields->total, type->fields.count * FIELD_COUNTS});
-    }
 }
 
 static bool is_sampled_frame(const struct tallies *tallies) {

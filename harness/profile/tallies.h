@@ -24,6 +24,7 @@ enum group_kind {
     BY_ZONE,
     BY_ORIGIN,
     BY_TYPE,
+    BY_FAMILY, /* a base class with its subclasses */
     BY_PROGRAM,
     GROUP_KINDS
 };
@@ -69,6 +70,9 @@ struct tally {
     uint64_t total[COUNT_KINDS];
 };
 
+/* Of a field, in bytes: what came into L1, and what was used before it left. */
+enum { FETCHED_BYTES, USED_BYTES, FIELD_COUNTS };
+
 /* FIELD_COUNTS counts for each field of a type. */
 struct field_tally {
     uint32_t frame;
@@ -112,10 +116,9 @@ struct tallies {
 };
 
 struct tally *tally_for(struct tallies *tallies, const struct tally_key *key);
-/* The type must have fields. */
-struct field_tally *field_tally_for(struct tallies *tallies, const struct data_type *type);
 
-/* It can then be added to until the frame ends, and so can the fields of its type. */
+/* These can then be added to until the frame ends. The type must have fields. */
+uint64_t *open_fields(struct tallies *tallies, const struct data_type *type);
 void open_tally(struct tallies *tallies, struct tally *tally);
 
 void open_lines(struct tallies *tallies, struct touched_lines *lines);

@@ -87,6 +87,7 @@ struct type_row {
     const char *name;
     size_t bytes;
     size_t items, arrays; /* at most, at one time */
+    const char *base;     /* the class whose row includes this one, or NULL */
     LIST_OF(struct profiled_field) fields;
     LIST_OF(struct type_use) uses;
     const char *unknown;

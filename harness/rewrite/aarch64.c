@@ -74,6 +74,14 @@ static struct address address_in(int base, struct arena *arena) {
     return (struct address){base, 0, "", ""};
 }
 
+/* Of an operand such as "lsl 3" or "sxtw", which may be NULL. 0 for a shift to the right. */
+static long scale_of(const char *shift) {
+    long bits = 0;
+    is_immediate(text_or(strchr(text_or(shift, ""), ' '), " ") + 1, &bits);
+    return (shift && !text_matches(shift, "lsl* sxt* uxt*")) || bits < 0 || bits > 30 ? 0
+                                                                                      : 1L << bits;
+}
+
 /* `index` is that of the operand in brackets. */
 static struct address read_address(struct instruction *instruction,
                                    const struct statement *statement, size_t index,
@@ -84,6 +92,7 @@ static struct address read_address(struct instruction *instruction,
     struct address address = address_in(register_of(parts.operands[0]), arena);
     const char *offset = text_or(parts.operands[1], "0");
     address.index = register_of(offset);
+    address.scale = scale_of(parts.operands[2]);
     if (address.index || text_matches(offset, "*zr")) {
         address.registers =
             parts.count > 2 ? arena_format(arena, "%s, %s", offset, parts.operands[2]) : offset;
@@ -198,6 +207,109 @@ static const char *decode(struct instruction *instruction, struct arena *arena) 
         return "it uses x13, x14 or x15, which tracing needs";
     }
     return NULL;
+}
+
+/* --- The outline. A register that has a symbol's page counts as having its address. */
+
+static int dwarf_number(int number) {
+    return number - X0;
+}
+
+static struct sum sum_of(const struct address *address) {
+    return (struct sum){address->base, address->index, address->scale, address->displacement,
+                        .is_unknown =
+                            *address->symbol && !text_matches(address->symbol, ":lo12:* #:lo12:*")};
+}
+
+/* A register or a constant, with any shift. */
+static struct sum term_of(const char *operand, const char *shift, long sign) {
+    struct sum term = {0, register_of(operand), sign * scale_of(shift)};
+    bool is_zero = text_matches(operand, "*zr :lo12:* #:lo12:*");
+    term.is_unknown =
+        term.scale == 0 ||
+        (!term.index && !is_zero &&
+         (!is_immediate(operand, &term.constant) || term.constant != (int32_t)term.constant));
+    term.constant = term.is_unknown ? 0 : term.constant * term.scale;
+    return term;
+}
+
+static struct sum page_of(const char *operand, struct arena *arena) {
+    if (text_matches(operand, ":got:*")) {
+        return (struct sum){.name = operand + strlen(":got:")};
+    }
+    size_t length = strcspn(operand, "+-");
+    struct sum sum = {.symbol = arena_format(arena, "%.*s", (int)length, operand)};
+    sum.is_unknown = !is_symbol(sum.symbol) ||
+                     (operand[length] && !is_immediate(operand + length, &sum.constant));
+    return sum;
+}
+
+static void outline_arithmetic(struct outline *outline, const struct statement *statement) {
+    const char *name = statement->name, *const *operands = statement->operands;
+    const char *second = text_or(operands[1], ""), *third = text_or(operands[2], "");
+    int target = register_of(operands[0]), left = register_of(second), right = register_of(third);
+    enum effect_kind kind = *operands[0] == 'w' ? EFFECT_NARROW : EFFECT_SUM;
+    struct sum sum = {.is_unknown = true};
+    long number = 0;
+    if (text_matches(name, "mov sxtw uxtw")) {
+        sum = term_of(second, NULL, 1);
+    } else if (text_matches(name, "adrp")) {
+        sum = page_of(second, outline->arena);
+    } else if (text_matches(name, "add adds sub subs") && left) {
+        sum = term_of(third, operands[3], *name == 's' ? -1 : 1);
+        sum.base = left;
+    } else if (text_matches(name, "lsl sbfiz ubfiz") && is_immediate(third, &number)) {
+        sum = term_of(second, format_word("lsl %ld", number).text, 1);
+    } else if (text_matches(name, "mul smull umull madd smaddl umaddl") && left && right) {
+        add_effect(outline, EFFECT_PRODUCT, TEMPORARY, (struct sum){left, right});
+        sum = (struct sum){register_of(text_or(operands[3], "")), TEMPORARY, 1};
+    } else if (text_matches(name, "csel") && kind == EFFECT_SUM) {
+        kind = EFFECT_EITHER;
+        sum = (struct sum){left, right};
+    }
+    add_effect(outline, kind, target, sum);
+}
+
+/* A load may overwrite the register that has its address. */
+static void outline_transfers(struct outline *outline, const struct instruction *instruction,
+                              const struct statement *statement) {
+    register_set unknown = instruction->overwritten;
+    for (size_t i = 0; i < instruction->memory_count; i++) {
+        const struct memory_operand *operand = &instruction->memory[i];
+        int data = register_of(statement->operands[i]);
+        if (i == 0) {
+            add_effect(outline, EFFECT_SUM, TEMPORARY, sum_of(&operand->address));
+        }
+        struct sum place = {TEMPORARY, .constant = (long)(i * operand->bytes)};
+        if (operand->loaded_pointer) {
+            add_effect(outline, EFFECT_LOAD, data, place);
+            unknown &= ~only_register(data);
+        } else if (operand->writes && data && operand->bytes == 8 && !instruction->is_atomic) {
+            add_effect(outline, EFFECT_STORE, data, place);
+        } else if (operand->writes) {
+            add_effect(outline, EFFECT_OVERWRITE, (int)operand->bytes, place);
+        }
+    }
+    add_unknowns(outline, unknown);
+    if (instruction->adjusted) {
+        add_effect(outline, EFFECT_SUM, instruction->adjusted,
+                   (struct sum){instruction->adjusted, .constant = instruction->adjustment});
+    }
+}
+
+static void outline(struct outline *outline, const struct instruction *instruction) {
+    struct statement statement = split_statement(instruction->text, outline->arena);
+    if (statement.count == 2 && text_matches(statement.operands[1], "[*") &&
+        strstr(statement.operands[1], ":got_lo12:")) {
+        struct address address =
+            read_address(&(struct instruction){0}, &statement, 1, outline->arena);
+        add_effect(outline, EFFECT_SUM, register_of(statement.operands[0]),
+                   (struct sum){address.base});
+    } else if (instruction->memory_count > 0) {
+        outline_transfers(outline, instruction, &statement);
+    } else if (instruction->overwritten) {
+        outline_arithmetic(outline, &statement);
+    }
 }
 
 /* --- The code that traces. */
@@ -328,10 +440,14 @@ const struct machine aarch64_machine = {
     .stack_pointer = SP,
     .frame_pointer = X0 + 29,
     .arguments = {X0, X0 + 1, X0 + 2},
+    .results = {X0, X0 + 1},
     .long_function = 1000,
     .is_prefix = is_prefix,
     .decode = decode,
     .address_in = address_in,
+    .outline = outline,
+    .sum_of = sum_of,
+    .dwarf_number = dwarf_number,
     .choose_registers = choose_registers,
     .check_switch = check_switch,
     .change_state = change_state,

@@ -2,7 +2,7 @@
  * compiler wrote, and passes that on to the real assembler. These arguments are its own:
  *
  *     --compiler=COMMAND   that is asked for the real assembler and the kind of processor
- *     --hook-allocators    sends calls of malloc and its kin through runtime/
+ *     --for-profile        hooks malloc and its kin, marks calls, and writes outlines
  *     --count-instructions records every basic block, and not only those with accesses */
 #include "base/os/command_line.h"
 #include "base/os/files.h"
@@ -26,8 +26,8 @@ static void read_arguments(struct invocation *call, int count, char **words) {
     for (int i = 1; i < count; i++) {
         if (text_starts_with(words[i], COMPILER_FLAG)) {
             call->compiler = words[i] + strlen(COMPILER_FLAG);
-        } else if (text_equal(words[i], "--hook-allocators")) {
-            call->options.hooks_allocators = true;
+        } else if (text_equal(words[i], "--for-profile")) {
+            call->options.is_for_profile = true;
         } else if (text_equal(words[i], "--count-instructions")) {
             call->options.counts_instructions = true;
         } else if ((i + 1 == count || text_matches(words[i], "*.s")) && *words[i] != '-' &&

@@ -3,6 +3,7 @@
 #include "base/storage.h"
 #include "base/text.h"
 #include "rewrite/library_calls.h"
+#include "rewrite/outline.h"
 #include "rewrite/record.h"
 
 #include <string.h>
@@ -143,8 +144,34 @@ static register_set stack_registers(const struct rewriting *rewriting) {
     return found;
 }
 
+static bool calls_setjmp(const struct code_step *step) {
+    return step->instruction.flow == FLOW_CALL && step->instruction.target &&
+           text_matches(step->instruction.target, "setjmp _setjmp sigsetjmp __sigsetjmp");
+}
+
+/* A copy or a lock of the C library calls nothing that is traced. */
+static enum mark_place mark_of_call(const struct code_step *step) {
+    return step->instruction.flow != FLOW_CALL || step->is_library_call ? NO_MARK
+           : calls_setjmp(step)                                         ? MARK_BELOW_STACK
+                                                                        : MARK_AT_STACK;
+}
+
+/* Of the step that a block starts with. */
+static enum mark_place mark_of_return(const struct function *function,
+                                      const struct code_step *step) {
+    if (step->instruction.is_landing_mark) {
+        return NO_MARK;
+    }
+    step -= step > function->steps.items && step[-1].instruction.is_landing_mark &&
+            !step->is_target && !step->is_reached_otherwise;
+    return step->is_landing_pad           ? MARK_AT_STACK
+           : step > function->steps.items ? mark_of_call(step - 1)
+                                          : NO_MARK;
+}
+
 static void find_blocks(struct rewriting *rewriting, struct arena *arena) {
     register_set stack = stack_registers(rewriting);
+    bool has_marks = rewriting->function->options.is_for_profile;
     struct block *block = NULL;
     FOR_EACH(step, rewriting->function->steps) {
         if (!block || step->is_target ||
@@ -153,11 +180,14 @@ static void find_blocks(struct rewriting *rewriting, struct arena *arena) {
             plan_is_full(&block->plan)) {
             block = LIST_APPEND(arena, rewriting->blocks);
             block->plan.stack_registers = stack;
+            plan_mark(&block->plan, &block->plan.return_mark,
+                      has_marks ? mark_of_return(rewriting->function, step) : NO_MARK);
         }
         plan_step(&block->plan, step, arena);
+        plan_mark(&block->plan, &block->plan.call_mark, has_marks ? mark_of_call(step) : NO_MARK);
     }
     FOR_EACH(planned, rewriting->blocks) {
-        if (rewriting->function->counts_instructions) {
+        if (rewriting->function->options.counts_instructions) {
             plan_to_count(&planned->plan);
         }
     }
@@ -209,11 +239,6 @@ static void write_original_step(const struct rewriting *rewriting, const struct 
     } else {
         WRITE(writer, "\t%s", instruction->text);
     }
-}
-
-static bool calls_setjmp(const struct code_step *step) {
-    return step->instruction.flow == FLOW_CALL && step->instruction.target &&
-           text_matches(step->instruction.target, "setjmp _setjmp sigsetjmp __sigsetjmp");
 }
 
 /* A signal handler that ends in longjmp abandons the twin that it interrupted. The thread is made
@@ -325,7 +350,7 @@ static void write_detours(const struct rewriting *rewriting, const struct block 
 }
 
 /* Twins come after all the originals of their section, which so stay close together. */
-static void write_twin(const struct rewriting *rewriting) {
+static void write_twin(const struct rewriting *rewriting, struct arena *arena) {
     const struct writer *writer = &rewriting->writer;
     const struct function *function = rewriting->function;
     size_t end = function->steps.items[function->steps.count - 1].id + 1;
@@ -347,6 +372,9 @@ static void write_twin(const struct rewriting *rewriting) {
         WRITE(writer, ".size %s" TWIN_ENDING ",.-%s" TWIN_ENDING, function->name, function->name);
     }
     WRITE(writer, ".balign 8");
+    if (function->options.is_for_profile) {
+        write_outline(function, rewriting->machine, writer, arena);
+    }
     FOR_EACH(block, rewriting->blocks) {
         write_notes(&block->plan, writer);
     }
@@ -372,6 +400,6 @@ void write_function(const struct function *function, const struct machine *machi
     place_checks_for_room(&rewriting);
     write_original(&rewriting);
     if (function->steps.count > 0) {
-        write_twin(&rewriting);
+        write_twin(&rewriting, arena);
     }
 }

@@ -8,10 +8,11 @@
 #define HARNESS_REWRITE_FUNCTION_H
 
 #include "rewrite/machine.h"
+#include "rewrite/rewriter.h"
 
 struct function {
     const char *name; /* or NULL */
-    bool counts_instructions;
+    struct rewriting_options options;
     LIST_OF(struct code_step) steps;
     text_list after;
 };

@@ -26,3 +26,23 @@ struct statement split_statement(const char *text, struct arena *arena) {
     }
     return statement;
 }
+
+bool is_symbol(const char *text) {
+    return !strchr("0123456789$", *text) && !text[strspn(text, SYMBOL_CHARACTERS)];
+}
+
+void add_effect(struct outline *outline, enum effect_kind kind, int target, struct sum sum) {
+    bool fits = sum.scale == (int32_t)sum.scale && sum.constant == (int32_t)sum.constant;
+    if (fits && !sum.is_unknown) {
+        *LIST_APPEND(outline->arena, outline->effects) =
+            (struct planned_effect){outline->step, kind, target, sum};
+    } else if (kind >= EFFECT_SUM && kind <= EFFECT_LOAD) {
+        add_effect(outline, EFFECT_UNKNOWN, target, (struct sum){0});
+    }
+}
+
+void add_unknowns(struct outline *outline, register_set registers) {
+    for (; registers; registers &= registers - 1) {
+        add_effect(outline, EFFECT_UNKNOWN, __builtin_ctzll(registers), (struct sum){0});
+    }
+}

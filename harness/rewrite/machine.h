@@ -4,13 +4,14 @@
 #define HARNESS_REWRITE_MACHINE_H
 
 #include "base/arena.h"
+#include "base/outline_format.h"
 #include "base/trace_format.h"
 
 #include <stdbool.h>
 #include <stdio.h>
 
 /* Only general registers have numbers. They count from 1, so that 0 is none. */
-enum { REGISTER_LIMIT = 34, OPERAND_LIMIT = 6 };
+enum { TEMPORARY = 33, REGISTER_LIMIT, OPERAND_LIMIT = 6 };
 
 typedef uint64_t register_set;
 
@@ -24,6 +25,7 @@ struct address {
     const char *symbol;    /* or "" */
     long displacement;
     bool is_thread_local;
+    long scale;
 };
 
 struct memory_operand {
@@ -78,6 +80,8 @@ struct code_step {
     size_t target;    /* the step of this function that it branches to, or NO_STEP */
     bool is_target;
     bool is_reached_otherwise; /* as through a jump table */
+    bool is_landing_pad;       /* of an exception */
+    bool is_library_call;      /* whose accesses are recorded in its place */
     bool is_hooked;            /* it calls an allocator */
 };
 
@@ -101,9 +105,33 @@ struct writer {
 
 #define WRITE(writer, ...) (fprintf((writer)->file, __VA_ARGS__), fputc('\n', (writer)->file))
 
+/* base + index * scale + constant, plus the address of at most one symbol. */
+struct sum {
+    int base, index;
+    long scale, constant;
+    const char *symbol; /* in this module */
+    const char *name;   /* or else of one that is reached through the loader's table */
+    bool is_unknown;
+};
+
+struct planned_effect {
+    const struct code_step *step;
+    enum effect_kind kind;
+    int target;
+    struct sum sum;
+};
+
+/* Of a function, as it is being made. */
+struct outline {
+    struct arena *arena;
+    const struct code_step *step;
+    LIST_OF(struct planned_effect) effects;
+};
+
 struct machine {
     const char *comment;
-    int stack_pointer, frame_pointer, arguments[3];
+    int stack_pointer, frame_pointer, arguments[3], results[2];
+    long return_address_bytes; /* that a call leaves on the stack */
     /* Of a function whose branches may no longer reach once it is rewritten; 0 if all do. */
     size_t long_function;
 
@@ -112,6 +140,10 @@ struct machine {
     /* Completes an instruction that has its text. Returns why it cannot be traced, or NULL. */
     const char *(*decode)(struct instruction *instruction, struct arena *arena);
     struct address (*address_in)(int base, struct arena *arena);
+    /* Adds what an instruction that goes on to the next does to registers and memory. */
+    void (*outline)(struct outline *outline, const struct instruction *instruction);
+    struct sum (*sum_of)(const struct address *address);
+    int (*dwarf_number)(int number);
     /* `uses` has how many of the function's instructions name each register. */
     void (*choose_registers)(struct writer *writer, const size_t uses[REGISTER_LIMIT]);
 
@@ -158,5 +190,14 @@ struct statement {
 
 /* Splits at the commas that are outside all brackets. */
 struct statement split_statement(const char *text, struct arena *arena);
+
+#define SYMBOL_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.$"
+
+/* And no expression. */
+bool is_symbol(const char *text);
+
+/* If the sum is unknown, so is any result. */
+void add_effect(struct outline *outline, enum effect_kind kind, int target, struct sum sum);
+void add_unknowns(struct outline *outline, register_set registers);
 
 #endif

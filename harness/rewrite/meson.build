@@ -11,10 +11,12 @@ assembler_sources = files(
   'function.c',
   'library_calls.c',
   'machine.c',
+  'outline.c',
   'record.c',
   'rewriter.c',
   'x86_64.c',
   'x86_decoder.c',
+  'x86_outline.c',
 )
 
 # Compilers look for it by its name, so it has a folder to itself.

@@ -78,7 +78,13 @@ void plan_step(struct record_plan *plan, const struct code_step *step, struct ar
     }
 }
 
+void plan_mark(struct record_plan *plan, struct planned_mark *mark, enum mark_place place) {
+    *mark = (struct planned_mark){place, plan->words};
+    plan->words += place != NO_MARK ? RECORD_WORDS : 0;
+}
+
 void plan_to_count(struct record_plan *plan) {
+    plan->is_only_counted = plan->words == 0;
     plan->words = size_max(plan->words, RECORD_WORDS);
 }
 
@@ -94,10 +100,23 @@ static struct address address_of(const struct record_plan *plan,
     return address;
 }
 
+static void record_mark(const struct record_plan *plan, struct planned_mark mark,
+                        const struct machine *machine, const struct writer *writer) {
+    struct arena scratch = {0};
+    struct address address = machine->address_in(machine->stack_pointer, &scratch);
+    address.displacement = mark.place == MARK_BELOW_STACK ? -8 : 0;
+    machine->record_address(writer, address, mark.word);
+    machine->record_note(writer, plan->steps->id, mark.word);
+    arena_free(&scratch);
+}
+
 void record_operands(const struct record_plan *plan, const struct code_step *step,
                      const struct machine *machine, const struct writer *writer) {
-    if (step == plan->steps && plan->events.count == 0 && plan->words > 0) {
+    if (step == plan->steps && plan->is_only_counted) {
         machine->record_note(writer, step->id, 0);
+    }
+    if (step == plan->steps && plan->return_mark.place) {
+        record_mark(plan, plan->return_mark, machine, writer);
     }
     FOR_EACH(event, plan->events) {
         const struct memory_operand *operand = operand_of(plan, event);
@@ -119,6 +138,9 @@ void record_operands(const struct record_plan *plan, const struct code_step *ste
         if (operand->extent) {
             machine->record_extent(writer, operand->extent, extra);
         }
+    }
+    if (step == &plan->steps[plan->step_count - 1] && plan->call_mark.place) {
+        record_mark(plan, plan->call_mark, machine, writer);
     }
 }
 
@@ -188,7 +210,15 @@ static void write_notes_of_event(const struct record_plan *plan, size_t index,
 }
 
 void write_notes(const struct record_plan *plan, const struct writer *writer) {
-    if (plan->events.count == 0 && plan->words > 0) {
+    if (plan->return_mark.place) {
+        WRITE(writer, ".set " LABEL NOTE ",.+%d", plan->steps->id, plan->return_mark.word,
+              RETURN_MARK);
+    }
+    if (plan->call_mark.place) {
+        WRITE(writer, ".set " LABEL NOTE ",.+%d\n.long " LABEL ORIGINAL "-.,0", plan->steps->id,
+              plan->call_mark.word, CALL_MARK, plan->steps[plan->step_count - 1].id);
+    }
+    if (plan->is_only_counted) {
         write_event_note(writer, plan->steps->id, 0, note_of_block(plan));
     }
     for (size_t i = 0; i < plan->events.count; i++) {

@@ -20,13 +20,24 @@ struct planned_event {
     size_t word;    /* at which its record starts */
 };
 
+/* A longjmp must find the mark of its setjmp, which later calls would overwrite if it had their
+ * address. */
+enum mark_place { NO_MARK, MARK_AT_STACK, MARK_BELOW_STACK };
+
+struct planned_mark {
+    enum mark_place place;
+    size_t word;
+};
+
 /* Set the first member, and leave the rest zero. */
 struct record_plan {
     register_set stack_registers; /* what is loaded through these is no link of a chain */
     const struct code_step *steps;
     size_t step_count, words;
+    bool is_only_counted;
     LIST_OF(struct planned_access) accesses;
     LIST_OF(struct planned_event) events;
+    struct planned_mark return_mark, call_mark; /* before all its events, and after them */
 
     /* How often each register has been overwritten, and what has been added to it since. */
     unsigned versions[REGISTER_LIMIT];
@@ -35,6 +46,9 @@ struct record_plan {
 
 /* Takes the steps of a block, in order. */
 void plan_step(struct record_plan *plan, const struct code_step *step, struct arena *arena);
+
+/* Takes one of the plan's own. */
+void plan_mark(struct record_plan *plan, struct planned_mark *mark, enum mark_place place);
 
 /* Gives a block without events a record all the same, so that its instructions can be counted. */
 void plan_to_count(struct record_plan *plan);

@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-#define SYMBOL_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.$"
-
 struct label {
     bool is_defined;
     size_t references; /* that are not yet known to be branches within its function */
@@ -212,6 +210,15 @@ static bool is_data(const char *line) {
               ".4byte* .8byte* .asci* .string* .zero* .skip* .space* .fill* .nops*");
 }
 
+/* So that nothing but a return arrives where a return is marked. */
+static void set_apart_from_call(struct function_reader *reader, const struct label *label) {
+    const struct function *function = &reader->function;
+    if (function->options.is_for_profile && label->references > 0 && function->steps.count > 0 &&
+        function->steps.items[function->steps.count - 1].instruction.flow == FLOW_CALL) {
+        add_step(reader, (struct instruction){""});
+    }
+}
+
 static void read_line(struct function_reader *reader, const char *text) {
     struct source *source = reader->source;
     const char *line = without_indent(text);
@@ -220,6 +227,7 @@ static void read_line(struct function_reader *reader, const char *text) {
                    !is_comment(source, line);
     if (is_code && is_lone_label(source, line)) {
         struct label *label = label_named(source, line, label_length(line));
+        set_apart_from_call(reader, label);
         label->id = reader->sequence ? 0 : source->next_id;
         *LIST_APPEND(&reader->arena, reader->labels) = label;
     } else if (is_code && (label_length(line) > 0 || is_data(line))) {
@@ -300,9 +308,11 @@ static void connect_step(struct function_reader *reader, struct code_step *step)
         reader->function.steps.items[index].is_target = true;
         label->references -= label->references > 0;
     } else if (!label->is_defined) {
-        step->is_hooked = source->options.hooks_allocators && is_allocator(instruction->target);
+        step->is_hooked = source->options.is_for_profile && is_allocator(instruction->target);
         if (instruction->flow != FLOW_BRANCH) {
+            size_t own_accesses = instruction->memory_count;
             add_library_accesses(instruction, source->machine, &reader->arena);
+            step->is_library_call = instruction->memory_count > own_accesses;
         }
     }
 }
@@ -323,6 +333,7 @@ static void connect_steps(struct function_reader *reader) {
                                   function->steps.items[index - 1].instruction.flow > FLOW_BRANCH;
             function->steps.items[index].is_reached_otherwise |=
                 (*label)->references > 0 || is_landing_pad;
+            function->steps.items[index].is_landing_pad |= is_landing_pad;
         }
         (*label)->id = 0;
     }
@@ -330,8 +341,7 @@ static void connect_steps(struct function_reader *reader) {
 
 /* From after its .cfi_startproc to its .cfi_endproc. GCC puts the name of a cold part within. */
 static bool rewrite_function(struct source *source, const char *name) {
-    struct function_reader reader = {source,
-                                     .function = {name, source->options.counts_instructions},
+    struct function_reader reader = {source, .function = {name, source->options},
                                      .section = source->section.current};
     for (bool has_ended = false; !has_ended && source->next_line < source->lines.count;) {
         const char *text = source->lines.items[source->next_line++], *line = without_indent(text);

@@ -9,8 +9,8 @@
 #include <stdio.h>
 
 struct rewriting_options {
-    bool is_aarch64; /* and not x86-64 */
-    bool hooks_allocators;
+    bool is_aarch64;          /* and not x86-64 */
+    bool is_for_profile;      /* so it hooks allocators, marks calls and writes outlines */
     bool counts_instructions; /* so that blocks without accesses are recorded too */
 };
 

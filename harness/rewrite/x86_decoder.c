@@ -26,13 +26,7 @@ const char *x86_low_register_name(int number) {
     return register_names[number][1];
 }
 
-struct general_register {
-    int number;
-    size_t bytes;
-};
-
-/* Zeros unless the text starts with one. */
-static struct general_register register_at(const char *text) {
+struct general_register x86_register_at(const char *text) {
     char name[8] = "";
     for (size_t i = 0; *text == '%' && i + 1 < sizeof name && isalnum((unsigned char)text[i + 1]);
          i++) {
@@ -71,7 +65,7 @@ static size_t widest_vector(const struct statement *statement) {
 static register_set registers_in(const char *text) {
     register_set found = 0;
     for (; (text = strchr(text, '%')); text++) {
-        found |= only_register(register_at(text).number);
+        found |= only_register(x86_register_at(text).number);
     }
     return found;
 }
@@ -198,7 +192,7 @@ static size_t scalar_operand_bytes(const struct statement *statement) {
     bool goes_by_suffix = text_matches(name, "crc32* kmov* sal* sar* shl* shr* ro* rc*") &&
                           !text_matches(name, "*x *xl *xq shld* shrd*");
     for (size_t i = 0; i < statement->count && !goes_by_suffix; i++) {
-        bytes = size_max(bytes, register_at(statement->operands[i]).bytes);
+        bytes = size_max(bytes, x86_register_at(statement->operands[i]).bytes);
     }
     return bytes ? bytes : bytes_of_letter(last_letter(name));
 }
@@ -241,17 +235,24 @@ static void read_address(struct memory_operand *operand, const char *text, struc
         struct statement parts = split_statement(
             arena_format(arena, "_ %.*s", (int)strcspn(open + 1, ")"), open + 1), arena);
         const char *base = text_or(parts.operands[0], ""), *index = text_or(parts.operands[1], "");
-        address->base = register_at(base).number;
-        address->index = register_at(index).number;
+        address->base = x86_register_at(base).number;
+        address->index = x86_register_at(index).number;
         address->registers = arena_format(arena, "%s", open);
+        address->scale = strtol(text_or(parts.operands[2], "1"), NULL, 0);
         if (vector_bytes(index)) {
             operand->indices = index;
-            operand->index_scale = strtoul(text_or(parts.operands[2], "1"), NULL, 0);
+            operand->index_scale = (size_t)address->scale;
             address->registers = *base ? arena_format(arena, "(%s)", base) : "";
         }
         *open = '\0';
     }
     split_displacement(address, copy);
+}
+
+struct address x86_address_of(const char *operand, struct arena *arena) {
+    struct memory_operand read = {0};
+    read_address(&read, operand, arena);
+    return read.address;
 }
 
 struct address x86_address_in(int base, struct arena *arena) {
@@ -317,7 +318,7 @@ static void add_written_operand(struct instruction *instruction, const struct st
         is_vector ? vector_operand_bytes(statement, index) : scalar_operand_bytes(statement);
     find_direction(operand, statement, index);
     find_lanes(operand, statement, arena);
-    struct general_register result = register_at(statement->operands[statement->count - 1]);
+    struct general_register result = x86_register_at(statement->operands[statement->count - 1]);
     operand->loaded_pointer =
         text_matches(name, "mov movq cmov*") && result.bytes == 8 ? result.number : 0;
     instruction->is_atomic |= text_matches(name, "xchg*");
@@ -379,16 +380,16 @@ static void find_changed_registers(struct instruction *instruction,
     const char *name = statement->name;
     const char *last = statement->count > 0 ? statement->operands[statement->count - 1] : "";
     long amount = 0;
-    if (text_matches(name, "addq subq") && register_at(last).number &&
+    if (text_matches(name, "addq subq") && x86_register_at(last).number &&
         *statement->operands[0] == '$' && is_number(statement->operands[0] + 1, &amount)) {
-        instruction->adjusted = register_at(last).number;
+        instruction->adjusted = x86_register_at(last).number;
         instruction->adjustment = *name == 'a' ? amount : -amount;
     } else if (statement->count == 0 || is_string_instruction(statement) ||
                text_matches(name, "xchg* xadd* cmpxchg* mulx* *pcmpistr* *pcmpestr*") ||
                (statement->count == 1 && text_matches(name, "mul* imul* div* idiv*"))) {
         instruction->overwritten = instruction->named | implied;
     } else if (!text_matches(name, "cmp* test* push*")) {
-        instruction->overwritten = only_register(register_at(last).number);
+        instruction->overwritten = only_register(x86_register_at(last).number);
     }
 }
 
@@ -426,7 +427,7 @@ static const char *target_of(const char *operand, struct arena *arena) {
                : NULL;
 }
 
-static const char *skip_prefixes(const char *text) {
+const char *x86_skip_prefixes(const char *text) {
     for (;;) {
         text += strspn(text, " \t;");
         size_t length = strcspn(text, " \t;");
@@ -441,11 +442,11 @@ static const char *skip_prefixes(const char *text) {
 }
 
 bool x86_is_prefix(const char *statement) {
-    return !*skip_prefixes(statement);
+    return !*x86_skip_prefixes(statement);
 }
 
 const char *x86_decode(struct instruction *instruction, struct arena *arena) {
-    const char *text = instruction->text, *bare = skip_prefixes(text);
+    const char *text = instruction->text, *bare = x86_skip_prefixes(text);
     struct statement statement = split_statement(bare, arena);
     const char *name = statement.name;
     /* Only inline assembly has capitals, whose meaning the tables here would miss. */

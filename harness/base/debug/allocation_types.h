@@ -10,7 +10,4 @@ debug_id type_allocated_by(const struct debug_file *file, debug_id function);
 /* Whether the function returns `void *`, as one does that allocates for others. */
 bool returns_raw_memory(const struct debug_file *file, debug_id function);
 
-/* The largest class whose constructor the function calls in that line, as `new T` does. Or 0. */
-debug_id type_constructed_at(const struct debug_file *file, debug_id function, int line);
-
 #endif

@@ -25,11 +25,11 @@ struct debug_global {
 /* NULL if the address is in none. */
 const struct debug_global *debug_global_at(const struct debug_file *file, uint64_t address);
 
+/* One that other files can use, by the low bits of digest_text(0, its symbol). Or NULL. */
+const struct debug_global *debug_global_named(const struct debug_file *file, uint32_t digest);
+
 /* With its namespaces and classes, and without template arguments. */
 const char *debug_name(const struct debug_file *file, debug_id id, struct arena *arena);
-
-/* What a pointer type points to. */
-debug_id debug_pointee(const struct debug_file *file, debug_id type);
 
 /* Whether it is a header of the system, the compiler or the standard library. */
 bool is_library_file(const char *path);

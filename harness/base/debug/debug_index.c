@@ -106,10 +106,6 @@ struct entry *pointee_of(struct entry *type) {
     return tag_of(type) == DW_TAG_pointer_type ? type_of(type) : NULL;
 }
 
-debug_id debug_pointee(const struct debug_file *file, debug_id type) {
-    return id_of(pointee_of(entry_at(file->dwarf, type)));
-}
-
 size_t length_of(const struct entry *dimension) {
     return has_attribute(dimension, DW_AT_upper_bound) ? number_of(dimension, DW_AT_upper_bound) + 1
                                                        : number_of(dimension, DW_AT_count);
@@ -135,6 +131,7 @@ static size_t bytes_of(struct entry *type) {
 struct global_index {
     bool is_read;
     LIST_OF(struct debug_global) variables; /* by address */
+    struct hash_map by_name;
 };
 
 static void add_globals(const struct debug_file *file, struct entry *scope) {
@@ -151,7 +148,7 @@ static void add_globals(const struct debug_file *file, struct entry *scope) {
     }
 }
 
-const struct debug_global *debug_global_at(const struct debug_file *file, uint64_t address) {
+static struct global_index *globals_of(const struct debug_file *file) {
     if (!file->globals->is_read) {
         FOR_EACH(unit, file->dwarf->units) {
             add_globals(file, unit);
@@ -159,8 +156,27 @@ const struct debug_global *debug_global_at(const struct debug_file *file, uint64
         LIST_SORT(file->globals->variables, compare_u64);
         file->globals->is_read = true;
     }
-    const struct debug_global *global = LAST_UP_TO(file->globals->variables, address);
+    return file->globals;
+}
+
+const struct debug_global *debug_global_at(const struct debug_file *file, uint64_t address) {
+    const struct global_index *globals = globals_of(file);
+    const struct debug_global *global = LAST_UP_TO(globals->variables, address);
     return global && address - global->address < global->bytes ? global : NULL;
+}
+
+const struct debug_global *debug_global_named(const struct debug_file *file, uint32_t digest) {
+    struct global_index *globals = globals_of(file);
+    for (size_t i = globals->by_name.count > 0 ? SIZE_MAX : 0; i < globals->variables.count; i++) {
+        const struct entry *entry = entry_at(file->dwarf, globals->variables.items[i].id);
+        const char *symbol = text_of(holder_of(entry, DW_AT_linkage_name), DW_AT_linkage_name);
+        if (holder_of(entry, DW_AT_external)) {
+            map_put(&globals->by_name,
+                    (uint32_t)digest_text(0, text_or(symbol, text_or(name_of(entry), ""))),
+                    &globals->variables.items[i]);
+        }
+    }
+    return map_find(&globals->by_name, digest);
 }
 
 /* --- Names. */
@@ -217,6 +233,7 @@ struct debug_file *debug_file_open(const char *path, struct failure *failure) {
     struct debug_file *file = arena_allocate(&dwarf->arena, 1, sizeof *file);
     file->dwarf = dwarf;
     file->globals = arena_allocate(&dwarf->arena, 1, sizeof *file->globals);
+    file->types = arena_allocate(&dwarf->arena, 1, sizeof *file->types);
     FOR_EACH(unit, dwarf->units) {
         add_part(&file->code, unit);
     }
@@ -226,6 +243,8 @@ struct debug_file *debug_file_open(const char *path, struct failure *failure) {
 
 void debug_file_close(struct debug_file *file) {
     if (file) {
+        map_free(file->types);
+        map_free(&file->globals->by_name);
         close_dwarf_file(file->dwarf);
     }
 }

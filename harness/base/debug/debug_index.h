@@ -4,6 +4,7 @@
 
 #include "base/debug/debug_file.h"
 #include "base/debug/line_table.h"
+#include "base/hash_map.h"
 
 struct code_range {
     struct address_range range;
@@ -30,6 +31,7 @@ struct debug_file {
     struct dwarf_file *dwarf;
     struct code code;
     struct global_index *globals;
+    struct hash_map *types; /* that read_debug_type has read, by id */
 };
 
 /* Without typedefs and qualifiers. */

@@ -11,7 +11,7 @@ enum { DEPTH_LIMIT = 500 };
 struct reader {
     struct arena *arena;
     const char *main_file, *prefix;
-    struct hash_map known; /* by id, the types that were read with their members */
+    struct hash_map *known; /* by id, the types that were read with their members */
     size_t depth;
     bool is_damaged;
     debug_variable_list *variables;
@@ -92,6 +92,42 @@ static bool is_private(const struct entry *member) {
                : member->parent->tag == DW_TAG_class_type;
 }
 
+static bool is_within_virtual_base(const struct debug_type *record, size_t bit_offset) {
+    return bit_offset / 8 >= record->own_bytes;
+}
+
+/* Of a base class or an anonymous struct. Its virtual bases wait until their places are known. */
+static void take_over_members(struct reader *reader, struct debug_type *record,
+                              struct debug_member part) {
+    const struct debug_type *bare = bare_type(part.type);
+    record->has_virtuals |= bare->has_virtuals;
+    record->has_destructor |= bare->has_destructor;
+    FOR_EACH(inner, bare->members) {
+        if (!is_within_virtual_base(bare, inner->bit_offset)) {
+            struct debug_member *copy = LIST_APPEND(reader->arena, record->members);
+            *copy = *inner;
+            copy->bit_offset += part.bit_offset;
+            copy->is_private |= part.is_private;
+        }
+    }
+    FOR_EACH(inner, bare->bases) {
+        if (!inner->is_virtual && !is_within_virtual_base(bare, 8 * inner->offset)) {
+            *LIST_APPEND(reader->arena, record->bases) =
+                (struct debug_base){inner->type, inner->offset + part.bit_offset / 8};
+        }
+    }
+}
+
+static void add_virtual_base(struct reader *reader, struct debug_type *record,
+                             const struct debug_type *type) {
+    FOR_EACH(base, record->bases) {
+        if (base->is_virtual && base->type == type) {
+            return;
+        }
+    }
+    *LIST_APPEND(reader->arena, record->bases) = (struct debug_base){type, .is_virtual = true};
+}
+
 static void add_member(struct reader *reader, struct debug_type *record, struct entry *entry) {
     const struct debug_type *type = read_type_of(reader, entry, true);
     const struct debug_type *bare = bare_type(type);
@@ -103,22 +139,65 @@ static void add_member(struct reader *reader, struct debug_type *record, struct 
                                   is_private(entry)};
     note_if_nested(record, type);
     record->alignment = size_max(record->alignment, size_max(type->alignment, member.alignment));
-    record->has_virtuals |=
-        has_attribute(entry, DW_AT_virtuality) || has_attribute(entry, DW_AT_artificial);
-    bool is_base = entry->tag == DW_TAG_inheritance;
+    bool is_base = entry->tag == DW_TAG_inheritance,
+         is_virtual = has_attribute(entry, DW_AT_virtuality);
+    record->has_virtuals |= is_virtual || has_attribute(entry, DW_AT_artificial);
     if (!is_base && (member.name || bare->kind != DEBUG_STRUCT || record->kind == DEBUG_UNION)) {
         if (member.name || bare->members.count > 0) {
             *LIST_APPEND(reader->arena, record->members) = member;
         }
         return;
     }
-    record->has_virtuals |= bare->has_virtuals;
-    record->has_destructor |= bare->has_destructor;
-    FOR_EACH(inner, bare->members) {
-        struct debug_member *copy = LIST_APPEND(reader->arena, record->members);
-        *copy = *inner;
-        copy->bit_offset += member.bit_offset;
-        copy->is_private |= member.is_private;
+    if (is_virtual) {
+        add_virtual_base(reader, record, bare);
+    } else if (is_base) {
+        *LIST_APPEND(reader->arena, record->bases) =
+            (struct debug_base){bare, member.bit_offset / 8};
+    }
+    FOR_EACH(inner, bare->bases) {
+        if (inner->is_virtual) {
+            add_virtual_base(reader, record, inner->type);
+        }
+    }
+    if (!is_virtual) {
+        take_over_members(reader, record, member);
+    }
+}
+
+static size_t end_of_members(const struct debug_type *record) {
+    size_t end = 0;
+    FOR_EACH(member, record->members) {
+        size_t bits = member->bit_width ? member->bit_width : 8 * member->type->bytes;
+        end = size_max(end, divide_up(member->bit_offset + bits, 8));
+    }
+    return end;
+}
+
+/* The debug information says only how to find them at run time, but the C++ ABI puts them after all
+ * other members. One with nothing but a vtable may share that of the class. If the sizes do not add
+ * up, their members are left out. */
+static void place_virtual_bases(struct reader *reader, struct debug_type *record) {
+    size_t members = record->members.count, bases = record->bases.count;
+    size_t own_bytes = size_max(end_of_members(record), sizeof(void *)), end = own_bytes;
+    bool shares_vtable = members == 0 || record->members.items->bit_offset > 0;
+    record->own_bytes = SIZE_MAX;
+    for (size_t i = 0; i < bases; i++) {
+        const struct debug_type *base = record->bases.items[i].type;
+        if (!record->bases.items[i].is_virtual || base->members.count == 0) {
+            continue;
+        }
+        size_t bytes = size_min(base->own_bytes, end_of_members(base));
+        bool is_first = shares_vtable && base->has_virtuals && bytes == sizeof(void *);
+        size_t offset = record->bases.items[i].offset =
+            is_first ? 0 : round_up(end, base->alignment);
+        take_over_members(reader, record, (struct debug_member){NULL, base, 8 * offset});
+        shares_vtable &= !is_first;
+        end = size_max(end, offset + bytes);
+        record->own_bytes = own_bytes;
+    }
+    if (record->own_bytes != SIZE_MAX && round_up(end, record->alignment) != record->bytes) {
+        record->members.count = members;
+        record->bases.count = bases;
     }
 }
 
@@ -133,6 +212,7 @@ static void read_members(struct reader *reader, struct debug_type *record, struc
             record->has_destructor |= *text_or(name_of(child), "") == '~';
         }
     }
+    place_virtual_bases(reader, record);
     /* Only a packed struct has a size or an offset that its members' alignments rule out. */
     size_t odd_places = record->bytes | record->alignment;
     FOR_EACH(member, record->members) {
@@ -204,6 +284,7 @@ static void read_details(struct reader *reader, struct debug_type *type, struct 
 static struct debug_type *read_type(struct reader *reader, struct entry *entry, bool with_members) {
     struct debug_type *type = arena_allocate(reader->arena, 1, sizeof *type);
     type->kind = kind_of(entry);
+    type->id = entry->id;
     type->name = arena_text(reader->arena, name_of(entry));
     type->is_from_main_file = is_in_main_file(reader, entry);
     type->is_from_library = is_library_file(file_named_by(entry, DW_AT_decl_file));
@@ -218,7 +299,7 @@ static struct debug_type *read_type(struct reader *reader, struct entry *entry, 
         type->alignment = number_of(entry, DW_AT_alignment);
     }
     type->alignment = size_max(type->alignment, 1);
-    return with_members ? map_put(&reader->known, entry->id, type) : type;
+    return with_members ? map_put(reader->known, entry->id, type) : type;
 }
 
 static const struct debug_type *read_type_of(struct reader *reader, struct entry *owner,
@@ -229,20 +310,28 @@ static const struct debug_type *read_type_of(struct reader *reader, struct entry
     if (!entry || reader->is_damaged) {
         return &nothing;
     }
-    const struct debug_type *type = map_find(&reader->known, entry->id);
+    const struct debug_type *type = map_find(reader->known, entry->id);
     reader->depth++;
     type = type ? type : read_type(reader, entry, with_members);
     reader->depth--;
     return type;
 }
 
-const struct debug_type *read_debug_type(const struct debug_file *file, debug_id type,
-                                         struct arena *arena) {
-    struct reader reader = {arena};
-    struct entry *entry = entry_at(file->dwarf, type);
-    const struct debug_type *read = entry ? read_type(&reader, entry, true) : NULL;
-    map_free(&reader.known);
+const struct debug_type *read_debug_type(const struct debug_file *file, debug_id type) {
+    struct reader reader = {&file->dwarf->arena, .known = file->types};
+    const struct debug_type *read = map_find(file->types, type);
+    struct entry *entry = read ? NULL : entry_at(file->dwarf, type);
+    read = entry ? read_type(&reader, entry, true) : read;
     return reader.is_damaged ? NULL : read;
+}
+
+const struct debug_type *read_pointee(const struct debug_file *file,
+                                      const struct debug_type *type) {
+    type = bare_type(type);
+    bool points = (type->kind == DEBUG_POINTER || type->kind == DEBUG_REFERENCE) &&
+                  bare_type(type->target)->kind != DEBUG_FUNCTION;
+    const struct debug_type *pointee = points ? read_debug_type(file, type->target->id) : NULL;
+    return pointee && bare_type(pointee)->kind != DEBUG_VOID ? pointee : NULL;
 }
 
 static void read_scope(struct reader *reader, struct entry *scope, const char *qualifier) {
@@ -278,10 +367,9 @@ bool read_debug_variables(const char *library, const char *marker, const char *p
     struct entry *unit = file ? unit_with_variable(file, marker) : NULL;
     bool found = unit;
     if (found) {
-        struct reader reader = {arena, path_basename(unit->unit->name), prefix,
+        struct reader reader = {arena, path_basename(unit->unit->name), prefix, file->types,
                                 .variables = variables};
         read_scope(&reader, unit, "");
-        map_free(&reader.known);
     }
     debug_file_close(file);
     return found ||

@@ -32,10 +32,17 @@ struct debug_member {
     bool is_private;  /* or protected, or of such a base class */
 };
 
+struct debug_base {
+    const struct debug_type *type;
+    size_t offset; /* of a virtual base: in an object that is not itself a base */
+    bool is_virtual;
+};
+
 /* A struct's members include those of its base classes and of its anonymous structs, by offset.
  * A struct that is only pointed to has none. Those of a function are its parameters. */
 struct debug_type {
     enum debug_kind kind;
+    debug_id id;
     const char *name;      /* or NULL */
     const char *full_name; /* with its namespaces and classes */
     bool is_from_library;
@@ -47,7 +54,9 @@ struct debug_type {
     size_t length;                   /* of an array */
     bool is_vector;                  /* an array that is a SIMD type */
     LIST_OF(struct debug_member) members;
-    const struct debug_type *stored; /* if it is the raw storage in a node of libstdc++ */
+    LIST_OF(struct debug_base) bases; /* with their own */
+    size_t own_bytes;                 /* before its virtual bases, or SIZE_MAX */
+    const struct debug_type *stored;  /* if it is the raw storage in a node of libstdc++ */
     bool has_virtuals, has_destructor, is_variadic;
 };
 
@@ -64,9 +73,10 @@ bool read_debug_variables(const char *library, const char *marker, const char *p
                           debug_variable_list *variables, struct arena *arena,
                           struct failure *failure);
 
-/* NULL if there is none. */
-const struct debug_type *read_debug_type(const struct debug_file *file, debug_id type,
-                                         struct arena *arena);
+/* NULL if there is none. It lasts as long as the file. */
+const struct debug_type *read_debug_type(const struct debug_file *file, debug_id type);
+/* With its members. NULL unless the type is a pointer or a reference to data. */
+const struct debug_type *read_pointee(const struct debug_file *file, const struct debug_type *type);
 
 /* Without typedefs and qualifiers. */
 const struct debug_type *bare_type(const struct debug_type *type);

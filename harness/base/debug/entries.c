@@ -12,19 +12,6 @@ bool has_succeeded(struct dwarf_file *file, int result) {
     return result == DW_DLV_OK;
 }
 
-void *last_up_to(void *items, size_t count, size_t size, uint64_t key) {
-    size_t low = 0;
-    while (low < count) {
-        size_t middle = (low + count) / 2;
-        if (*(const uint64_t *)((char *)items + middle * size) <= key) {
-            low = middle + 1;
-        } else {
-            count = middle;
-        }
-    }
-    return low > 0 ? (char *)items + (low - 1) * size : NULL;
-}
-
 /* --- The tree. */
 
 static void add_sibling(struct unit *unit, struct entry *parent, Dwarf_Die die) {
@@ -236,29 +223,6 @@ static uint64_t indexed_address(const struct unit *unit, uint64_t index) {
                : 0;
 }
 
-uint64_t fixed_address_of(const struct entry *variable) {
-    SCOPED struct attribute location = attribute_of(variable, DW_AT_location);
-    Dwarf_Unsigned size = 0;
-    Dwarf_Ptr expression = NULL;
-    if (location.form != DW_FORM_exprloc ||
-        !READS(location, dwarf_formexprloc, &size, &expression) || size < 2) {
-        return 0;
-    }
-    const unsigned char *bytes = expression;
-    uint64_t operand = 0;
-    if (bytes[0] == DW_OP_addr && size == 1 + sizeof operand) {
-        memcpy(&operand, bytes + 1, sizeof operand);
-        return operand;
-    }
-    for (size_t i = 1; bytes[0] == DW_OP_addrx && i < size && i <= sizeof operand; i++) {
-        operand |= (uint64_t)(bytes[i] & 0x7f) << 7 * (i - 1); /* LEB128 */
-        if (bytes[i] < 0x80) {
-            return i + 1 == size ? indexed_address(variable->unit, operand) : 0;
-        }
-    }
-    return 0;
-}
-
 struct range_reader {
     const struct unit *unit;
     uint64_t base;
@@ -351,4 +315,82 @@ range_list ranges_of(const struct entry *entry, struct arena *arena) {
         (entry->unit->version >= 5 ? read_dwarf5_ranges : read_dwarf4_ranges)(&reader, entry);
     }
     return reader.ranges;
+}
+
+/* --- Expressions. */
+
+static void read_operations(struct dwarf_expression *expression, Dwarf_Locdesc_c source,
+                            size_t count, const struct range_reader *reader) {
+    Dwarf_Small code = 0;
+    Dwarf_Unsigned first = 0, second = 0, unused = 0;
+    for (size_t i = 0; i < count && SUCCEEDS(reader->unit->file, dwarf_get_location_op_value_c,
+                                             source, i, &code, &first, &second, &unused, &unused);
+         i++) {
+        struct dwarf_operation operation = {code, first};
+        if (code == DW_OP_addrx || code == DW_OP_GNU_addr_index) {
+            operation = (struct dwarf_operation){DW_OP_addr, indexed_address(reader->unit, first)};
+        } else if (code == DW_OP_entry_value || code == DW_OP_GNU_entry_value) {
+            // NOLINTNEXTLINE(performance-no-int-to-ptr): libdwarf gives the block as a number
+            const unsigned char *block = (const unsigned char *)(uintptr_t)second;
+            operation = (struct dwarf_operation){DW_OP_entry_value, first == 1 ? *block : 0};
+        }
+        *LIST_APPEND(reader->arena, expression->operations) = operation;
+    }
+}
+
+/* A list of locations has the items of a list of ranges, and one more among them. */
+static void read_expression(expression_list *expressions, Dwarf_Loc_Head_c head, size_t index,
+                            struct range_reader *reader) {
+    Dwarf_Small kind = 0, form = 0;
+    Dwarf_Unsigned first = 0, second = 0, count = 0, unused = 0;
+    Dwarf_Locdesc_c source = NULL;
+    if (!SUCCEEDS(reader->unit->file, dwarf_get_locdesc_entry_d, head, index, &kind, &first,
+                  &second, &(Dwarf_Bool){0}, &unused, &unused, &count, &source, &form, &unused,
+                  &unused)) {
+        return;
+    }
+    reader->ranges.count = 0;
+    if (form != DW_LKIND_expression && kind != DW_LLE_default_location) {
+        bool is_old_base = form == DW_LKIND_loclist && kind == DW_LLE_base_address;
+        add_dwarf5_item(reader, kind - (kind > DW_LLE_default_location),
+                        is_old_base ? second : first, second);
+    }
+    if (form == DW_LKIND_expression || reader->ranges.count > 0) {
+        struct dwarf_expression *expression = LIST_APPEND(reader->arena, *expressions);
+        expression->range = reader->ranges.count > 0 ? *reader->ranges.items : expression->range;
+        read_operations(expression, source, count, reader);
+    }
+}
+
+expression_list expressions_of(const struct entry *entry, int name, struct arena *arena) {
+    SCOPED struct attribute attribute = attribute_of(entry, name);
+    expression_list expressions = {0};
+    Dwarf_Loc_Head_c head = NULL;
+    Dwarf_Unsigned count = 0;
+    if (READS(attribute, dwarf_get_loclist_c, &head, &count)) {
+        struct range_reader reader = {entry->unit, entry->unit->base_address, arena};
+        for (size_t i = 0; i < count; i++) {
+            read_expression(&expressions, head, i, &reader);
+        }
+        dwarf_dealloc_loc_head_c(head);
+    }
+    return expressions;
+}
+
+uint64_t fixed_address_of(const struct entry *variable) {
+    SCOPED struct attribute location = attribute_of(variable, DW_AT_location);
+    Dwarf_Unsigned size = 0;
+    Dwarf_Ptr bytes = NULL;
+    /* Most are on the stack, which the first byte tells at far less cost. */
+    if (location.form != DW_FORM_exprloc || !READS(location, dwarf_formexprloc, &size, &bytes) ||
+        size < 2 || (*(Dwarf_Small *)bytes != DW_OP_addr && *(Dwarf_Small *)bytes != DW_OP_addrx)) {
+        return 0;
+    }
+    struct arena scratch = {0};
+    expression_list found = expressions_of(variable, DW_AT_location, &scratch);
+    uint64_t address = found.count == 1 && found.items->operations.count == 1
+                           ? found.items->operations.items->operand
+                           : 0;
+    arena_free(&scratch);
+    return address;
 }

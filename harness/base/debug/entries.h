@@ -106,15 +106,26 @@ typedef LIST_OF(struct address_range) range_list;
 /* Those of a unit, function, inlined call or block, without any that the linker discarded. */
 range_list ranges_of(const struct entry *entry, struct arena *arena);
 
+/* An address from a unit's table has become a DW_OP_addr. The operand of a DW_OP_entry_value is the
+ * code of its one operation. */
+struct dwarf_operation {
+    unsigned code;
+    uint64_t operand;
+};
+
+struct dwarf_expression {
+    struct address_range range; /* zeros if it holds everywhere */
+    LIST_OF(struct dwarf_operation) operations;
+};
+
+typedef LIST_OF(struct dwarf_expression) expression_list;
+
+/* Of an attribute such as DW_AT_location. */
+expression_list expressions_of(const struct entry *entry, int name, struct arena *arena);
+
 /* Linkers move the code that they discard to one end of the address space. */
 static inline bool is_discarded(uint64_t address) {
     return address <= 1 || address >= UINT64_MAX - 1;
 }
-
-/* In a list that is sorted by a uint64_t at the start of each item: the last item where that is no
- * more than `key`, or NULL. */
-#define LAST_UP_TO(list, key)                                                                      \
-    ((__typeof__((list).items))last_up_to((list).items, (list).count, sizeof *(list).items, key))
-void *last_up_to(void *items, size_t count, size_t size, uint64_t key);
 
 #endif

@@ -16,6 +16,7 @@
                     error)
 #define dwarf_finish(debug) dwarf_finish(debug, &(Dwarf_Error){NULL})
 #define dwarf_dealloc_ranges dwarf_ranges_dealloc
+#define dwarf_dealloc_loc_head_c dwarf_loc_head_c_dealloc
 /* In DWARF 5, until a sequence of lines names a file, it reports file 0 where file 1 is meant. */
 #define MISREADS_DEFAULT_FILE true
 #else

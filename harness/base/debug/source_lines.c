@@ -33,13 +33,23 @@ struct source_frames source_frames_at(const struct debug_file *file, uint64_t ad
     return frames;
 }
 
+static size_t first_outside_libraries(const struct source_frames *frames) {
+    size_t at = 0;
+    while (at + 1 < frames->count && is_library_file(frames->items[at].file)) {
+        at++;
+    }
+    return at;
+}
+
+debug_id source_function_at(const struct debug_file *file, uint64_t address) {
+    struct source_frames frames = source_frames_at(file, address);
+    return frames.count > 0 ? frames.items[first_outside_libraries(&frames)].id : 0;
+}
+
 bool source_lines_find(const struct debug_file *file, uint64_t address,
                        struct source_place *place) {
     struct source_frames frames = source_frames_at(file, address);
-    size_t at = 0;
-    while (at + 1 < frames.count && is_library_file(frames.items[at].file)) {
-        at++;
-    }
+    size_t at = first_outside_libraries(&frames);
     for (size_t i = at; i < frames.count; i++) {
         const struct source_frame *frame = &frames.items[i];
         if (i == at) {

@@ -23,6 +23,9 @@ struct source_frames {
 
 struct source_frames source_frames_at(const struct debug_file *file, uint64_t address);
 
+/* The innermost there that is not a library's, if there is one. 0 if the address is unknown. */
+debug_id source_function_at(const struct debug_file *file, uint64_t address);
+
 /* Code of a library that was inlined has the place of the line that called it. */
 struct source_place {
     const char *file, *function;

@@ -54,7 +54,7 @@ static void assert_fields(const struct debug_file *file, uint64_t base) {
         }
     }
     assert_int_not_equal(type, 0);
-    const struct debug_type *unit = read_debug_type(file, type, &arena)->target;
+    const struct debug_type *unit = read_debug_type(file, type)->target;
     assert_int_equal(unit->members.count, 5);
     assert_member(&unit->members.items[1], "health", 32, 0);
     assert_member(&unit->members.items[3], "rank", 67, 5);

@@ -1,0 +1,146 @@
+#include "profile/access_types.h"
+
+#include "base/debug/source_lines.h"
+#include "base/text.h"
+#include "profile/inference.h"
+
+/* The largest outlines that are followed. Memory grows with them. */
+enum { MOST_EFFECTS = 1 << 18 };
+
+void access_types_free(struct access_types *types) {
+    map_free(&types->functions);
+}
+
+/* It comes from the program's file, and may be anything. */
+static bool is_sound(const struct effect *effects, size_t count) {
+    bool sound = effects->base > 0;
+    for (const struct effect *effect = effects; effect < effects + count; effect++) {
+        enum effect_kind kind = effect->kind & EFFECT_KIND_MASK;
+        bool has_register = kind >= EFFECT_SUM && kind <= EFFECT_CALL && kind != EFFECT_OVERWRITE;
+        sound &= kind < EFFECT_KINDS && effect->base < OUTLINE_REGISTERS &&
+                 effect->index < OUTLINE_REGISTERS &&
+                 (!has_register || effect->target < OUTLINE_REGISTERS);
+    }
+    return sound;
+}
+
+static inferred_access_list infer_function(struct code_map *code,
+                                           const struct traced_module *module, uint64_t outline) {
+    inferred_access_list accesses = {0};
+    struct effect start;
+    if (!read_module_code(code, outline, &start, sizeof start) || start.kind != EFFECT_START ||
+        (uint32_t)start.constant >= MOST_EFFECTS) {
+        return accesses;
+    }
+    size_t count = (size_t)start.constant + 1;
+    struct effect *effects = must_allocate(count, sizeof *effects);
+    if (read_module_code(code, outline, effects, count * sizeof *effects) &&
+        is_sound(effects, count)) {
+        accesses =
+            infer_accesses(module->debug, effects, count, outline - module->bias, code->arena);
+    }
+    free(effects);
+    return accesses;
+}
+
+/* An instruction that reads and writes one operand has one entry. */
+static const struct inferred_access *find_access(const inferred_access_list *accesses,
+                                                 uint64_t code, bool is_store) {
+    const struct inferred_access *last = LAST_UP_TO(*accesses, code), *found = NULL;
+    for (size_t i = last ? (size_t)(last - accesses->items) + 1 : 0;
+         i-- > 0 && accesses->items[i].code == code;) {
+        found = !found || accesses->items[i].is_write == is_store ? &accesses->items[i] : found;
+    }
+    return found;
+}
+
+static struct data_type *name_array(struct code_map *code, const struct debug_file *file,
+                                    const struct inferred_access *access) {
+    struct arena scratch = {0};
+    const struct debug_type *item = access->part.type;
+    const char *name = text_or(access->array, type_title(item, true, &scratch));
+    debug_id function = access->array ? access->function : source_function_at(file, access->code);
+    const char *owner = function ? debug_name(file, function, &scratch) : NULL;
+    struct data_type *array = named_array(
+        &code->types,
+        arena_format(&scratch, "%s[]%s%s", name, owner ? " in " : "", text_or(owner, "")),
+        item->bytes);
+    arena_free(&scratch);
+    return array;
+}
+
+static struct access_type describe_access(struct code_map *code, const struct debug_file *file,
+                                          const struct inferred_access *access, bool is_range) {
+    struct data_type *type = intern_type(&code->types, access->part.type);
+    size_t offset = access->part.offset;
+    while (type && type->has_elements && element_at(type, offset)) {
+        const struct data_field *field = element_at(type, offset);
+        type = field->element;
+        offset = (offset - field->offset) % type->bytes;
+    }
+    if (type && type->fields.count > 0 && !is_range) {
+        struct type_span span = {type->source, access->is_exact ? offset : 0,
+                                 access->is_exact ? offset + 1 : type->bytes};
+        return (struct access_type){false, type, span, access->is_exact, access->stride, offset};
+    }
+    struct type_span any_byte = {is_range ? NULL : access->part.type, 0, access->part.type->bytes};
+    return (struct access_type){false, name_array(code, file, access), any_byte, false,
+                                access->stride};
+}
+
+struct access_type type_of_access(struct access_types *types, uint64_t note,
+                                  struct traced_access access, bool is_range) {
+    struct code_map *code = types->code;
+    const struct traced_module *module = module_at(code, note);
+    uint64_t outline = module && module->debug ? outline_before(module, note) : 0;
+    if (!outline) {
+        return (struct access_type){0};
+    }
+    uint64_t key = digest_word((uintptr_t)module->debug, outline);
+    const inferred_access_list *accesses = map_find(&types->functions, key);
+    if (!accesses) {
+        inferred_access_list found = infer_function(code, module, outline);
+        accesses = map_put(&types->functions, key, arena_copy(code->arena, &found, sizeof found));
+    }
+    const struct inferred_access *inferred =
+        find_access(accesses, access.code - module->bias, access.is_store);
+    if (!inferred || !inferred->part.type) {
+        return (struct access_type){inferred && inferred->is_local && !is_range};
+    }
+    return describe_access(code, module->debug, inferred, is_range);
+}
+
+/* --- Labels. */
+
+static const struct data_field *field_in(const struct data_type *type, size_t offset) {
+    return &type->fields.items[field_at(type, offset)];
+}
+
+/* C has no base classes, so its structs begin with the same fields as a common header. */
+static bool has_same_header(const struct access_type *access, const struct data_type *found,
+                            size_t offset) {
+    return access->is_exact && offset == access->offset && access->type != found &&
+           found->bytes > access->type->bytes &&
+           text_equal(field_in(found, offset)->name, field_in(access->type, offset)->name) &&
+           text_equal(found->fields.items->name, access->type->fields.items->name);
+}
+
+bool agrees_with_label(const struct access_type *access, const struct labels *labels,
+                       uint32_t label, uint64_t address) {
+    const struct data_type *found = segment_of(labels, label)->shape->type;
+    if (!found || found->fields.count == 0 || !access->expected.type) {
+        return found && found->fields.count > 0;
+    }
+    struct label_span span = span_of_label(labels, label, address);
+    const struct data_field *field = field_in(found, span.from);
+    bool is_struct = access->type->fields.count > 0;
+    /* A walk that stays within a field, as through the parts of a vector, needs no array. */
+    bool needs_array = access->stride > 0 && !(field->numbers && access->stride < field->bytes) &&
+                       (!is_struct || (access->is_exact && access->stride < found->bytes));
+    bool is_same_numbers =
+        is_struct && access->stride == 0 && access->type->bytes <= field->bytes &&
+        text_equal(field->numbers, field_in(access->type, access->offset)->numbers);
+    return holds_type((struct type_span){found->source, span.from, span.to}, access->expected,
+                      needs_array) ||
+           is_same_numbers || (!needs_array && has_same_header(access, found, span.from));
+}
