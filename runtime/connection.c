@@ -1,15 +1,12 @@
-/* Connects a module to the profiler as it is loaded. Only the first process to ask is traced. */
+/* Connects a module to the profiler as it is loaded. */
 #include "recorder.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <link.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 _Static_assert(sizeof(struct module_message) + PATH_MAX < SLACK_WORDS * sizeof(uint64_t),
                "it must fit");
@@ -23,19 +20,37 @@ static void cd_lock_switches(void) {
     }
 }
 
-void cd_switch_tracing(bool is_on) {
-    cd_lock_switches();
+static bool cd_should_trace(void) {
+    return traces_frame(cd_channel, cd_channel->frames) && !cd_channel->is_muted &&
+           !cd_channel->is_closed;
+}
+
+static void cd_set_and_unlock_switches(void) {
+    bool is_on = cd_should_trace();
     for (uint32_t i = 0; i < cd_channel->switch_count; i++) {
         *cd_channel->switches[i] = is_on;
     }
     atomic_flag_clear(&cd_channel->switches_are_locked);
 }
 
+void cd_switch_tracing(void) {
+    cd_lock_switches();
+    cd_set_and_unlock_switches();
+}
+
+void cd_unmute_if_followed(void) {
+    if (cd_channel->is_muted && cd_is_followed() &&
+        !atomic_flag_test_and_set(&cd_channel->switches_are_locked)) {
+        cd_channel->is_muted = false;
+        cd_set_and_unlock_switches();
+    }
+}
+
 static void cd_add_switch(void) {
     cd_lock_switches();
     if (cd_channel->switch_count < MODULE_LIMIT) {
         cd_channel->switches[cd_channel->switch_count++] = &cd_is_tracing;
-        cd_is_tracing = traces_frame(cd_channel, cd_channel->frames);
+        cd_is_tracing = cd_should_trace();
     }
     atomic_flag_clear(&cd_channel->switches_are_locked);
 }
@@ -52,13 +67,16 @@ static void cd_remove_switch(void) {
 
 /* --- The connection. */
 
-static void cd_leave_in_child(void) {
-    if (cd_channel) {
-        cd_channel->saw_other_process = true;
+static void cd_reconnect_in_child(void) {
+    int error = errno;
+    if (cd_channel && cd_enrol_forked_child()) {
+        cd_add_switch();
+    } else {
+        cd_is_tracing = false;
+        cd_channel = NULL;
+        discard_own_records();
     }
-    cd_is_tracing = false;
-    cd_channel = NULL;
-    discard_own_records();
+    errno = error;
 }
 
 static int cd_describe_if_own(struct dl_phdr_info *module, size_t size, void *found) {
@@ -90,8 +108,9 @@ static void cd_announce_module(void) {
         const char *path = dl_iterate_phdr(cd_describe_if_own, own) ? own->path : "";
         cd_send(message, MESSAGE_MODULE,
                 sizeof *own / sizeof(uint64_t) + cd_write_text(own->path, path, PATH_MAX));
-        cd_wait_for_room(message.ring,
-                         RING_WORDS); /* or a hot reload might replace the file first */
+        if (cd_is_followed()) { /* or a hot reload might replace the file first */
+            cd_wait_for_room(message.ring, RING_WORDS);
+        }
     }
 }
 
@@ -105,57 +124,13 @@ void cd_leave_out_stack(uintptr_t from) {
     }
 }
 
-static bool cd_claim(struct event_channel *channel) {
-    if (channel->version != CHANNEL_VERSION) {
-        channel->saw_other_version = true;
-        return false;
-    }
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives the address as a number
-    const unsigned char *random = (const unsigned char *)getauxval(AT_RANDOM);
-    uint64_t image = (uint64_t)getpid(), first = 0;
-    for (size_t i = 0; i < 16; i++) {
-        image = image * 257 + random[i];
-    }
-    if (!atomic_compare_exchange_strong(&channel->image, &first, image) && first != image) {
-        channel->saw_other_process = true;
-        return false;
-    }
-    channel->process = getpid();
-    channel->mapping = channel->mapping ? channel->mapping : channel;
-    return true;
-}
-
-/* NULL if there is none for this process. */
-static struct event_channel *cd_open_channel(void) {
-    const char *path = secure_getenv(CHANNEL_VARIABLE);
-    int descriptor = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
-    if (descriptor < 0) {
-        return NULL;
-    }
-    /* Only the profiler's own file has that seal. */
-    struct event_channel *own =
-        fcntl(descriptor, F_GET_SEALS) == F_SEAL_SHRINK
-            ? mmap(NULL, sizeof *own, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0)
-            : MAP_FAILED;
-    close(descriptor);
-    if (own == MAP_FAILED) {
-        return NULL;
-    }
-    struct event_channel *common = cd_claim(own) ? own->mapping : NULL;
-    if (common == own) {
-        madvise(own, sizeof *own, MADV_DONTDUMP);
-    } else {
-        munmap(own, sizeof *own);
-    }
-    return common;
-}
-
 /* Before the module's own constructors, and after its destructors. */
 __attribute__((constructor(101))) static void cd_connect(void) {
     int error = errno;
     cd_channel = cd_open_channel();
     if (cd_channel) {
-        pthread_atfork(NULL, NULL, cd_leave_in_child);
+        /* A daemon's parent leaves by _exit, which would lose its last turn. */
+        pthread_atfork(cd_publish_own_records, NULL, cd_reconnect_in_child);
         cd_start_following_threads();
         cd_start_sampling();
         cd_announce_module();

@@ -5,12 +5,19 @@
 #include "profile.h"
 
 void cd_profile_frame(void) {
+    if (cd_channel && cd_channel->frames == 0 && !cd_channel->is_closed &&
+        *own_thread_state() == THREAD_IDLE) {
+        set_followed(cd_channel->roster, cd_channel->number | HAS_FRAMES);
+        cd_channel->is_closed = !cd_is_followed();
+        cd_channel->is_muted = false;
+        cd_switch_tracing();
+    }
     struct message message = cd_begin_message(CD_AFTER_OTHER_THREADS);
     if (message.ring) {
         cd_send(message, MESSAGE_FRAME, 0);
         uint64_t frame = ++cd_channel->frames;
         if (traces_frame(cd_channel, frame) != traces_frame(cd_channel, frame - 1)) {
-            cd_switch_tracing(traces_frame(cd_channel, frame));
+            cd_switch_tracing();
         }
     }
 }

@@ -4,6 +4,7 @@ runtime_parts = {
   'program': [
     'allocation_hooks.c',
     'connection.c',
+    'enrolment.c',
     'main_hook.c',
     'marks.c',
     'new_hooks.c',

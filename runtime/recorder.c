@@ -14,9 +14,12 @@ enum { PAUSE_NS = 20000 };
 /* Threads take short turns, so that the profiler can interleave them. The turns of a lone thread
  * start short too, since a crash loses the last. */
 enum { SHORTEST_TURN = 128, LONGEST_TURN = 16384, SPARE_WORDS = SLACK_WORDS + 32 };
-enum { LARGEST_STACK = 1 << 28 };
+enum { LARGEST_STACK = 1 << 28, MOST_RESERVED_RINGS = 16 };
 /* The C library allocates for any later key, and the program's allocator may be what is running. */
 enum { KEYS_WITHOUT_ALLOCATION = 32 };
+/* How much of a ring a process fills while it is not followed. */
+enum { MOST_WAITING_RECORDS = RING_WORDS / 4, MOST_WAITING_MESSAGES = RING_WORDS / 8 * 7 };
+enum { MS_TO_WAIT_FOR_FOLLOWING = 200 };
 
 extern char *cd_main_stack_top __asm__("__libc_stack_end");
 
@@ -33,15 +36,26 @@ static bool cd_has_room(const struct event_ring *ring, uint32_t tail, uint32_t w
     return ring->head - tail <= RING_WORDS - words;
 }
 
+/* Whether the profiler will read no more of this process. */
+static bool cd_is_left_out(void) {
+    const struct process_roster *roster = cd_channel->roster;
+    if (!cd_channel->is_closed &&
+        (roster->is_closed || (roster->followed & HAS_FRAMES && !cd_is_followed()))) {
+        cd_channel->is_closed = true;
+    }
+    return cd_channel->is_closed;
+}
+
 void cd_wait_for_room(struct event_ring *ring, uint32_t words) {
     for (;;) {
         ring->state = RING_HELD;
         uint32_t tail = ring->tail;
-        if (cd_has_room(ring, tail, words) || cd_channel->is_closed) {
+        if (cd_has_room(ring, tail, words) || cd_is_left_out()) {
             break;
         }
         if (syscall(SYS_futex, &ring->tail, FUTEX_WAIT, tail, &(struct timespec){0, 100000000}) &&
-            errno == ETIMEDOUT && kill(cd_channel->profiler, 0) != 0 && errno == ESRCH) {
+            errno == ETIMEDOUT &&
+            (!cd_is_followed() || (kill(cd_channel->roster->profiler, 0) != 0 && errno == ESRCH))) {
             cd_channel->is_closed = true;
         }
     }
@@ -63,9 +77,9 @@ static uint64_t *cd_head_of(struct event_ring *ring) {
     return ring->words + (ring->head - ring->lap);
 }
 
-static void cd_publish_own_records(void) {
+void cd_publish_own_records(void) {
     uint64_t *cursor = own_place().cursor;
-    if (cd_ring_at(cursor)) {
+    if (cd_channel && cd_ring_at(cursor)) {
         cd_publish(cd_ring_at(cursor), cursor);
     }
 }
@@ -81,7 +95,8 @@ static void cd_end_thread(void *unused) {
     }
     set_own_place((struct buffer_place){NULL});
     if (ring && ring != cd_channel->rings) {
-        cd_channel->owners[ring - cd_channel->rings] = 0;
+        ring->ended_in_frame = cd_channel->frames;
+        cd_channel->owners[ring - cd_channel->rings] |= THREAD_HAS_ENDED;
     }
     *own_thread_state() = THREAD_IDLE;
 }
@@ -96,17 +111,33 @@ void cd_stop_following_threads(void) {
     cd_publish_own_records();
 }
 
-/* Traced code that runs after cd_end_thread keeps its ring, for the next thread that gets the same
- * thread block. */
+static bool cd_take_ring(uint32_t index, uint64_t owner, uint64_t block) {
+    return cd_channel->owners[index] == owner &&
+           atomic_compare_exchange_strong(&cd_channel->owners[index], &owner, block);
+}
+
+/* A ring stands for a core. The C library gives a new thread the block of one that was joined, so
+ * those two cannot have run at once, and share a ring. A thread that merely ended early, on a busy
+ * machine, keeps its ring from other threads until the frame is over. */
 static struct event_ring *cd_claim_ring(void) {
     uint64_t block = (uintptr_t)own_thread_state();
     for (uint32_t i = 0; i < cd_channel->ring_count; i++) {
-        if (cd_channel->owners[i] == block) {
+        /* Traced code may have run after cd_end_thread, and claimed the ring again. */
+        if (cd_channel->owners[i] == block || cd_take_ring(i, block | THREAD_HAS_ENDED, block)) {
+            return &cd_channel->rings[i];
+        }
+    }
+    for (uint32_t i = 0, reserved = 0; i < cd_channel->ring_count; i++) {
+        uint64_t owner = cd_channel->owners[i];
+        if (owner & THREAD_HAS_ENDED &&
+            (cd_channel->rings[i].ended_in_frame < cd_channel->frames ||
+             ++reserved > MOST_RESERVED_RINGS) &&
+            cd_take_ring(i, owner, block)) {
             return &cd_channel->rings[i];
         }
     }
     for (uint32_t i = 0; i < RING_LIMIT; i++) {
-        if (atomic_compare_exchange_strong(&cd_channel->owners[i], &(uint64_t){0}, block)) {
+        if (cd_take_ring(i, 0, block)) {
             uint32_t count = cd_channel->ring_count;
             while (count <= i &&
                    !atomic_compare_exchange_weak(&cd_channel->ring_count, &count, i + 1)) {
@@ -148,6 +179,37 @@ static uint64_t *cd_follow_thread(struct event_ring *ring, uint64_t *cursor) {
     return ring->thread == thread ? cursor : cd_introduce_thread(ring, cursor, thread);
 }
 
+/* --- A process that is not followed, and may be later. */
+
+/* A daemon is followed a moment after its fork, and should lose nothing meanwhile. */
+static void cd_mute_unless_followed_soon(void) {
+    for (int ms = 0; !cd_channel->is_muted && !cd_is_followed() && !cd_is_left_out(); ms++) {
+        if (ms == MS_TO_WAIT_FOR_FOLLOWING) {
+            cd_channel->has_lost_records |= traces_frame(cd_channel, 0);
+            cd_channel->is_muted = true;
+            cd_switch_tracing();
+        } else {
+            syscall(SYS_nanosleep, &(struct timespec){0, 1000000}, NULL);
+        }
+    }
+}
+
+/* Records go on until each thread's next call. They are written over, so that the room is kept for
+ * messages. False if they are wanted. */
+static bool cd_drop_records(struct event_ring *ring) {
+    if (cd_is_followed() || ring->head - ring->tail < MOST_WAITING_RECORDS) {
+        return false;
+    }
+    cd_mute_unless_followed_soon();
+    uint64_t *head = cd_head_of(ring);
+    if (cd_is_followed() || !cd_has_room(ring, ring->tail, SHORTEST_TURN + SPARE_WORDS) ||
+        head + SHORTEST_TURN + SPARE_WORDS > ring->words + RING_WORDS) {
+        return false;
+    }
+    set_own_place((struct buffer_place){head, head + SHORTEST_TURN});
+    return true;
+}
+
 /* --- Turns. */
 
 static void cd_begin_turn(struct event_ring *ring, uint64_t *cursor) {
@@ -177,14 +239,14 @@ static void cd_begin_turn(struct event_ring *ring, uint64_t *cursor) {
 void cd_renew_buffer(void) {
     int error = errno;
     uint64_t *cursor = own_place().cursor;
-    struct event_ring *ring = !cd_channel || cd_channel->is_closed ? NULL
-                              : cursor                             ? cd_ring_at(cursor)
-                                                                   : cd_claim_ring();
+    struct event_ring *ring = !cd_channel || cd_is_left_out() ? NULL
+                              : cursor                        ? cd_ring_at(cursor)
+                                                              : cd_claim_ring();
     if (ring && !cursor) { /* its last thread may have filled it */
         cd_begin_turn(ring, cd_head_of(ring));
         cursor = own_place().cursor;
     }
-    if (ring) {
+    if (ring && !(ring->thread && cd_drop_records(ring))) {
         cd_begin_turn(ring, cd_follow_thread(ring, cursor));
     }
     if (!ring || cd_channel->is_closed) {
@@ -194,13 +256,19 @@ void cd_renew_buffer(void) {
     errno = error;
 }
 
-void cd_prepare_message(enum cd_order order) {
+bool cd_prepare_message(enum cd_order order) {
     struct buffer_place place = own_place();
+    struct event_ring *ring = cd_ring_at(place.cursor);
+    if (ring && order == CD_ANY_TIME && !cd_is_followed() && !cd_is_left_out() &&
+        ring->head - ring->tail > MOST_WAITING_MESSAGES) {
+        cd_channel->has_lost_messages = true;
+        return false;
+    }
     if (place.cursor >= place.limit) {
         cd_renew_buffer();
         place = own_place();
+        ring = cd_ring_at(place.cursor);
     }
-    struct event_ring *ring = cd_ring_at(place.cursor);
     if (ring && cd_channel->ring_count > 1) {
         uint64_t now = cd_now();
         if (order == CD_AFTER_OTHER_THREADS || now - ring->turn_began > PAUSE_NS) {
@@ -209,6 +277,7 @@ void cd_prepare_message(enum cd_order order) {
         }
         ring->turn_began = now;
     }
+    return true;
 }
 
 size_t cd_write_text(void *words, const char *text, size_t most_bytes) {

@@ -3,7 +3,7 @@
 #ifndef RUNTIME_RECORDER_H
 #define RUNTIME_RECORDER_H
 
-#include "base/os/event_channel.h"
+#include "base/os/process_roster.h"
 #include "tracing.h"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): it takes a declaration
@@ -20,10 +20,23 @@ enum { PAGE_BYTES = 4096 };
 
 extern struct event_channel *cd_channel; /* or NULL */
 
+static inline bool cd_is_followed(void) {
+    return followed_process(cd_channel->roster) == cd_channel->number;
+}
+
+/* --- enrolment.c */
+
+/* NULL if there is none for this process. */
+struct event_channel *cd_open_channel(void);
+/* For each module to call in the child. False if the child is left out. */
+bool cd_enrol_forked_child(void);
+
 /* --- connection.c */
 
-/* In every module of the process. */
-void cd_switch_tracing(bool is_on);
+/* Turns it on or off as the channel says, in every module of the process. */
+void cd_switch_tracing(void);
+/* A signal handler may call it. */
+void cd_unmute_if_followed(void);
 
 /* The part of the first stack that is above that place, or all of it if that is 0. */
 void cd_leave_out_stack(uintptr_t from);
@@ -46,6 +59,7 @@ void cd_stop_timer(const struct event_ring *ring);
 
 void cd_start_following_threads(void);
 void cd_stop_following_threads(void);
+void cd_publish_own_records(void);
 
 struct message {
     struct event_ring *ring; /* NULL if nobody listens */
@@ -65,7 +79,8 @@ static inline void cd_publish(struct event_ring *ring, const uint64_t *cursor) {
 
 enum cd_order { CD_ANY_TIME, CD_AFTER_OTHER_THREADS };
 
-void cd_prepare_message(enum cd_order order);
+/* False if the message must be dropped. */
+bool cd_prepare_message(enum cd_order order);
 
 /* Messages are written in frames that are not traced too. The ring's `turn_began` is then the
  * time. There is room for SLACK_WORDS. */
@@ -76,12 +91,12 @@ static inline struct message cd_begin_message(enum cd_order order) {
     *own_thread_state() = THREAD_RECORDING;
     struct buffer_place place = own_place();
     if (__builtin_expect(place.cursor >= place.limit || cd_channel->ring_count > 1, false)) {
-        cd_prepare_message(order);
-        place = own_place();
+        place = cd_prepare_message(order) ? own_place() : (struct buffer_place){NULL};
     }
     struct event_ring *ring = cd_ring_at(place.cursor);
     if (!ring) {
         *own_thread_state() = THREAD_IDLE;
+        return (struct message){NULL};
     }
     return (struct message){ring, place.cursor + 1, place.limit};
 }
@@ -99,7 +114,8 @@ static inline void cd_send(struct message message, enum message_kind kind, size_
 /* Returns how many words it takes. */
 size_t cd_write_text(void *words, const char *text, size_t most_bytes);
 
-/* Until the profiler has read all but RING_WORDS - `words`, or has gone. */
+/* Until the profiler has read all but RING_WORDS - `words`. If it never will, this closes the
+ * channel. */
 void cd_wait_for_room(struct event_ring *ring, uint32_t words);
 
 /* --- allocation_hooks.c */

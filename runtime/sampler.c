@@ -37,6 +37,7 @@ __asm__(".text\ncd_return_from_signal: movq $15,%rax; syscall");
 static void cd_take_sample(int signal, siginfo_t *origin, void *context) {
     (void)signal;
     if (cd_channel && origin->si_code == SI_TIMER) {
+        cd_unmute_if_followed(); /* nothing else tells a process that makes no calls to us */
         uint64_t frames = cd_channel->frames;
         cd_channel->samples[cd_channel->sample_count++ % SAMPLE_LIMIT] =
             (uint64_t)INSTRUCTION_OF((ucontext_t *)context) |

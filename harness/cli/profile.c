@@ -9,6 +9,7 @@
 #include "present/terminal.h"
 #include "profile/findings.h"
 #include "profile/page.h"
+#include "profile/waiting.h"
 #include "profile/words.h"
 
 #include <string.h>
@@ -77,13 +78,9 @@ static bool check_request(const struct options *options, struct failure *failure
             FAIL(failure, "the program keeps standard output for itself, so -o needs a file"));
 }
 
-static enum exit_status run_program(struct profiling *profiling, struct checkpoint *checkpoint,
-                                    const struct options *options, struct failure *failure) {
-    if (!follow_program(profiling, &checkpoint->results, failure)) {
-        bool was_interrupted = profiling->program.was_forced_to_end ||
-                               status_of_program(&profiling->program) == EXIT_INTERRUPTED;
-        return was_interrupted ? EXIT_INTERRUPTED : EXIT_USAGE;
-    }
+/* Saves it and prints it. */
+static bool give_profile(struct checkpoint *checkpoint, const struct options *options,
+                         struct failure *failure) {
     bool saved = checkpoint_save(checkpoint, failure);
     FILE *programs_output = set_standard_output_aside();
     if (!option_value(options, OPTION_NO_SUMMARY)) {
@@ -97,10 +94,35 @@ static enum exit_status run_program(struct profiling *profiling, struct checkpoi
     if (programs_output) {
         fclose(programs_output);
     }
-    if (!saved || checkpoint_conclude(checkpoint, options, 0, failure) != EXIT_DONE) {
+    return saved && checkpoint_conclude(checkpoint, options, 0, failure) == EXIT_DONE;
+}
+
+static enum exit_status run_program(struct profiling *profiling, struct checkpoint *checkpoint,
+                                    const struct options *options, struct failure *failure) {
+    struct profiled_program *program = &profiling->program;
+    struct results *results = &checkpoint->results;
+    bool has_profile = follow_program(profiling, results, failure);
+    bool is_given = has_profile && give_profile(checkpoint, options, failure);
+    if (!program->has_ended) {
+        text_make_printable(failure->text);
+        fprintf(stderr,
+                "cacheduel: %s. The program runs on untraced, and you can end it with Ctrl-C.\n",
+                is_given ? "the profile is complete" : failure->text);
+        wait_for_program(program);
+        if (is_given) {
+            note_ending(results->profile, program, &results->arena);
+            is_given = checkpoint_save(checkpoint, failure);
+        }
+    }
+    if (!has_profile) {
+        bool was_interrupted =
+            program->was_forced_to_end || status_of_program(program) == EXIT_INTERRUPTED;
+        return was_interrupted ? EXIT_INTERRUPTED : EXIT_USAGE;
+    }
+    if (!is_given) {
         return EXIT_FAULT;
     }
-    if (profiling->program.was_forced_to_end) {
+    if (program->was_forced_to_end) {
         describe_failure(failure, "interrupted; %s was killed", profiling->name);
         return EXIT_INTERRUPTED;
     }

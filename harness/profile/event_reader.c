@@ -1,7 +1,7 @@
 #include "profile/event_reader.h"
 
 #include "base/os/clock.h"
-#include "base/os/files.h"
+#include "profile/waiting.h"
 
 enum {
     DEEPEST_ZONE = 32,
@@ -13,7 +13,7 @@ enum { FEW_WORDS = RING_WORDS / 8 };
 #define SHORT_SLEEP 50e-6
 #define LONG_SLEEP 2e-3
 #define CHECKING_INTERVAL 5e-3
-#define PATIENCE_SECONDS 2.0
+#define SAMPLING_SECONDS 1.0 /* after the chosen frames */
 
 struct ring_reader {
     struct simulated_thread thread;
@@ -40,6 +40,7 @@ static void look_for_events(struct reader *reader) {
         struct ring_reader *ring = must_allocate(1, sizeof *ring);
         ring->thread.number = reader->ring_count;
         ring->ring = &reader->channel->rings[reader->ring_count];
+        ring->tail = ring->ring->tail;
         reader->rings[reader->ring_count++] = ring;
     }
     for (size_t i = 0; i < reader->ring_count; i++) {
@@ -233,38 +234,30 @@ static void let_a_ring_fill(struct reader *reader) {
     }
 }
 
-static void tell_once(bool *was_told, const char *words) {
-    if (!*was_told) {
-        fprintf(stderr, "cacheduel: %s\n", words);
-    }
-    *was_told = true;
-}
-
 void read_events(struct attribution *attribution, struct profiled_program *program,
-                 struct time_samples *samples) {
-    bool told_of_overtime = false, told_how_to_force = false;
+                 uint32_t process, struct time_samples *samples) {
+    program_open_channel(program, process);
+    samples->taken = 0;
     struct reader reader = {attribution, program->channel};
     double last_check = 0, last_event = 0, last_traced = wall_seconds();
-    for (size_t waiting = 1; waiting > 0 || !program->has_ended;) {
+    bool is_over = false;
+    for (size_t waiting = 1; waiting > 0 || !is_over;) {
         double now = wall_seconds();
         if (now - last_check > CHECKING_INTERVAL) {
             last_check = now;
-            program_look_for_end(program);
+            attend_to_program(program);
             take_samples(samples, program, &attribution->code);
+            is_over = program->has_ended || followed_process(program->roster) != process;
         }
-        last_traced = attribution->tallies.frame <= reader.channel->last_frame ? now : last_traced;
-        if (now - last_traced > PATIENCE_SECONDS && !program->has_ended) {
-            tell_once(&told_of_overtime, "the chosen frames are traced. The profile follows when "
-                                         "the program ends, and you can end it with Ctrl-C.");
-        }
-        if (seconds_since_asked_to_stop() > PATIENCE_SECONDS && !program->has_ended) {
-            tell_once(&told_how_to_force, "the program is still running. Press Ctrl-C again to end "
-                                          "it, and keep the frames that it has finished.");
+        if (attribution->tallies.frame <= program->roster->last_frame) {
+            last_traced = now;
+        } else if (now - last_traced > SAMPLING_SECONDS) {
+            break;
         }
         waiting = play_round(&reader);
         last_event = waiting > 0 ? now : last_event;
         /* Right behind a thread, this would fight with it over the lines of its ring. */
-        if (waiting < FEW_WORDS && !program->has_ended && !has_any_events(&reader)) {
+        if (waiting < FEW_WORDS && !is_over && !has_any_events(&reader)) {
             sleep_seconds(now - last_event < LONG_SLEEP ? SHORT_SLEEP : LONG_SLEEP / 4);
             let_a_ring_fill(&reader);
         }

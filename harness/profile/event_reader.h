@@ -11,9 +11,10 @@
 
 enum { ZONE_LIMIT = 256 };
 
-/* Until the program has ended. The frame that is then under way is left open. Where the user may be
- * waiting for that end, it says how to bring it about. */
+/* Of one process: until another is followed, the program has ended, or the
+ * chosen frames are done and its time has been sampled. The frame that is then under way is left
+ * open. */
 void read_events(struct attribution *attribution, struct profiled_program *program,
-                 struct time_samples *samples);
+                 uint32_t process, struct time_samples *samples);
 
 #endif

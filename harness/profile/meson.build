@@ -23,5 +23,6 @@ harness_sources += files(
   'type_parts.c',
   'untraced.c',
   'values.c',
+  'waiting.c',
   'words.c',
 )

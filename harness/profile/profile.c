@@ -34,6 +34,22 @@ int status_of_program(const struct profiled_program *program) {
     return program->signal ? FIRST_SIGNAL_STATUS + program->signal : program->status;
 }
 
+void note_ending(struct profile_result *profile, const struct profiled_program *program,
+                 struct arena *arena) {
+    profile->exit_status = program->has_ended ? status_of_program(program) : NO_EXIT_STATUS;
+    profile->signal = program->signal ? arena_text(arena, describe_signal(program->signal)) : NULL;
+    profile->unfinished =
+        program->has_ended ? NULL : "the program was still running when the profile was written";
+}
+
+/* A process and the copies of it that took over have one memory map, and add up to one profile. */
+struct lineage {
+    struct attribution attribution;
+    struct time_samples samples;
+    bool has_whole[PROCESS_LIMIT]; /* of each process */
+    bool has_lost_records, has_lost_messages;
+};
+
 static void explain_empty_profile(const struct profiling *profiling,
                                   const struct attribution *attribution, struct failure *failure) {
     const struct profiled_program *program = &profiling->program;
@@ -45,8 +61,8 @@ static void explain_empty_profile(const struct profiling *profiling,
             "was %s, so there is no profile. Build it with `cacheduel cc` or `cacheduel c++` in "
             "place of the compiler, in a fresh build folder: make CC='cacheduel cc' CXX='cacheduel "
             "c++', or CC='cacheduel cc' CXX='cacheduel c++' cmake -B traced",
-            channel->saw_other_version ? "built by another version of cacheduel"
-                                       : "not built for `profile`");
+            program->roster->saw_other_version ? "built by another version of cacheduel"
+                                               : "not built for `profile`");
     } else if (frames > 0 || profiling->first_frame > 1) {
         SAY(failure,
             "called CD_FRAME %" PRIu64 " time%s, and so never finished frame %" PRIu64
@@ -59,6 +75,9 @@ static void explain_empty_profile(const struct profiling *profiling,
         SAY(failure, "was linked by `cacheduel cc`, but ran no code that it compiled; clean the "
                      "build first");
     }
+    if (program->roster->count > 1) {
+        SAY(failure, ". Its other processes were left out");
+    }
     if (program->signal) {
         SAY(failure, ". It was ended by %s", describe_signal(program->signal));
     } else if (program->status) {
@@ -66,24 +85,54 @@ static void explain_empty_profile(const struct profiling *profiling,
     }
 }
 
-static void warn_of_untraced_parts(struct results *results, const struct attribution *attribution,
-                                   const struct event_channel *channel) {
-    const char *program = results->profile->program;
-    if (channel->saw_other_process) {
-        ADD_TEXT(
-            &results->arena, results->warnings,
-            "%s forked, or another traced program was started. Only the first process is in the "
-            "profile",
-            attribution->code.modules.items->name);
+/* What a process ran before an exec counts as loading, if there are frames. */
+static bool leaves_out_processes(const struct lineage *lineage,
+                                 const struct process_roster *roster) {
+    uint32_t first = first_ancestor(roster, followed_process(roster));
+    bool found = roster->count > PROCESS_LIMIT;
+    for (uint32_t i = 0; i < enrolled_count(roster); i++) {
+        bool is_loading = roster->followed & HAS_FRAMES && i < first &&
+                          roster->processes[i].id == roster->processes[first].id;
+        found |= !lineage->has_whole[i] && !is_loading;
     }
-    if (channel->saw_other_version) {
+    return found;
+}
+
+static void warn_of_processes(struct results *results, const struct lineage *lineage,
+                              const struct process_roster *roster) {
+    const char *program = lineage->attribution.code.modules.items->name;
+    bool has_frames = roster->followed & HAS_FRAMES;
+    if (leaves_out_processes(lineage, roster)) {
+        ADD_TEXT(&results->arena, results->warnings,
+                 "the profile is of one process of %s%s. Other traced processes were forked, "
+                 "started or replaced by exec, and are left out",
+                 program, has_frames ? ", the first to mark a frame" : "");
+    }
+    if (lineage->has_lost_records && !has_frames) {
+        ADD_TEXT(&results->arena, results->warnings,
+                 "%s took over from another process, and some of what it did until then is not in "
+                 "the profile",
+                 program);
+    }
+    if (lineage->has_lost_messages) {
+        ADD_TEXT(&results->arena, results->warnings,
+                 "%s allocated many blocks before it took over from another process, and the last "
+                 "of them have no allocation site. Mark a frame before it loads its data",
+                 program);
+    }
+}
+
+static void warn_of_untraced_parts(struct results *results, const struct attribution *attribution,
+                                   const struct profiled_program *profiled) {
+    const char *program = results->profile->program;
+    if (profiled->roster->saw_other_version) {
         ADD_TEXT(
             &results->arena, results->warnings,
             "a part of %s was built by another version of cacheduel, and is not traced; build it "
             "again",
             program);
     }
-    if (channel->saw_too_many_threads || attribution->model.core_count == CORE_LIMIT) {
+    if (profiled->channel->saw_too_many_threads || attribution->model.core_count == CORE_LIMIT) {
         ADD_TEXT(&results->arena, results->warnings,
                  "%s has 64 threads or more. Threads after the 64th share the caches of earlier "
                  "threads, and threads after the 512th are not traced",
@@ -132,8 +181,9 @@ static void warn_of_build(struct results *results, const struct attribution *att
 
 /* The frame under way counts only if no other did: as the whole run, or as the one that a crash cut
  * short. */
-static bool describe_run(const struct profiling *profiling, struct attribution *attribution,
-                         const struct time_samples *samples, struct results *results) {
+static bool describe_run(const struct profiling *profiling, struct lineage *lineage,
+                         struct results *results) {
+    struct attribution *attribution = &lineage->attribution;
     const struct profiled_program *program = &profiling->program;
     uint64_t frame = attribution->tallies.frame;
     bool is_cut_short = attribution->tallies.counted_frames == 0 &&
@@ -147,13 +197,11 @@ static bool describe_run(const struct profiling *profiling, struct attribution *
         return false;
     }
     profile->program = arena_text(&results->arena, profiling->name);
-    profile->exit_status = (size_t)status_of_program(program);
-    profile->signal =
-        program->signal ? arena_text(&results->arena, describe_signal(program->signal)) : NULL;
+    note_ending(profile, program, &results->arena);
     profile->frames = frame > 0 ? attribution->tallies.counted_frames : 0;
     profile->first_frame = frame > 0 ? profiling->first_frame : 0;
     profile->untraced =
-        describe_untraced_code(samples, &attribution->code, frame > 0, &results->arena);
+        describe_untraced_code(&lineage->samples, &attribution->code, frame > 0, &results->arena);
     results->profile = profile;
     results->complete = true;
     if (is_cut_short) {
@@ -167,23 +215,60 @@ static bool describe_run(const struct profiling *profiling, struct attribution *
                  "%s never called CD_FRAME of <cacheduel/profile.h>, so --frames had no effect",
                  profiling->name);
     }
-    warn_of_untraced_parts(results, attribution, program->channel);
+    warn_of_processes(results, lineage, program->roster);
+    warn_of_untraced_parts(results, attribution, program);
     warn_of_build(results, attribution);
     return true;
 }
 
-bool follow_program(struct profiling *profiling, struct results *results, struct failure *failure) {
-    assert(profiling->program.channel);
-    struct attribution *attribution = must_allocate(1, sizeof *attribution);
-    attribution_start(attribution, &profiling->geometry, profiling->libraries);
-    struct time_samples samples = {0};
-    read_events(attribution, &profiling->program, &samples);
-    bool has_profile = describe_run(profiling, attribution, &samples, results);
-    time_samples_free(&samples);
-    if (!has_profile) {
-        explain_empty_profile(profiling, attribution, failure);
+struct following {
+    struct lineage *lineages[PROCESS_LIMIT]; /* by their first process */
+    bool was_read[PROCESS_LIMIT];
+};
+
+/* What its ancestors did comes first. */
+static struct lineage *read_process(struct profiling *profiling, struct following *following,
+                                    uint32_t process) {
+    struct profiled_program *program = &profiling->program;
+    uint32_t parent = parent_process(program->roster, process);
+    if (parent != process && !following->was_read[parent]) {
+        read_process(profiling, following, parent);
     }
-    attribution_free(attribution);
-    free(attribution);
+    struct lineage **place = &following->lineages[first_ancestor(program->roster, process)];
+    if (!*place) {
+        *place = must_allocate(1, sizeof **place);
+        attribution_start(&(*place)->attribution, &profiling->geometry, profiling->libraries);
+    }
+    struct lineage *lineage = *place;
+    read_events(&lineage->attribution, program, process, &lineage->samples);
+    lineage->has_whole[process] =
+        process == followed_process(program->roster) || !process_is_running(program, process);
+    lineage->has_lost_records |= program->channel->has_lost_records;
+    lineage->has_lost_messages |= program->channel->has_lost_messages;
+    following->was_read[process] = true;
+    return lineage;
+}
+
+bool follow_program(struct profiling *profiling, struct results *results, struct failure *failure) {
+    struct process_roster *roster = profiling->program.roster;
+    assert(roster);
+    struct following following = {0};
+    struct lineage *lineage = NULL;
+    for (uint32_t process = 0; !lineage || process != followed_process(roster);) {
+        process = followed_process(roster);
+        lineage = read_process(profiling, &following, process);
+    }
+    roster->is_closed = true;
+    bool has_profile = describe_run(profiling, lineage, results);
+    if (!has_profile) {
+        explain_empty_profile(profiling, &lineage->attribution, failure);
+    }
+    for (size_t i = 0; i < PROCESS_LIMIT; i++) {
+        if (following.lineages[i]) {
+            time_samples_free(&following.lineages[i]->samples);
+            attribution_free(&following.lineages[i]->attribution);
+            free(following.lineages[i]);
+        }
+    }
     return has_profile;
 }

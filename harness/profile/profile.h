@@ -1,4 +1,5 @@
-/* Follows a user's program to its end, and makes a profile of what it did. */
+/* Follows a user's program until it ends or the chosen frames are done, and
+ * makes a profile of what it did. */
 #ifndef HARNESS_PROFILE_PROFILE_H
 #define HARNESS_PROFILE_PROFILE_H
 
@@ -19,8 +20,12 @@ struct profiling {
 bool choose_frames(struct profiling *profiling, const char *text, struct failure *failure);
 
 /* The program must have been started. Adds the profile and its warnings to the results, or says
- * why there is none. */
+ * why there is none. The program may still be running, and is no longer traced. */
 bool follow_program(struct profiling *profiling, struct results *results, struct failure *failure);
+
+/* Or that it has not ended. */
+void note_ending(struct profile_result *profile, const struct profiled_program *program,
+                 struct arena *arena);
 
 /* As a shell gives it. */
 int status_of_program(const struct profiled_program *program);

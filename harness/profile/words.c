@@ -36,8 +36,10 @@ struct sentence describe_ending(const struct profile_result *profile) {
     struct sentence words = {{0}};
     if (profile->signal) {
         SAY(&words, "was ended by %s", profile->signal);
+    } else if (profile->exit_status == NO_EXIT_STATUS) {
+        SAY(&words, "was still running");
     } else {
-        SAY(&words, "exited with status %zu", profile->exit_status);
+        SAY(&words, "exited with status %d", profile->exit_status);
     }
     text_make_printable(words.text);
     return words;

@@ -127,8 +127,8 @@ json_t *encode(const struct type *type, const void *value) {
                                       : json_null();
     case TYPE_INTEGER:
         return json_integer((json_int_t) * (const size_t *)value);
-    case TYPE_CPU:
-        return *(const int *)value == NOT_PINNED ? json_null() : json_integer(*(const int *)value);
+    case TYPE_INT:
+        return *(const int *)value == -1 ? json_null() : json_integer(*(const int *)value);
     case TYPE_FLAG:
         return json_boolean(*(const bool *)value);
     case TYPE_SWITCH:

@@ -37,7 +37,7 @@ static const struct type source_code = {TYPE_TEXT, sizeof(const char *), .is_sou
 static const struct type figure = {TYPE_FIGURE, sizeof(double)};
 static const struct type count = {TYPE_COUNT, sizeof(size_t)};
 static const struct type integer = {TYPE_INTEGER, sizeof(size_t)};
-static const struct type cpu_number = {TYPE_CPU, sizeof(int)};
+static const struct type integer_or_null = {TYPE_INT, sizeof(int)};
 static const struct type flag = {TYPE_FLAG, sizeof(bool)};
 static const struct type flag_or_null = {TYPE_SWITCH, sizeof(enum switch_state)};
 
@@ -227,7 +227,7 @@ static const struct field machine_summary_fields[] = {
     FIELD(machine_summary, logical_cpus, count),
     FIELD(machine_summary, core_kinds, count),
     FIELD(machine_summary, memory_bytes, count),
-    FIELD(machine_summary, pinned_cpu, cpu_number),
+    FIELD(machine_summary, pinned_cpu, integer_or_null),
     FIELD(machine_summary, pinned_core_kind, text),
     FIELD(machine_summary, caches, LIST(cache_summary)),
     FIELD(machine_summary, caches_from, text),
@@ -536,8 +536,9 @@ static const struct type untraced_code = {RECORD(untraced_code, untraced_code_fi
 
 static const struct field profile_fields[] = {
     FIELD(profile_result, program, text),
-    FIELD(profile_result, exit_status, integer),
+    FIELD(profile_result, exit_status, integer_or_null),
     FIELD(profile_result, signal, text),
+    FIELD(profile_result, unfinished, text),
     FIELD(profile_result, frames, count),
     FIELD(profile_result, first_frame, count),
     FIELD(profile_result, threads, integer),

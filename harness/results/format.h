@@ -21,7 +21,7 @@ enum type_kind {
     TYPE_FIGURE,  /* double; NAN */
     TYPE_COUNT,   /* size_t; 0 */
     TYPE_INTEGER, /* size_t or uint64_t; never null */
-    TYPE_CPU,     /* int; NOT_PINNED */
+    TYPE_INT,     /* int; -1 */
     TYPE_FLAG,    /* bool; never null */
     TYPE_SWITCH,  /* enum switch_state; SWITCH_UNKNOWN */
     TYPE_ENUM,    /* any enum; the value whose name is NULL */

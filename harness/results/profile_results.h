@@ -138,11 +138,14 @@ struct untraced_code {
     const char *unknown;
 };
 
+enum { NO_EXIT_STATUS = -1 };
+
 /* Each list has the most costly first. */
 struct profile_result {
     const char *program;
-    size_t exit_status;
+    int exit_status;
     const char *signal;
+    const char *unfinished; /* why there is no exit status */
     size_t frames, first_frame, threads;
     const struct cache_model *cache_model;
     struct traffic traffic;

@@ -225,8 +225,8 @@ static void read_value(struct arena *arena, const struct type *type, json_t *jso
     case TYPE_INTEGER:
         *(size_t *)value = whole_number_or(json, 1e18, 0);
         break;
-    case TYPE_CPU:
-        *(int *)value = (int)whole_number_or(json, 1e9, (size_t)NOT_PINNED);
+    case TYPE_INT:
+        *(int *)value = (int)whole_number_or(json, 1e9, (size_t)-1);
         break;
     case TYPE_FLAG:
         *(bool *)value = json_is_true(json);

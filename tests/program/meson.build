@@ -47,6 +47,7 @@ program_tests = [
   'profile_builds',
   'profile_figures',
   'profile_outputs',
+  'profile_processes',
   'profile_runs',
   'promises',
   'report',

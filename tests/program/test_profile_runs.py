@@ -58,14 +58,6 @@ def test_an_option_after_the_program_gets_a_warning():
     assert "Warning" not in call("profile", "-o", os.devnull, "--", *words).stderr
 
 
-def test_a_program_that_outlasts_its_frames_is_pointed_out():
-    with start_waiting("--frames", "1", stderr=subprocess.PIPE) as process:
-        assert b"you can end it with Ctrl-C" in process.stderr.readline()
-        process.terminate()
-        process.communicate()
-    assert read("p.json")["profile"]["frames"] == 1
-
-
 def test_a_crash_leaves_the_profile_so_far():
     found, said = profile(built("walks.c"), "crash", 9, status=128 + signal.SIGSEGV)
     assert (found["frames"], found["accesses"]) == (2, pytest.approx(8192, abs=4))
@@ -74,11 +66,11 @@ def test_a_crash_leaves_the_profile_so_far():
     assert "SIGSEGV" in said
 
 
-def test_a_fork_is_left_out():
+def test_a_fork_after_the_first_frame_is_left_out():
     found, said = profile(built("walks.c"), "fork", 5)
     assert found["frames"] == 5
     assert "world" not in by_name(found["allocations"])
-    assert "Only the first process is in the profile" in said
+    assert "Other traced processes" in said
 
 
 def test_signal_handlers_may_interrupt_the_hooks():

@@ -1,4 +1,4 @@
-/* The shared memory through which a program that `cacheduel cc` built tells `cacheduel profile`
+/* The shared memory through which a process that `cacheduel cc` built tells `cacheduel profile`
  * what it does. Each thread writes records and messages to a ring of its own. What it has published
  * outlasts a crash. */
 #ifndef HARNESS_BASE_OS_EVENT_CHANNEL_H
@@ -10,11 +10,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Holds the path of the channel. */
-#define CHANNEL_VARIABLE "CACHEDUEL_CHANNEL"
-
 enum {
-    CHANNEL_VERSION = 2,
     RING_LIMIT = 512,
     RING_WORDS = 1 << 18,
     REFILLED_WORDS = RING_WORDS / 4 * 3, /* the room for which a thread is woken */
@@ -72,6 +68,9 @@ static inline size_t message_words(size_t count) {
 #define SAMPLE_WHILE_RECORDING (UINT64_C(1) << 61)
 #define SAMPLE_ADDRESS (SAMPLE_WHILE_RECORDING - 1)
 
+/* With a ring's owner. */
+#define THREAD_HAS_ENDED (UINT64_C(1) << 63)
+
 enum ring_state { RING_RUNNING, RING_HELD, RING_RELEASED };
 
 /* Places in it are counts of words, which run on past its end. */
@@ -82,6 +81,7 @@ struct event_ring {
     uint32_t open_zones, turn_words;
     int32_t thread, timer;
     uint64_t turn_began, stack_top, stack_bytes;
+    _Atomic uint64_t ended_in_frame;
 
     _Alignas(128) _Atomic uint32_t tail; /* a futex, on which a thread waits for room */
     _Atomic uint32_t state;
@@ -90,17 +90,14 @@ struct event_ring {
 };
 
 struct event_channel {
-    /* These two stay first in every version. */
-    uint32_t version;
-    _Atomic uint32_t saw_other_version;
-
-    int32_t profiler;
-    _Atomic int32_t process;
-    _Atomic uint64_t image;        /* tells the one traced process from others, also across exec */
-    struct event_channel *mapping; /* that all its modules use */
+    struct process_roster *roster; /* as the process has mapped it */
+    uint32_t number;               /* in that roster */
+    int32_t process;
     uint64_t first_frame, last_frame;
     _Atomic uint64_t frames;
-    _Atomic uint32_t is_closed, saw_other_process, saw_too_many_threads;
+    _Atomic uint32_t is_closed, saw_too_many_threads;
+    /* While a process is not followed, it gives up first its records and then its messages. */
+    _Atomic uint32_t is_muted, has_lost_records, has_lost_messages;
     _Atomic uint32_t ring_count;
 
     /* Return addresses past which the profiler need not know an allocation's callers. */

@@ -14,23 +14,34 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/personality.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 /* `timeout` sends one request twice: to its child, and to the child's group. */
 #define SAME_REQUEST_SECONDS 0.02
+/* How long a process that is left in the background has to turn out to be a traced one. */
+#define BACKGROUND_SECONDS 2.0
 
-static volatile sig_atomic_t running_process, is_asked_twice;
+/* The child that was started, and the adopted child that is or holds the followed process. */
+static volatile sig_atomic_t running_child, running_orphan;
+static volatile sig_atomic_t is_asked_twice;
 static _Atomic double first_request; /* in wall seconds, or 0 */
 
-/* A terminal sends its signals to the program too. */
+/* A terminal sends its signals to the program too, unless that has left its group. */
+static void pass_signal_to(int process, int signal, const siginfo_t *origin) {
+    if (process > 0 && (origin->si_code != SI_KERNEL || getpgid(process) != getpgrp())) {
+        kill(process, signal);
+    }
+}
+
 static void pass_signal_on(int signal, siginfo_t *origin, void *context) {
     (void)context;
     int error = errno;
-    if (origin->si_code != SI_KERNEL && running_process > 0) {
-        kill(running_process, signal);
-    }
+    pass_signal_to(running_child, signal, origin);
+    pass_signal_to(running_orphan, signal, origin);
     if (signal == SIGINT || signal == SIGTERM) {
         first_request = first_request > 0 ? first_request : wall_seconds();
         is_asked_twice = seconds_since_asked_to_stop() > SAME_REQUEST_SECONDS;
@@ -50,33 +61,62 @@ static void pass_signals_on(void) {
     }
 }
 
-/* It stays open, since a library may connect at any time. */
-static struct event_channel *open_channel(void) {
-    enum { PATH_LENGTH = 32 }; /* always the same, so that the program's memory is too */
+/* The file has holes where nothing is written, but its length counts towards `ulimit -f`. */
+static uint32_t channels_that_fit(void) {
+    struct rlimit limit = {RLIM_INFINITY};
+    getrlimit(RLIMIT_FSIZE, &limit);
+    uint32_t count = PROCESS_LIMIT;
+    while (count > 1 && channel_offset(count) > limit.rlim_cur) {
+        count--;
+    }
+    return count;
+}
+
+static void *map_part(int descriptor, void *at, uint64_t offset, size_t bytes) {
+    void *part = mmap(at, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | (at ? MAP_FIXED : 0),
+                      descriptor, (off_t)offset);
+    return part == MAP_FAILED ? NULL : part;
+}
+
+/* The file stays open, since a library may connect at any time. */
+static bool open_roster(struct profiled_program *program) {
     int descriptor = memfd_create("cacheduel", MFD_CLOEXEC | MFD_ALLOW_SEALING);
-    struct word own = format_word("proc/%d/fd/%d", getpid(), descriptor);
-    struct word path = format_word("%*s", PATH_LENGTH, own.text);
-    memset(path.text, '/', strspn(path.text, " "));
-    void *channel = descriptor >= 0 && ftruncate(descriptor, sizeof(struct event_channel)) == 0 &&
-                            fcntl(descriptor, F_ADD_SEALS, F_SEAL_SHRINK) == 0 &&
-                            setenv(CHANNEL_VARIABLE, path.text, true) == 0
-                        ? mmap(NULL, sizeof(struct event_channel), PROT_READ | PROT_WRITE,
-                               MAP_SHARED, descriptor, 0)
-                        : MAP_FAILED;
-    return channel == MAP_FAILED ? NULL : channel;
+    uint32_t capacity = channels_that_fit();
+    if (descriptor < 0 || ftruncate(descriptor, (off_t)channel_offset(capacity)) != 0 ||
+        fcntl(descriptor, F_ADD_SEALS, F_SEAL_SHRINK) != 0) {
+        return false;
+    }
+    struct process_roster *roster = program->roster = map_part(descriptor, NULL, 0, sizeof *roster);
+    program->channel = map_part(descriptor, NULL, channel_offset(0), sizeof *program->channel);
+    program->descriptor = descriptor;
+    if (!roster || !program->channel) {
+        return false;
+    }
+    roster->version = CHANNEL_VERSION;
+    roster->profiler = getpid();
+    roster->capacity = capacity;
+    text_append(roster->path, sizeof roster->path, "%*s", CHANNEL_PATH_LENGTH,
+                format_word("proc/%d/fd/%d", getpid(), descriptor).text);
+    memset(roster->path, '/', strspn(roster->path, " "));
+    return setenv(CHANNEL_VARIABLE, roster->path, true) == 0;
+}
+
+void program_open_channel(struct profiled_program *program, uint32_t process) {
+    if (!map_part(program->descriptor, program->channel, channel_offset(process),
+                  sizeof *program->channel)) {
+        abort(); /* it replaces a mapping of the same size, and so needs nothing */
+    }
 }
 
 bool program_start(struct profiled_program *program, const struct names *words,
                    uint64_t first_frame, uint64_t last_frame, struct failure *failure) {
-    struct event_channel *channel = program->channel = open_channel();
-    if (!channel) {
+    if (!open_roster(program)) {
         return FAIL(failure, "cannot create shared memory for the program: %s", strerror(errno));
     }
-    channel->version = CHANNEL_VERSION;
-    channel->profiler = getpid();
-    channel->first_frame = first_frame;
-    channel->last_frame = last_frame;
+    program->roster->first_frame = first_frame;
+    program->roster->last_frame = last_frame;
 
+    prctl(PR_SET_CHILD_SUBREAPER, 1); /* so a daemon becomes a child of this process */
     /* For programs that hash or sort pointers. Some containers refuse it. */
     personality((unsigned long)personality(0xffffffff) | ADDR_NO_RANDOMIZE);
     signal(SIGCHLD, SIG_DFL); /* if it is ignored, no status is kept */
@@ -84,9 +124,9 @@ bool program_start(struct profiled_program *program, const struct names *words,
     reveal_binding_variables();
     char **arguments = must_allocate(words->count + 1, sizeof *arguments);
     memcpy(arguments, words->items, words->count * sizeof *arguments);
-    int error = posix_spawnp(&program->process, *arguments, NULL, NULL, arguments, environ);
+    int error = posix_spawnp(&program->child, *arguments, NULL, NULL, arguments, environ);
     free(arguments);
-    running_process = error ? 0 : program->process;
+    running_child = error ? 0 : program->child;
     bool is_here =
         error == ENOENT && !strchr(*words->items, '/') && access(*words->items, X_OK) == 0;
     return !error || FAIL(failure, "cannot run %s: %s%s", *words->items, strerror(error),
@@ -97,28 +137,122 @@ double seconds_since_asked_to_stop(void) {
     return first_request > 0 ? wall_seconds() - first_request : 0;
 }
 
-/* Behind a launcher script, the traced process is another one. If that has ended, its number may be
- * a stranger's. */
-static void force_end(struct profiled_program *program) {
-    int traced = program->channel->process;
-    if (traced > 0 && getpgid(traced) == getpgrp()) {
-        kill(traced, SIGKILL);
+/* --- The program's processes. */
+
+bool process_is_running(const struct profiled_program *program, uint32_t process) {
+    struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = process, .l_len = 1};
+    return fcntl(program->descriptor, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+}
+
+/* 0 if it is not known. */
+static int parent_id(int id) {
+    char *status =
+        file_read(format_word("/proc/%d/stat", id).text, &(size_t){0}, &(struct failure){{0}});
+    const char *name_end = status ? strrchr(status, ')') : NULL;
+    int parent = name_end && strlen(name_end) > strlen(") S ")
+                     ? (int)strtol(name_end + strlen(") S "), NULL, 10)
+                     : 0;
+    free(status);
+    return parent;
+}
+
+/* The child of this process that is that one, or its ancestor. 0 for a stranger, as the id of a
+ * process that has ended or is in a container may be. */
+static int child_above(int id) {
+    for (int parent = 0; id > 0 && (parent = parent_id(id)) != getpid();) {
+        id = parent;
     }
-    kill(program->process, SIGKILL);
+    return id > 0 ? id : 0;
+}
+
+static void force_end(struct profiled_program *program) {
+    for (uint32_t i = 0; i < enrolled_count(program->roster); i++) {
+        int id = program->roster->processes[i].id;
+        int child = process_is_running(program, i) ? child_above(id) : 0;
+        if (child) {
+            kill(id, SIGKILL);
+            kill(child, SIGKILL);
+        }
+    }
+    if (program->child) {
+        kill(program->child, SIGKILL);
+    }
     program->was_forced_to_end = true;
 }
 
+/* Returns whether any child is left. */
+static bool reap_children(struct profiled_program *program) {
+    const struct process_roster *roster = program->roster;
+    int status = 0, id = 0;
+    while ((id = waitpid(-1, &status, WNOHANG)) > 0) {
+        running_orphan = id == running_orphan ? 0 : running_orphan;
+        if (id == program->child) {
+            running_child = program->child = 0;
+            program->child_status = status;
+        } else if (id == roster->processes[followed_process(roster)].id) {
+            program->orphan_status = status;
+        }
+    }
+    return id == 0;
+}
+
+/* For a followed process that has gone. A copy of it takes over at once, and another program only
+ * if that stays in the background. Returns whether a traced process is running. A child has its
+ * lock before its parent's is released, and has a higher number, so none slips through. */
+static bool choose_successor(struct profiled_program *program, bool takes_any) {
+    struct process_roster *roster = program->roster;
+    uint32_t ancestor = first_ancestor(roster, followed_process(roster));
+    bool has_any = false;
+    for (uint32_t i = 0; i < enrolled_count(roster); i++) {
+        if (process_is_running(program, i)) {
+            has_any = true;
+            if (takes_any || first_ancestor(roster, i) == ancestor) {
+                set_followed(roster, i);
+                break;
+            }
+        }
+    }
+    return has_any;
+}
+
+/* A script that stops its own daemon with SIGTERM has not failed. */
+static void conclude(struct profiled_program *program) {
+    int orphan = program->orphan_status;
+    bool was_stopped = WIFSIGNALED(orphan) && WTERMSIG(orphan) == SIGTERM && first_request == 0;
+    int status = program->child_status != 0 || was_stopped ? program->child_status : orphan;
+    program->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    program->status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+    program->has_ended = program->roster->is_closed = true;
+    running_orphan = 0;
+}
+
 void program_look_for_end(struct profiled_program *program) {
-    int status = 0;
-    if (is_asked_twice && !program->has_ended && !program->was_forced_to_end) {
+    if (program->has_ended) {
+        return;
+    }
+    if (is_asked_twice && !program->was_forced_to_end) {
         force_end(program);
     }
-    if (!program->has_ended && waitpid(program->process, &status, WNOHANG) != 0) {
-        running_process = 0;
-        program->has_ended = true;
-        program->channel->is_closed = true;
-        program->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-        program->status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+    const struct process_roster *roster = program->roster;
+    bool has_children = reap_children(program);
+    uint32_t followed = roster->followed;
+    int id = roster->processes[followed % PROCESS_LIMIT].id;
+    bool is_alive = process_is_running(program, followed % PROCESS_LIMIT);
+    int child = id == program->child ? id : child_above(id);
+    running_orphan = child != program->child ? child : 0;
+    if (is_alive || program->child) {
+        program->last_sign_of_life = wall_seconds();
+    }
+    bool is_late = wall_seconds() - program->last_sign_of_life > BACKGROUND_SECONDS;
+    bool is_settled = followed & HAS_FRAMES || program->was_forced_to_end;
+    if (!is_alive && !is_settled) {
+        is_alive = choose_successor(program, is_late);
+    }
+    /* The lock is released a moment before the status can be had. */
+    bool may_have_more = has_children && !is_late && (!is_settled || child != 0);
+    if (!program->child && (!is_alive || (program->was_forced_to_end && !child)) &&
+        !may_have_more && followed == roster->followed) {
+        conclude(program);
     }
 }
 
@@ -147,6 +281,9 @@ struct word program_file_at(const struct profiled_program *program, uint64_t add
 }
 
 void program_close(struct profiled_program *program) {
+    if (program->roster) {
+        munmap(program->roster, sizeof *program->roster);
+    }
     if (program->channel) {
         munmap(program->channel, sizeof *program->channel);
     }
