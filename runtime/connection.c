@@ -108,6 +108,7 @@ static void cd_announce_module(void) {
         const char *path = dl_iterate_phdr(cd_describe_if_own, own) ? own->path : "";
         cd_send(message, MESSAGE_MODULE,
                 sizeof *own / sizeof(uint64_t) + cd_write_text(own->path, path, PATH_MAX));
+        cd_patch_frame_function(own);
         if (cd_is_followed()) { /* or a hot reload might replace the file first */
             cd_wait_for_room(message.ring, RING_WORDS);
         }

@@ -52,8 +52,8 @@ static struct event_channel *cd_enrol(struct process_roster *roster, struct even
         channel->roster = roster;
         channel->number = number;
         channel->process = own->id;
-        channel->first_frame = roster->first_frame;
-        channel->last_frame = roster->last_frame;
+        channel->first_frame = roster->frames.first;
+        channel->last_frame = roster->frames.last;
         own->image = cd_own_image();
     }
     return channel;

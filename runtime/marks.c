@@ -4,7 +4,7 @@
 #define CD_PROFILING
 #include "profile.h"
 
-void cd_profile_frame(void) {
+void cd_end_frame(void) {
     if (cd_channel && cd_channel->frames == 0 && !cd_channel->is_closed &&
         *own_thread_state() == THREAD_IDLE) {
         set_followed(cd_channel->roster, cd_channel->number | HAS_FRAMES);
@@ -19,6 +19,12 @@ void cd_profile_frame(void) {
         if (traces_frame(cd_channel, frame) != traces_frame(cd_channel, frame - 1)) {
             cd_switch_tracing();
         }
+    }
+}
+
+void cd_profile_frame(void) {
+    if (cd_channel && !cd_channel->roster->frames.has_function) {
+        cd_end_frame();
     }
 }
 

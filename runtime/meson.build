@@ -5,6 +5,7 @@ runtime_parts = {
     'allocation_hooks.c',
     'connection.c',
     'enrolment.c',
+    'frame_function.c',
     'main_hook.c',
     'marks.c',
     'new_hooks.c',

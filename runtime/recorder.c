@@ -36,8 +36,15 @@ static bool cd_has_room(const struct event_ring *ring, uint32_t tail, uint32_t w
     return ring->head - tail <= RING_WORDS - words;
 }
 
-/* Whether the profiler will read no more of this process. */
-static bool cd_is_left_out(void) {
+void cd_sleep_a_millisecond(void) {
+    syscall(SYS_nanosleep, &(struct timespec){0, 1000000}, NULL);
+}
+
+bool cd_profiler_has_gone(void) {
+    return kill(cd_channel->roster->profiler, 0) != 0 && errno == ESRCH;
+}
+
+bool cd_is_left_out(void) {
     const struct process_roster *roster = cd_channel->roster;
     if (!cd_channel->is_closed &&
         (roster->is_closed || (roster->followed & HAS_FRAMES && !cd_is_followed()))) {
@@ -54,8 +61,7 @@ void cd_wait_for_room(struct event_ring *ring, uint32_t words) {
             break;
         }
         if (syscall(SYS_futex, &ring->tail, FUTEX_WAIT, tail, &(struct timespec){0, 100000000}) &&
-            errno == ETIMEDOUT &&
-            (!cd_is_followed() || (kill(cd_channel->roster->profiler, 0) != 0 && errno == ESRCH))) {
+            errno == ETIMEDOUT && (!cd_is_followed() || cd_profiler_has_gone())) {
             cd_channel->is_closed = true;
         }
     }
@@ -189,7 +195,7 @@ static void cd_mute_unless_followed_soon(void) {
             cd_channel->is_muted = true;
             cd_switch_tracing();
         } else {
-            syscall(SYS_nanosleep, &(struct timespec){0, 1000000}, NULL);
+            cd_sleep_a_millisecond();
         }
     }
 }

@@ -41,6 +41,15 @@ void cd_unmute_if_followed(void);
 /* The part of the first stack that is above that place, or all of it if that is 0. */
 void cd_leave_out_stack(uintptr_t from);
 
+/* --- frame_function.c */
+
+/* If the profiler finds it in this module, none of whose code may be running. */
+void cd_patch_frame_function(const struct module_message *module);
+
+/* --- marks.c */
+
+void cd_end_frame(void);
+
 /* --- main_hook.c */
 
 /* A library sees it too, if the program has it. */
@@ -60,6 +69,12 @@ void cd_stop_timer(const struct event_ring *ring);
 void cd_start_following_threads(void);
 void cd_stop_following_threads(void);
 void cd_publish_own_records(void);
+
+/* Whether the profiler will read no more of this process. */
+bool cd_is_left_out(void);
+bool cd_profiler_has_gone(void);
+/* Unlike the C library's functions, it is no point of cancellation. */
+void cd_sleep_a_millisecond(void);
 
 struct message {
     struct event_ring *ring; /* NULL if nobody listens */

@@ -1,75 +1,31 @@
 /* cd_refill, which traced code may call between any two instructions. So it keeps every register.
  */
+#include "saved_registers.h"
 #include "tracing.h"
 
 volatile uint8_t cd_is_tracing;
 
-#define FUNCTION(name, body)                                                                       \
-    __asm__(".text\n.balign 16\n.globl " name "\n.hidden " name "\n.type " name                    \
-            ",%function\n" name ":\n" body ".size " name ",.-" name "\n")
+KEEPING_REGISTERS(REFILL_SYMBOL, "cd_renew_buffer");
 
 #ifdef __aarch64__
 
 #include <sys/auxv.h>
 
-__attribute__((used)) static uint8_t cd_has_sve;
+__attribute__((used, visibility("hidden"))) uint8_t cd_has_sve;
 
 __attribute__((constructor(101))) static void cd_look_for_sve(void) {
     cd_has_sve = (getauxval(AT_HWCAP) & HWCAP_SVE) != 0;
 }
 
-#define FOR_GENERAL(code) ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,16,17,18\n" code "\n.endr\n"
-#define UP_TO_15 "0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15"
-#define FOR_PREDICATES(code) ".irp n," UP_TO_15 "\n" code "\n.endr\n"
-#define FOR_VECTORS(code)                                                                          \
-    ".irp n," UP_TO_15 ",16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n" code "\n.endr\n"
-
-/* x13 to x15 are the caller's to keep. SVE's predicates take the room of two vectors. */
-// clang-format off
-FUNCTION(REFILL_SYMBOL,
-         ".arch_extension fp\n .arch_extension sve\n"
-         "sub sp, sp, #176\n"
-         FOR_GENERAL("str x\\n, [sp, #8*\\n]")
-         "mrs x0, nzcv\n mrs x1, fpsr\n stp x0, x1, [sp, #152]\n str x30, [sp, #168]\n"
-         "adrp x0, cd_has_sve\n ldrb w0, [x0, #:lo12:cd_has_sve]\n cbz w0, 1f\n"
-         "addvl sp, sp, #-32\n" FOR_VECTORS("str z\\n, [sp, #\\n, mul vl]")
-         "addvl sp, sp, #-2\n" FOR_PREDICATES("str p\\n, [sp, #\\n, mul vl]")
-         "bl cd_renew_buffer\n"
-         FOR_PREDICATES("ldr p\\n, [sp, #\\n, mul vl]") "addvl sp, sp, #2\n"
-         FOR_VECTORS("ldr z\\n, [sp, #\\n, mul vl]") "addvl sp, sp, #16\n addvl sp, sp, #16\n"
-         "b 2f\n"
-         "1: sub sp, sp, #512\n" FOR_VECTORS("str q\\n, [sp, #16*\\n]")
-         "bl cd_renew_buffer\n"
-         FOR_VECTORS("ldr q\\n, [sp, #16*\\n]") "add sp, sp, #512\n"
-         "2: ldp x0, x1, [sp, #152]\n msr nzcv, x0\n msr fpsr, x1\n ldr x30, [sp, #168]\n"
-         FOR_GENERAL("ldr x\\n, [sp, #8*\\n]")
-         "add sp, sp, #176\n ret\n");
-// clang-format on
-
 #else
 
 #include <cpuid.h>
 
-__attribute__((used)) static uint8_t cd_has_xsave;
+__attribute__((used, visibility("hidden"))) uint8_t cd_has_xsave;
 
 __attribute__((constructor(101))) static void cd_look_for_xsave(void) {
     unsigned a = 0, b = 0, c = 0, d = 0;
     cd_has_xsave = __get_cpuid(1, &a, &b, &c, &d) && c & bit_OSXSAVE;
 }
-
-/* The flags are the caller's to keep. The mask 0xe7 has x87, SSE, AVX and AVX-512, whose state ends
- * by byte 2,688. Its header, at byte 512, must start as zeros. */
-FUNCTION(REFILL_SYMBOL,
-         ".irp r,rax,rcx,rdx,rsi,rdi,r8,r9,r10,r11,rbp\n pushq %\\r\n.endr\n"
-         "movq %rsp,%rbp; subq $2688,%rsp; andq $-64,%rsp\n"
-         "cmpb $0,cd_has_xsave(%rip); je 1f\n"
-         "xorl %edx,%edx; movl $0xe7,%eax\n"
-         ".irp n,0,1,2,3,4,5,6,7\n movq %rdx,512+8*\\n(%rsp)\n.endr\n"
-         "xsave64 (%rsp); call cd_renew_buffer; xorl %edx,%edx; movl $0xe7,%eax; xrstor64 (%rsp)\n"
-         "jmp 2f\n"
-         "1: fxsave64 (%rsp); call cd_renew_buffer; fxrstor64 (%rsp)\n"
-         "2: movq %rbp,%rsp\n"
-         ".irp r,rbp,r11,r10,r9,r8,rdi,rsi,rdx,rcx,rax\n popq %\\r\n.endr\n"
-         "ret\n");
 
 #endif

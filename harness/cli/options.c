@@ -26,6 +26,8 @@ const struct option_spec option_specs[OPTION_COUNT] = {
     [OPTION_FRAME_RANGE] =
         {"--frames", FORM_SINGLE, "FIRST-LAST",
          "Trace only these frames: a range such as 600-660 or 600-, or a count such as 60."},
+    [OPTION_FRAME_FUNCTION] = {"--frame-function", FORM_SINGLE, "NAME",
+                               "End a frame at each call of this function, in place of CD_FRAME."},
     [OPTION_LIBRARY] = {"--library", FORM_PATHS, "FOLDER",
                         "Count code that is inlined from this folder for the line that called it. "
                         "Can be repeated."},

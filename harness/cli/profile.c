@@ -134,7 +134,9 @@ static enum exit_status run_program(struct profiling *profiling, struct checkpoi
 static enum exit_status profile(struct options *options, struct failure *failure) {
     struct session session = {0};
     struct checkpoint checkpoint = {"profile"};
-    struct profiling profiling = {.libraries = &options->given[OPTION_LIBRARY]};
+    struct profiling profiling = {.libraries = &options->given[OPTION_LIBRARY],
+                                  .frame_function.name =
+                                      option_value(options, OPTION_FRAME_FUNCTION)};
     struct names words = options->operands;
     enum exit_status status = EXIT_USAGE;
     /* The program's arguments may hold anything, so they are not saved. */
@@ -147,7 +149,9 @@ static enum exit_status profile(struct options *options, struct failure *failure
         choose_geometry(&profiling.geometry, &session.environment.topology,
                         option_value(options, OPTION_TLB), failure) &&
         checkpoint_begin(&checkpoint, &saved, &session, failure) &&
-        program_start(&profiling.program, &words, profiling.first_frame, profiling.last_frame,
+        program_start(&profiling.program, &words,
+                      (struct frame_choice){profiling.first_frame, profiling.last_frame,
+                                            profiling.frame_function.name != NULL},
                       failure)) {
         profiling.name = path_basename(*words.items);
         status = run_program(&profiling, &checkpoint, options, failure);
@@ -165,13 +169,15 @@ const struct command profile_command = {
      .summary = "Find the cache misses of a whole program, by line and by field",
      .details =
          "First build the program with `cacheduel cc` or `cacheduel c++`. For figures by frame, "
-         "include <cacheduel/profile.h> and call CD_FRAME() at the end of each. The caches are "
+         "include <cacheduel/profile.h> and call CD_FRAME() at the end of each, or name a function "
+         "with --frame-function. The caches are "
          "simulated, with the sizes that `cacheduel doctor` explains. The tables go to standard "
          "error, and `cacheduel export` has all their rows. The exit status is the program's.",
      .example = "cacheduel profile --frames 60 -- ./game --level 3",
      .page = "your-program.md"},
-    ONLY(OPTION_FRAME_RANGE) | ONLY(OPTION_LIBRARY) | ONLY(OPTION_TOPOLOGY) | ONLY(OPTION_CACHES) |
-        ONLY(OPTION_TLB) | ONLY(OPTION_OUTPUT) | ONLY(OPTION_NO_SUMMARY),
+    ONLY(OPTION_FRAME_RANGE) | ONLY(OPTION_FRAME_FUNCTION) | ONLY(OPTION_LIBRARY) |
+        ONLY(OPTION_TOPOLOGY) | ONLY(OPTION_CACHES) | ONLY(OPTION_TLB) | ONLY(OPTION_OUTPUT) |
+        ONLY(OPTION_NO_SUMMARY),
     profile,
     OPTIONS_FIRST,
 };

@@ -235,21 +235,23 @@ static void let_a_ring_fill(struct reader *reader) {
 }
 
 void read_events(struct attribution *attribution, struct profiled_program *program,
-                 uint32_t process, struct time_samples *samples) {
+                 uint32_t process, struct time_samples *samples,
+                 struct frame_function *frame_function) {
     program_open_channel(program, process);
     samples->taken = 0;
     struct reader reader = {attribution, program->channel};
     double last_check = 0, last_event = 0, last_traced = wall_seconds();
     bool is_over = false;
-    for (size_t waiting = 1; waiting > 0 || !is_over;) {
+    for (size_t waiting = 1; (waiting > 0 || !is_over) && !*frame_function->fault.text;) {
         double now = wall_seconds();
         if (now - last_check > CHECKING_INTERVAL) {
             last_check = now;
             attend_to_program(program);
+            serve_frame_function(frame_function, program->roster);
             take_samples(samples, program, &attribution->code);
             is_over = program->has_ended || followed_process(program->roster) != process;
         }
-        if (attribution->tallies.frame <= program->roster->last_frame) {
+        if (attribution->tallies.frame <= program->roster->frames.last) {
             last_traced = now;
         } else if (now - last_traced > SAMPLING_SECONDS) {
             break;

@@ -7,6 +7,7 @@
 
 #include "base/os/profiled_program.h"
 #include "profile/attribution.h"
+#include "profile/frame_function.h"
 #include "profile/untraced.h"
 
 enum { ZONE_LIMIT = 256 };
@@ -15,6 +16,7 @@ enum { ZONE_LIMIT = 256 };
  * chosen frames are done and its time has been sampled. The frame that is then under way is left
  * open. */
 void read_events(struct attribution *attribution, struct profiled_program *program,
-                 uint32_t process, struct time_samples *samples);
+                 uint32_t process, struct time_samples *samples,
+                 struct frame_function *frame_function);
 
 #endif

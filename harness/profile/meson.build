@@ -13,6 +13,7 @@ harness_sources += files(
   'field_use.c',
   'figures.c',
   'findings.c',
+  'frame_function.c',
   'inference.c',
   'labels.c',
   'memory_map.c',

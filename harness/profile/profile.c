@@ -50,6 +50,10 @@ struct lineage {
     bool has_lost_records, has_lost_messages;
 };
 
+static bool lacks_frame_function(const struct profiling *profiling) {
+    return profiling->frame_function.name && !(profiling->program.roster->followed & HAS_FRAMES);
+}
+
 static void explain_empty_profile(const struct profiling *profiling,
                                   const struct attribution *attribution, struct failure *failure) {
     const struct profiled_program *program = &profiling->program;
@@ -63,11 +67,15 @@ static void explain_empty_profile(const struct profiling *profiling,
             "c++', or CC='cacheduel cc' CXX='cacheduel c++' cmake -B traced",
             program->roster->saw_other_version ? "built by another version of cacheduel"
                                                : "not built for `profile`");
+    } else if (lacks_frame_function(profiling)) {
+        SAY(failure, "has no frames, and so no profile: %s",
+            explain_lack_of_frames(&profiling->frame_function).text);
     } else if (frames > 0 || profiling->first_frame > 1) {
         SAY(failure,
-            "called CD_FRAME %" PRIu64 " time%s, and so never finished frame %" PRIu64
+            "called %s %" PRIu64 " time%s, and so never finished frame %" PRIu64
             ". There is no profile%s",
-            frames, frames == 1 ? "" : "s", profiling->first_frame,
+            text_or(profiling->frame_function.name, "CD_FRAME"), frames, frames == 1 ? "" : "s",
+            profiling->first_frame,
             profiling->first_frame == 1
                 ? ", since what comes before the first call counts as loading"
                 : "");
@@ -212,7 +220,8 @@ static bool describe_run(const struct profiling *profiling, struct lineage *line
     }
     if (frame == 0 && profiling->has_chosen_frames) {
         ADD_TEXT(&results->arena, results->warnings,
-                 "%s never called CD_FRAME of <cacheduel/profile.h>, so --frames had no effect",
+                 "%s never called CD_FRAME of <cacheduel/profile.h>, so --frames had no effect. "
+                 "Or name the function that ends a frame, with --frame-function",
                  profiling->name);
     }
     warn_of_processes(results, lineage, program->roster);
@@ -240,7 +249,8 @@ static struct lineage *read_process(struct profiling *profiling, struct followin
         attribution_start(&(*place)->attribution, &profiling->geometry, profiling->libraries);
     }
     struct lineage *lineage = *place;
-    read_events(&lineage->attribution, program, process, &lineage->samples);
+    read_events(&lineage->attribution, program, process, &lineage->samples,
+                &profiling->frame_function);
     lineage->has_whole[process] =
         process == followed_process(program->roster) || !process_is_running(program, process);
     lineage->has_lost_records |= program->channel->has_lost_records;
@@ -259,8 +269,12 @@ bool follow_program(struct profiling *profiling, struct results *results, struct
         lineage = read_process(profiling, &following, process);
     }
     roster->is_closed = true;
-    bool has_profile = describe_run(profiling, lineage, results);
-    if (!has_profile) {
+    const struct failure *fault = &profiling->frame_function.fault;
+    bool has_profile = !*fault->text && !lacks_frame_function(profiling) &&
+                       describe_run(profiling, lineage, results);
+    if (*fault->text) {
+        *failure = *fault;
+    } else if (!has_profile) {
         explain_empty_profile(profiling, &lineage->attribution, failure);
     }
     for (size_t i = 0; i < PROCESS_LIMIT; i++) {

@@ -5,6 +5,7 @@
 
 #include "base/os/profiled_program.h"
 #include "cache/geometry.h"
+#include "profile/frame_function.h"
 #include "results/results.h"
 
 struct profiling {
@@ -14,6 +15,7 @@ struct profiling {
     const struct names *libraries; /* folders whose code is not the user's own */
     uint64_t first_frame, last_frame;
     bool has_chosen_frames;
+    struct frame_function frame_function;
 };
 
 /* Reads the value of --frames, which may be NULL. */

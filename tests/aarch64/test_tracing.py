@@ -36,9 +36,10 @@ def results_of(program, command, *arguments):
     return json.loads(Path("results.json").read_text()), done
 
 
-def profile(*command):
+def profile(*command, options=()):
     """Intrinsics count for the function that calls them."""
-    results, done = results_of(CACHEDUEL, "profile", "--library", "/usr", "--", *QEMU, *command)
+    options = ("--library", "/usr", *options)
+    results, done = results_of(CACHEDUEL, "profile", *options, "--", *QEMU, *command)
     assert "did not compile" not in done.stderr
     return results["profile"], done.stdout
 
@@ -91,6 +92,19 @@ def test_a_program_prints_the_same_when_traced(compiler, flags, processor, local
     assert output == expected
     assert found["threads"] == 3
     assert found["accesses"] > 2_000_000
+
+
+@pytest.mark.parametrize(
+    ("compiler", "flags"), [(GCC, "-O2 -mbranch-protection=standard"), (CLANG, "-O2")]
+)
+def test_a_named_function_ends_frames(compiler, flags):
+    source = HERE.parent / "data/profile/unmarked.cpp"
+    run(*traced(compiler), *flags.split(), source, "-o", "game")
+    program = ("-cpu", "max,pauth-impdef=on", "./game")
+    found, output = profile(*program, options=("--frame-function", "present", "--frames", "5-7"))
+    assert output == run(*QEMU, *program).stdout
+    assert found["frames"] == 3
+    assert found["misses"][0] == pytest.approx(6 * 1024, abs=16)
 
 
 @pytest.mark.parametrize("compiler", [GCC, CLANG])

@@ -28,6 +28,7 @@ program_tests = [
   'emit',
   'explanations',
   'export',
+  'frame_function',
   'gates',
   'install',
   'interrupts',

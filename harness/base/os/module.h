@@ -63,6 +63,7 @@ typedef LIST_OF(struct function_symbol) function_symbol_list;
 
 /* Of a program or a library, the static ones too. None if it has been stripped. */
 function_symbol_list read_function_symbols(const char *path, struct arena *arena);
+struct sentence demangled_symbol(const char *name);
 /* Demangled, and without arguments. */
 struct word readable_symbol(const char *name);
 

@@ -24,12 +24,26 @@ enum {
 /* In `followed`. The first process to mark a frame sets it, and is then followed for good. */
 enum { HAS_FRAMES = PROCESS_LIMIT };
 
+/* A module that is being loaded asks where it has the function that ends a frame. */
+struct frame_question {
+    _Atomic uint32_t is_open;
+    uint32_t entry_count; /* the compiler may have made copies of the function */
+    uint64_t entries[16]; /* as in the module's file */
+    char path[4096];
+};
+
 /* After an exec, a process enrols again. */
 struct enrolled_process {
     _Atomic uint64_t image; /* the same for all its modules, and for no other process */
     int32_t id;
     uint32_t parent;               /* the number of the process that forked it, or else its own */
     struct event_channel *mapping; /* that all its modules use */
+    struct frame_question question;
+};
+
+struct frame_choice {
+    uint64_t first, last;
+    bool has_function; /* that ends them, in place of the marks */
 };
 
 struct process_roster {
@@ -40,7 +54,8 @@ struct process_roster {
     char path[CHANNEL_PATH_LENGTH + 1];
     int32_t profiler;
     uint32_t capacity;
-    uint64_t first_frame, last_frame;
+    struct frame_choice frames;
+    _Atomic int32_t patching_error;
 
     _Atomic uint32_t followed; /* the number of a process */
     _Atomic uint32_t count;    /* of all that came, even if they were turned away */

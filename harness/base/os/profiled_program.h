@@ -21,7 +21,7 @@ struct profiled_program {
 /* From then on, signals that ask this process to stop are the program's to handle. A second SIGINT
  * or SIGTERM kills the program. */
 bool program_start(struct profiled_program *program, const struct names *words,
-                   uint64_t first_frame, uint64_t last_frame, struct failure *failure);
+                   struct frame_choice frames, struct failure *failure);
 
 /* 0 until the first SIGINT or SIGTERM. */
 double seconds_since_asked_to_stop(void);

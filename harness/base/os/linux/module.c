@@ -75,12 +75,18 @@ function_symbol_list read_function_symbols(const char *path, struct arena *arena
 // NOLINTNEXTLINE(bugprone-reserved-identifier): its header is C++
 char *__cxa_demangle(const char *name, char *buffer, size_t *size, int *status);
 
-struct word readable_symbol(const char *name) {
+struct sentence demangled_symbol(const char *name) {
     char *plain = text_starts_with(name, "_Z") ? __cxa_demangle(name, NULL, NULL, NULL) : NULL;
-    const char *shown = text_or(plain, name);
-    struct word word = format_word("%.*s", 1 + (int)strcspn(shown + (*shown != 0), "(<"), shown);
+    struct sentence whole = {{0}};
+    SAY(&whole, "%s", text_or(plain, name));
     free(plain);
-    return word;
+    return whole;
+}
+
+struct word readable_symbol(const char *name) {
+    struct sentence whole = demangled_symbol(name);
+    const char *shown = whole.text;
+    return format_word("%.*s", 1 + (int)strcspn(shown + (*shown != 0), "(<"), shown);
 }
 
 static bool is_static_data(const char *name, const GElf_Shdr *header) {

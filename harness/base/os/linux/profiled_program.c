@@ -109,12 +109,11 @@ void program_open_channel(struct profiled_program *program, uint32_t process) {
 }
 
 bool program_start(struct profiled_program *program, const struct names *words,
-                   uint64_t first_frame, uint64_t last_frame, struct failure *failure) {
+                   struct frame_choice frames, struct failure *failure) {
     if (!open_roster(program)) {
         return FAIL(failure, "cannot create shared memory for the program: %s", strerror(errno));
     }
-    program->roster->first_frame = first_frame;
-    program->roster->last_frame = last_frame;
+    program->roster->frames = frames;
 
     prctl(PR_SET_CHILD_SUBREAPER, 1); /* so a daemon becomes a child of this process */
     /* For programs that hash or sort pointers. Some containers refuse it. */
