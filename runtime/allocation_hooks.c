@@ -43,27 +43,35 @@ void cd_record_free(void *block, size_t bytes) {
 }
 
 HOOK(void *, malloc, size_t bytes) {
+    cd_prepare_heap(bytes);
     return cd_note_allocation(real_malloc(bytes), bytes);
 }
 
 HOOK(void *, calloc, size_t count, size_t size) {
+    cd_prepare_heap(count * size);
     return cd_note_allocation(real_calloc(count, size), count * size);
 }
 
 HOOK(void *, realloc, void *block, size_t bytes) {
+    if ((uintptr_t)block % LINE_BYTES != HEAP_PHASE) { /* or a filler would stop it from growing */
+        cd_prepare_heap(bytes);
+    }
     cd_note_free(block);
     return cd_note_allocation(real_realloc(block, bytes), bytes);
 }
 
 HOOK(void *, aligned_alloc, size_t alignment, size_t bytes) {
+    cd_prepare_heap(bytes);
     return cd_note_allocation(real_aligned_alloc(alignment, bytes), bytes);
 }
 
 HOOK(void *, memalign, size_t alignment, size_t bytes) {
+    cd_prepare_heap(bytes);
     return cd_note_allocation(real_memalign(alignment, bytes), bytes);
 }
 
 HOOK(int, posix_memalign, void **block, size_t alignment, size_t bytes) {
+    cd_prepare_heap(bytes);
     int error = real_posix_memalign(block, alignment, bytes);
     cd_note_allocation(error ? NULL : *block, bytes);
     return error;

@@ -67,6 +67,15 @@ static void cd_remove_switch(void) {
 
 /* --- The connection. */
 
+/* A daemon's parent leaves by _exit, which would lose its last turn. */
+static void cd_publish_before_fork(void) {
+    if (cd_channel && *own_thread_state() == THREAD_IDLE) {
+        *own_thread_state() = THREAD_RECORDING;
+        cd_publish_own_records();
+        *own_thread_state() = THREAD_IDLE;
+    }
+}
+
 static void cd_reconnect_in_child(void) {
     int error = errno;
     if (cd_channel && cd_enrol_forked_child()) {
@@ -130,8 +139,7 @@ __attribute__((constructor(101))) static void cd_connect(void) {
     int error = errno;
     cd_channel = cd_open_channel();
     if (cd_channel) {
-        /* A daemon's parent leaves by _exit, which would lose its last turn. */
-        pthread_atfork(cd_publish_own_records, NULL, cd_reconnect_in_child);
+        pthread_atfork(cd_publish_before_fork, NULL, cd_reconnect_in_child);
         cd_start_following_threads();
         cd_start_sampling();
         cd_announce_module();

@@ -15,12 +15,14 @@ static void *cd_map(const char *path, void *at, uint64_t offset, size_t bytes, o
         return NULL;
     }
     struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = process, .l_len = 1};
-    /* Only the profiler's own file has that seal. */
-    void *part = fcntl(descriptor, F_GET_SEALS) == F_SEAL_SHRINK &&
-                         (process < 0 || fcntl(descriptor, F_OFD_SETLK, &lock) == 0)
-                     ? mmap(at, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | (at ? MAP_FIXED : 0),
-                            descriptor, (off_t)offset)
-                     : MAP_FAILED;
+    void *part = MAP_FAILED;
+    if (fcntl(descriptor, F_GET_SEALS) == F_SEAL_SHRINK) { /* only the profiler's own file has it */
+        if (process >= 0) {
+            fcntl(descriptor, F_OFD_SETLK, &lock); /* without it, only a daemon is lost */
+        }
+        part = mmap(at, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | (at ? MAP_FIXED : 0),
+                    descriptor, (off_t)offset);
+    }
     close(descriptor);
     return part == MAP_FAILED ? NULL : part;
 }

@@ -6,6 +6,7 @@ runtime_parts = {
     'connection.c',
     'enrolment.c',
     'frame_function.c',
+    'heap_phase.c',
     'main_hook.c',
     'marks.c',
     'new_hooks.c',

@@ -4,6 +4,7 @@
 
 #define NEW_HOOK(name)                                                                             \
     HOOK(void *, name, size_t bytes, size_t second, size_t third) {                                \
+        cd_prepare_heap(bytes);                                                                    \
         return cd_note_allocation(real_##name(bytes, second, third), bytes);                       \
     }
 

@@ -16,7 +16,7 @@
 
 #pragma GCC visibility push(hidden)
 
-enum { PAGE_BYTES = 4096 };
+enum { PAGE_BYTES = 4096, LINE_BYTES = 64 };
 
 extern struct event_channel *cd_channel; /* or NULL */
 
@@ -156,6 +156,31 @@ __attribute__((always_inline)) static inline void *cd_note_allocation(void *bloc
 static inline void cd_note_free(void *block) {
     if (block && cd_follows_blocks()) {
         cd_record_free(block, 0);
+    }
+}
+
+/* --- heap_phase.c */
+
+/* Small blocks are counted by the size that they take, and all large ones in the last class. */
+enum { LARGE_BLOCK_BYTES = 2048, SIZE_CLASSES = LARGE_BLOCK_BYTES / 16 + 2 };
+enum { MOST_COUNTED_BLOCKS = 1 << 13 };
+/* Where in a cache line they are put. The GNU C library's mapped blocks lie there anyway. */
+enum { HEAP_PHASE = 16 };
+extern _Atomic uint16_t cd_blocks_by_size[SIZE_CLASSES];
+
+/* For the block of that number in its class. */
+void cd_settle_heap_phase(size_t bytes, unsigned number);
+
+/* Before an allocation. Counting ends early, so that threads do not fight over the counts. */
+static inline void cd_prepare_heap(size_t bytes) {
+    if (cd_follows_blocks()) {
+        _Atomic uint16_t *count =
+            &cd_blocks_by_size[bytes < LARGE_BLOCK_BYTES ? (bytes + 7) / 16 : SIZE_CLASSES - 1];
+        unsigned number = atomic_load_explicit(count, memory_order_relaxed) + 1U;
+        if (__builtin_expect(number <= MOST_COUNTED_BLOCKS, false)) {
+            atomic_store_explicit(count, (uint16_t)number, memory_order_relaxed);
+            cd_settle_heap_phase(bytes, number);
+        }
     }
 }
 

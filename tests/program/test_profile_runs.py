@@ -152,6 +152,14 @@ def test_two_runs_give_the_same_figures():
     assert first == second | {it: first[it] for it in ("program", "untraced")}
 
 
+def test_the_gate_passes_whatever_the_length_of_the_arguments():
+    profile(built("drift.cpp"), "", output="old.json")
+    for length in (*range(30, 140, 16), 1000, 2100, 5000, 40_010):
+        profile(built("drift.cpp"), "x" * length, output="new.json")
+        call("compare", "old.json", "new.json", "--fail-on-misses", "3")
+        call("compare", "new.json", "old.json", "--fail-on-misses", "3")
+
+
 @pytest.mark.skipif(is_sanitized(), reason="the sanitizer holds freed memory back")
 def test_memory_does_not_grow_with_time():
     Path("churn.c").write_text(
