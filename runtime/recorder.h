@@ -105,13 +105,14 @@ static inline struct message cd_begin_message(enum cd_order order) {
     }
     *own_thread_state() = THREAD_RECORDING;
     struct buffer_place place = own_place();
+    bool is_wanted = true;
     if (__builtin_expect(place.cursor >= place.limit || cd_channel->ring_count > 1, false)) {
-        place = cd_prepare_message(order) ? own_place() : (struct buffer_place){NULL};
+        is_wanted = cd_prepare_message(order);
+        place = own_place();
     }
-    struct event_ring *ring = cd_ring_at(place.cursor);
+    struct event_ring *ring = is_wanted ? cd_ring_at(place.cursor) : NULL;
     if (!ring) {
         *own_thread_state() = THREAD_IDLE;
-        return (struct message){NULL};
     }
     return (struct message){ring, place.cursor + 1, place.limit};
 }

@@ -17,7 +17,8 @@ struct alignas(16) PaddedBoid : Boid {};
 
 // Rows take half of the cache sets. Two tables fit into L1 only if they take different halves.
 struct Row {
-    volatile char cells[128];
+    volatile char cell;
+    char rest[127];
 };
 
 enum { BOIDS = 600, ROWS = 200 };
@@ -58,7 +59,7 @@ int main(int /*count*/, char **words) {
         fly_all("realloc", grown);
         for (int i = 0; i < 4 * ROWS; i++) {
             CD_ZONE("sets");
-            rows[i % ROWS].cells[0] = static_rows[i % ROWS].cells[0];
+            rows[i % ROWS].cell = static_rows[i % ROWS].cell;
         }
         CD_ZONE("singles");
         for (Boid *single : singles) {

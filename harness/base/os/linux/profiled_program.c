@@ -221,7 +221,8 @@ static void conclude(struct profiled_program *program) {
     int status = program->child_status != 0 || was_stopped ? program->child_status : orphan;
     program->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     program->status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
-    program->has_ended = program->roster->is_closed = true;
+    program->roster->is_closed = true;
+    program->has_ended = true;
     running_orphan = 0;
 }
 
