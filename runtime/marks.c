@@ -4,6 +4,39 @@
 #define CD_PROFILING
 #include "profile.h"
 
+#include <time.h>
+
+/* A window ends once it has filled this many rings, which takes a second or two to simulate, and
+ * has a power of two of frames. So two builds of a program nearly always trace the same frames. */
+enum { LAPS_IN_A_WINDOW = 1024, SHORTEST_WINDOW = 8 };
+
+/* Windows start at powers of 4. */
+static void cd_move_window(uint64_t frame) {
+    uint64_t length = frame + 1 - cd_channel->first_frame, next = 1;
+    if (frame + 1 == cd_channel->first_frame) {
+        cd_channel->laps_before_window = cd_channel->laps;
+    } else if (frame >= cd_channel->first_frame + SHORTEST_WINDOW - 1 &&
+               (length & (length - 1)) == 0 &&
+               cd_channel->laps - cd_channel->laps_before_window >= LAPS_IN_A_WINDOW) {
+        while (next <= 2 * frame) {
+            next *= 4;
+        }
+        cd_channel->first_frame = next;
+    }
+}
+
+static enum frame_state cd_state_of(uint64_t frame) {
+    return !traces_frame(cd_channel, frame)  ? FRAME_NOT_TRACED
+           : frame < cd_channel->first_frame ? FRAME_WARMS_UP
+                                             : FRAME_IS_COUNTED;
+}
+
+static uint64_t cd_nanoseconds(clockid_t clock) {
+    struct timespec now = {0};
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
 void cd_end_frame(void) {
     if (cd_channel && cd_channel->frames == 0 && !cd_channel->is_closed &&
         *own_thread_state() == THREAD_IDLE) {
@@ -14,9 +47,19 @@ void cd_end_frame(void) {
     }
     struct message message = cd_begin_message(CD_AFTER_OTHER_THREADS);
     if (message.ring) {
-        cd_send(message, MESSAGE_FRAME, 0);
-        uint64_t frame = ++cd_channel->frames;
-        if (traces_frame(cd_channel, frame) != traces_frame(cd_channel, frame - 1)) {
+        struct frame_message *ending = (struct frame_message *)message.words;
+        uint64_t frame = cd_channel->frames;
+        ending->nanoseconds = cd_nanoseconds(CLOCK_MONOTONIC);
+        ending->cpu_nanoseconds = cd_nanoseconds(CLOCK_PROCESS_CPUTIME_ID);
+        ending->stack = (uintptr_t)__builtin_dwarf_cfa();
+        enum frame_state state = ending->state = cd_state_of(frame);
+        if (cd_channel->roster->frames.has_windows) {
+            cd_move_window(frame);
+        }
+        enum frame_state next_state = ending->next_state = cd_state_of(frame + 1);
+        cd_send(message, MESSAGE_FRAME, sizeof *ending / sizeof(uint64_t));
+        cd_channel->frames++;
+        if ((state == FRAME_NOT_TRACED) != (next_state == FRAME_NOT_TRACED)) {
             cd_switch_tracing();
         }
     }
@@ -33,17 +76,18 @@ unsigned cd_profile_begin_zone(const char *name) {
     if (!message.ring) {
         return 0;
     }
-    unsigned outer_zones = message.words[0] = message.ring->open_zones++;
-    cd_send(message, MESSAGE_ZONE,
-            1 + cd_write_text(message.words + 1, name ? name : "", LONGEST_ZONE_NAME));
-    return outer_zones;
+    name = name ? name : "";
+    message.words[0] = (uintptr_t)__builtin_dwarf_cfa();
+    cd_send(message, MESSAGE_ZONE, 1 + cd_write_text(message.words + 1, name, LONGEST_ZONE_NAME));
+    return zone_token(name);
 }
 
-void cd_profile_end_zone(const unsigned *outer_zones) {
+void cd_profile_end_zone(const unsigned *token) {
     struct message message = cd_begin_message(CD_ANY_TIME);
     if (message.ring) {
-        message.words[0] = message.ring->open_zones = *outer_zones;
-        cd_send(message, MESSAGE_ZONE_END, 1);
+        message.words[0] = (uintptr_t)__builtin_dwarf_cfa();
+        message.words[1] = *token;
+        cd_send(message, MESSAGE_ZONE_END, 2);
     }
 }
 

@@ -19,7 +19,7 @@ extern "C" {
 #endif
 void cd_profile_frame(void);
 unsigned cd_profile_begin_zone(const char *name);
-void cd_profile_end_zone(const unsigned *outer_zones);
+void cd_profile_end_zone(const unsigned *token);
 void cd_profile_watch(const volatile void *items, size_t count, const void *typed_pointer);
 #ifdef __cplusplus
 }

@@ -4,6 +4,7 @@
 #include <linux/futex.h>
 #include <pthread.h>
 #include <signal.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -96,6 +97,7 @@ static void cd_end_thread(void *unused) {
     *own_thread_state() = THREAD_RECORDING;
     if (ring) {
         cd_publish_own_records();
+        prctl(PR_GET_NAME, ring->name);
         cd_stop_timer(ring);
         ring->thread = 0;
     }
@@ -166,7 +168,7 @@ static uint64_t *cd_introduce_thread(struct event_ring *ring, uint64_t *cursor, 
     ring->thread = thread;
     ring->stack_top = thread == getpid() ? (uintptr_t)cd_main_stack_top : pthread_self();
     ring->stack_bytes = limit.rlim_cur < LARGEST_STACK ? limit.rlim_cur : LARGEST_STACK;
-    ring->open_zones = 0;
+    ring->turns = 0;
     ring->turn_words = SHORTEST_TURN;
     ring->turn_began = 0;
     cd_start_timer(ring);
@@ -219,6 +221,11 @@ static bool cd_drop_records(struct event_ring *ring) {
 /* --- Turns. */
 
 static void cd_begin_turn(struct event_ring *ring, uint64_t *cursor) {
+    ring->turns++;
+    if ((ring->turns & (ring->turns - 1)) ==
+        0) { /* a thread is mostly named soon after its start */
+        prctl(PR_GET_NAME, ring->name);
+    }
     if (cd_channel->ring_count > 1) {
         uint64_t now = cd_now();
         cursor = cd_append(
@@ -233,6 +240,7 @@ static void cd_begin_turn(struct event_ring *ring, uint64_t *cursor) {
         *cursor = message_header(MESSAGE_WRAP, 0);
         cursor = ring->words;
         ring->lap += RING_WORDS;
+        cd_channel->laps++;
     }
     cd_publish(ring, cursor);
     /* The profiler may be up to a lap and a turn behind, once this has wrapped. */

@@ -19,6 +19,11 @@ static inline uint64_t digest_word(uint64_t digest, uint64_t word) {
     return scramble((digest + GOLDEN_STEP) * 3 + word);
 }
 
+/* Of two words, neither of which need be a digest. */
+static inline uint64_t digest_pair(uint64_t first, uint64_t second) {
+    return digest_word(scramble(first), second);
+}
+
 static inline uint64_t digest_bytes(uint64_t digest, const void *data, size_t size) {
     const unsigned char *bytes = data;
     uint64_t word = 0;

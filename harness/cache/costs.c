@@ -144,18 +144,16 @@ void price_traffic(struct traffic *traffic, const struct cost_table *table) {
     }
 }
 
-void price_profile(struct profile_result *profile, const struct probe_result *probe) {
-    if (!profile->cache_model) {
-        return;
-    }
-    struct cost_table table = make_cost_table(
-        probe, profile->cache_model, (struct memory_use){profile->traffic.working_set_bytes});
+static void price_rows(struct profile_result *profile, const struct cost_table table) {
     code_row_list tables[] = {profile->functions, profile->symbols, profile->lines, profile->zones};
     price_traffic(&profile->traffic, &table);
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         FOR_EACH(row, tables[i]) {
             price_traffic(&row->traffic, &table);
         }
+    }
+    FOR_EACH(row, profile->calls) {
+        price_traffic(&row->traffic, &table);
     }
     FOR_EACH(row, profile->allocations) {
         price_traffic(&row->traffic, &table);
@@ -168,6 +166,18 @@ void price_profile(struct profile_result *profile, const struct probe_result *pr
     }
     FOR_EACH(row, profile->sharing) {
         row->cost = known(row->misses) * table.between_cores;
+    }
+}
+
+void price_profile(struct profile_result *profile, const struct probe_result *probe) {
+    if (!profile->cache_model) {
+        return;
+    }
+    struct cost_table table = make_cost_table(
+        probe, profile->cache_model, (struct memory_use){profile->traffic.working_set_bytes});
+    price_rows(profile, table);
+    if (profile->worst_frame) {
+        price_rows(profile->worst_frame, table);
     }
 }
 

@@ -67,13 +67,14 @@ struct miss {
     uint64_t start;        /* of the touch */
     struct stride *stride; /* of its site */
     struct page *page;
-    void *cause; /* the user's */
+    void *cause; /* these two are the user's */
+    uint32_t caller;
 
     /* From the first half. */
+    uint32_t time;
     uint64_t physical;
     const void *evicted_data;
     uint64_t evicted_used;
-    uint32_t time;
     uint16_t slot, source; /* the second is the slot of the pointer that it went through */
 
     /* From the second. */

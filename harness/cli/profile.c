@@ -151,7 +151,8 @@ static enum exit_status profile(struct options *options, struct failure *failure
         checkpoint_begin(&checkpoint, &saved, &session, failure) &&
         program_start(&profiling.program, &words,
                       (struct frame_choice){profiling.first_frame, profiling.last_frame,
-                                            profiling.frame_function.name != NULL},
+                                            profiling.frame_function.name != NULL,
+                                            !profiling.has_chosen_frames},
                       failure)) {
         profiling.name = path_basename(*words.items);
         status = run_program(&profiling, &checkpoint, options, failure);

@@ -4,43 +4,8 @@
 #include "base/text.h"
 #include "profile/inference.h"
 
-/* The largest outlines that are followed. Memory grows with them. */
-enum { MOST_EFFECTS = 1 << 18 };
-
 void access_types_free(struct access_types *types) {
     map_free(&types->functions);
-}
-
-/* It comes from the program's file, and may be anything. */
-static bool is_sound(const struct effect *effects, size_t count) {
-    bool sound = effects->base > 0;
-    for (const struct effect *effect = effects; effect < effects + count; effect++) {
-        enum effect_kind kind = effect->kind & EFFECT_KIND_MASK;
-        bool has_register = kind >= EFFECT_SUM && kind <= EFFECT_CALL && kind != EFFECT_OVERWRITE;
-        sound &= kind < EFFECT_KINDS && effect->base < OUTLINE_REGISTERS &&
-                 effect->index < OUTLINE_REGISTERS &&
-                 (!has_register || effect->target < OUTLINE_REGISTERS);
-    }
-    return sound;
-}
-
-static inferred_access_list infer_function(struct code_map *code,
-                                           const struct traced_module *module, uint64_t outline) {
-    inferred_access_list accesses = {0};
-    struct effect start;
-    if (!read_module_code(code, outline, &start, sizeof start) || start.kind != EFFECT_START ||
-        (uint32_t)start.constant >= MOST_EFFECTS) {
-        return accesses;
-    }
-    size_t count = (size_t)start.constant + 1;
-    struct effect *effects = must_allocate(count, sizeof *effects);
-    if (read_module_code(code, outline, effects, count * sizeof *effects) &&
-        is_sound(effects, count)) {
-        accesses =
-            infer_accesses(module->debug, effects, count, outline - module->bias, code->arena);
-    }
-    free(effects);
-    return accesses;
 }
 
 /* An instruction that reads and writes one operand has one entry. */
@@ -58,13 +23,14 @@ static struct data_type *name_array(struct code_map *code, const struct debug_fi
                                     const struct inferred_access *access) {
     struct arena scratch = {0};
     const struct debug_type *item = access->part.type;
-    const char *name = text_or(access->array, type_title(item, true, &scratch));
+    const char *name =
+        text_or(access->array, arena_format(&scratch, "%s[]", type_title(item, true, &scratch)));
     debug_id function = access->array ? access->function : source_function_at(file, access->code);
     const char *owner = function ? debug_name(file, function, &scratch) : NULL;
-    struct data_type *array = named_array(
-        &code->types,
-        arena_format(&scratch, "%s[]%s%s", name, owner ? " in " : "", text_or(owner, "")),
-        item->bytes);
+    struct data_type *array =
+        named_array(&code->types,
+                    arena_format(&scratch, "%s%s%s", name, owner ? " in " : "", text_or(owner, "")),
+                    item->bytes);
     arena_free(&scratch);
     return array;
 }
@@ -88,19 +54,25 @@ static struct access_type describe_access(struct code_map *code, const struct de
                                 access->stride};
 }
 
-struct access_type type_of_access(struct access_types *types, uint64_t note,
-                                  struct traced_access access, bool is_range) {
+struct access_type type_of_access(struct access_types *types, struct traced_access access,
+                                  bool is_range) {
     struct code_map *code = types->code;
-    const struct traced_module *module = module_at(code, note);
-    uint64_t outline = module && module->debug ? outline_before(module, note) : 0;
-    if (!outline) {
+    const struct traced_module *module = module_at(code, access.code);
+    const struct traced_function *function =
+        module && module->debug ? traced_function_at(module, access.code) : NULL;
+    if (!function) {
         return (struct access_type){0};
     }
-    uint64_t key = digest_word((uintptr_t)module->debug, outline);
-    const inferred_access_list *accesses = map_find(&types->functions, key);
+    inferred_access_list *accesses = map_find(&types->functions, (uintptr_t)function);
     if (!accesses) {
-        inferred_access_list found = infer_function(code, module, outline);
-        accesses = map_put(&types->functions, key, arena_copy(code->arena, &found, sizeof found));
+        accesses = map_put(&types->functions, (uintptr_t)function,
+                           arena_allocate(code->arena, 1, sizeof *accesses));
+        struct effects effects = read_outline(module, function);
+        if (effects.count > 0) {
+            *accesses = infer_accesses(module->debug, effects.items, effects.count,
+                                       function->outline, code->arena);
+        }
+        free(effects.items);
     }
     const struct inferred_access *inferred =
         find_access(accesses, access.code - module->bias, access.is_store);

@@ -25,9 +25,8 @@ struct access_types {
 
 void access_types_free(struct access_types *types);
 
-/* `note` is the address of the note of its event. */
-struct access_type type_of_access(struct access_types *types, uint64_t note,
-                                  struct traced_access access, bool is_range);
+struct access_type type_of_access(struct access_types *types, struct traced_access access,
+                                  bool is_range);
 
 /* Whether the access can be one to memory with that label. */
 bool agrees_with_label(const struct access_type *access, const struct labels *labels,

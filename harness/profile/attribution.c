@@ -16,6 +16,7 @@ static void forget_labels_of_line(void *model, uint64_t line) {
 void attribution_start(struct attribution *attribution, const struct geometry *geometry,
                        const struct names *library_folders) {
     code_map_start(&attribution->code, library_folders, &attribution->arena);
+    call_tree_start(&attribution->calls, &attribution->code);
     attribution->tallies.arena = &attribution->arena;
     attribution->reader.read_code = read_code;
     attribution->reader.context = &attribution->code;
@@ -35,6 +36,7 @@ void attribution_free(struct attribution *attribution) {
     trace_reader_free(&attribution->reader);
     tallies_free(&attribution->tallies);
     memory_map_free(&attribution->memory);
+    call_tree_free(&attribution->calls);
     code_map_free(&attribution->code);
     arena_free(&attribution->arena);
 }
@@ -43,6 +45,7 @@ void attribution_add_module(struct attribution *attribution, const char *path,
                             struct traced_module module) {
     add_module(&attribution->code, path, module);
     note_module(&attribution->memory, module.start, module.end - module.start);
+    forget_calls(&attribution->calls);
     forget_sites(&attribution->reader);
     forget_charges(&attribution->charges);
 }
@@ -56,15 +59,21 @@ static void count_all_use(struct attribution *attribution) {
     flush_field_use(&attribution->field_use);
 }
 
-void attribution_end_frame(struct attribution *attribution, bool is_counted) {
+void attribution_end_frame(struct attribution *attribution, bool is_counted,
+                           uint64_t sums[COUNT_KINDS]) {
     flush_charges(&attribution->charges);
     count_all_use(attribution);
     size_t earlier = attribution->tallies.counted_frames;
     if (is_counted && (earlier & (earlier + 1)) == 0) {
         take_census(&attribution->memory.labels);
     }
-    tallies_end_frame(&attribution->tallies, is_counted);
+    tallies_end_frame(&attribution->tallies, is_counted, sums);
     attribution->has_played = false;
+}
+
+void attribution_resume(struct attribution *attribution) {
+    forget_contexts(&attribution->calls);
+    clear_all_labels(&attribution->memory.labels);
 }
 
 void make_room_for_labels(struct attribution *attribution) {
@@ -78,7 +87,7 @@ void make_room_for_labels(struct attribution *attribution) {
 
 struct playing {
     struct attribution *attribution;
-    struct zone zone;
+    struct call_cursor *calls;
     struct core *core;
     struct residents *residents;
 };
@@ -111,6 +120,7 @@ HOT size_t bring_line(const struct playing *playing, struct labelled_line line,
     miss->stride = &charge->site->stride;
     miss->page = line.page;
     miss->cause = charge->tallies[access];
+    miss->caller = playing->calls->context.node;
     if (!USUALLY(begin_miss(core, miss, (uint32_t)start - charge->displacement, line_shift))) {
         note_first_touch(playing->residents, miss);
     }
@@ -163,7 +173,10 @@ static void play_touch(void *context, const struct touch *touch) {
         finish_misses(playing->residents);
         make_room_for_labels(attribution);
     }
-    struct quick_charge *quick = load_charge(&attribution->charges, touch, playing->zone);
+    uint16_t zone = playing->calls->context.zone;
+    struct quick_charge *quick =
+        load_charge(&attribution->charges, touch,
+                    (struct zone){attribution->calls.zone_names.items[zone], zone});
     quick->events++;
     mind_clocks(&attribution->model, playing->core);
     for (uint64_t rest = touch->used; rest;) {
@@ -177,6 +190,7 @@ static void play_touch(void *context, const struct touch *touch) {
 static const uint64_t *play_any_record(struct playing playing, const uint64_t *record,
                                        const uint64_t *end) {
     if (*record & MARK_BIT) {
+        follow_mark(&playing.attribution->calls, playing.calls, record);
         return record + RECORD_WORDS;
     }
     struct trace_site *site = site_of(&playing.attribution->reader, record);
@@ -210,20 +224,21 @@ HOT bool hit_next_line(const struct playing *playing, const uint64_t *record,
 HOT const uint64_t *play_hits(const struct playing *playing, struct quick_charge *table,
                               const uint64_t *record, const uint64_t *end, bool has_threads) {
     struct core *core = playing->core;
-    uint32_t clock = core->levels->clock;
+    uint32_t clock = core->levels->clock, zone = playing->calls->context.zone;
     for (; record < end; record += RECORD_WORDS) {
         __builtin_prefetch(record + WORDS_AHEAD, 0, 0);
         /* With the bit of a mark, which so matches no line. */
         uint64_t first = *record, line = first << 14 >> (14 + USUAL_LINE_SHIFT);
         size_t slot = core->hints[line % LINE_HINTS];
         if (!USUALLY(core->keys[slot] == line)) {
-            if (first & MARK_BIT) {
+            if ((first & (MARK_BIT | MESSAGE_BIT)) == MARK_BIT &&
+                follow_usual_mark(&playing->attribution->calls, playing->calls, record)) {
                 continue;
             }
             break;
         }
         struct quick_charge *quick =
-            find_charge(table, charge_key(note_bits_in_record(record), playing->zone.number),
+            find_charge(table, charge_key(note_bits_in_record(record), zone),
                         label_in(core->data[slot], first, USUAL_LINE_SHIFT));
         if (!USUALLY(quick != NULL)) {
             break;
@@ -248,7 +263,7 @@ HOT const uint64_t *play_hits(const struct playing *playing, struct quick_charge
 HOT bool play_miss(const struct playing *playing, struct quick_charge *table,
                    const uint64_t *record) {
     struct core *core = playing->core;
-    uint64_t key = charge_key(note_bits_in_record(record), playing->zone.number);
+    uint64_t key = charge_key(note_bits_in_record(record), playing->calls->context.zone);
     uint64_t address = address_in_record(record), offset = address % 64;
     if (!USUALLY(first_place(table, key)->key == key)) {
         return false; /* and the address may be none that is used */
@@ -325,11 +340,11 @@ static struct residents *residents_of(struct attribution *attribution, struct co
     return *residents;
 }
 
-size_t play_records(struct attribution *attribution, const struct simulated_thread *thread,
+size_t play_records(struct attribution *attribution, struct simulated_thread *thread,
                     const uint64_t *words, size_t count) {
     struct model *model = &attribution->model;
     struct core *core = core_numbered(model, thread->number % CORE_LIMIT);
-    const struct playing playing = {attribution, thread->zone, core,
+    const struct playing playing = {attribution, &thread->calls, core,
                                     residents_of(attribution, core)};
     attribution->has_played = true;
     bool has_threads = model->core_count > 1;

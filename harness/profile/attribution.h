@@ -3,12 +3,13 @@
 #ifndef HARNESS_PROFILE_ATTRIBUTION_H
 #define HARNESS_PROFILE_ATTRIBUTION_H
 
+#include "profile/call_tree.h"
 #include "profile/charges.h"
 #include "profile/residents.h"
 
 struct simulated_thread {
     size_t number;
-    struct zone zone;
+    struct call_cursor calls;
 };
 
 /* It starts as zeros, and must not move once it is started. */
@@ -16,6 +17,7 @@ struct attribution {
     struct arena arena;
     struct code_map code;
     struct memory_map memory;
+    struct call_tree calls;
     struct tallies tallies;
     struct trace_reader reader;
     struct model model;
@@ -32,10 +34,14 @@ void attribution_start(struct attribution *attribution, const struct geometry *g
 void attribution_free(struct attribution *attribution);
 
 /* Stops at the first word that starts no record. Returns how many it took. */
-size_t play_records(struct attribution *attribution, const struct simulated_thread *thread,
+size_t play_records(struct attribution *attribution, struct simulated_thread *thread,
                     const uint64_t *words, size_t count);
 
-void attribution_end_frame(struct attribution *attribution, bool is_counted);
+/* Gives the sums of the frame. */
+void attribution_end_frame(struct attribution *attribution, bool is_counted,
+                           uint64_t sums[COUNT_KINDS]);
+/* Once tracing has been off, the calls and the paint that were seen before may be out of date. */
+void attribution_resume(struct attribution *attribution);
 
 /* Before each message that changes the memory map. */
 void make_room_for_labels(struct attribution *attribution);

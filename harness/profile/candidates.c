@@ -155,12 +155,19 @@ const struct candidate *best_candidate(const struct candidates *candidates) {
     return best;
 }
 
+struct data_name name_of_items(struct data_name name, struct arena *arena) {
+    name.text = name.text ? arena_format(arena, "%s[]", name.text) : NULL;
+    return name;
+}
+
 struct type_part leaf_of_candidate(const struct candidate *candidate, struct data_name *name,
                                    struct arena *arena) {
     struct type_part part = {candidate->type, (size_t)candidate->place.offset};
     const char *owner = NULL, *path = NULL;
     for (const struct debug_type *outer = part.type; step_into(&part); outer = part.type) {
-        if (part.member) {
+        if (path && element_of(outer)) {
+            path = arena_format(arena, "%s[]", path);
+        } else if (part.member) {
             owner = text_or(owner, text_or(bare_type(outer)->name, outer->name));
             path = path ? arena_format(arena, "%s.%s", path, part.member) : part.member;
         }

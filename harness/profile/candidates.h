@@ -25,6 +25,9 @@ struct data_name {
     size_t depth;      /* at which that function is inlined */
 };
 
+/* Of what a pointer or an array with that name leads to. */
+struct data_name name_of_items(struct data_name name, struct arena *arena);
+
 struct candidate {
     const struct debug_type *type;
     struct displacement place; /* from the start of an object of that type */

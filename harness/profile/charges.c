@@ -30,7 +30,7 @@ static const struct access_type *types_of_site(struct charges *charges, struct t
     for (size_t i = 0; i < count; i++) {
         struct traced_access access = site->accesses[is_range ? 0 : i];
         access.is_store = is_range ? i : access.is_store;
-        types[i] = type_of_access(&charges->types, site->address, access, is_range);
+        types[i] = type_of_access(&charges->types, access, is_range);
     }
     return types;
 }
@@ -107,8 +107,8 @@ static struct charge *make_charge(struct charges *charges, const struct touch *t
     *charge = (struct charge){touch->site, touch->stored, (uint32_t)(touch->address - touch->base)};
     for (; charge->count < touch->access_count; charge->count++) {
         struct traced_access access = touch->accesses[charge->count];
-        struct tally_key key = {{place_of_code(charges->memory->code, access.code), zone},
-                                .is_store = access.is_store};
+        const struct inline_chain *chain = chain_of_code(charges->memory->code, access.code);
+        struct tally_key key = {{chain->blamed, zone}, .is_store = access.is_store, chain};
         find_data(&key, charges->memory, type_in_touch(charges, touch, charge->count),
                   touch->address + access.offset, access.bytes);
         charge->tallies[charge->count] = tally_for(charges->tallies, &key);
@@ -157,8 +157,7 @@ struct quick_charge *load_charge(struct charges *charges, const struct touch *to
     uint64_t key = key_of_touch(touch, zone.number);
     uint32_t label = label_at(charges->memory, touch->address);
     struct quick_charge *quick = find_charge(charges->table, key, label);
-    struct charge *charge =
-        quick ? NULL : map_find(&charges->known, digest_word(scramble(key), label));
+    struct charge *charge = quick ? NULL : map_find(&charges->known, digest_pair(key, label));
     if (!quick && !charge) {
         paint_where_overruled(charges, touch);
         label = label_at(charges->memory, touch->address);
@@ -170,7 +169,7 @@ struct quick_charge *load_charge(struct charges *charges, const struct touch *to
     if (quick) {
         return quick;
     }
-    uint64_t digest = digest_word(scramble(key), label);
+    uint64_t digest = digest_pair(key, label);
     charge = map_find(&charges->known, digest);
     charge =
         charge ? charge : map_put(&charges->known, digest, make_charge(charges, touch, zone.name));

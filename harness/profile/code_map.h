@@ -3,6 +3,7 @@
 #define HARNESS_PROFILE_CODE_MAP_H
 
 #include "base/names.h"
+#include "base/outline_format.h"
 #include "profile/data_types.h"
 
 /* Its addresses are those in its file. */
@@ -11,17 +12,24 @@ struct untraced_function {
     const char *name; /* NULL if it is start-up code, or part of the tracer */
 };
 
+/* Its addresses are those in its file. */
+struct traced_function {
+    uint64_t start; /* of its first instruction that has an effect */
+    uint64_t outline;
+    bool has_read_loops;
+};
+
 struct traced_module {
     const char *name;
     uint64_t start, end, bias, code_bias;
     FILE *file;                                 /* or NULL */
     LIST_OF(struct untraced_function) untraced; /* by address */
-    LIST_OF(uint64_t) outlines;                 /* their addresses in its file, in order */
+    LIST_OF(struct traced_function) traced;     /* the same */
     struct debug_file *debug;                   /* NULL if it has been stripped */
     double change_time;
 };
 
-/* The user's line that an access is charged to. Equal places are one. */
+/* A line of a function. Equal places are one. */
 struct code_place {
     const char *function;
     const char *symbol; /* the function that it was inlined into, or else the same */
@@ -30,6 +38,15 @@ struct code_place {
     size_t line;
     bool is_library;
     double built; /* when its module was written */
+};
+
+/* The line of an instruction, and those into which it was inlined. A library's inlined lines are
+ * left out. Equal chains are one. */
+struct inline_chain {
+    const struct code_place *place;
+    const struct inline_chain *outer; /* or NULL */
+    const struct code_place *blamed;  /* the one that walks the data, and not its helper */
+    const struct traced_function *function;
 };
 
 /* One call on the way to an allocator. */
@@ -45,7 +62,7 @@ struct code_map {
     text_list library_folders;
     const char *current_folder;
     LIST_OF(struct traced_module) modules; /* one that was replaced has no addresses */
-    struct hash_map places, files, calls, instructions;
+    struct hash_map places, files, calls, instructions, chains, frames, loops, file_names;
 };
 
 /* Code from `library_folders` is treated as that of the standard library is. */
@@ -62,10 +79,20 @@ bool read_module_code(const struct code_map *map, uint64_t address, void *bytes,
 const struct untraced_function *untraced_function_at(const struct traced_module *module,
                                                      uint64_t address);
 
-/* Of the function that has a note at that address, or 0. */
-uint64_t outline_before(const struct traced_module *module, uint64_t note);
+/* Takes an address in its original, and not in its twin. NULL if it is before all. */
+struct traced_function *traced_function_at(const struct traced_module *module, uint64_t address);
 
-const struct code_place *place_of_code(struct code_map *map, uint64_t address);
+struct effects {
+    struct effect *items; /* which the caller frees */
+    size_t count;         /* 0 if it cannot be read */
+};
+
+struct effects read_outline(const struct traced_module *module,
+                            const struct traced_function *function);
+
+const struct inline_chain *chain_of_code(struct code_map *map, uint64_t address);
+/* Takes the address of the note of a call's mark. */
+const struct inline_chain *chain_of_call(struct code_map *map, uint64_t note);
 /* Takes a return address. */
 const struct allocating_call *allocating_call_at(struct code_map *map, uint64_t address);
 

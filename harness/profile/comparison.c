@@ -158,7 +158,7 @@ struct comparison_totals print_profile_comparison(const struct profile_result *o
     /* A program that died early has fewer misses, and must not pass for that. */
     if (fresh->signal || fresh->exit_status != old->exit_status) {
         bool is_gated = gates.vanished || isfinite(gates.miss_ratio);
-        bool fails = is_gated && (fresh->signal ? !old->signal : fresh->exit_status != 0);
+        bool fails = is_gated && (fresh->signal ? !old->signal : fresh->exit_status > 0);
         printf("In NEW, the program %s.%s\n", describe_ending(fresh).text,
                fails ? "  REGRESSION" : "");
         comparing.totals.regressions += fails;

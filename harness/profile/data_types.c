@@ -228,7 +228,9 @@ static struct data_type *add_type(struct type_table *table, uint64_t key, const 
 
 static struct data_type *describe_type(struct type_table *table, const struct debug_type *type) {
     const char *name = text_or(type->full_name, type_title(type, true, table->arena));
-    uint64_t key = digest_text(type->bytes, name);
+    /* One C file may know a struct by its typedef, and another by its tag. */
+    uint64_t key =
+        digest_text(scramble(type->bytes), strstr(name, "::") ? name : text_or(type->name, name));
     FOR_EACH(member, bare_type(type)->members) {
         key = digest_text(key, name_of(member));
     }

@@ -19,16 +19,26 @@ struct ring_reader {
     struct simulated_thread thread;
     struct event_ring *ring;
     uint32_t head, tail;
-    uint64_t time;                   /* its next event came no earlier */
-    struct zone outer[DEEPEST_ZONE]; /* around each open zone */
+    uint64_t time; /* its next event came no earlier */
+
+    /* The zones that are open on the thread's own stack, which is all that is known of them while
+     * tracing is off. */
+    uint64_t stack_top, stack_bytes;
+    size_t zone_count;
+    struct open_zone {
+        uint64_t stack;
+        uint16_t zone;
+    } zones[DEEPEST_ZONE];
 };
 
 struct reader {
     struct attribution *attribution;
     struct event_channel *channel;
+    struct frame_log *frames;
     struct ring_reader *rings[RING_LIMIT];
     size_t ring_count;
-    struct hash_map zones;
+    bool is_between_windows;
+    struct hash_map zones; /* their numbers, by their tokens */
 };
 
 static bool has_events(const struct ring_reader *ring) {
@@ -38,7 +48,8 @@ static bool has_events(const struct ring_reader *ring) {
 static void look_for_events(struct reader *reader) {
     while (reader->ring_count < size_min(reader->channel->ring_count, RING_LIMIT)) {
         struct ring_reader *ring = must_allocate(1, sizeof *ring);
-        ring->thread.number = reader->ring_count;
+        ring->thread = (struct simulated_thread){reader->ring_count,
+                                                 new_call_cursor(&reader->attribution->calls)};
         ring->ring = &reader->channel->rings[reader->ring_count];
         ring->tail = ring->ring->tail;
         reader->rings[reader->ring_count++] = ring;
@@ -68,18 +79,82 @@ static const char *text_in(const void *start, uint64_t *last) {
     return start;
 }
 
-static void enter_zone(struct reader *reader, struct simulated_thread *thread, const char *name) {
-    static const struct zone further = {"(further zones)", ZONE_LIMIT + 1};
-    struct arena *arena = &reader->attribution->arena;
-    uint64_t key = digest_text(0, name);
-    const struct zone *zone = map_find(&reader->zones, key);
-    if (!zone && reader->zones.count < ZONE_LIMIT) {
-        struct zone added = {text_or(arena_text(arena, name), "(unnamed)"),
-                             (uint32_t)reader->zones.count + 1};
-        zone = map_put(&reader->zones, key, arena_copy(arena, &added, sizeof added));
-    }
-    thread->zone = zone ? *zone : further;
+/* --- Zones and frames. */
+
+static bool is_own_stack(const struct ring_reader *ring, uint64_t stack) {
+    return ring->stack_top - stack <= ring->stack_bytes;
 }
+
+/* Those below the stack pointer have been left by longjmp. */
+static void drop_zones_below(struct ring_reader *ring, uint64_t stack) {
+    while (is_own_stack(ring, stack) && ring->zone_count > 0 &&
+           ring->zones[ring->zone_count - 1].stack < stack) {
+        ring->zone_count--;
+    }
+}
+
+static void begin_zone(struct reader *reader, struct ring_reader *ring, uint64_t stack,
+                       const char *name) {
+    struct call_tree *calls = &reader->attribution->calls;
+    uint16_t zone = zone_named(calls, name);
+    if (!map_find(&reader->zones, zone_token(name))) {
+        map_put(&reader->zones, zone_token(name),
+                arena_copy(&reader->attribution->arena, &zone, sizeof zone));
+    }
+    drop_zones_below(ring, stack);
+    for (size_t i = ring->zone_count; i-- > 0 && ring->zones[i].stack == stack;) {
+        ring->zone_count = ring->zones[i].zone == zone ? i : ring->zone_count;
+    }
+    if (is_own_stack(ring, stack) && ring->zone_count < DEEPEST_ZONE) {
+        ring->zones[ring->zone_count++] = (struct open_zone){stack, zone};
+    }
+    if (!reader->is_between_windows) {
+        enter_zone(calls, &ring->thread.calls, zone, stack);
+    }
+}
+
+static void end_zone(struct reader *reader, struct ring_reader *ring, uint64_t stack,
+                     uint64_t token) {
+    const uint16_t *zone = map_find(&reader->zones, token);
+    for (size_t i = ring->zone_count; zone && is_own_stack(ring, stack) && i-- > 0;) {
+        if (ring->zones[i].zone == *zone) {
+            ring->zone_count = i;
+            break;
+        }
+    }
+    if (zone) {
+        leave_zone(&reader->attribution->calls, &ring->thread.calls, *zone, stack);
+    }
+}
+
+static void resume_tracing(struct reader *reader) {
+    struct call_tree *calls = &reader->attribution->calls;
+    for (size_t i = 0; i < reader->ring_count; i++) {
+        struct ring_reader *ring = reader->rings[i];
+        ring->thread.calls = new_call_cursor(calls);
+        for (size_t depth = 0; depth < ring->zone_count; depth++) {
+            enter_zone(calls, &ring->thread.calls, ring->zones[depth].zone, 0);
+        }
+    }
+    attribution_resume(reader->attribution);
+}
+
+static void end_frame(struct reader *reader, struct ring_reader *ring,
+                      const struct frame_message *ending) {
+    uint64_t number = reader->attribution->tallies.frame, sums[COUNT_KINDS];
+    bool is_counted = ending->state == FRAME_IS_COUNTED;
+    attribution_end_frame(reader->attribution, is_counted, sums);
+    log_frame(reader->frames,
+              (struct frame_ending){number, ending->nanoseconds, ending->cpu_nanoseconds,
+                                    ending->state != FRAME_NOT_TRACED, is_counted ? sums : NULL});
+    drop_zones_below(ring, ending->stack);
+    reader->is_between_windows = ending->next_state == FRAME_NOT_TRACED;
+    if (ending->state == FRAME_NOT_TRACED && !reader->is_between_windows) {
+        resume_tracing(reader);
+    }
+}
+
+/* --- Messages. */
 
 static void add_announced_module(struct reader *reader, uint64_t *words, size_t count) {
     const struct module_message *module = (const struct module_message *)words;
@@ -98,6 +173,7 @@ static void take_message(struct reader *reader, struct ring_reader *ring, enum m
                          uint64_t *words, size_t count) {
     struct attribution *attribution = reader->attribution;
     struct memory_map *memory = &attribution->memory;
+    make_room_for_labels(attribution);
     if (kind == MESSAGE_ALLOCATE && count >= 3) {
         uint64_t site = note_allocation(memory, (const struct allocation *)words, count - 3);
         if (site && *known_site(reader->channel, site) != site) {
@@ -107,17 +183,17 @@ static void take_message(struct reader *reader, struct ring_reader *ring, enum m
         note_free(memory, words[0], words[1], words[2]);
     } else if (kind == MESSAGE_WATCH && count == 3) {
         note_watch(memory, words[0], words[1], words[2]);
-    } else if (kind == MESSAGE_ZONE && count >= 2 && words[0] < DEEPEST_ZONE) {
-        ring->outer[words[0]] = ring->thread.zone;
-        enter_zone(reader, &ring->thread, text_in(&words[1], &words[count - 1]));
-    } else if (kind == MESSAGE_ZONE_END && count == 1 && words[0] < DEEPEST_ZONE) {
-        ring->thread.zone = ring->outer[words[0]];
-    } else if (kind == MESSAGE_FRAME) {
-        uint64_t frame = attribution->tallies.frame;
-        attribution_end_frame(attribution, frame >= reader->channel->first_frame &&
-                                               frame <= reader->channel->last_frame);
+    } else if (kind == MESSAGE_ZONE && count >= 2) {
+        begin_zone(reader, ring, words[0], text_in(&words[1], &words[count - 1]));
+    } else if (kind == MESSAGE_ZONE_END && count == 2) {
+        end_zone(reader, ring, words[0], words[1]);
+    } else if (kind == MESSAGE_FRAME && count * sizeof *words == sizeof(struct frame_message)) {
+        end_frame(reader, ring, (const struct frame_message *)words);
     } else if (kind == MESSAGE_THREAD && count == 2) {
-        ring->thread.zone = (struct zone){NULL};
+        ring->thread.calls = new_call_cursor(&attribution->calls);
+        ring->stack_top = words[0];
+        ring->stack_bytes = words[1];
+        ring->zone_count = 0;
         attribution->tallies.team++;
         note_stack(memory, words[0], words[1]);
     } else if (kind == MESSAGE_LEAVE_OUT && count == 2) {
@@ -235,11 +311,11 @@ static void let_a_ring_fill(struct reader *reader) {
 }
 
 void read_events(struct attribution *attribution, struct profiled_program *program,
-                 uint32_t process, struct time_samples *samples,
+                 uint32_t process, struct time_samples *samples, struct frame_log *frames,
                  struct frame_function *frame_function) {
     program_open_channel(program, process);
     samples->taken = 0;
-    struct reader reader = {attribution, program->channel};
+    struct reader reader = {attribution, program->channel, frames};
     double last_check = 0, last_event = 0, last_traced = wall_seconds();
     bool is_over = false;
     for (size_t waiting = 1; (waiting > 0 || !is_over) && !*frame_function->fault.text;) {

@@ -6,17 +6,15 @@
 #define HARNESS_PROFILE_EVENT_READER_H
 
 #include "base/os/profiled_program.h"
-#include "profile/attribution.h"
 #include "profile/frame_function.h"
-#include "profile/untraced.h"
-
-enum { ZONE_LIMIT = 256 };
+#include "profile/frame_log.h"
+#include "profile/time_samples.h"
 
 /* Of one process: until another is followed, the program has ended, or the
  * chosen frames are done and its time has been sampled. The frame that is then under way is left
  * open. */
 void read_events(struct attribution *attribution, struct profiled_program *program,
-                 uint32_t process, struct time_samples *samples,
+                 uint32_t process, struct time_samples *samples, struct frame_log *frames,
                  struct frame_function *frame_function);
 
 #endif

@@ -1,11 +1,14 @@
-/* From what the attribution has counted to the profile in a results file. */
+/* Puts the figures of a profile together. */
 #ifndef HARNESS_PROFILE_FIGURES_H
 #define HARNESS_PROFILE_FIGURES_H
 
-#include "profile/attribution.h"
+#include "profile/frame_log.h"
+#include "profile/time_samples.h"
 
-/* All but what is known of the program and its frames. NULL if no access was counted. */
-struct profile_result *describe_profile(const struct attribution *attribution,
+/* NULL if no access was counted. It uses up the tallies. */
+struct profile_result *describe_profile(struct attribution *attribution,
+                                        const struct frame_log *log,
+                                        const struct time_samples *samples,
                                         const struct probe_result *probe, struct arena *arena);
 
 #endif

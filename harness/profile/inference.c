@@ -51,7 +51,7 @@ static struct symbol_notes *notes_of(struct inference *inference, struct symbol 
 /* --- Learns facts from the variables. */
 
 static void add_fact(struct inference *inference, struct fact fact) {
-    uint64_t key = digest_word(digest_word((uintptr_t)fact.address, (uintptr_t)fact.type),
+    uint64_t key = digest_word(digest_pair((uintptr_t)fact.address, (uintptr_t)fact.type),
                                fact.start ^ fact.end << 32);
     if (!fact.address || map_find(&inference->known_facts, key)) {
         return;
@@ -78,6 +78,7 @@ static void learn_word(struct inference *inference, struct fact variable, size_t
         struct fact fact = {value, .is_pointer = true, .start = variable.start, variable.end};
         struct type_part leaf = leaf_of_candidate(&whole, &fact.name, &inference->scratch);
         fact.type = leaf.type;
+        fact.name = name_of_items(fact.name, &inference->scratch);
         fact.address = is_pointer(leaf) ? value : NULL;
         add_fact(inference, fact);
     }
@@ -151,7 +152,10 @@ static void learn_location(struct inference *inference, const struct variable_lo
                    location->is_value ? value : loaded_value(run, position, state, value));
         return;
     }
-    add_fact(inference, variable);
+    struct fact whole = variable;
+    whole.name =
+        element_of(whole.type) ? name_of_items(whole.name, &inference->scratch) : whole.name;
+    add_fact(inference, whole);
     for (size_t i = 0; is_on_stack(value) && i < run->slots.count; i++) {
         const struct value *slot = run->slots.items[i];
         uint64_t offset = (uint64_t)slot->constant - (uint64_t)value->constant;
@@ -316,11 +320,11 @@ static bool find_place(struct inference *inference, const struct value *address,
 
 static void add_global(struct inference *inference, struct candidates *found,
                        const struct debug_global *global, struct displacement place) {
-    const char *name = debug_name(inference->file, global->id, &inference->scratch);
-    add_candidate(found, (struct candidate){read_debug_type(inference->file, global->type),
-                                            place,
-                                            {LASTING_NAME, name},
-                                            true});
+    const struct debug_type *type = read_debug_type(inference->file, global->type);
+    struct data_name name = {LASTING_NAME,
+                             debug_name(inference->file, global->id, &inference->scratch)};
+    name = type && element_of(type) ? name_of_items(name, &inference->scratch) : name;
+    add_candidate(found, (struct candidate){type, place, name, true});
 }
 
 /* In `table[i - 1]`, the constant points into the global before the table. So the address itself
@@ -336,19 +340,41 @@ static void match_module(struct inference *inference, struct candidates *found,
     }
 }
 
+static bool is_sure_at(const struct fact *fact, uint64_t code) {
+    return fact->start <= code && code < fact->end;
+}
+
+static const struct debug_type *type_of_fact(const struct inference *inference,
+                                             const struct fact *fact) {
+    return fact->is_pointer ? read_pointee(inference->file, fact->type) : fact->type;
+}
+
+/* A variable from elsewhere in the function may be a cast that is made only on another path. So it
+ * counts only if no variable here has a struct at that same address. */
 static void match_facts(struct inference *inference, struct candidates *found,
                         const struct value *address, struct symbol *symbol, uint64_t code) {
-    FOR_EACH(fact, notes_of(inference, symbol)->facts) {
-        struct candidate candidate = {.name = fact->name, fact->start <= code && code < fact->end};
-        bool is_shared = symbol->kind == SYMBOL_STACK || symbol->kind == SYMBOL_MODULE;
-        if ((is_shared && !candidate.is_sure) ||
-            !find_place(inference, address, fact->address, &candidate.place)) {
-            continue;
-        }
-        candidate.type = fact->is_pointer ? read_pointee(inference->file, fact->type) : fact->type;
-        if (candidate.type &&
-            (!is_shared || (uint64_t)candidate.place.offset < candidate.type->bytes)) {
-            add_candidate(found, candidate);
+    const struct value *structs[MOST_CANDIDATES];
+    size_t struct_count = 0;
+    bool is_shared = symbol->kind == SYMBOL_STACK || symbol->kind == SYMBOL_MODULE;
+    for (int is_sure = 1; is_sure >= is_shared; is_sure--) {
+        FOR_EACH(fact, notes_of(inference, symbol)->facts) {
+            struct candidate candidate = {.name = fact->name, is_sure};
+            bool is_taken = false;
+            for (size_t i = 0; i < struct_count; i++) {
+                is_taken |= structs[i] == fact->address;
+            }
+            if (is_sure_at(fact, code) != is_sure || (is_taken && !is_sure) ||
+                !find_place(inference, address, fact->address, &candidate.place) ||
+                !(candidate.type = type_of_fact(inference, fact))) {
+                continue;
+            }
+            if (is_sure && !is_taken && struct_count < MOST_CANDIDATES &&
+                is_users_struct(candidate.type)) {
+                structs[struct_count++] = fact->address;
+            }
+            if (!is_shared || (uint64_t)candidate.place.offset < candidate.type->bytes) {
+                add_candidate(found, candidate);
+            }
         }
     }
 }
@@ -378,6 +404,7 @@ static void follow_load(struct inference *inference, struct candidates *found,
                                    : (struct type_part){0};
     if (source && is_pointer(leaf)) {
         candidate.type = read_pointee(inference->file, leaf.type);
+        candidate.name = name_of_items(candidate.name, &inference->scratch);
         add_candidate(found, candidate);
     }
 }
@@ -457,7 +484,7 @@ static void follow_symbol(struct inference *inference, struct candidates *found,
 static const struct candidates *resolve(struct inference *inference, struct input address,
                                         size_t depth) {
     static const struct candidates none;
-    uint64_t key = digest_word((uintptr_t)address.value, address.position);
+    uint64_t key = digest_pair((uintptr_t)address.value, address.position);
     struct candidates *found = map_find(&inference->resolved, key);
     if (found || !address.value || depth > DEEPEST_CHAIN) {
         return found ? found : &none;
@@ -483,7 +510,7 @@ static size_t bytes_of_local(struct inference *inference, struct input address) 
         FOR_EACH(fact, notes_of(inference, symbol)->facts) {
             uint64_t offset = (uint64_t)address.value->constant - (uint64_t)fact->address->constant;
             if (symbol->kind == SYMBOL_STACK && !fact->is_pointer && offset < fact->type->bytes &&
-                fact->start <= code && code < fact->end) {
+                is_sure_at(fact, code)) {
                 bytes = size_max(bytes, fact->type->bytes);
             }
         }

@@ -221,6 +221,10 @@ void paint_labels(struct labels *labels, struct labelled_range range) {
          at = next_line_after(labels, at)) {
         change_line(labels, label_page_at(labels, at), at, change_for(labels, range, at));
     }
+    /* What is reused within a frame is there only now and then. */
+    if (++labels->painted_since_census > labels->used_words / 4) {
+        take_census(labels);
+    }
 }
 
 static inline void clear_in_page(struct labels *labels, struct label_page *page, uint64_t start,
@@ -279,5 +283,6 @@ void take_census(struct labels *labels) {
             shape->type->labelled_bytes = 0;
         }
     }
+    labels->painted_since_census = 0;
     labels->lines_at_census = size_max(labels->lines_at_census, labels->labelled_lines);
 }

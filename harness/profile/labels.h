@@ -52,7 +52,7 @@ struct labels {
     LIST_OF(struct segment) segments;
     struct slabs slabs;
     uint32_t *words, *users; /* the labels of all distinct lines, and how many lines have each */
-    size_t used_words, labelled_lines, lines_at_census;
+    size_t used_words, labelled_lines, lines_at_census, painted_since_census;
 
     struct line_change {
         uint64_t key;

@@ -24,7 +24,7 @@ static void uncount_block(const struct memory_block *block) {
 
 static struct origin *intern_origin(struct memory_map *map, struct origin wanted) {
     uint64_t key =
-        digest_word(wanted.place ? (uintptr_t)wanted.place : digest_text(wanted.kind, wanted.name),
+        digest_pair(wanted.place ? (uintptr_t)wanted.place : digest_text(wanted.kind, wanted.name),
                     (uintptr_t)wanted.type);
     struct origin *origin = map_find(&map->origins, key);
     if (!origin) {

@@ -3,6 +3,7 @@
 #include "base/storage.h"
 #include "cache/costs.h"
 #include "profile/findings.h"
+#include "profile/frame_words.h"
 #include "profile/words.h"
 
 #include <assert.h>
@@ -210,6 +211,11 @@ static void compose(struct page *page, const struct profile_result *profile) {
     page_add_text(page, (struct block){BLOCK_SENTENCE, "run"}, describe_profiled_run(profile).text);
     page_add_text(page, (struct block){BLOCK_SENTENCE, "totals"},
                   describe_profile_totals(profile).text);
+    if (*describe_waiting(profile).text) {
+        page_add_text(page, (struct block){BLOCK_SENTENCE, "time"}, describe_waiting(profile).text);
+    }
+    page_add(page, (struct block){BLOCK_PARAGRAPHS, "heavy_frames",
+                                  .texts = describe_heavy_frames(profile, &page->arena)});
     page_add(page, (struct block){BLOCK_FINDINGS, "findings",
                                   .findings = describe_findings(profile, &page->arena)});
     page_add_text(page, (struct block){BLOCK_LEGEND, "columns"}, explain_profile_columns().text);

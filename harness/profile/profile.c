@@ -46,6 +46,7 @@ void note_ending(struct profile_result *profile, const struct profiled_program *
 struct lineage {
     struct attribution attribution;
     struct time_samples samples;
+    struct frame_log frames;
     bool has_whole[PROCESS_LIMIT]; /* of each process */
     bool has_lost_records, has_lost_messages;
 };
@@ -196,10 +197,15 @@ static bool describe_run(const struct profiling *profiling, struct lineage *line
     uint64_t frame = attribution->tallies.frame;
     bool is_cut_short = attribution->tallies.counted_frames == 0 &&
                         frame == profiling->first_frame && status_of_program(program) != 0;
-    attribution_end_frame(attribution, frame == 0 || is_cut_short);
+    uint64_t sums[COUNT_KINDS];
+    attribution_end_frame(attribution, frame == 0 || is_cut_short, sums);
+    if (is_cut_short) {
+        log_frame(&lineage->frames, (struct frame_ending){frame, .was_traced = true, sums});
+    }
     struct profile_result *profile =
         attribution->code.modules.count > 0
-            ? describe_profile(attribution, results->probe, &results->arena)
+            ? describe_profile(attribution, &lineage->frames, &lineage->samples, results->probe,
+                               &results->arena)
             : NULL;
     if (!profile) {
         return false;
@@ -208,6 +214,12 @@ static bool describe_run(const struct profiling *profiling, struct lineage *line
     note_ending(profile, program, &results->arena);
     profile->frames = frame > 0 ? attribution->tallies.counted_frames : 0;
     profile->first_frame = frame > 0 ? profiling->first_frame : 0;
+    for (size_t i = 0; i < size_min(program->channel->ring_count, CORE_LIMIT); i++) {
+        const char *name = program->channel->rings[i].name;
+        *LIST_APPEND(&results->arena, profile->thread_names) =
+            arena_text(&results->arena,
+                       format_word("%.*s", (int)sizeof program->channel->rings->name, name).text);
+    }
     profile->untraced =
         describe_untraced_code(&lineage->samples, &attribution->code, frame > 0, &results->arena);
     results->profile = profile;
@@ -247,9 +259,10 @@ static struct lineage *read_process(struct profiling *profiling, struct followin
     if (!*place) {
         *place = must_allocate(1, sizeof **place);
         attribution_start(&(*place)->attribution, &profiling->geometry, profiling->libraries);
+        (*place)->frames.arena = &(*place)->attribution.arena;
     }
     struct lineage *lineage = *place;
-    read_events(&lineage->attribution, program, process, &lineage->samples,
+    read_events(&lineage->attribution, program, process, &lineage->samples, &lineage->frames,
                 &profiling->frame_function);
     lineage->has_whole[process] =
         process == followed_process(program->roster) || !process_is_running(program, process);

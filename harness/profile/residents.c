@@ -60,6 +60,7 @@ static void note_lost_line(struct residents *residents, struct tally *loser,
     unsigned earlier = is_same_frame && owners->team == tallies->team ? owners->transfers : 0;
     unsigned line_shift = residents->model->shifts[0];
     loser->now[COHERENCE_MISSES]++;
+    loser->last_call->now[COHERENCE_MISSES]++;
     owners->frame = (uint16_t)tallies->frame;
     owners->team = tallies->team;
     owners->counted_kinds = is_same_frame ? owners->counted_kinds : 0;
@@ -114,8 +115,12 @@ HOT void count_misses(struct residents *residents, size_t count, unsigned line_s
         resident->fetcher = tally;
         resident->frame = frame;
         resident->stale = 0;
-        tally->now[MISSES + (miss->missed_levels - 1) * PATTERN_COUNT + miss->pattern]++;
+        struct call_tally *call = call_tally_of(tallies, tally, miss->caller);
+        size_t kind = MISSES + (miss->missed_levels - 1) * PATTERN_COUNT + miss->pattern;
+        tally->now[kind]++;
+        call->now[kind]++;
         tally->now[TLB_MISSES] += miss->missed_tlb;
+        call->now[TLB_MISSES] += miss->missed_tlb;
         struct line_sketch *sketch = sketch_of(tallies, tally);
         if (sketch) {
             *next = (struct touched_line){sketch,

@@ -14,27 +14,36 @@ static uint64_t key_of(const void *a, const void *b, const void *c, const void *
            (uintptr_t)d * UINT64_C(0xa0761d6478bd642f) + e * UINT64_C(0xe7037ed1a0b428db);
 }
 
-static void open_count(struct tallies *tallies, uint32_t *frame, struct open_count count) {
-    if (*frame != (uint32_t)tallies->frame + 1) {
-        *frame = (uint32_t)tallies->frame + 1;
-        *LIST_APPEND(tallies->arena, tallies->open_counts) = count;
+/* False if it was open. */
+static bool open_count(struct tallies *tallies, uint32_t *frame, struct open_count count) {
+    if (*frame == (uint32_t)tallies->frame + 1) {
+        return false;
     }
+    if (*frame == 0) {
+        *LIST_APPEND(tallies->arena, tallies->all_counts) = count;
+    }
+    *frame = (uint32_t)tallies->frame + 1;
+    *LIST_APPEND(tallies->arena, tallies->open_counts) = count;
+    return true;
+}
+
+uint64_t key_of_place(const struct code_place *place, enum group_kind kind) {
+    uint64_t file = digest_text(0, text_or(place->path, place->file));
+    return kind == BY_FUNCTION ? digest_text(file, place->function)
+           : kind == BY_LINE   ? digest_word(file, place->line)
+                               : digest_text(0, place->symbol);
 }
 
 static struct group *group_for(struct tallies *tallies, enum group_kind kind,
                                const struct access_kind *access) {
-    const struct code_place *place = access->place;
-    uint64_t file = digest_text(0, text_or(place->path, place->file));
-    uint64_t origin = digest_text(access->origin->kind, access->origin->name);
+    uint64_t origin = digest_text(scramble(access->origin->kind), access->origin->name);
     const uint64_t keys[GROUP_KINDS] = {
-        [BY_FUNCTION] = digest_text(file, place->function),
-        [BY_SYMBOL] = digest_text(0, place->symbol),
-        [BY_LINE] = digest_word(file, place->line),
         [BY_ZONE] = (uintptr_t)access->zone,
         [BY_ORIGIN] = digest_word(origin, (uintptr_t)access->origin->type),
         [BY_TYPE] = (uintptr_t)access->type,
         [BY_FAMILY] = access->type ? (uintptr_t)access->type->family : 0};
-    uint64_t key = digest_word(kind, scramble(keys[kind]));
+    uint64_t key =
+        digest_pair(kind <= BY_LINE ? key_of_place(access->place, kind) : keys[kind], kind);
     struct group *group = map_find(&tallies->group_map, key);
     if (!group) {
         group = map_put(&tallies->group_map, key, arena_allocate(tallies->arena, 1, sizeof *group));
@@ -67,7 +76,8 @@ struct tally *tally_for(struct tallies *tallies, const struct tally_key *key) {
     const struct access_kind *kind = &key->kind;
     uint64_t digest =
         key_of(kind->place, kind->zone, kind->origin, kind->type,
-               (uint64_t)key->first_field << 32 | key->last_field << 1 | key->is_store);
+               (uint64_t)key->first_field << 32 | key->last_field << 1 | key->is_store) +
+        scramble((uintptr_t)key->chain);
     struct tally *tally = map_find(&tallies->tally_map, digest);
     return tally ? tally : map_put(&tallies->tally_map, digest, make_tally(tallies, key));
 }
@@ -88,7 +98,25 @@ uint64_t *open_fields(struct tallies *tallies, const struct data_type *type) {
 }
 
 void open_tally(struct tallies *tallies, struct tally *tally) {
-    open_count(tallies, &tally->frame, (struct open_count){tally->now, tally->total, COUNT_KINDS});
+    if (open_count(tallies, &tally->frame,
+                   (struct open_count){tally->now, tally->total, COUNT_KINDS})) {
+        *LIST_APPEND(tallies->arena, tallies->open_tallies) = tally;
+        tally->last_node = UINT32_MAX;
+    }
+}
+
+void find_call_tally(struct tallies *tallies, struct tally *tally, uint32_t node) {
+    uint64_t key = key_of(tally->key.chain, NULL, NULL, NULL, node);
+    struct call_tally *call = map_find(&tallies->call_map, key);
+    if (!call) {
+        call = map_put(&tallies->call_map, key, slab_allocate(&tallies->slabs, sizeof *call));
+        call->node = node;
+        call->chain = tally->key.chain;
+        *LIST_APPEND(tallies->arena, tallies->calls) = call;
+    }
+    open_count(tallies, &call->frame, (struct open_count){call->now, call->total, COUNT_KINDS});
+    tally->last_node = node;
+    tally->last_call = call;
 }
 
 static bool is_sampled_frame(const struct tallies *tallies) {
@@ -146,7 +174,45 @@ static void sample_working_sets(struct tallies *tallies) {
     }
 }
 
-void tallies_end_frame(struct tallies *tallies, bool is_counted) {
+static void remember_as_worst(struct tallies *tallies, uint64_t misses) {
+    struct worst_frame *worst = &tallies->worst;
+    worst->frame = tallies->frame;
+    worst->misses = misses;
+    worst->counts.count = worst->values.count = 0;
+    FOR_EACH(open, tallies->open_counts) {
+        *LIST_APPEND(tallies->arena, worst->counts) = *open;
+        for (size_t i = 0; i < open->count; i++) {
+            *LIST_APPEND(tallies->arena, worst->values) = open->now[i];
+        }
+    }
+}
+
+void keep_only_worst_frame(struct tallies *tallies) {
+    FOR_EACH(count, tallies->all_counts) {
+        memset(count->total, 0, count->count * sizeof *count->total);
+    }
+    const uint64_t *values = tallies->worst.values.items;
+    FOR_EACH(count, tallies->worst.counts) {
+        memcpy(count->total, values, count->count * sizeof *values);
+        values += count->count;
+    }
+    for (size_t kind = 0; kind < GROUP_KINDS; kind++) {
+        FOR_EACH(group, tallies->groups[kind]) {
+            (*group)->sampled_frames = 0;
+        }
+    }
+}
+
+void tallies_end_frame(struct tallies *tallies, bool is_counted, uint64_t sums[COUNT_KINDS]) {
+    memset(sums, 0, COUNT_KINDS * sizeof *sums);
+    FOR_EACH(tally, tallies->open_tallies) {
+        for (size_t i = 0; i < COUNT_KINDS; i++) {
+            sums[i] += (*tally)->now[i];
+        }
+    }
+    if (is_counted && tallies->frame > 0 && first_level_misses(sums) > tallies->worst.misses) {
+        remember_as_worst(tallies, first_level_misses(sums));
+    }
     FOR_EACH(open, tallies->open_counts) {
         for (size_t i = 0; i < open->count; i++) {
             open->total[i] += is_counted ? open->now[i] : 0;
@@ -156,7 +222,7 @@ void tallies_end_frame(struct tallies *tallies, bool is_counted) {
     if (is_counted) {
         sample_working_sets(tallies);
     }
-    tallies->open_counts.count = tallies->open_lines.count = 0;
+    tallies->open_counts.count = tallies->open_tallies.count = tallies->open_lines.count = 0;
     tallies->counted_frames += is_counted;
     tallies->frame++;
 }
@@ -167,5 +233,6 @@ void tallies_free(struct tallies *tallies) {
     map_free(&tallies->group_map);
     map_free(&tallies->field_map);
     map_free(&tallies->fight_map);
+    map_free(&tallies->call_map);
     slabs_free(&tallies->slabs);
 }

@@ -59,12 +59,23 @@ struct tally_key {
     struct access_kind kind;
     uint32_t first_field, last_field; /* the last may be in the next item, and so come earlier */
     bool is_store;
+    const struct inline_chain *chain;
+};
+
+/* The misses of one line of code, when it was reached through the calls of one node. */
+struct call_tally {
+    uint32_t frame, node;
+    uint64_t now[COUNT_KINDS];
+    const struct inline_chain *chain;
+    uint64_t total[COUNT_KINDS];
 };
 
 struct tally {
     uint32_t frame;
     bool has_fields;
     struct touched_lines *lines;
+    uint32_t last_node;
+    struct call_tally *last_call; /* in this frame */
     uint64_t now[COUNT_KINDS];
     struct tally_key key;
     uint64_t total[COUNT_KINDS];
@@ -99,6 +110,15 @@ struct open_count {
     size_t count;
 };
 
+typedef LIST_OF(struct open_count) count_list;
+
+/* The counted frame with the most misses of the first level. */
+struct worst_frame {
+    uint64_t frame, misses;
+    count_list counts;
+    LIST_OF(uint64_t) values; /* that those had, one after another */
+};
+
 /* Set `arena`, and leave the rest zero. */
 struct tallies {
     struct arena *arena;
@@ -106,14 +126,29 @@ struct tallies {
     size_t counted_frames;
     uint16_t team; /* changes whenever a thread starts */
     struct slabs slabs;
-    struct hash_map tally_map, line_map, group_map, field_map, fight_map;
+    struct hash_map tally_map, line_map, group_map, field_map, fight_map, call_map;
     LIST_OF(struct group *) groups[GROUP_KINDS];
     LIST_OF(struct fight_tally *) fights;
+    LIST_OF(struct call_tally *) calls;
+    count_list all_counts;
+    struct worst_frame worst;
 
     /* Of this frame. */
-    LIST_OF(struct open_count) open_counts;
+    count_list open_counts;
+    LIST_OF(struct tally *) open_tallies;
     LIST_OF(struct touched_lines *) open_lines;
 };
+
+static inline uint64_t first_level_misses(const uint64_t counts[COUNT_KINDS]) {
+    uint64_t misses = 0;
+    for (size_t i = MISSES; i < COUNT_KINDS; i++) {
+        misses += counts[i];
+    }
+    return misses;
+}
+
+/* Equal for places that are in one group of that kind. */
+uint64_t key_of_place(const struct code_place *place, enum group_kind kind);
 
 struct tally *tally_for(struct tallies *tallies, const struct tally_key *key);
 
@@ -135,7 +170,21 @@ static inline struct line_sketch *sketch_of(struct tallies *tallies, const struc
 struct fight_tally *fight_tally_for(struct tallies *tallies, struct fighter loser,
                                     struct fighter writer);
 
-void tallies_end_frame(struct tallies *tallies, bool is_counted);
+void find_call_tally(struct tallies *tallies, struct tally *tally, uint32_t node);
+
+/* It is open, if the tally is. */
+static inline struct call_tally *call_tally_of(struct tallies *tallies, struct tally *tally,
+                                               uint32_t node) {
+    if (__builtin_expect(tally->last_node != node, false)) {
+        find_call_tally(tallies, tally, node);
+    }
+    return tally->last_call;
+}
+
+/* Gives the sums of the frame. */
+void tallies_end_frame(struct tallies *tallies, bool is_counted, uint64_t sums[COUNT_KINDS]);
+/* Makes all totals those of that frame alone, without working sets. */
+void keep_only_worst_frame(struct tallies *tallies);
 void tallies_free(struct tallies *tallies);
 
 #endif

@@ -23,7 +23,7 @@ struct flow_block {
 static const struct value *intern_value(struct symbolic_run *run, const struct value *value) {
     uint64_t key = scramble((uint64_t)value->constant);
     for (size_t i = 0; i < value->count; i++) {
-        key = digest_word(key + value->terms[i].symbol->serial, (uint64_t)value->terms[i].factor);
+        key = digest_pair(key + value->terms[i].symbol->serial, (uint64_t)value->terms[i].factor);
     }
     const struct value *known = map_find(&run->values, key);
     return known ? known : map_put(&run->values, key, arena_copy(run->arena, value, sizeof *value));
@@ -36,7 +36,7 @@ const struct value *constant_value(struct symbolic_run *run, int64_t constant) {
 const struct value *symbol_value(struct symbolic_run *run, struct symbol symbol) {
     bool is_anywhere = symbol.kind == SYMBOL_LOADED && !is_on_stack(symbol.operands[0]);
     uint64_t key =
-        digest_word(digest_word(symbol.kind, symbol.number), is_anywhere ? 0 : symbol.position);
+        digest_word(digest_pair(symbol.kind, symbol.number), is_anywhere ? 0 : symbol.position);
     key =
         digest_word(digest_word(key, (uintptr_t)symbol.operands[0]), (uintptr_t)symbol.operands[1]);
     const struct value *known = map_find(&run->symbols, key);

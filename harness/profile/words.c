@@ -2,6 +2,7 @@
 
 #include "base/storage.h"
 #include "cache/costs.h"
+#include "profile/frame_words.h"
 
 #include <math.h>
 #include <string.h>
@@ -55,11 +56,9 @@ struct sentence describe_profiled_run(const struct profile_result *profile) {
             format_bytes((double)cache->bytes).text);
         SAY(&words, "%s", i + 1 == profile->cache_model->levels.count ? ")" : "");
     }
-    if (profile->frames > 1) {
-        SAY(&words, ", and are for one frame: the average of frames %zu to %zu.",
-            profile->first_frame, profile->first_frame + profile->frames - 1);
-    } else if (profile->frames == 1) {
-        SAY(&words, ", and are for frame %zu.", profile->first_frame);
+    if (profile->frames > 0) {
+        SAY(&words, ", and are for %s%s.", profile->frames > 1 ? "one frame: the average of " : "",
+            name_counted_frames(profile).text);
     } else {
         SAY(&words, ", and are for the whole run, loading included. With CD_FRAME they would be "
                     "for one frame.");

@@ -374,14 +374,15 @@ const struct type struct_result_type = {RECORD(struct_result, struct_result_fiel
 /* --- The tables for the records of profile_results.h. */
 
 // NOLINTBEGIN(bugprone-macro-parentheses): it takes a name
-#define TRAFFIC_FIELDS(record)                                                                     \
-    RENAMED(record, "accesses", traffic.accesses, figure),                                         \
-        RENAMED(record, "misses", traffic.misses, LIST(figure)),                                   \
+#define MISS_FIELDS(record)                                                                        \
+    RENAMED(record, "misses", traffic.misses, LIST(figure)),                                       \
         RENAMED(record, "scattered", traffic.scattered, LIST(figure)),                             \
         RENAMED(record, "software_prefetched", traffic.prefetched, LIST(figure)),                  \
         RENAMED(record, "chained", traffic.chained, LIST(figure)),                                 \
         RENAMED(record, "tlb_misses", traffic.tlb_misses, figure),                                 \
-        RENAMED(record, "coherence_misses", traffic.coherence_misses, figure),                     \
+        RENAMED(record, "coherence_misses", traffic.coherence_misses, figure)
+#define TRAFFIC_FIELDS(record)                                                                     \
+    RENAMED(record, "accesses", traffic.accesses, figure), MISS_FIELDS(record),                    \
         RENAMED(record, "line_use", traffic.line_use, figure)
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -405,6 +406,7 @@ static const struct type level_total = {RECORD(level_total, level_total_fields)}
 static const struct field function_row_fields[] = {
     FIELD(code_row, name, text),
     FIELD(code_row, file, text),
+    FIELD(code_row, time_share, figure),
     TRAFFIC_FIELDS(code_row),
     RENAMED(code_row, "working_set_bytes", traffic.working_set_bytes, count),
 };
@@ -422,6 +424,7 @@ static const struct field line_row_fields[] = {
     FIELD(code_row, line, count),
     FIELD(code_row, source_digest, text),
     RENAMED(code_row, "function", name, text),
+    FIELD(code_row, time_share, figure),
     TRAFFIC_FIELDS(code_row),
     RENAMED(code_row, "working_set_bytes", traffic.working_set_bytes, count),
 };
@@ -433,6 +436,16 @@ static const struct field source_line_fields[] = {
     FIELD(source_line, line, count),
 };
 static const struct type source_line = {RECORD(source_line, source_line_fields), .nullable = true};
+
+static const struct field call_row_fields[] = {
+    FIELD(call_row, depth, integer),
+    RENAMED(call_row, "function", place.function, text),
+    RENAMED(call_row, "file", place.file, text),
+    RENAMED(call_row, "line", place.line, count),
+    RENAMED(call_row, "inlined", is_inlined, flag),
+    MISS_FIELDS(call_row),
+};
+static const struct type call_row = {RECORD(call_row, call_row_fields)};
 
 static const struct field allocation_row_fields[] = {
     FIELD(allocation_row, name, text),
@@ -478,6 +491,7 @@ static const struct type type_use = {RECORD(type_use, type_use_fields)};
 
 static const struct field type_row_fields[] = {
     FIELD(type_row, name, text),
+    FIELD(type_row, base, text),
     FIELD(type_row, bytes, integer),
     FIELD(type_row, items, integer),
     FIELD(type_row, arrays, integer),
@@ -534,6 +548,26 @@ static const struct field untraced_code_fields[] = {
 };
 static const struct type untraced_code = {RECORD(untraced_code, untraced_code_fields)};
 
+static const struct field frame_window_fields[] = {
+    FIELD(frame_window, first, integer),
+    FIELD(frame_window, last, integer),
+};
+static const struct type frame_window = {RECORD(frame_window, frame_window_fields)};
+
+static const struct field frame_series_fields[] = {
+    FIELD(frame_series, frames, LIST(integer)),      FIELD(frame_series, seconds, LIST(figure)),
+    FIELD(frame_series, cpu_seconds, LIST(figure)),  FIELD(frame_series, misses, LIST(figure)),
+    FIELD(frame_series, miss_seconds, LIST(figure)),
+};
+static const struct type frame_series = {RECORD(frame_series, frame_series_fields)};
+
+static const struct field measured_time_fields[] = {
+    FIELD(measured_time, seconds, figure),      FIELD(measured_time, cpu_seconds, figure),
+    FIELD(measured_time, frames, integer),      FIELD(measured_time, samples, integer),
+    FIELD(measured_time, memory_share, figure), FIELD(measured_time, unmeasured, text),
+};
+static const struct type measured_time = {RECORD(measured_time, measured_time_fields)};
+
 static const struct field profile_fields[] = {
     FIELD(profile_result, program, text),
     FIELD(profile_result, exit_status, integer_or_null),
@@ -541,7 +575,11 @@ static const struct field profile_fields[] = {
     FIELD(profile_result, unfinished, text),
     FIELD(profile_result, frames, count),
     FIELD(profile_result, first_frame, count),
+    FIELD(profile_result, windows, LIST(frame_window)),
+    FIELD(profile_result, series, frame_series),
+    FIELD(profile_result, time, measured_time),
     FIELD(profile_result, threads, integer),
+    FIELD(profile_result, thread_names, LIST(text)),
     FIELD(profile_result, cache_model, POINTER(cache_model_type)),
     FIELD(profile_result, levels, LIST(level_total)),
     TRAFFIC_FIELDS(profile_result),
@@ -552,10 +590,12 @@ static const struct field profile_fields[] = {
     FIELD(profile_result, symbols, LIST(named_row)),
     FIELD(profile_result, lines, LIST(line_row)),
     FIELD(profile_result, zones, LIST(named_row)),
+    FIELD(profile_result, calls, LIST(call_row)),
     FIELD(profile_result, allocations, LIST(allocation_row)),
     FIELD(profile_result, types, LIST(type_row)),
     FIELD(profile_result, sharing, LIST(sharing_row)),
     FIELD(profile_result, sources, source_excerpts),
+    FIELD(profile_result, worst_frame, POINTER(profile_type)),
 };
 const struct type profile_type = {RECORD(profile_result, profile_fields)};
 

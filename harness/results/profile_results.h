@@ -1,5 +1,6 @@
 /* What `profile` has found out about a user's program. docs/results.md says what each field means.
- * All of it is simulated. Counts are for each frame, or for the whole run if it has no frames. */
+ * All of it is simulated, but for times. Counts are for each frame, or for the whole run if it has
+ * no frames. */
 #ifndef HARNESS_RESULTS_PROFILE_RESULTS_H
 #define HARNESS_RESULTS_PROFILE_RESULTS_H
 
@@ -34,6 +35,7 @@ struct code_row {
     const char *name, *file;
     size_t line;
     const char *source_digest; /* of a line's file as it was built, if that is known */
+    double time_share;         /* measured; of a function or a line */
     const char *unknown;
 };
 
@@ -46,6 +48,18 @@ struct source_line {
     size_t line;
     const char *unknown;
 };
+
+/* A line of a function, with all that it calls. The rows after it with a greater depth are those
+ * calls. Accesses and line use are not known. */
+struct call_row {
+    struct traffic traffic;
+    struct source_line place;
+    size_t depth;
+    bool is_inlined;
+    const char *unknown;
+};
+
+typedef LIST_OF(struct call_row) call_row_list;
 
 struct allocation_row {
     struct traffic traffic;
@@ -138,6 +152,28 @@ struct untraced_code {
     const char *unknown;
 };
 
+struct frame_window {
+    size_t first, last;
+    const char *unknown;
+};
+
+/* Lists of one length. A frame has times if it was not traced, and misses if it was counted. */
+struct frame_series {
+    index_list frames;
+    number_list seconds, cpu_seconds;
+    number_list misses, miss_seconds; /* of the first level; and the estimated time of all misses */
+    const char *unknown;
+};
+
+/* Of the frames that were not traced. */
+struct measured_time {
+    double seconds, cpu_seconds; /* medians */
+    size_t frames, samples;
+    double memory_share; /* the estimated time of the misses, over the CPU time */
+    const char *unmeasured;
+    const char *unknown;
+};
+
 enum { NO_EXIT_STATUS = -1 };
 
 /* Each list has the most costly first. */
@@ -147,16 +183,22 @@ struct profile_result {
     const char *signal;
     const char *unfinished; /* why there is no exit status */
     size_t frames, first_frame, threads;
+    LIST_OF(struct frame_window) windows; /* of the counted frames */
+    struct frame_series series;
+    struct measured_time time;
+    text_list thread_names; /* by number */
     const struct cache_model *cache_model;
     struct traffic traffic;
     LIST_OF(struct level_total) levels;
     double untyped_share;
     struct untraced_code untraced;
     code_row_list functions, symbols, lines, zones;
+    call_row_list calls;
     LIST_OF(struct allocation_row) allocations;
     LIST_OF(struct type_row) types;
     LIST_OF(struct sharing_row) sharing;
     LIST_OF(struct source_excerpt) sources; /* never saved */
+    struct profile_result *worst_frame;     /* the one with the most misses, if it stands out */
     const char *unknown;
 };
 

@@ -26,6 +26,7 @@ static void add_part(struct code *outer, struct entry *entry) {
         ranges.count ? arena_copy(arena, &(struct code){entry}, sizeof *part) : NULL;
     FOR_EACH(range, ranges) {
         *LIST_APPEND(arena, outer->parts) = (struct code_range){*range, part};
+        part->bytes += range->end - range->start;
     }
     arena_free(&scratch);
 }
@@ -68,7 +69,6 @@ static void read_code(struct code *code) {
         code->name = name_of(entry);
         code->declaration = declaration_of(entry);
         code->declared_line = number_of(code->declaration, DW_AT_decl_line);
-        code->has_result = has_attribute(code->declaration, DW_AT_type);
         code->call = (struct source_line){file_named_by(entry, DW_AT_call_file),
                                           (int)number_of(entry, DW_AT_call_line)};
     }
@@ -234,6 +234,7 @@ struct debug_file *debug_file_open(const char *path, struct failure *failure) {
     file->dwarf = dwarf;
     file->globals = arena_allocate(&dwarf->arena, 1, sizeof *file->globals);
     file->types = arena_allocate(&dwarf->arena, 1, sizeof *file->types);
+    file->typedefs = arena_allocate(&dwarf->arena, 1, sizeof *file->typedefs);
     FOR_EACH(unit, dwarf->units) {
         add_part(&file->code, unit);
     }
@@ -244,6 +245,7 @@ struct debug_file *debug_file_open(const char *path, struct failure *failure) {
 void debug_file_close(struct debug_file *file) {
     if (file) {
         map_free(file->types);
+        map_free(file->typedefs);
         map_free(&file->globals->by_name);
         close_dwarf_file(file->dwarf);
     }

@@ -15,12 +15,12 @@ struct code_range {
  */
 struct code {
     struct entry *entry;
+    size_t bytes;
     bool is_read;                     /* the rest, which waits until an address is found in it */
     LIST_OF(struct code_range) parts; /* by address */
     const char *name;
     struct entry *declaration;
     size_t declared_line;
-    bool has_result;
     struct source_line call;
 };
 
@@ -31,7 +31,8 @@ struct debug_file {
     struct dwarf_file *dwarf;
     struct code code;
     struct global_index *globals;
-    struct hash_map *types; /* that read_debug_type has read, by id */
+    struct hash_map *types;    /* that read_debug_type has read, by id */
+    struct hash_map *typedefs; /* by the id of their type; and each unit that has been searched */
 };
 
 /* Without typedefs and qualifiers. */

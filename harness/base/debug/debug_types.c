@@ -15,6 +15,7 @@ struct reader {
     size_t depth;
     bool is_damaged;
     debug_variable_list *variables;
+    struct hash_map *typedefs; /* or NULL, to keep the tags */
 };
 
 static bool is_in_main_file(const struct reader *reader, struct entry *entry) {
@@ -281,6 +282,27 @@ static void read_details(struct reader *reader, struct debug_type *type, struct 
     }
 }
 
+/* The first that follows its tag, as in `typedef struct unit_s {...} unit_t`. */
+static struct entry *usual_name_of(struct reader *reader, struct entry *type) {
+    uint64_t language = number_of(type->unit->entry, DW_AT_language);
+    bool is_c = language == DW_LANG_C89 || language == DW_LANG_C99 || language == DW_LANG_C11;
+    struct entry *unit = type->unit->entry;
+    if (!is_c || type->tag != DW_TAG_structure_type || !reader->typedefs) {
+        return type;
+    }
+    if (!map_find(reader->typedefs, unit->id)) {
+        map_put(reader->typedefs, unit->id, unit);
+        FOR_EACH_CHILD(child, unit) {
+            uint64_t target = child->tag == DW_TAG_typedef ? id_of(type_of(child)) : 0;
+            if (target && !map_find(reader->typedefs, target)) {
+                map_put(reader->typedefs, target, child);
+            }
+        }
+    }
+    struct entry *name = map_find(reader->typedefs, type->id);
+    return name ? name : type;
+}
+
 static struct debug_type *read_type(struct reader *reader, struct entry *entry, bool with_members) {
     struct debug_type *type = arena_allocate(reader->arena, 1, sizeof *type);
     type->kind = kind_of(entry);
@@ -294,7 +316,8 @@ static struct debug_type *read_type(struct reader *reader, struct entry *entry, 
     type->bytes = number_of(entry, DW_AT_byte_size);
     type->alignment = size_max(type->bytes & -type->bytes, 1);
     read_details(reader, type, entry, with_members);
-    type->full_name = type->name ? qualified_name(entry, true, reader->arena) : NULL;
+    type->full_name =
+        type->name ? qualified_name(usual_name_of(reader, entry), true, reader->arena) : NULL;
     if (has_attribute(entry, DW_AT_alignment)) {
         type->alignment = number_of(entry, DW_AT_alignment);
     }
@@ -318,7 +341,7 @@ static const struct debug_type *read_type_of(struct reader *reader, struct entry
 }
 
 const struct debug_type *read_debug_type(const struct debug_file *file, debug_id type) {
-    struct reader reader = {&file->dwarf->arena, .known = file->types};
+    struct reader reader = {&file->dwarf->arena, .known = file->types, .typedefs = file->typedefs};
     const struct debug_type *read = map_find(file->types, type);
     struct entry *entry = read ? NULL : entry_at(file->dwarf, type);
     read = entry ? read_type(&reader, entry, true) : read;

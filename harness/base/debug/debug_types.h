@@ -44,7 +44,7 @@ struct debug_type {
     enum debug_kind kind;
     debug_id id;
     const char *name;      /* or NULL */
-    const char *full_name; /* with its namespaces and classes */
+    const char *full_name; /* with its namespaces and classes; of a C struct, its typedef */
     bool is_from_library;
     bool is_from_main_file;  /* and not from a header */
     bool is_nested;          /* defined inside a struct, so that C and C++ call it differently */

@@ -25,9 +25,8 @@ struct source_frames source_frames_at(const struct debug_file *file, uint64_t ad
             at = (struct source_line){file_named_by(function->declaration, DW_AT_decl_file),
                                       (int)function->declared_line};
         }
-        bool is_result = function->has_result && (size_t)at.line - function->declared_line <= 1;
-        frames.items[frames.count++] =
-            (struct source_frame){at.file, function->name, at.line, function->entry->id, is_result};
+        frames.items[frames.count++] = (struct source_frame){at.file, function->name, at.line,
+                                                             function->entry->id, function->bytes};
         at = function->call;
     }
     return frames;

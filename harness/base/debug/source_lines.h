@@ -10,8 +10,8 @@ enum { SOURCE_FRAME_LIMIT = 64 };
 struct source_frame {
     const char *file, *function;
     int line;
-    debug_id id;    /* of the function */
-    bool is_result; /* the function has one, and this is its first or second line */
+    debug_id id;       /* of the function */
+    size_t code_bytes; /* of that function or inlined call */
 };
 
 /* The line itself, and then each line into which it was inlined. */

@@ -34,9 +34,17 @@ enum message_kind {
     MESSAGE_ALLOCATE,  /* address, time, bytes, return addresses from the innermost */
     MESSAGE_FREE,      /* address, time, bytes or 0 for all */
     MESSAGE_WATCH,     /* address, count, the address of a variable that points to such items */
-    MESSAGE_ZONE,      /* how many zones are open around it, its name */
-    MESSAGE_ZONE_END,  /* how many stay open */
-    MESSAGE_FRAME,
+    MESSAGE_ZONE,      /* the stack pointer of its function, its name */
+    MESSAGE_ZONE_END,  /* the same stack pointer, the zone_token of that name */
+    MESSAGE_FRAME,     /* a struct frame_message */
+};
+
+enum frame_state { FRAME_NOT_TRACED, FRAME_WARMS_UP, FRAME_IS_COUNTED };
+
+struct frame_message {
+    uint64_t nanoseconds, cpu_nanoseconds;
+    uint32_t state, next_state; /* of the frame that ends, and of the next */
+    uint64_t stack;             /* of the caller */
 };
 
 struct module_message {
@@ -78,10 +86,12 @@ struct event_ring {
     _Alignas(128) _Atomic uint32_t head;
 
     _Alignas(128) uint32_t lap; /* these are the thread's own */
-    uint32_t open_zones, turn_words;
+    uint32_t turn_words;
     int32_t thread, timer;
     uint64_t turn_began, stack_top, stack_bytes;
     _Atomic uint64_t ended_in_frame;
+    uint64_t turns;
+    char name[16];
 
     _Alignas(128) _Atomic uint32_t tail; /* a futex, on which a thread waits for room */
     _Atomic uint32_t state;
@@ -93,8 +103,9 @@ struct event_channel {
     struct process_roster *roster; /* as the process has mapped it */
     uint32_t number;               /* in that roster */
     int32_t process;
-    uint64_t first_frame, last_frame;
-    _Atomic uint64_t frames;
+    _Atomic uint64_t first_frame, last_frame; /* of the window that is traced now or next */
+    uint64_t laps_before_window;
+    _Atomic uint64_t frames, laps; /* the second are those of all rings */
     _Atomic uint32_t is_closed, saw_too_many_threads;
     /* While a process is not followed, it gives up first its records and then its messages. */
     _Atomic uint32_t is_muted, has_lost_records, has_lost_messages;
@@ -117,6 +128,15 @@ struct event_channel {
 /* The frame before the first warms the caches. */
 static inline bool traces_frame(const struct event_channel *channel, uint64_t frame) {
     return frame + 1 >= channel->first_frame && frame <= channel->last_frame;
+}
+
+/* Tells the names of zones apart, in the 32 bits that a zone's variable has. */
+static inline uint32_t zone_token(const char *name) {
+    uint32_t token = 0;
+    for (size_t i = 0; i < LONGEST_ZONE_NAME && name[i]; i++) {
+        token = (token + (unsigned char)name[i]) * UINT32_C(0x9e3779b1) ^ token >> 15;
+    }
+    return token;
 }
 
 static inline _Atomic uint64_t *known_site(struct event_channel *channel, uint64_t call) {

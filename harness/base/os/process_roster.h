@@ -44,6 +44,7 @@ struct enrolled_process {
 struct frame_choice {
     uint64_t first, last;
     bool has_function; /* that ends them, in place of the marks */
+    bool has_windows;  /* so only some of them are traced */
 };
 
 struct process_roster {

@@ -38,7 +38,7 @@ TEST(totals_are_the_sums_over_the_counted_frames) {
             tally_number(&tallies, key)->now[kind] += i;
             expected[key][kind] += is_counted ? i : 0;
         }
-        tallies_end_frame(&tallies, is_counted);
+        tallies_end_frame(&tallies, is_counted, (uint64_t[COUNT_KINDS]){0});
     }
     assert_int_equal(tallies.counted_frames, 20);
     for (size_t key = 0; key < KEYS; key++) {
@@ -81,7 +81,7 @@ TEST(a_working_set_is_of_one_frame_and_counts_a_shared_line_once) {
         if (frame == 3) {
             touch_lines(&tallies, 32, 10000 * frame, 200);
         }
-        tallies_end_frame(&tallies, frame > 0);
+        tallies_end_frame(&tallies, frame > 0, (uint64_t[COUNT_KINDS]){0});
     }
     /* Frames 1, 8 and 15 are sampled, and the rare line alone when it first runs. */
     const struct group *program = tallies.groups[BY_PROGRAM].items[0];
@@ -100,7 +100,7 @@ TEST(fights_are_told_apart_by_their_sides) {
     for (size_t frame = 0; frame < 3; frame++) {
         fight_tally_for(&tallies, one, other)->now[FALSE_MISSES] += 3;
         fight_tally_for(&tallies, other, one)->now[FALSE_LINES] += 5;
-        tallies_end_frame(&tallies, frame > 0);
+        tallies_end_frame(&tallies, frame > 0, (uint64_t[COUNT_KINDS]){0});
     }
     assert_int_equal(tallies.fights.count, 2);
     assert_memory_equal(tallies.fights.items[0]->total, ((uint64_t[]){6, 0, 0}), 24);

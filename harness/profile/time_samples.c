@@ -1,11 +1,11 @@
-#include "profile/untraced.h"
+#include "profile/time_samples.h"
 
 #include "base/storage.h"
 #include "results/results.h"
 
 #include <math.h>
 
-enum { LEAST_SAMPLES = 20, MOST_NAMES = 5 };
+enum { MOST_NAMES = 5 };
 
 static struct untraced_part *part_named(struct time_samples *samples, const char *name,
                                         bool is_library, struct arena *arena) {
@@ -28,6 +28,18 @@ static struct untraced_part *library_at(struct time_samples *samples,
                           part_named(samples, program_file_at(program, address).text, true, arena));
 }
 
+static struct sampled_place *sampled_place_for(struct sampled_code *code, uint64_t key,
+                                               const struct code_place *place,
+                                               struct arena *arena) {
+    struct sampled_place *found = map_find(&code->by_key, key);
+    if (!found) {
+        found = map_put(&code->by_key, key, arena_allocate(arena, 1, sizeof *found));
+        found->place = place;
+        *LIST_APPEND(arena, code->places) = found;
+    }
+    return found;
+}
+
 static void count_sample(struct time_samples *samples, const struct profiled_program *program,
                          struct code_map *code, uint64_t sample) {
     uint64_t address = sample & SAMPLE_ADDRESS;
@@ -47,6 +59,9 @@ static void count_sample(struct time_samples *samples, const struct profiled_pro
         part_named(samples, function->name, false, code->arena)->samples[time]++;
     } else if (!module) {
         library_at(samples, program, address, code->arena)->samples[time]++;
+    } else if (time == IN_UNTRACED_FRAME) {
+        const struct code_place *place = chain_of_code(code, address)->blamed;
+        sampled_place_for(&samples->traced, (uintptr_t)place, place, code->arena)->samples++;
     }
 }
 
@@ -63,6 +78,20 @@ void take_samples(struct time_samples *samples, const struct profiled_program *p
 
 void time_samples_free(struct time_samples *samples) {
     map_free(&samples->part_by_page);
+    map_free(&samples->traced.by_key);
+}
+
+struct sampled_code gather_samples(const struct time_samples *samples, enum group_kind kind,
+                                   struct arena *arena) {
+    struct sampled_code gathered = {0};
+    FOR_EACH(each, samples->traced.places) {
+        struct sampled_place *sum =
+            sampled_place_for(&gathered, key_of_place((*each)->place, kind), (*each)->place, arena);
+        sum->samples += (*each)->samples;
+        sum->share =
+            round_figure((double)sum->samples / (double)samples->totals[IN_UNTRACED_FRAME]);
+    }
+    return gathered;
 }
 
 static int largest_first(const void *left, const void *right) {

@@ -1,0 +1,173 @@
+#include "profile/frame_words.h"
+
+#include "base/statistics.h"
+#include "base/storage.h"
+#include "cache/costs.h"
+#include "present/sentence.h"
+#include "profile/words.h"
+
+#include <math.h>
+#include <string.h>
+
+#define HEAVY_FACTOR 3.0
+/* A smaller spike is of no account, or is the machine's. */
+#define LEAST_HEAVY_MISSES 1000.0
+#define LEAST_HEAVY_SECONDS 2e-3
+#define LITTLE_WAITING 0.1
+enum { MOST_FRAMES_NAMED = 5, MOST_WINDOWS_NAMED = 8, MOST_CALLERS_NAMED = 4 };
+
+/* NAN if none is known. Of two frames, the lighter is the typical one. */
+static double typical_of(const number_list *values) {
+    double *known = must_allocate(values->count + 1, sizeof *known);
+    size_t count = 0;
+    FOR_EACH(value, *values) {
+        known[count] = *value;
+        count += *value >= 0;
+    }
+    qsort(known, count, sizeof *known, compare_doubles);
+    double typical = count > 0 ? known[(count - 1) / 2] : NAN;
+    free(known);
+    return typical;
+}
+
+static bool stands_out(double value, double typical, double least) {
+    return value >= HEAVY_FACTOR * typical && value - typical >= least;
+}
+
+bool is_heavy(double value, const number_list *values) {
+    return stands_out(value, typical_of(values), LEAST_HEAVY_MISSES);
+}
+
+struct sentence name_counted_frames(const struct profile_result *profile) {
+    struct frame_window whole = {profile->first_frame, profile->first_frame + profile->frames - 1};
+    const struct frame_window *windows =
+        profile->windows.count > 0 ? profile->windows.items : &whole;
+    size_t count = size_max(profile->windows.count, 1);
+    struct sentence words = {{0}};
+    SAY(&words, profile->frames == 1 ? "frame" : "frames");
+    for (size_t i = 0; i < size_min(count, MOST_WINDOWS_NAMED); i++) {
+        SAY(&words, "%s %zu", i == 0 ? "" : i + 1 < count ? "," : " and", windows[i].first);
+        if (windows[i].last > windows[i].first) {
+            SAY(&words, " to %zu", windows[i].last);
+        }
+    }
+    SAY(&words, "%s", count > MOST_WINDOWS_NAMED ? " and more" : "");
+    return words;
+}
+
+/* --- Time. */
+
+static void say_frame_time(struct sentence *words, const struct measured_time *time) {
+    bool differs = fabs(time->seconds / time->cpu_seconds - 1) > 0.2;
+    SAY(words, "A frame takes %s", format_duration(time->seconds).text);
+    if (differs) {
+        SAY(words, ", with %s of CPU time", format_duration(time->cpu_seconds).text);
+    }
+    SAY(words, " (measured: the median of %s that %s not traced).",
+        time->frames == 1 ? "1 frame"
+                          : format_word("%s frames", format_count((double)time->frames).text).text,
+        time->frames == 1 ? "was" : "were");
+}
+
+struct sentence describe_waiting(const struct profile_result *profile) {
+    const struct measured_time *time = &profile->time;
+    struct sentence words = {{0}};
+    if (time->frames > 0) {
+        say_frame_time(&words, time);
+    }
+    if (time->memory_share >= LITTLE_WAITING) {
+        SAY(&words, " Roughly %s of the CPU time goes to waiting for memory (estimated).",
+            percent_or_dash(fmin(round(time->memory_share * 20) / 20, 0.95)).text);
+    } else if (time->memory_share >= 0) {
+        SAY(&words,
+            " Under %s of the CPU time goes to waiting for memory (estimated), so there is little "
+            "to "
+            "gain from the layout of the data%s.",
+            percent_or_dash(LITTLE_WAITING).text,
+            profile->untraced.time_share > LITTLE_WAITING ? " in the code that is traced" : "");
+    } else if (time->unmeasured) {
+        SAY(&words,
+            "No time was measured, because %s. The misses would take about %s%s (estimated). ",
+            time->unmeasured, format_duration(total_miss_cost(&profile->traffic) * 1e-9).text,
+            profile->frames ? " in each frame" : "");
+        SAY(&words, profile->frames ? "To measure the time, leave some frames out with --frames."
+                                    : "To measure the time, mark frames with CD_FRAME or "
+                                      "--frame-function.");
+    }
+    return words;
+}
+
+/* --- Heavy frames. */
+
+/* Names the heaviest few, from the heaviest. Returns its index, or SIZE_MAX if there is none. */
+static size_t say_heavy(struct sentence *words, const struct frame_series *series,
+                        const number_list *values, double least, struct word (*format)(double)) {
+    double typical = typical_of(values);
+    size_t heaviest[MOST_FRAMES_NAMED + 1], count = 0;
+    for (size_t i = 0; i < size_min(values->count, series->frames.count); i++) {
+        if (stands_out(values->items[i], typical, least)) {
+            size_t at = size_min(count++, MOST_FRAMES_NAMED);
+            for (; at > 0 && values->items[heaviest[at - 1]] < values->items[i]; at--) {
+                heaviest[at] = heaviest[at - 1];
+            }
+            heaviest[at] = i;
+        }
+    }
+    for (size_t i = 0; i < size_min(count, MOST_FRAMES_NAMED); i++) {
+        SAY(words, "%s frame %zu%s%s", i == 0 ? "" : ",", series->frames.items[heaviest[i]],
+            i == 0 ? " has " : " ", format(values->items[heaviest[i]]).text);
+        if (i == 0 && typical > 0) {
+            SAY(words, " (%.0f times the median of %s)", values->items[*heaviest] / typical,
+                format(typical).text);
+        }
+    }
+    if (count > MOST_FRAMES_NAMED) {
+        SAY(words, " and %s more", format_count((double)(count - MOST_FRAMES_NAMED)).text);
+    }
+    SAY(words, ".");
+    return count > 0 ? *heaviest : SIZE_MAX;
+}
+
+/* Follows the calls for as long as one function has most of the misses. */
+static void say_main_calls(struct sentence *words, const struct profile_result *frame) {
+    const struct call_row *path[MOST_CALLERS_NAMED] = {NULL};
+    double all = count_at(&frame->traffic.misses, 0);
+    FOR_EACH(call, frame->calls) {
+        if (count_at(&call->traffic.misses, 0) > all / 2) {
+            memmove(path + 1, path, sizeof path - sizeof(struct call_row *));
+            path[0] = call;
+        }
+    }
+    for (size_t i = 0; i < MOST_CALLERS_NAMED && path[i]; i++) {
+        const struct source_line *place = &path[i]->place;
+        if (i == 0) {
+            SAY(words, " Of the misses of frame %zu, %s are in", frame->first_frame,
+                format_share(count_at(&path[0]->traffic.misses, 0) / all).text);
+        }
+        SAY(words, "%s %s() at %s:%zu", i == 0 ? "" : ", called by", text_or(place->function, "?"),
+            text_or(place->file, "?"), place->line);
+    }
+    SAY(words, "%s", *path ? "." : "");
+}
+
+text_list describe_heavy_frames(const struct profile_result *profile, struct arena *arena) {
+    const struct frame_series *series = &profile->series;
+    text_list sentences = {0};
+    struct sentence words = {{0}};
+    SAY(&words, "Heavy frames, by their %s misses:", level_name(profile, 0).text);
+    if (say_heavy(&words, series, &series->misses, LEAST_HEAVY_MISSES, format_amount) != SIZE_MAX) {
+        if (profile->worst_frame) {
+            say_main_calls(&words, profile->worst_frame);
+        }
+        *LIST_APPEND(arena, sentences) = arena_text(arena, words.text);
+    }
+    words = (struct sentence){"Heavy frames that were not traced, by their measured CPU time:"};
+    size_t slowest =
+        say_heavy(&words, series, &series->cpu_seconds, LEAST_HEAVY_SECONDS, format_duration);
+    if (slowest != SIZE_MAX) {
+        SAY(&words, " If the program repeats itself, trace the first with --frames %zu-%zu.",
+            series->frames.items[slowest], series->frames.items[slowest]);
+        *LIST_APPEND(arena, sentences) = arena_text(arena, words.text);
+    }
+    return sentences;
+}
