@@ -78,7 +78,8 @@ unsigned cd_profile_begin_zone(const char *name) {
     }
     name = name ? name : "";
     message.words[0] = (uintptr_t)__builtin_dwarf_cfa();
-    cd_send(message, MESSAGE_ZONE, 1 + cd_write_text(message.words + 1, name, LONGEST_ZONE_NAME));
+    message.words[1] = (uintptr_t)__builtin_return_address(0);
+    cd_send(message, MESSAGE_ZONE, 2 + cd_write_text(message.words + 2, name, LONGEST_ZONE_NAME));
     return zone_token(name);
 }
 

@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 /* Registers have their numbers in DWARF, plus 1, so that 0 is none. */
-enum { TEMPORARY_REGISTER = 33, OUTLINE_REGISTERS };
+enum { TEMPORARY_REGISTER = 34, OUTLINE_REGISTERS };
 
 /* "The sum" is base + index * scale + constant. */
 enum effect_kind {

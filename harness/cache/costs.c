@@ -144,6 +144,16 @@ void price_traffic(struct traffic *traffic, const struct cost_table *table) {
     }
 }
 
+double most_miss_cost(const struct traffic *traffic, const struct cost_table *table) {
+    double cost = traffic->cost.streamed + traffic->cost.coherence;
+    for (size_t i = 0; i < table->level_count; i++) {
+        size_t level = i > 0 && i + 2 == table->level_count ? i + 1 : i;
+        cost += known(count_at(&traffic->scattered, i) - count_at(&traffic->scattered, i + 1)) *
+                table->latency[level];
+    }
+    return cost;
+}
+
 static void price_rows(struct profile_result *profile, const struct cost_table table) {
     code_row_list tables[] = {profile->functions, profile->symbols, profile->lines, profile->zones};
     price_traffic(&profile->traffic, &table);

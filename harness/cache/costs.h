@@ -71,4 +71,7 @@ double share_of_cost(const struct traffic *traffic, const struct profile_result 
 /* For qsort, with rows that start with their traffic. */
 int most_costly_first(const void *left, const void *right);
 
+/* Of priced traffic, if no scattered misses overlap, and other programs have the shared cache. */
+double most_miss_cost(const struct traffic *traffic, const struct cost_table *table);
+
 #endif

@@ -45,11 +45,13 @@ static struct access_type describe_access(struct code_map *code, const struct de
         offset = (offset - field->offset) % type->bytes;
     }
     if (type && type->fields.count > 0 && !is_range) {
-        struct type_span span = {type->source, access->is_exact ? offset : 0,
+        struct type_span span = {access->is_weak ? NULL : type->source,
+                                 access->is_exact ? offset : 0,
                                  access->is_exact ? offset + 1 : type->bytes};
         return (struct access_type){false, type, span, access->is_exact, access->stride, offset};
     }
-    struct type_span any_byte = {is_range ? NULL : access->part.type, 0, access->part.type->bytes};
+    struct type_span any_byte = {is_range || access->is_weak ? NULL : access->part.type, 0,
+                                 access->part.type->bytes};
     return (struct access_type){false, name_array(code, file, access), any_byte, false,
                                 access->stride};
 }

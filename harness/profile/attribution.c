@@ -27,7 +27,8 @@ void attribution_start(struct attribution *attribution, const struct geometry *g
     attribution->field_use.labels = &attribution->memory.labels;
     attribution->field_use.tallies = &attribution->tallies;
     memory_map_start(&attribution->memory, &attribution->code, attribution->line_shift);
-    charges_start(&attribution->charges, &attribution->memory, &attribution->tallies);
+    charges_start(&attribution->charges, &attribution->memory, &attribution->tallies,
+                  &attribution->calls);
 }
 
 void attribution_free(struct attribution *attribution) {
@@ -173,10 +174,8 @@ static void play_touch(void *context, const struct touch *touch) {
         finish_misses(playing->residents);
         make_room_for_labels(attribution);
     }
-    uint16_t zone = playing->calls->context.zone;
     struct quick_charge *quick =
-        load_charge(&attribution->charges, touch,
-                    (struct zone){attribution->calls.zone_names.items[zone], zone});
+        load_charge(&attribution->charges, touch, playing->calls->context.zone);
     quick->events++;
     mind_clocks(&attribution->model, playing->core);
     for (uint64_t rest = touch->used; rest;) {

@@ -3,7 +3,6 @@
 #ifndef HARNESS_PROFILE_ATTRIBUTION_H
 #define HARNESS_PROFILE_ATTRIBUTION_H
 
-#include "profile/call_tree.h"
 #include "profile/charges.h"
 #include "profile/residents.h"
 

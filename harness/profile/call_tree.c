@@ -18,6 +18,7 @@ void call_tree_free(struct call_tree *tree) {
     map_free(&tree->pages);
     map_free(&tree->children);
     map_free(&tree->zones);
+    map_free(&tree->zones_by_line);
     map_free(&tree->inner_nestings);
     slabs_free(&tree->slabs);
 }
@@ -31,6 +32,17 @@ static uint32_t put_number(struct hash_map *map, uint64_t key, size_t number) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the map holds the number itself
     map_put(map, key, (void *)number);
     return (uint32_t)number;
+}
+
+/* A recursive function opens a zone within itself, and each end leaves one level. */
+static uint16_t nesting_within(struct call_tree *tree, uint16_t outer, uint16_t zone) {
+    uint64_t key = (uint64_t)outer << 16 | zone;
+    uint32_t inner = find_number(&tree->inner_nestings, key);
+    if (!inner && tree->nestings.count <= UINT16_MAX) {
+        inner = put_number(&tree->inner_nestings, key, tree->nestings.count);
+        *LIST_APPEND(tree->code->arena, tree->nestings) = (struct zone_nesting){outer, zone};
+    }
+    return inner ? (uint16_t)inner : outer;
 }
 
 /* --- Calls. */
@@ -48,7 +60,7 @@ static struct call_context *context_at(struct call_tree *tree, struct call_curso
 
 struct call_cursor new_call_cursor(struct call_tree *tree) {
     struct call_cursor cursor = {OUTERMOST_CONTEXT};
-    context_at(tree, &cursor, 0);
+    *context_at(tree, &cursor, 0) = cursor.context;
     return cursor;
 }
 
@@ -75,16 +87,14 @@ uint32_t node_without_recursion(const struct call_tree *tree, uint32_t node,
     return node;
 }
 
-static uint32_t child_for(struct call_tree *tree, uint32_t node, const uint64_t *mark) {
-    const struct inline_chain *call =
-        chain_of_call(tree->code, (note_bits_in_record(mark) & ADDRESS_MASK) - CALL_MARK);
+static uint32_t child_for(struct call_tree *tree, uint32_t node, const struct inline_chain *call) {
     uint32_t child = find_number(&tree->children, digest_pair((uintptr_t)call, node));
     if (child || tree->nodes.count == MOST_NODES) {
         return child ? child : node;
     }
     uint32_t parent = node_without_recursion(tree, node, call);
     if (parent != node) {
-        child = child_for(tree, parent, mark);
+        child = child_for(tree, parent, call);
     } else {
         child = (uint32_t)tree->nodes.count;
         *LIST_APPEND(tree->code->arena, tree->nodes) = (struct call_node){parent, call};
@@ -103,15 +113,26 @@ void follow_mark(struct call_tree *tree, struct call_cursor *cursor, const uint6
     *saved = cursor->context;
     uint64_t key = key_of_call(saved->node, mark);
     struct recent_call *recent = &tree->recent[key >> (64 - RECENT_CALL_BITS)];
-    if (recent->key != key) {
-        *recent = (struct recent_call){key, child_for(tree, saved->node, mark)};
+    if (recent->key == key) {
+        cursor->context.node = recent->child;
+        return;
     }
-    cursor->context.node = recent->child;
+    const struct inline_chain *call =
+        chain_of_call(tree->code, (note_bits_in_record(mark) & ADDRESS_MASK) - CALL_MARK);
+    cursor->context.node = child_for(tree, saved->node, call);
+    uint16_t zone = zone_of_code(tree, call, saved->zone);
+    if (zone != saved->zone) {
+        cursor->context.nesting = nesting_within(tree, saved->nesting, zone);
+        cursor->context.zone = tree->nestings.items[cursor->context.nesting].zone;
+    }
+    if (!call->zone_line) {
+        *recent = (struct recent_call){key, cursor->context.node};
+    }
 }
 
 /* --- Zones. */
 
-uint16_t zone_named(struct call_tree *tree, const char *name) {
+uint16_t zone_named(struct call_tree *tree, const char *name, uint64_t code) {
     bool is_full = tree->zone_names.count > ZONE_LIMIT;
     uint32_t zone = find_number(&tree->zones, digest_text(0, name));
     if (!zone && tree->zone_names.count <= ZONE_LIMIT + 1) {
@@ -119,7 +140,15 @@ uint16_t zone_named(struct call_tree *tree, const char *name) {
             is_full ? "(further zones)" : text_or(arena_text(tree->code->arena, name), "(unnamed)");
         zone = put_number(&tree->zones, digest_text(0, name), tree->zone_names.count - 1);
     }
-    return (uint16_t)(zone ? zone : ZONE_LIMIT + 1);
+    zone = zone ? zone : ZONE_LIMIT + 1;
+    const struct code_place *place = chain_of_code(tree->code, code)->place;
+    return (uint16_t)put_number(&tree->zones_by_line, key_of_line(place->path, place->line), zone);
+}
+
+uint16_t zone_of_code(const struct call_tree *tree, const struct inline_chain *code,
+                      uint16_t zone) {
+    uint32_t own = code->zone_line ? find_number(&tree->zones_by_line, code->zone_line) : 0;
+    return own ? (uint16_t)own : zone;
 }
 
 /* Also for when the call that says so has returned. */
@@ -130,16 +159,10 @@ static void change_nesting(struct call_tree *tree, struct call_cursor *cursor, u
     saved->zone = cursor->context.zone = tree->nestings.items[nesting].zone;
 }
 
-/* A recursive function opens a zone within itself, and each end leaves one level. */
 void enter_zone(struct call_tree *tree, struct call_cursor *cursor, uint16_t zone, uint64_t stack) {
-    uint16_t outer = cursor->context.nesting;
-    uint32_t inner = find_number(&tree->inner_nestings, (uint64_t)outer << 16 | zone);
-    if (!inner && tree->nestings.count <= UINT16_MAX) {
-        inner =
-            put_number(&tree->inner_nestings, (uint64_t)outer << 16 | zone, tree->nestings.count);
-        *LIST_APPEND(tree->code->arena, tree->nestings) = (struct zone_nesting){outer, zone};
-    }
-    change_nesting(tree, cursor, inner ? (uint16_t)inner : outer, stack);
+    uint16_t callers = context_at(tree, cursor, stack)->nesting;
+    change_nesting(tree, cursor,
+                   nesting_within(tree, callers ? callers : cursor->context.nesting, zone), stack);
 }
 
 /* A coroutine may end a zone that is not open in the code that has resumed it. */

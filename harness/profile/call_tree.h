@@ -48,7 +48,7 @@ struct call_tree {
     LIST_OF(struct call_node) nodes;
     LIST_OF(struct zone_nesting) nestings;
     text_list zone_names;
-    struct hash_map pages, children, zones, inner_nestings;
+    struct hash_map pages, children, zones, zones_by_line, inner_nestings;
     struct slabs slabs;
 
     struct recent_call {
@@ -96,8 +96,11 @@ void follow_mark(struct call_tree *tree, struct call_cursor *cursor, const uint6
 uint32_t node_without_recursion(const struct call_tree *tree, uint32_t node,
                                 const struct inline_chain *code);
 
-/* From 1. */
-uint16_t zone_named(struct call_tree *tree, const char *name);
+/* From 1. `code` is the address of the call that names it. */
+uint16_t zone_named(struct call_tree *tree, const char *name, uint64_t code);
+
+/* The zone that the code is in, if the context has `zone`. */
+uint16_t zone_of_code(const struct call_tree *tree, const struct inline_chain *code, uint16_t zone);
 
 /* The function whose stack pointer is `stack` has called to say so. */
 void enter_zone(struct call_tree *tree, struct call_cursor *cursor, uint16_t zone, uint64_t stack);

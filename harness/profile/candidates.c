@@ -52,20 +52,37 @@ static bool starts_a_number(const struct candidate *candidate) {
     return part.offset == 0;
 }
 
+/* Then the pointer has been cast, as from a header to the struct that starts with it. */
+static bool is_in_hole(const struct candidate *candidate) {
+    return bare_type(candidate->type)->kind == DEBUG_STRUCT &&
+           !step_into(&(struct type_part){candidate->type, (size_t)candidate->place.offset});
+}
+
+/* Such a struct is more likely the header of a larger one than an item of an array. */
+static bool is_link(const struct debug_type *type) {
+    const struct debug_type *bare = bare_type(type);
+    bool found = bare->has_virtuals;
+    FOR_EACH(member, bare->members) {
+        const struct debug_type *pointer = bare_type(member->type);
+        found |= pointer->kind == DEBUG_POINTER && bare_type(pointer->target)->id == bare->id;
+    }
+    return found;
+}
+
 static bool bring_within(struct candidate *candidate) {
     int64_t bytes = (int64_t)candidate->type->bytes, offset = candidate->place.offset;
     if (offset >= 0 &&
         (offset < bytes || step_into(&(struct type_part){candidate->type, offset}))) {
         return true;
     }
-    bool is_walked = !is_users_struct(candidate->type);
+    bool is_walked = bare_type(candidate->type)->members.count == 0;
     for (size_t i = 0; i < MOST_STRIDES; i++) {
         is_walked |= candidate->place.strides[i] && candidate->place.strides[i] % bytes == 0;
     }
     candidate->place.offset = (offset % bytes + bytes) % bytes;
     candidate->is_guess |= !is_walked;
     return candidate->is_sure &&
-           (is_walked || (offset >= -NEIGHBOURS_BEFORE * bytes &&
+           (is_walked || (!is_link(candidate->type) && offset >= -NEIGHBOURS_BEFORE * bytes &&
                           offset < NEIGHBOURS_AFTER * bytes && starts_a_number(candidate)));
 }
 
@@ -104,7 +121,8 @@ void add_candidate(struct candidates *candidates, struct candidate candidate) {
         struct candidate tried = candidate;
         uint64_t bias = i > 0 ? candidate.place.strides[i - 1] : 0;
         tried.place.offset += (int64_t)bias;
-        if ((i == 0 || bias > 1) && bring_within(&tried) && settle_candidate(&tried).part.type) {
+        if ((i == 0 || bias > 1) && bring_within(&tried) && !is_in_hole(&tried) &&
+            settle_candidate(&tried).part.type) {
             keep_candidate(candidates, tried);
             return;
         }

@@ -2,10 +2,12 @@
 
 #include "base/os/pages.h"
 
-void charges_start(struct charges *charges, struct memory_map *memory, struct tallies *tallies) {
+void charges_start(struct charges *charges, struct memory_map *memory, struct tallies *tallies,
+                   const struct call_tree *calls) {
     *charges =
         (struct charges){memory,
                          tallies,
+                         calls,
                          {memory->code},
                          .table = pages_map_table(sizeof *charges->table << QUICK_CHARGE_BITS)};
 }
@@ -101,14 +103,16 @@ static void find_data(struct tally_key *key, struct memory_map *memory,
 /* --- Charges. */
 
 static struct charge *make_charge(struct charges *charges, const struct touch *touch,
-                                  const char *zone) {
+                                  uint16_t zone) {
     struct charge *charge = slab_allocate(
         &charges->tallies->slabs, sizeof *charge + touch->access_count * sizeof(struct tally *));
     *charge = (struct charge){touch->site, touch->stored, (uint32_t)(touch->address - touch->base)};
     for (; charge->count < touch->access_count; charge->count++) {
         struct traced_access access = touch->accesses[charge->count];
         const struct inline_chain *chain = chain_of_code(charges->memory->code, access.code);
-        struct tally_key key = {{chain->blamed, zone}, .is_store = access.is_store, chain};
+        const char *name =
+            charges->calls->zone_names.items[zone_of_code(charges->calls, chain, zone)];
+        struct tally_key key = {{chain->blamed, name}, .is_store = access.is_store, chain};
         find_data(&key, charges->memory, type_in_touch(charges, touch, charge->count),
                   touch->address + access.offset, access.bytes);
         charge->tallies[charge->count] = tally_for(charges->tallies, &key);
@@ -153,8 +157,8 @@ static uint64_t key_of_touch(const struct touch *touch, uint32_t zone_number) {
 
 /* A label that a site overrules never has a charge there. */
 struct quick_charge *load_charge(struct charges *charges, const struct touch *touch,
-                                 struct zone zone) {
-    uint64_t key = key_of_touch(touch, zone.number);
+                                 uint16_t zone) {
+    uint64_t key = key_of_touch(touch, zone);
     uint32_t label = label_at(charges->memory, touch->address);
     struct quick_charge *quick = find_charge(charges->table, key, label);
     struct charge *charge = quick ? NULL : map_find(&charges->known, digest_pair(key, label));
@@ -171,8 +175,7 @@ struct quick_charge *load_charge(struct charges *charges, const struct touch *to
     }
     uint64_t digest = digest_pair(key, label);
     charge = map_find(&charges->known, digest);
-    charge =
-        charge ? charge : map_put(&charges->known, digest, make_charge(charges, touch, zone.name));
+    charge = charge ? charge : map_put(&charges->known, digest, make_charge(charges, touch, zone));
     for (size_t i = 0; i < charge->count; i++) {
         open_tally(charges->tallies, charge->tallies[i]);
     }

@@ -4,12 +4,8 @@
 
 #include "cache/model.h"
 #include "profile/access_types.h"
+#include "profile/call_tree.h"
 #include "profile/tallies.h"
-
-struct zone {
-    const char *name; /* NULL outside all */
-    uint32_t number;  /* one for each name */
-};
 
 struct charge {
     struct trace_site *site;
@@ -33,13 +29,15 @@ enum { QUICK_CHARGE_BITS = 18 };
 struct charges {
     struct memory_map *memory;
     struct tallies *tallies;
+    const struct call_tree *calls;
     struct access_types types;
     struct hash_map known;
     struct quick_charge *table;
     LIST_OF(struct quick_charge *) loaded; /* since the last flush */
 };
 
-void charges_start(struct charges *charges, struct memory_map *memory, struct tallies *tallies);
+void charges_start(struct charges *charges, struct memory_map *memory, struct tallies *tallies,
+                   const struct call_tree *calls);
 void charges_free(struct charges *charges);
 
 /* Of an EVENT_PLAIN. Only the low 48 bits of the note's address count. */
@@ -69,8 +67,7 @@ HOT struct quick_charge *find_charge(struct quick_charge *table, uint64_t key, u
 /* Of any touch. It may unload another, and paints memory that the touch shows to be of another
  * type.
  */
-struct quick_charge *load_charge(struct charges *charges, const struct touch *touch,
-                                 struct zone zone);
+struct quick_charge *load_charge(struct charges *charges, const struct touch *touch, uint16_t zone);
 
 /* Adds their events to their tallies, and unloads them. It must come every 2^31 records. */
 void flush_charges(struct charges *charges);

@@ -2,6 +2,7 @@
 
 #include "base/debug/allocation_types.h"
 #include "base/debug/source_lines.h"
+#include "base/debug/variables.h"
 #include "base/os/files.h"
 #include "base/os/module.h"
 #include "base/storage.h"
@@ -57,8 +58,9 @@ static void add_traced_function(struct traced_module *module, const struct funct
     uint64_t outline = round_up(twin->address + twin->bytes, sizeof(uint64_t));
     struct effect first;
     if (read_from_file(module, outline, &first, sizeof first) && first.kind == EFFECT_START) {
-        *LIST_APPEND(arena, module->traced) =
-            (struct traced_function){outline + (uint64_t)first.code, outline};
+        *LIST_APPEND(arena, module->traced) = (struct traced_function){
+            outline + (uint64_t)first.code, outline,
+            strstr(twin->name, ".actor.") || strstr(twin->name, ".resume.")};
     }
 }
 
@@ -309,7 +311,8 @@ static bool is_helper(const struct code_map *map, const struct traced_function *
 
 static const struct inline_chain *intern_chain(struct code_map *map, struct inline_chain chain) {
     uint64_t key = digest_word(digest_pair((uintptr_t)chain.outer, (uintptr_t)chain.place),
-                               scramble((uintptr_t)chain.blamed) + (uintptr_t)chain.function);
+                               scramble((uintptr_t)chain.blamed) + (uintptr_t)chain.function +
+                                   chain.zone_line);
     const struct inline_chain *known = map_find(&map->chains, key);
     return known ? known : map_put(&map->chains, key, arena_copy(map->arena, &chain, sizeof chain));
 }
@@ -326,6 +329,13 @@ static const struct inline_chain *make_chain(struct code_map *map, uint64_t addr
     if (function && !function->has_read_loops) {
         read_loops(map, module, function);
     }
+    struct declaration zone =
+        function && function->is_coroutine
+            ? variable_in_scope(module->debug, address - module->bias, "cd_zone_")
+            : (struct declaration){NULL};
+    uint64_t zone_line =
+        zone.file ? key_of_line(file_of(map, frames.folder, zone.file)->path, (size_t)zone.line)
+                  : 0;
     const struct inline_chain *chain = NULL;
     for (size_t i = frames.count; i-- > 0;) {
         if (chain && file_of(map, frames.folder, frames.items[i].file)->is_library) {
@@ -334,8 +344,9 @@ static const struct inline_chain *make_chain(struct code_map *map, uint64_t addr
         const struct code_place *place = place_in(map, module, &frames, i);
         bool is_blamed =
             !chain || chain->blamed->is_library || !is_helper(map, function, &frames.items[i]);
-        chain = intern_chain(
-            map, (struct inline_chain){place, chain, is_blamed ? place : chain->blamed, function});
+        chain =
+            intern_chain(map, (struct inline_chain){place, chain, is_blamed ? place : chain->blamed,
+                                                    function, zone_line});
     }
     return chain;
 }

@@ -16,7 +16,7 @@ struct untraced_function {
 struct traced_function {
     uint64_t start; /* of its first instruction that has an effect */
     uint64_t outline;
-    bool has_read_loops;
+    bool is_coroutine, has_read_loops;
 };
 
 struct traced_module {
@@ -47,7 +47,13 @@ struct inline_chain {
     const struct inline_chain *outer; /* or NULL */
     const struct code_place *blamed;  /* the one that walks the data, and not its helper */
     const struct traced_function *function;
+    /* In a coroutine, which may have been resumed within a zone: the key_of_line of its CD_ZONE. */
+    uint64_t zone_line;
 };
+
+static inline uint64_t key_of_line(const char *path, size_t line) {
+    return digest_word(digest_text(0, path), line);
+}
 
 /* One call on the way to an allocator. */
 struct allocating_call {

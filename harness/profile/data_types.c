@@ -140,26 +140,19 @@ static void merge_overlaps(struct data_type *type, struct arena *arena) {
     type->fields.count = kept;
 }
 
-/* What a library's type holds for the user, as a container's node or a std::optional does. Of a
- * map's pair, a struct that it maps to. */
+/* What a library's type holds for the user, as a container's node or a std::optional does. A key
+ * comes before it. */
 static const struct debug_type *find_value(const struct debug_type *holder, size_t *offset) {
-    FOR_EACH(member, bare_type(holder)->members) {
-        const struct debug_type *value =
-            is_users_struct(member->type) ? member->type : bare_type(member->type)->stored;
-        size_t inner = 0;
-        value = value ? value : find_value(member->type, &inner);
-        if (value) {
-            const struct debug_type *pair = bare_type(value);
-            bool maps_to_struct =
-                pair->is_from_library && is_users_struct(pair) &&
-                is_users_struct(pair->members.items[pair->members.count - 1].type);
-            const struct debug_member *second =
-                maps_to_struct ? &pair->members.items[pair->members.count - 1] : NULL;
-            *offset = member->bit_offset / 8 + inner + (second ? second->bit_offset / 8 : 0);
-            return second ? second->type : value;
-        }
+    const struct debug_type *bare = bare_type(holder), *value = NULL;
+    if (is_users_struct(holder) || bare->stored) {
+        value = bare->stored ? find_value(bare->stored, offset) : holder;
+        return value ? value : bare->stored;
     }
-    return NULL;
+    for (size_t i = bare->members.count; !value && i-- > 0;) {
+        value = find_value(bare->members.items[i].type, offset);
+        *offset += value ? bare->members.items[i].bit_offset / 8 : 0;
+    }
+    return value;
 }
 
 /* A variant or a tuple may hold other types than the first, so it is no holder of that. */

@@ -94,9 +94,9 @@ static void drop_zones_below(struct ring_reader *ring, uint64_t stack) {
 }
 
 static void begin_zone(struct reader *reader, struct ring_reader *ring, uint64_t stack,
-                       const char *name) {
+                       uint64_t return_address, const char *name) {
     struct call_tree *calls = &reader->attribution->calls;
-    uint16_t zone = zone_named(calls, name);
+    uint16_t zone = zone_named(calls, name, return_address - 1);
     if (!map_find(&reader->zones, zone_token(name))) {
         map_put(&reader->zones, zone_token(name),
                 arena_copy(&reader->attribution->arena, &zone, sizeof zone));
@@ -183,8 +183,8 @@ static void take_message(struct reader *reader, struct ring_reader *ring, enum m
         note_free(memory, words[0], words[1], words[2]);
     } else if (kind == MESSAGE_WATCH && count == 3) {
         note_watch(memory, words[0], words[1], words[2]);
-    } else if (kind == MESSAGE_ZONE && count >= 2) {
-        begin_zone(reader, ring, words[0], text_in(&words[1], &words[count - 1]));
+    } else if (kind == MESSAGE_ZONE && count >= 3) {
+        begin_zone(reader, ring, words[0], words[1], text_in(&words[2], &words[count - 1]));
     } else if (kind == MESSAGE_ZONE_END && count == 2) {
         end_zone(reader, ring, words[0], words[1]);
     } else if (kind == MESSAGE_FRAME && count * sizeof *words == sizeof(struct frame_message)) {

@@ -132,7 +132,8 @@ static struct profile_result *describe_worst_frame(struct attribution *attributi
     worst->first_frame = attribution->tallies.worst.frame;
     worst->exit_status = NO_EXIT_STATUS;
     worst->unfinished = "this is the profile of one frame";
-    worst->time = (struct measured_time){NAN, NAN, .memory_share = NAN, "the frame was traced"};
+    worst->time =
+        (struct measured_time){NAN, NAN, .memory_share = NAN, NAN, "the frame was traced"};
     worst->untraced =
         (struct untraced_code){.time_share = NAN, .unmeasured = worst->time.unmeasured};
     return worst;
@@ -152,14 +153,11 @@ struct profile_result *describe_profile(struct attribution *attribution,
     }
     builder.costs = make_cost_table(probe, describe_geometry(&attribution->model.geometry, arena),
                                     (struct memory_use){all.working_set_bytes});
-    struct profile_result timed = {0};
-    describe_frames(&timed, log, &builder);
-    timed.time.samples = timed.time.frames > 0 ? samples->totals[IN_UNTRACED_FRAME] : 0;
+    size_t sample_count = has_timed_frames(log) ? samples->totals[IN_UNTRACED_FRAME] : 0;
     struct profile_result *profile =
-        describe_counts(&builder, timed.time.samples >= LEAST_SAMPLES ? samples : NULL);
-    profile->windows = timed.windows;
-    profile->series = timed.series;
-    profile->time = timed.time;
+        describe_counts(&builder, sample_count >= LEAST_SAMPLES ? samples : NULL);
+    profile->time.samples = sample_count;
+    describe_frames(profile, log, &builder);
     if (is_heavy((double)attribution->tallies.worst.misses, &profile->series.misses)) {
         profile->worst_frame = describe_worst_frame(attribution, builder);
     }

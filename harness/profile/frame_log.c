@@ -100,19 +100,40 @@ static double median_near(const number_list *values, const number_list *others, 
     return middle;
 }
 
+/* No function waits for longer than it was measured to run. */
+static double most_memory_share(const struct profile_result *profile, double cpu_seconds,
+                                const struct cost_table *costs) {
+    double share = 0;
+    FOR_EACH(function, profile->functions) {
+        double sampled = function->time_share + 2 / (double)profile->time.samples;
+        share += fmin(most_miss_cost(&function->traffic, costs) * 1e-9 / cpu_seconds, sampled);
+    }
+    return fmin(share, 1);
+}
+
 /* A frame is either timed or simulated, so the two are compared where they meet. */
-static void describe_time(struct measured_time *time, const struct frame_series *series) {
+static void describe_time(struct profile_result *profile, const struct cost_table *costs) {
+    const struct frame_series *series = &profile->series;
+    struct measured_time *time = &profile->time;
     size_t count = 0;
     time->cpu_seconds = median_near(&series->cpu_seconds, &series->cpu_seconds, &time->frames);
     time->seconds = median_near(&series->seconds, &series->seconds, &count);
-    time->memory_share =
-        round_figure(fmin(median_near(&series->miss_seconds, &series->cpu_seconds, &count) /
-                              median_near(&series->cpu_seconds, &series->miss_seconds, &count),
-                          1));
-    time->memory_share = count > 0 ? time->memory_share : NAN;
+    double waiting = median_near(&series->miss_seconds, &series->cpu_seconds, &count);
+    double running = median_near(&series->cpu_seconds, &series->miss_seconds, &count);
+    double most = most_memory_share(profile, running, costs);
+    time->most_memory_share = count > 0 ? round_figure(most) : NAN;
+    time->memory_share = count > 0 ? round_figure(fmin(waiting / running, most)) : NAN;
     time->unmeasured = time->frames > 0           ? NULL
                        : series->frames.count > 0 ? "all frames were traced, which slows them down"
                                                   : "the whole run was traced, which slows it down";
+}
+
+bool has_timed_frames(const struct frame_log *log) {
+    bool found = false;
+    FOR_EACH(frame, log->frames) {
+        found |= !isnan(frame->seconds);
+    }
+    return found;
 }
 
 void describe_frames(struct profile_result *profile, const struct frame_log *log,
@@ -135,5 +156,5 @@ void describe_frames(struct profile_result *profile, const struct frame_log *log
             frame->counts ? round_figure(total_miss_cost(&traffic) * 1e-9) : NAN;
         arena_free(&scratch);
     }
-    describe_time(&profile->time, series);
+    describe_time(profile, &builder->costs);
 }

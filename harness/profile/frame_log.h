@@ -31,7 +31,9 @@ struct frame_ending {
 
 void log_frame(struct frame_log *log, struct frame_ending ending);
 
-/* Adds the windows, the series and the frame's time. */
+bool has_timed_frames(const struct frame_log *log);
+
+/* Adds the windows, the series and the frame's time, to a profile that has its functions. */
 void describe_frames(struct profile_result *profile, const struct frame_log *log,
                      const struct profile_builder *builder);
 

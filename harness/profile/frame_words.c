@@ -13,7 +13,7 @@
 /* A smaller spike is of no account, or is the machine's. */
 #define LEAST_HEAVY_MISSES 1000.0
 #define LEAST_HEAVY_SECONDS 2e-3
-#define LITTLE_WAITING 0.1
+#define LITTLE_WAITING 0.16
 enum { MOST_FRAMES_NAMED = 5, MOST_WINDOWS_NAMED = 8, MOST_CALLERS_NAMED = 4 };
 
 /* NAN if none is known. Of two frames, the lighter is the typical one. */
@@ -75,15 +75,22 @@ struct sentence describe_waiting(const struct profile_result *profile) {
     if (time->frames > 0) {
         say_frame_time(&words, time);
     }
-    if (time->memory_share >= LITTLE_WAITING) {
-        SAY(&words, " Roughly %s of the CPU time goes to waiting for memory (estimated).",
-            percent_or_dash(fmin(round(time->memory_share * 20) / 20, 0.95)).text);
-    } else if (time->memory_share >= 0) {
+    double most = ceil(time->most_memory_share * 20) / 20;
+    if (most > LITTLE_WAITING) {
+        SAY(&words, " Roughly %s of the CPU time goes to waiting for memory%s (estimated).",
+            format_share(time->memory_share < 0.1 ? time->memory_share
+                                                  : round(time->memory_share * 20) / 20)
+                .text,
+            most - time->memory_share > 0.1 && most < 1
+                ? format_word(", and at most %s", format_share(most).text).text
+            : most - time->memory_share > 0.1 ? ", but it may be far more"
+                                              : "");
+    } else if (most >= 0) {
         SAY(&words,
-            " Under %s of the CPU time goes to waiting for memory (estimated), so there is little "
-            "to "
-            "gain from the layout of the data%s.",
-            percent_or_dash(LITTLE_WAITING).text,
+            " At most %s of the CPU time goes to waiting for memory (estimated), so there is "
+            "little "
+            "to gain from the layout of the data%s.",
+            format_share(fmax(most, 0.05)).text,
             profile->untraced.time_share > LITTLE_WAITING ? " in the code that is traced" : "");
     } else if (time->unmeasured) {
         SAY(&words,

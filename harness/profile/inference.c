@@ -109,8 +109,10 @@ static const struct value *combine(struct symbolic_run *run, enum location_opera
         bool is_known = right && right->count == 0 && (uint64_t)right->constant < 31;
         right = is_known ? constant_value(run, INT64_C(1) << right->constant) : NULL;
     }
-    return operation >= MULTIPLY_TOP ? multiply_values(run, left, right)
-                                     : add_values(run, left, operation == ADD_TOP ? 1 : -1, right);
+    return operation == DIVIDE_BY_TOP ? NULL
+           : operation >= MULTIPLY_TOP
+               ? multiply_values(run, left, right)
+               : add_values(run, left, operation == ADD_TOP ? 1 : -1, right);
 }
 
 static const struct value *evaluate(struct symbolic_run *run, const location_step_list *steps,
@@ -165,22 +167,26 @@ static void learn_location(struct inference *inference, const struct variable_lo
     }
 }
 
-/* A location is learnt where it starts, and again in each block, where values may have joined. */
+/* A location is learnt where it starts, and again in each block, where values may have joined. One
+ * in memory is also learnt after each store. */
 static void learn_state(void *context, size_t position, const struct state *state,
                         bool starts_block) {
     struct inference *inference = context;
     uint64_t code = code_of(&inference->run, position);
-    size_t first_new = inference->current_locations.count, kept = 0;
+    size_t first_new = inference->current_locations.count;
     while (inference->next_location < inference->variables.locations.count &&
            inference->variables.locations.items[inference->next_location].start <= code) {
         *LIST_APPEND(&inference->scratch, inference->current_locations) =
             &inference->variables.locations.items[inference->next_location++];
     }
-    kept = starts_block ? 0 : first_new;
+    bool follows_store = position > 0 && inference->run.effects[position - 1].kind == EFFECT_STORE;
+    size_t kept = starts_block || follows_store ? 0 : first_new;
     for (size_t i = kept; i < inference->current_locations.count; i++) {
         const struct variable_location *location = inference->current_locations.items[i];
         if (code < location->end) {
             inference->current_locations.items[kept++] = location;
+        }
+        if (code < location->end && (starts_block || i >= first_new || !location->is_value)) {
             learn_location(inference, location, position, state);
         }
     }
@@ -402,7 +408,7 @@ static void follow_load(struct inference *inference, struct candidates *found,
     struct candidate candidate = {.place = place, .is_sure = true};
     struct type_part leaf = source ? leaf_of_candidate(source, &candidate.name, &inference->scratch)
                                    : (struct type_part){0};
-    if (source && is_pointer(leaf)) {
+    if (source && !source->is_guess && is_pointer(leaf)) {
         candidate.type = read_pointee(inference->file, leaf.type);
         candidate.name = name_of_items(candidate.name, &inference->scratch);
         add_candidate(found, candidate);
@@ -518,6 +524,19 @@ static size_t bytes_of_local(struct inference *inference, struct input address) 
     return bytes;
 }
 
+/* Whether the function uses the same place in another item, through the same pointer. */
+static bool has_neighbour(const struct inference *inference, const struct value *address,
+                          size_t bytes) {
+    bool found = false;
+    FOR_EACH(other, inference->operands) {
+        const struct value *value = other->value;
+        found |= value && value != address && value->count == address->count &&
+                 (int32_t)(value->constant - (uint64_t)address->constant) % (int64_t)bytes == 0 &&
+                 memcmp(value->terms, address->terms, value->count * sizeof *value->terms) == 0;
+    }
+    return found;
+}
+
 static struct inferred_access infer_access(struct inference *inference, struct input address,
                                            struct arena *arena) {
     const struct effect *effect = &inference->run.effects[address.position];
@@ -527,7 +546,7 @@ static struct inferred_access infer_access(struct inference *inference, struct i
                                          bytes_of_local(inference, address) < LEAST_LOCAL_ARRAY};
     const struct candidate *best =
         access.is_local ? NULL : best_candidate(resolve(inference, address, 0));
-    if (!best) {
+    if (!best || (best->is_guess && !has_neighbour(inference, address.value, best->type->bytes))) {
         return access;
     }
     struct settled_part settled = settle_candidate(best);
@@ -535,6 +554,8 @@ static struct inferred_access infer_access(struct inference *inference, struct i
     leaf_of_candidate(best, &name, &inference->scratch);
     access.part = settled.part;
     access.is_exact = settled.is_exact;
+    /* Bytes that are read several at a time have been cast to something else. */
+    access.is_weak = best->is_guess || (settled.part.type->bytes == 1 && effect->target > 1);
     access.array = is_users_struct(settled.part.type) ? NULL : arena_text(arena, name.text);
     access.function = name.function;
     for (size_t i = 0; i < MOST_STRIDES; i++) {

@@ -15,6 +15,7 @@ struct inferred_access {
     bool is_local; /* to a small variable of the function, or to what it saves on the stack */
     struct type_part part; /* without a type if that is unknown */
     bool is_exact;         /* the offset is the same each time */
+    bool is_weak;          /* so any type that other accesses have found there is more likely */
     uint64_t stride;       /* the least step by which the address is known to vary, or 0 */
     const char *array;     /* what the source calls the data, or NULL */
     debug_id function;     /* that this name belongs to, or 0 */

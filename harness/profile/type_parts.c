@@ -25,7 +25,9 @@ static bool is_record(const struct debug_type *bare) {
 bool is_users_struct(const struct debug_type *type) {
     const struct debug_type *bare = bare_type(type);
     return is_record(bare) && bare->members.count > 0 && bare->bytes <= LARGEST_STRUCT &&
-           (!bare->is_from_library || is_called(bare, "pair<"));
+           (!bare->is_from_library ||
+            (is_called(bare, "pair<") &&
+             !is_users_struct(bare->members.items[bare->members.count - 1].type)));
 }
 
 bool is_same_type(const struct debug_type *a, const struct debug_type *b) {

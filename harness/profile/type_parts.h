@@ -7,7 +7,8 @@
 /* Of an array or a std::array. NULL for any other type. */
 const struct debug_type *element_of(const struct debug_type *type);
 
-/* A struct or a union with members, and not a library's. A std::pair counts. */
+/* A struct or a union with members, and not a library's. A std::pair counts, unless it maps to one.
+ */
 bool is_users_struct(const struct debug_type *type);
 
 /* Also if they come from different files. Numbers are the same if they are stored alike. */

@@ -34,9 +34,7 @@ const struct value *constant_value(struct symbolic_run *run, int64_t constant) {
 }
 
 const struct value *symbol_value(struct symbolic_run *run, struct symbol symbol) {
-    bool is_anywhere = symbol.kind == SYMBOL_LOADED && !is_on_stack(symbol.operands[0]);
-    uint64_t key =
-        digest_word(digest_pair(symbol.kind, symbol.number), is_anywhere ? 0 : symbol.position);
+    uint64_t key = digest_word(digest_pair(symbol.kind, symbol.number), symbol.position);
     key =
         digest_word(digest_word(key, (uintptr_t)symbol.operands[0]), (uintptr_t)symbol.operands[1]);
     const struct value *known = map_find(&run->symbols, key);

@@ -15,7 +15,7 @@ enum symbol_kind {
     SYMBOL_STACK,    /* the stack pointer, there or after it has been aligned */
     SYMBOL_MODULE,   /* to which the addresses in the file are added */
     SYMBOL_GLOBAL,   /* the address of the one whose name has the digest `number` */
-    SYMBOL_LOADED,   /* from `operands[0]`, and the same for all loads from there */
+    SYMBOL_LOADED,   /* from `operands[0]` */
     SYMBOL_RESULT,   /* of a call */
     SYMBOL_EITHER,   /* of the operands */
     SYMBOL_JOINED,   /* the variable `number`, where ways with different values meet */

@@ -170,6 +170,7 @@ struct measured_time {
     double seconds, cpu_seconds; /* medians */
     size_t frames, samples;
     double memory_share; /* the estimated time of the misses, over the CPU time */
+    double most_memory_share;
     const char *unmeasured;
     const char *unknown;
 };

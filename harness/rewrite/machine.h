@@ -59,6 +59,7 @@ struct instruction {
     const char *target; /* the label or symbol that it goes to, or NULL */
     enum flag_use flags;
     bool is_atomic;
+    bool takes_word_from_vector;
     bool is_landing_mark; /* which must come first where an indirect branch arrives */
     /* A store between these two would make the second fail for ever. */
     bool starts_exclusive, ends_exclusive;
@@ -125,6 +126,7 @@ struct planned_effect {
 struct outline {
     struct arena *arena;
     const struct code_step *step;
+    bool has_words_from_vectors; /* so that those are worth following */
     LIST_OF(struct planned_effect) effects;
 };
 

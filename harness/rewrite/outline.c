@@ -72,6 +72,9 @@ static void write_effect(const struct planned_effect *effect, const struct machi
 void write_outline(const struct function *function, const struct machine *machine,
                    const struct writer *writer, struct arena *arena) {
     struct outline outline = {arena, function->steps.items};
+    FOR_EACH(step, function->steps) {
+        outline.has_words_from_vectors |= step->instruction.takes_word_from_vector;
+    }
     add_effect(&outline, EFFECT_START, 0,
                (struct sum){machine->stack_pointer, .scale = machine->return_address_bytes});
     for (size_t i = 0; i < function->steps.count; i++) {

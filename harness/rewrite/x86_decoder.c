@@ -460,6 +460,9 @@ const char *x86_decode(struct instruction *instruction, struct arena *arena) {
     instruction->is_atomic = bare > text && strstr(text, "lock");
     instruction->is_landing_mark = text_matches(name, "endbr64");
     instruction->named = registers_in(bare);
+    instruction->takes_word_from_vector =
+        statement.count == 2 && text_matches(name, "movq vmovq") &&
+        vector_bytes(statement.operands[0]) && x86_register_at(statement.operands[1]).number;
     find_changed_registers(instruction, &statement);
     bool has_target = instruction->flow != FLOW_ON && instruction->flow != FLOW_END;
     if (has_target && statement.count == 1) {

@@ -4,10 +4,18 @@
 
 #include <string.h>
 
+/* A compiler may keep a pointer in the low half of these. */
+enum { XMM0 = R15 + 1, XMM_COUNT = 16 };
+
+static int vector_at(const char *operand) {
+    long number = text_matches(operand, "%xmm* %ymm*") ? strtol(operand + 4, NULL, 10) : XMM_COUNT;
+    return number < XMM_COUNT ? XMM0 + (int)number : 0;
+}
+
 int x86_dwarf_number(int number) {
     static const int numbers[] = {
         [RAX] = 0, [RDX] = 1, [RCX] = 2, [RBX] = 3, [RSI] = 4, [RDI] = 5, [RBP] = 6, [RSP] = 7};
-    return number < R8 ? numbers[number] : 8 + number - R8;
+    return number < R8 ? numbers[number] : number < XMM0 ? 8 + number - R8 : 17 + number - XMM0;
 }
 
 /* A symbol that is added to a base may be a constant of inline assembly, which has no address. */
@@ -30,7 +38,7 @@ static struct sum value_of(struct outline *outline, const char *operand) {
         return (struct sum){.constant = constant, .is_unknown = *end};
     }
     if (*operand == '%' && !strchr(operand, ':')) {
-        int number = x86_register_at(operand).number;
+        int number = vector_at(operand) ? vector_at(operand) : x86_register_at(operand).number;
         return (struct sum){number, .is_unknown = !number};
     }
     const char *table = strstr(operand, "@GOTPCREL(");
@@ -85,7 +93,7 @@ static void outline_arithmetic(struct outline *outline, const struct statement *
     struct sum value = value_of(outline, first);
     bool is_constant = *first == '$' && !value.is_unknown;
     long sign = *name == 's' ? -1 : 1, constant = value.constant;
-    if (text_matches(name, "movq movl mov movslq")) {
+    if (text_matches(name, "movq vmovq movl mov movslq")) {
         add_effect(outline, text_matches(name, "movslq") ? EFFECT_NARROW : kind, target, value);
     } else if (text_matches(name, "addq addl subq subl")) {
         add_effect(outline, kind, target,
@@ -142,12 +150,26 @@ static void outline_store(struct outline *outline, const struct statement *state
     add_effect(outline, EFFECT_STORE, TEMPORARY, place);
 }
 
+static void outline_vector(struct outline *outline, const struct statement *statement, int target) {
+    bool is_move =
+        statement->count == 2 &&
+        text_matches(statement->name + (*statement->name == 'v'), "movq movdq* movaps movups");
+    if (is_move) {
+        add_effect(outline, EFFECT_SUM, target, value_of(outline, statement->operands[0]));
+    } else if (!text_matches(statement->name, "punpcklqdq movhps pinsrq")) {
+        add_effect(outline, EFFECT_UNKNOWN, target, (struct sum){0});
+    }
+}
+
 void x86_outline(struct outline *outline, const struct instruction *instruction) {
     struct statement statement =
         split_statement(x86_skip_prefixes(instruction->text), outline->arena);
     const char *name = statement.name;
-    struct general_register result =
-        x86_register_at(statement.count > 0 ? statement.operands[statement.count - 1] : "");
+    const char *last = statement.count > 0 ? statement.operands[statement.count - 1] : "";
+    struct general_register result = x86_register_at(last);
+    if (vector_at(last) && outline->has_words_from_vectors) {
+        outline_vector(outline, &statement, vector_at(last));
+    }
     for (size_t i = 0; i < instruction->memory_count; i++) {
         if (instruction->memory[i].writes) {
             outline_store(outline, &statement, &instruction->memory[i]);

@@ -30,7 +30,8 @@ def built(name, compiler=ANY_COMPILER, level="-O2"):
     program = Path(_programs.name, compiler + level, name.split(".")[0])
     program.parent.mkdir(exist_ok=True)
     flags = (level, "-pthread", "-Wall", "-Wextra", "-Werror", "-o", program)
-    compile_with(compiler, DATA / "profile" / name, *flags, cpp=name.endswith("pp"))
+    standard = ("-std=c++17",) * name.endswith("pp")
+    compile_with(compiler, DATA / "profile" / name, *standard, *flags, cpp=name.endswith("pp"))
     return program
 
 

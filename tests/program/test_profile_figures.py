@@ -54,8 +54,8 @@ def test_a_strided_walk_misses_at_every_step(compiler, walk, cells_for_each_miss
     assert line["misses"][2] == 0
     assert line["line_use"] == cells_for_each_miss / 16
     assert found["working_set_bytes"] == pytest.approx(4 * CELLS, rel=0.05)
-    assert found["untyped_share"] == pytest.approx(1, abs=0.001)
-    assert f"start with the block from walks.c:{line_of('walks.c', 'grid')}" in said
+    assert found["untyped_share"] == 0
+    assert found["types"][0]["name"].endswith("[] in add_up")
     assert ("No finding." if walk == "rows" else "6% of the bytes that are fetched") in said
 
 
@@ -201,7 +201,7 @@ def test_containers_give_their_types(compiler, level):
     found, said = profile(built("containers.cpp", compiler, level))
     types = by_name(found["types"])
     names = [f"game::Item<{i}>" for i in range(2, 10)]
-    for name in names + ["game::Item<1>", "game::Actor"] * (level == "-O2"):
+    for name in names + ["game::Actor"] + ["game::Item<1>"] * (level == "-O2"):
         used = {it["name"]: it["accesses"] for it in types[name]["fields"] if it["accesses"]}
         assert used == {"used": 1000}, name
     sites = {it["type"]: it["site"] for it in found["allocations"]}
@@ -218,7 +218,7 @@ def test_containers_give_their_types(compiler, level):
 
 def test_a_folder_can_be_called_a_library():
     Path("vendor").mkdir()
-    Path("vendor/lib.h").write_text("static inline void bump(int *at) {\n\n\n++*at; }")
+    Path("vendor/lib.h").write_text("static inline void bump(volatile int *at) { while (++*at < 9) {} }")
     Path("use.c").write_text('#include "vendor/lib.h"\nint a; int main() { bump(&a); }')
     compile_with(ANY_COMPILER, "-O2", "use.c")
     for options, file in (((), "vendor/lib.h"), (("--library", "vendor"), "use.c")):

@@ -1,6 +1,8 @@
 #include "base/debug/variables.h"
 
 #include "base/debug/debug_index.h"
+#include "base/debug/source_lines.h"
+#include "base/text.h"
 
 struct reader {
     const struct debug_file *file;
@@ -27,14 +29,19 @@ static void add_offset(struct reader *reader, struct variable_location *location
     add_step(reader, location, ADD_TOP, 0);
 }
 
+/* Clang gives a loop's pointer as offset / size * size + start. */
+static bool ends_in_undone_division(const location_step_list *steps) {
+    const struct location_step *last = steps->count >= 3 ? &steps->items[steps->count - 3] : NULL;
+    return last && last[0].operation == PUSH_NUMBER && last[1].operation == DIVIDE_BY_TOP &&
+           last[2].operation == PUSH_NUMBER && last[0].operand == last[2].operand;
+}
+
 /* False for an operation that computes no address. */
 static bool add_operation(struct reader *reader, struct variable_location *location,
                           struct dwarf_operation operation) {
-    static const enum location_operation arithmetic[] = {[DW_OP_plus] = ADD_TOP,
-                                                         [DW_OP_minus] = SUBTRACT_TOP,
-                                                         [DW_OP_mul] = MULTIPLY_TOP,
-                                                         [DW_OP_shl] = SHIFT_BY_TOP,
-                                                         [DW_OP_deref] = LOAD_TOP};
+    static const enum location_operation arithmetic[] = {
+        [DW_OP_plus] = ADD_TOP,      [DW_OP_minus] = SUBTRACT_TOP, [DW_OP_mul] = MULTIPLY_TOP,
+        [DW_OP_div] = DIVIDE_BY_TOP, [DW_OP_shl] = SHIFT_BY_TOP,   [DW_OP_deref] = LOAD_TOP};
     unsigned code = operation.code;
     if (code >= DW_OP_reg0 && code <= DW_OP_reg31) {
         add_step(reader, location, PUSH_REGISTER, code - DW_OP_reg0);
@@ -58,6 +65,8 @@ static bool add_operation(struct reader *reader, struct variable_location *locat
                  operation.operand);
     } else if (code == DW_OP_entry_value) {
         add_step(reader, location, PUSH_ENTRY_VALUE, operation.operand - DW_OP_reg0);
+    } else if (code == DW_OP_mul && ends_in_undone_division(&location->steps)) {
+        location->steps.count -= 3;
     } else if (code < COUNT_OF(arithmetic) && arithmetic[code] >= ADD_TOP) {
         add_step(reader, location, arithmetic[code], 0);
     } else {
@@ -167,4 +176,46 @@ struct function_variables read_function_variables(const struct debug_file *file,
     read_scope(&reader, function->entry, (struct scope){0});
     LIST_SORT(reader.found.locations, compare_u64);
     return reader.found;
+}
+
+/* --- Scopes. */
+
+static bool has_address(const struct entry *scope, uint64_t address) {
+    struct arena scratch = {0};
+    range_list ranges = ranges_of(scope, &scratch);
+    bool found = false;
+    FOR_EACH(range, ranges) {
+        found |= range->start <= address && address < range->end;
+    }
+    arena_free(&scratch);
+    return found;
+}
+
+/* A block also has the code before a variable, which is told by its line. */
+static int last_declared_in(struct entry *scope, uint64_t address, int line, const char *start) {
+    int last = 0;
+    FOR_EACH_CHILD(child, scope) {
+        int found = 0;
+        if (child->tag == DW_TAG_lexical_block && has_address(child, address)) {
+            found = last_declared_in(child, address, line, start);
+        } else if (child->tag == DW_TAG_variable &&
+                   text_starts_with(text_or(name_of(child), ""), start)) {
+            found = (int)number_of(holder_of(child, DW_AT_decl_line), DW_AT_decl_line);
+        }
+        last = found > last && found <= line ? found : last;
+    }
+    return last;
+}
+
+struct declaration variable_in_scope(const struct debug_file *file, uint64_t address,
+                                     const char *start) {
+    struct source_frames frames = source_frames_at(file, address);
+    for (size_t i = 0; i < frames.count; i++) {
+        const struct source_frame *frame = &frames.items[i];
+        int line = last_declared_in(entry_at(file->dwarf, frame->id), address, frame->line, start);
+        if (line > 0) {
+            return (struct declaration){frame->file, line};
+        }
+    }
+    return (struct declaration){0};
 }

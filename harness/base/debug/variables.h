@@ -15,6 +15,7 @@ enum location_operation {
     SUBTRACT_TOP,
     MULTIPLY_TOP,
     SHIFT_BY_TOP,
+    DIVIDE_BY_TOP,
     LOAD_TOP,
 };
 
@@ -56,5 +57,14 @@ struct function_variables {
 /* Of the function that has that address, and of all that it inlines. Numbers are left out. */
 struct function_variables read_function_variables(const struct debug_file *file, uint64_t address,
                                                   struct arena *arena);
+
+struct declaration {
+    const char *file; /* or NULL */
+    int line;
+};
+
+/* Of the innermost variable in scope at that address whose name starts so. */
+struct declaration variable_in_scope(const struct debug_file *file, uint64_t address,
+                                     const char *start);
 
 #endif

@@ -34,7 +34,7 @@ enum message_kind {
     MESSAGE_ALLOCATE,  /* address, time, bytes, return addresses from the innermost */
     MESSAGE_FREE,      /* address, time, bytes or 0 for all */
     MESSAGE_WATCH,     /* address, count, the address of a variable that points to such items */
-    MESSAGE_ZONE,      /* the stack pointer of its function, its name */
+    MESSAGE_ZONE,      /* the stack pointer of its function, the return address, its name */
     MESSAGE_ZONE_END,  /* the same stack pointer, the zone_token of that name */
     MESSAGE_FRAME,     /* a struct frame_message */
 };
