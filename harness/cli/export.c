@@ -16,14 +16,14 @@ static const struct {
 } formats[] = {{"csv", export_csv, export_profile_csv},
                {"markdown", export_markdown, export_profile_markdown},
                {"gbench", export_gbench, NULL},
-               {"callgrind", NULL, export_callgrind}};
+               {"callgrind", NULL, export_callgrind},
+               {"folded", NULL, export_folded_stacks}};
 
 static enum exit_status export_file(struct options *options, struct failure *failure) {
     const char *format = option_value(options, OPTION_FORMAT);
     if (options->operands.count != 1 || !format) {
-        describe_failure(
-            failure,
-            "export takes one results file and --format csv, markdown, gbench or callgrind");
+        describe_failure(failure, "export takes one results file and --format csv, markdown, "
+                                  "gbench, callgrind or folded");
         return EXIT_USAGE;
     }
     double budget = 0;
@@ -71,7 +71,7 @@ static enum exit_status export_file(struct options *options, struct failure *fai
 const struct command export_command = {
     "export",
     {.group = GROUP_RESULTS,
-     .usage = "FILE --format csv|markdown|gbench|callgrind",
+     .usage = "FILE --format csv|markdown|gbench|callgrind|folded",
      .summary = "Print a results file as CSV, as Markdown or for another tool",
      .example = "cacheduel export particles.json --format csv",
      .page = "results.md"},

@@ -107,9 +107,9 @@ const struct option_spec option_specs[OPTION_COUNT] = {
         {"--source", FORM_PATHS, "FOLDER",
          "Look for your source files here, in place of the current folder. Can be repeated."},
     [OPTION_NO_SOURCE] = {"--no-source", FORM_SWITCH, "", "Leave all source code out of the page."},
-    [OPTION_FORMAT] =
-        {"--format", FORM_SINGLE, "FORMAT",
-         "csv, markdown, gbench (Google Benchmark's JSON) or callgrind (for a profile)."},
+    [OPTION_FORMAT] = {"--format", FORM_SINGLE, "FORMAT",
+                       "csv, markdown, gbench (Google Benchmark's JSON), or for a profile, "
+                       "callgrind or folded (stacks for a flame graph)."},
     [OPTION_FAIL_ON_REGRESSION] = {"--fail-on-regression", FORM_SINGLE, "PCT",
                                    "Exit with 1 if a variant or a command got slower by more than "
                                    "this percentage, or now fails."},

@@ -10,7 +10,7 @@ enum { DEEPEST_CALL = 200 };
 struct branch {
     struct traffic traffic;
     const struct code_place *place;
-    bool is_inlined;
+    bool is_inlined, is_helper;
     struct branch *parent;
     struct count_sums sums;
     LIST_OF(struct branch *) branches;
@@ -32,7 +32,8 @@ static struct branch *branch_for(struct branching *branching, struct branch *cal
     if (!branch) {
         branch =
             map_put(&branching->known, key, arena_allocate(&branching->scratch, 1, sizeof *branch));
-        *branch = (struct branch){.place = chain->place, chain->outer, parent};
+        *branch = (struct branch){
+            .place = chain->place, chain->outer, chain->blamed != chain->place, parent};
         *LIST_APPEND(&branching->scratch, parent->branches) = branch;
     }
     return branch;
@@ -68,7 +69,7 @@ static void add_rows(struct branching *branching, struct branch *parent, size_t 
         if (depth < DEEPEST_CALL && is_notable(&branch->traffic, &branching->root.traffic)) {
             *LIST_APPEND(arena, branching->rows) =
                 (struct call_row){branch->traffic, line_of_place(branching->builder, branch->place),
-                                  depth, branch->is_inlined};
+                                  depth, branch->is_inlined, branch->is_helper};
             add_rows(branching, branch, depth + 1);
         }
     }

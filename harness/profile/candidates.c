@@ -135,6 +135,18 @@ static bool holds_candidate(const struct candidate *outer, const struct candidat
                       (struct type_span){inner->type, inner_from, inner_from + 1}, false);
 }
 
+/* Whether the function has gone on to use a struct's memory for an array of numbers, as after the
+ * reset of an arena. Bytes prove nothing, since any memory may be seen as those. */
+static bool is_reused_for(const struct candidate *old, const struct candidate *numbers) {
+    bool leaves_struct = false;
+    for (size_t i = 0; i < MOST_STRIDES; i++) {
+        leaves_struct |= numbers->place.strides[i] >= old->type->bytes;
+    }
+    return leaves_struct && numbers->is_sure && numbers->type->bytes > 1 &&
+           bare_type(numbers->type)->members.count == 0 && old->name.kind == LOCAL_NAME &&
+           old->name.function == numbers->name.function && old->name.line < numbers->name.line;
+}
+
 /* A variable from elsewhere in the function may be a cast that is made on another path. */
 static bool is_doubtful(const struct candidates *candidates, const struct candidate *candidate) {
     bool found = false;
@@ -144,6 +156,7 @@ static bool is_doubtful(const struct candidates *candidates, const struct candid
             continue;
         }
         bool is_struct = is_users_struct(other->type), holds = holds_candidate(candidate, other);
+        found |= is_users_struct(candidate->type) && is_reused_for(candidate, other);
         if (candidate->is_guess) {
             found |= !is_struct || !holds;
         } else if (!candidate->is_sure && is_struct) {

@@ -23,6 +23,7 @@ struct data_name {
     const char *text;
     debug_id function; /* that a local name belongs to */
     size_t depth;      /* at which that function is inlined */
+    size_t line;       /* at which a local name is declared */
 };
 
 /* Of what a pointer or an array with that name leads to. */

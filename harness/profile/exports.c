@@ -1,59 +1,160 @@
-/* A profile in Callgrind's format and as CSV. */
 #include "profile/exports.h"
+
+#include "base/storage.h"
 #include "profile/words.h"
 
 #include <assert.h>
 #include <math.h>
+#include <string.h>
 
-/* The format has whole numbers only, so they are the totals of all frames. */
-static void print_costs(const struct profile_result *profile, const struct traffic *traffic) {
-    double frames = fmax((double)profile->frames, 1);
-    printf(" %.0f", fmax(traffic->accesses, 0) * frames);
-    for (size_t i = 0; i < profile->levels.count; i++) {
-        printf(" %.0f", count_at(&traffic->misses, i) * frames);
-    }
-    double line_bytes = profile->cache_model && profile->cache_model->levels.count > 0
-                            ? (double)profile->cache_model->levels.items->line_bytes
-                            : 0;
-    printf(" %.0f %.0f\n", fmax(traffic->coherence_misses, 0) * frames,
-           fmax((1 - traffic->line_use) * count_at(&traffic->misses, 0) * line_bytes, 0) * frames);
+/* These formats have whole numbers only, so their figures are the totals of all frames. */
+static double in_all_frames(const struct profile_result *profile, double count) {
+    return fmax(count, 0) * fmax((double)profile->frames, 1);
 }
 
-/* With a number before it, no name can be taken for one. */
-static void print_name(const char *key, size_t number, const char *name) {
-    struct sentence words = {{0}};
-    SAY(&words, "%s", text_or(name, "???"));
-    text_make_printable(words.text);
-    printf("%s=(%zu) %s\n", key, number, words.text);
+/* The rows on the way to a call, itself included. */
+typedef LIST_OF(const struct call_row *) call_path;
+
+static void enter_call(call_path *path, const struct call_row *call, struct arena *arena) {
+    path->count = size_min(path->count, call->depth);
+    *LIST_APPEND(arena, *path) = call;
 }
 
-void export_callgrind(const struct results *results) {
-    assert(results->profile);
-    const struct profile_result *profile = results->profile;
-    struct arena arena = {0};
-    printf("# callgrind format\nversion: 1\ncreator: cacheduel\ncmd: %s\ndesc: Figures: simulated, "
-           "for %s\n"
-           "positions: line\nevent: Accesses : Loads and stores\n",
-           text_or(arena_text(&arena, profile->program), "?"),
+/* --- Callgrind's format. */
+
+struct callgrind_file {
+    const struct profile_result *profile;
+    struct arena arena;
+    text_list files, functions;
+};
+
+static void print_header(const struct profile_result *profile, struct arena *arena) {
+    printf("# callgrind format\nversion: 1\ncreator: cacheduel\ncmd: %s\n"
+           "desc: Figures: simulated, for %s\ndesc: Calls: not counted, so each shows as 1\n"
+           "positions: line\n",
+           text_or(arena_text(arena, profile->program), "?"),
            profile->frames ? format_word("all of %zu frames", profile->frames).text
                            : "the whole run");
-    struct sentence events = {"events: Accesses"};
+    struct sentence events = {"events:"};
     for (size_t i = 0; i < profile->levels.count; i++) {
         printf("event: L%zumiss : %s misses\n", i + 1, level_name(profile, i).text);
         SAY(&events, " L%zumiss", i + 1);
     }
     printf("event: Coherence : Misses in lines that another thread wrote to\n"
-           "event: Unused : Bytes fetched but not used\n%s Coherence Unused\n\n",
+           "event: Accesses : Loads and stores, without callees\n"
+           "event: Unused : Bytes fetched but not used, without callees\n"
+           "%s Coherence Accesses Unused\n\n",
            events.text);
-    text_list files = {0}, functions = {0};
-    FOR_EACH(line, profile->lines) {
-        print_name("fl", add_if_new(&arena, &files, text_or(line->file, "")) + 1, line->file);
-        print_name("fn", add_if_new(&arena, &functions, text_or(line->name, "")) + 1, line->name);
-        printf("%zu", line->line);
-        print_costs(profile, &line->traffic);
+}
+
+/* With a number before it, no name can be taken for one. */
+static void print_name(struct callgrind_file *file, const char *key, text_list *known,
+                       const char *name) {
+    const char *printable = text_or(arena_text(&file->arena, name), "???");
+    printf("%s=(%zu) %s\n", key, add_if_new(&file->arena, known, printable) + 1, printable);
+}
+
+static void print_misses(const struct profile_result *profile, size_t line,
+                         const struct traffic *traffic) {
+    printf("%zu", line);
+    for (size_t i = 0; i < profile->levels.count; i++) {
+        printf(" %.0f", in_all_frames(profile, count_at(&traffic->misses, i)));
+    }
+    printf(" %.0f", in_all_frames(profile, traffic->coherence_misses));
+}
+
+static void print_own_costs(struct callgrind_file *file, const struct code_row *line) {
+    const struct profile_result *profile = file->profile;
+    const struct traffic *traffic = &line->traffic;
+    double line_bytes = profile->cache_model && profile->cache_model->levels.count > 0
+                            ? (double)profile->cache_model->levels.items->line_bytes
+                            : 0;
+    print_name(file, "fl", &file->files, line->file);
+    print_name(file, "fn", &file->functions, line->name);
+    print_misses(profile, line->line, traffic);
+    printf(" %.0f %.0f\n", in_all_frames(profile, traffic->accesses),
+           in_all_frames(profile,
+                         (1 - traffic->line_use) * count_at(&traffic->misses, 0) * line_bytes));
+}
+
+/* A helper's misses are in its caller's own costs, so it is passed over. */
+static void print_call(struct callgrind_file *file, const call_path *path) {
+    const struct call_row *call = path->items[path->count - 1], *caller = NULL;
+    for (size_t i = 0; i + 1 < path->count; i++) {
+        caller = path->items[i]->is_helper ? caller : path->items[i];
+    }
+    if (caller && !call->is_helper) {
+        print_name(file, "fl", &file->files, caller->place.file);
+        print_name(file, "fn", &file->functions, caller->place.function);
+        print_name(file, "cfi", &file->files, call->place.file);
+        print_name(file, "cfn", &file->functions, call->place.function);
+        printf("calls=1 %zu\n", call->place.line);
+        print_misses(file->profile, caller->place.line, &call->traffic);
+        putchar('\n');
+    }
+}
+
+void export_callgrind(const struct results *results) {
+    assert(results->profile);
+    struct callgrind_file file = {results->profile};
+    print_header(file.profile, &file.arena);
+    FOR_EACH(line, file.profile->lines) {
+        print_own_costs(&file, line);
+    }
+    call_path path = {0};
+    FOR_EACH(call, file.profile->calls) {
+        enter_call(&path, call, &file.arena);
+        print_call(&file, &path);
+    }
+    arena_free(&file.arena);
+}
+
+/* --- Folded stacks. */
+
+static void print_frame(const char *function, char after) {
+    struct sentence name = {{0}};
+    SAY(&name, "%s", text_or(function, "?"));
+    text_make_printable(name.text);
+    for (char *separator = name.text; (separator = strchr(separator, ';'));) {
+        *separator = ',';
+    }
+    printf("%s%c", name.text, after);
+}
+
+static double own_misses(const call_row_list *calls, const struct call_row *call) {
+    double misses = count_at(&call->traffic.misses, 0);
+    for (const struct call_row *inner = call + 1;
+         inner < calls->items + calls->count && inner->depth > call->depth; inner++) {
+        misses -= inner->depth == call->depth + 1 ? count_at(&inner->traffic.misses, 0) : 0;
+    }
+    return misses;
+}
+
+void export_folded_stacks(const struct results *results) {
+    assert(results->profile);
+    const struct profile_result *profile = results->profile;
+    struct arena arena = {0};
+    call_path path = {0};
+    FOR_EACH(call, profile->calls) {
+        enter_call(&path, call, &arena);
+        double misses = round(in_all_frames(profile, own_misses(&profile->calls, call)));
+        for (size_t i = 0; misses > 0 && i < path.count; i++) {
+            print_frame(path.items[i]->place.function, i + 1 < path.count ? ';' : ' ');
+        }
+        if (misses > 0) {
+            printf("%.0f\n", misses);
+        }
+    }
+    /* Release 1 recorded no callers. */
+    for (size_t i = 0; profile->calls.count == 0 && i < profile->functions.count; i++) {
+        const struct code_row *function = &profile->functions.items[i];
+        print_frame(function->name, ' ');
+        printf("%.0f\n", in_all_frames(profile, count_at(&function->traffic.misses, 0)));
     }
     arena_free(&arena);
 }
+
+/* --- CSV. */
 
 static void print_cell(double value) {
     printf(",%s", format_setting((struct setting_value){.number = value}).text);
@@ -61,7 +162,7 @@ static void print_cell(double value) {
 
 static void print_csv_row(const struct profile_result *profile, const char *by, const char *name,
                           struct source_line place, const struct traffic *traffic,
-                          double unused_bytes) {
+                          double unused_bytes, double time_share) {
     printf("%s,", by);
     print_csv_text(text_or(name, ""), stdout);
     putchar(',');
@@ -75,6 +176,7 @@ static void print_csv_row(const struct profile_result *profile, const char *by, 
     print_cell(traffic->line_use);
     print_cell(traffic->working_set_bytes ? (double)traffic->working_set_bytes : NAN);
     print_cell(unused_bytes);
+    print_cell(time_share);
     putchar('\n');
 }
 
@@ -82,7 +184,7 @@ static void print_code_rows(const struct profile_result *profile, const char *by
                             const code_row_list *rows) {
     FOR_EACH(row, *rows) {
         print_csv_row(profile, by, row->name, (struct source_line){NULL, row->file, row->line},
-                      &row->traffic, NAN);
+                      &row->traffic, NAN, rows == &profile->zones ? NAN : row->time_share);
     }
 }
 
@@ -95,25 +197,26 @@ void export_profile_csv(const struct results *results) {
         print_csv_text(format_word("simulated_%s_misses", level_name(profile, i).text).text,
                        stdout);
     }
-    puts(",simulated_coherence_misses,line_use,working_set_bytes,unused_bytes");
+    puts(",simulated_coherence_misses,line_use,working_set_bytes,unused_bytes,measured_time_share");
     print_csv_row(profile, "program", profile->program, (struct source_line){0}, &profile->traffic,
-                  NAN);
+                  NAN, NAN);
     print_code_rows(profile, "function", &profile->functions);
     print_code_rows(profile, "zone", &profile->zones);
     print_code_rows(profile, "line", &profile->lines);
     FOR_EACH(allocation, profile->allocations) {
         print_csv_row(profile, "allocation", allocation->name, allocation->site,
-                      &allocation->traffic, NAN);
+                      &allocation->traffic, NAN, NAN);
     }
     FOR_EACH(type, profile->types) {
-        print_csv_row(profile, "type", type->name, (struct source_line){0}, &type->traffic, NAN);
+        print_csv_row(profile, "type", type->name, (struct source_line){0}, &type->traffic, NAN,
+                      NAN);
         FOR_EACH(field, type->fields) {
             struct sentence name = {{0}};
             SAY(&name, "%s.%s", text_or(type->name, "?"), text_or(field->name, "?"));
             struct traffic traffic = {field->accesses, field->misses, .coherence_misses = NAN,
                                       .line_use = NAN};
             print_csv_row(profile, "field", name.text, (struct source_line){0}, &traffic,
-                          field->unused_bytes);
+                          field->unused_bytes, NAN);
         }
     }
 }

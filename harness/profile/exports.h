@@ -1,4 +1,4 @@
-/* A profile for other tools: KCachegrind, and spreadsheets. */
+/* A profile for other tools: KCachegrind, viewers of flame graphs, and spreadsheets. */
 #ifndef HARNESS_PROFILE_EXPORTS_H
 #define HARNESS_PROFILE_EXPORTS_H
 
@@ -6,6 +6,7 @@
 
 /* The results must hold a profile. */
 void export_callgrind(const struct results *results);
+void export_folded_stacks(const struct results *results);
 void export_profile_csv(const struct results *results);
 
 #endif

@@ -137,9 +137,9 @@ static const struct value *evaluate(struct symbolic_run *run, const location_ste
 static struct data_name name_of_variable(const struct local_variable *variable) {
     bool is_users =
         variable->name && !variable->is_from_library && !text_matches(variable->name, "__* this");
-    return is_users
-               ? (struct data_name){LOCAL_NAME, variable->name, variable->function, variable->depth}
-               : (struct data_name){NO_NAME};
+    return is_users ? (struct data_name){LOCAL_NAME, variable->name, variable->function,
+                                         variable->depth, variable->line}
+                    : (struct data_name){NO_NAME};
 }
 
 static void learn_location(struct inference *inference, const struct variable_location *location,
@@ -415,7 +415,8 @@ static void follow_load(struct inference *inference, struct candidates *found,
     }
 }
 
-/* Keeps those that the other way has too, unless it has none. */
+/* Keeps those that the other way has too, unless it has none. Ways to different offsets may be
+ * casts to different types, so a variable from elsewhere does not speak for them. */
 static void agree(struct candidates *agreed, const struct candidates *way) {
     size_t kept = 0;
     for (size_t i = 0; way->count > 0 && i < agreed->count; i++) {
@@ -425,7 +426,8 @@ static void agree(struct candidates *agreed, const struct candidates *way) {
             bool is_nearer = !nearest || other->place.offset == own->place.offset;
             nearest = is_nearer && is_same_type(other->type, own->type) ? other : nearest;
         }
-        if (nearest) {
+        if (nearest &&
+            (nearest->place.offset == own->place.offset || (nearest->is_sure && own->is_sure))) {
             add_strides(&own->place, &nearest->place, 1);
             add_stride(&own->place, nearest->place.offset - own->place.offset);
             agreed->items[kept++] = *own;

@@ -443,6 +443,7 @@ static const struct field call_row_fields[] = {
     RENAMED(call_row, "file", place.file, text),
     RENAMED(call_row, "line", place.line, count),
     RENAMED(call_row, "inlined", is_inlined, flag),
+    RENAMED(call_row, "helper", is_helper, flag),
     MISS_FIELDS(call_row),
 };
 static const struct type call_row = {RECORD(call_row, call_row_fields)};

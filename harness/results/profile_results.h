@@ -56,6 +56,7 @@ struct call_row {
     struct source_line place;
     size_t depth;
     bool is_inlined;
+    bool is_helper; /* in the other lists, it counts for its caller */
     const char *unknown;
 };
 

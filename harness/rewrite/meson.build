@@ -33,9 +33,11 @@ if meson.is_cross_build()
   subdir('native')
 endif
 
-# The variants, compiled a second time. Each includes a header that changes with the assembler.
+# The variants, compiled a second time. Each includes a header that changes with the assembler, in its
+# text too, or ccache would answer with what an earlier assembler wrote.
 assembler_stamp = custom_target(
-  command: [find_program('touch'), '@OUTPUT@'],
+  command: ['sh', '-c', 'echo "typedef int cd_assembler_$(cksum <"$0" | cut -d" " -f1);"', '@INPUT@'],
+  capture: true,
   input: assembler,
   output: 'assembler_stamp.h',
 )

@@ -12,7 +12,7 @@ _cacheduel() {
     elif [[ $previous == --decimal ]]; then
         words="point comma"
     elif [[ $previous == --format ]]; then
-        words="csv markdown gbench callgrind"
+        words="csv markdown gbench callgrind folded"
     elif [[ $previous != -* && $command =~ ^(list|check|run|analyze|replay|new)$ ]]; then
         words=$("$program" list | sed -n 's/^\([a-z]*\): .*/\1/p')
         [[ $command != new ]] || words+=" duel layout"

@@ -1,8 +1,11 @@
 """The callers, zones and frames of a profile."""
 
+import re
+import shutil
 from pathlib import Path
 
 import pytest
+from driver import call
 from profiling import ANY_COMPILER, CACHES, COMPILERS, built, by_name, compile_with, line_of, profile
 
 LINES = 8192
@@ -12,9 +15,9 @@ each_compiler = pytest.mark.parametrize("compiler", COMPILERS)
 def misses_by_path(found):
     """Inclusive, by the functions on the way."""
     misses, path = {}, []
-    for call in found["calls"]:
-        path[call["depth"] :] = [call["function"]]
-        misses[" ".join(path)] = misses.get(" ".join(path), 0) + call["misses"][0]
+    for row in found["calls"]:
+        path[row["depth"] :] = [row["function"]]
+        misses[" ".join(path)] = misses.get(" ".join(path), 0) + row["misses"][0]
     return misses
 
 
@@ -41,6 +44,31 @@ def test_a_spike_is_named_with_its_callers(compiler):
     said = " ".join(said.split())
     assert "frame 57 has 58," in said
     assert f"called by add_unit() at calls.cpp:{line_of('calls.cpp', 'add unit')}" in said
+
+
+def test_folded_stacks_add_up_to_the_misses():
+    found, _ = follow("spike", frames=60)
+    stacks = {}
+    for line in call("export", "p.json", "--format", "folded").stdout.splitlines():
+        stack, misses = line.rsplit(" ", 1)
+        stacks[stack] = stacks.get(stack, 0) + int(misses)
+    assert stacks["main;add_unit;rehash;walk"] == about(7 * LINES)
+    assert sum(stacks.values()) == about(60 * found["misses"][0])
+
+
+@pytest.mark.skipif(not shutil.which("callgrind_annotate"), reason="no callgrind_annotate")
+@pytest.mark.parametrize(
+    ("program", "caller", "misses"),
+    [(("calls.cpp", "spike", 60), "add_unit", 7 * LINES), (("types.cpp",), "steer", 3 * LINES)],
+)
+def test_callgrinds_reader_finds_the_inclusive_misses(program, caller, misses):
+    profile(built(program[0]), *program[1:])
+    Path("callgrind.out").write_text(call("export", "p.json", "--format", "callgrind").stdout)
+    options = ("--show=L1miss", "--auto=no", "--inclusive=yes", "--threshold=100")
+    done = call(*options, "callgrind.out", program="callgrind_annotate")
+    figure = re.search(rf"^ *([\d,]+) .*:{caller}$", done.stdout, re.MULTILINE)[1]
+    assert int(figure.replace(",", "")) == about(misses)
+    assert not done.stderr
 
 
 @each_compiler

@@ -61,9 +61,37 @@ def test_blame_goes_to_the_function_that_walks(compiler):
     found = profile_of_types(compiler, "-O2")
     (line,) = (it for it in found["lines"] if it["line"] == line_of("types.cpp", "steer"))
     assert line["function"] == "steer"
-    assert by_name(found["functions"])["steer"]["misses"][0] == pytest.approx(COUNT, abs=4)
+    assert line["misses"][0] == pytest.approx(COUNT, abs=4)
     assert "first_of" not in by_name(found["functions"])
-    assert "first_of" in {it["function"] for it in found["calls"] if it["inlined"]}
+    assert "first_of" in {it["function"] for it in found["calls"] if it["helper"]}
+
+
+REUSE = """#include <cacheduel/profile.h>
+    #include <stdlib.h>
+    struct unit { int hp; char cold[124]; };
+    int main(void) {
+        char *arena = calloc(4000, 128);
+        FIRST;
+        CD_WATCH((struct unit *)arena, 4000);
+        SECOND;
+        for (int frame = 0; frame < 4; frame++) {
+            for (int i = 0; i < 4000; i++) USE += frame;
+            CD_FRAME();
+        }
+        return units[1].hp + texels[1] < 0;
+    }"""
+UNITS, TEXELS = "struct unit *units = (void *)arena", "int *texels = (void *)arena"
+
+
+@each_compiler
+@pytest.mark.parametrize(
+    ("first", "second", "use", "name"),
+    [(UNITS, TEXELS, "texels[32 * i]", "texels[] in main"), (TEXELS, UNITS, "units[i].hp", "unit")],
+)
+def test_reused_memory_has_the_type_of_its_latest_pointer(compiler, first, second, use, name):
+    Path("reuse.c").write_text(REUSE)
+    compile_with(compiler, "-O2", f"-DFIRST={first}", f"-DSECOND={second}", f"-DUSE={use}", "reuse.c")
+    assert profile("./a.out")[0]["types"][0]["name"] == name
 
 
 HEADERS = """#include <stdlib.h>

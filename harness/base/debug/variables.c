@@ -115,8 +115,13 @@ static void add_variable(struct reader *reader, struct entry *entry, const struc
     if (!type) {
         return;
     }
-    struct local_variable described = {name_of(entry), type, scope->function->id, scope->depth,
-                                       scope->is_from_library};
+    struct local_variable described = {
+        name_of(entry),
+        type,
+        scope->function->id,
+        scope->depth,
+        number_of(holder_of(entry, DW_AT_decl_line), DW_AT_decl_line),
+        scope->is_from_library};
     const struct local_variable *variable = arena_copy(reader->arena, &described, sizeof described);
     expression_list expressions = expressions_of(entry, DW_AT_location, reader->arena);
     FOR_EACH(expression, expressions) {

@@ -31,6 +31,7 @@ struct local_variable {
     const struct debug_type *type;
     debug_id function; /* that declares it, which may have been inlined */
     size_t depth;      /* of inlining */
+    size_t line;       /* of its declaration */
     bool is_from_library;
 };
 

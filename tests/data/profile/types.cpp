@@ -129,8 +129,7 @@ ALONE void read_far_away(const float *vector) {
 }
 
 inline long first_of(const float *vector) {
-    float first = vector[0];
-    first += 1;
+    const volatile float &first = vector[0];
     return static_cast<long>(first);
 }
 
