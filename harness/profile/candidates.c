@@ -172,6 +172,9 @@ static bool is_better(const struct candidate *a, const struct candidate *b) {
         return is_users_struct(a->type);
     }
     bool are_numbers = bare_type(a->type)->members.count + bare_type(b->type)->members.count == 0;
+    if (are_numbers && a->is_sure == b->is_sure && (a->type->bytes == 1) != (b->type->bytes == 1)) {
+        return b->type->bytes == 1; /* as an arena's bytes, of which the other is a part */
+    }
     return !are_numbers && a->type->bytes != b->type->bytes ? a->type->bytes > b->type->bytes
            : a->is_sure != b->is_sure                       ? a->is_sure
                                                             : is_better_name(a->name, b->name);

@@ -23,6 +23,7 @@ struct fact {
 struct recurrence {
     input_list starts, passed; /* the second are other joined values on the way */
     struct displacement steps;
+    bool has_choice; /* of offsets from one pointer, which is among the steps but is no walk */
 };
 
 struct symbol_notes {
@@ -224,8 +225,17 @@ static bool is_merged(const struct symbol *symbol) {
 /* The merged symbols that have been reached, each as the first one minus a constant. */
 struct unwinding {
     struct term reached[MOST_JOINS];
-    size_t count;
+    size_t count, current;
+    size_t reached_from[MOST_JOINS];
 };
+
+static bool closes_loop(const struct unwinding *unwinding, size_t index) {
+    size_t on_way = unwinding->current;
+    while (on_way > index) {
+        on_way = unwinding->reached_from[on_way];
+    }
+    return on_way == index;
+}
 
 /* Returns false unless the value is one of them, moved by some step. */
 static bool note_step(struct recurrence *recurrence, const struct unwinding *unwinding,
@@ -235,8 +245,9 @@ static bool note_step(struct recurrence *recurrence, const struct unwinding *unw
             if (unwinding->reached[i].symbol != term->symbol) {
                 continue;
             }
-            add_stride(&recurrence->steps,
-                       (int64_t)((uint64_t)value->constant - unwinding->reached[i].factor));
+            int64_t step = (int64_t)((uint64_t)value->constant - unwinding->reached[i].factor);
+            add_stride(&recurrence->steps, step);
+            recurrence->has_choice |= step != 0 && !closes_loop(unwinding, i);
             for (size_t other = 0; other < value->count; other++) {
                 add_stride(&recurrence->steps,
                            &value->terms[other] == term ? 0 : value->terms[other].factor);
@@ -255,16 +266,18 @@ static const struct recurrence *recurrence_of(struct inference *inference, struc
     struct symbolic_run *run = &inference->run;
     struct recurrence *found = notes->recurrence = arena_allocate(run->arena, 1, sizeof *found);
     struct unwinding unwinding = {{{symbol}}, 1};
-    for (size_t i = 0; i < unwinding.count; i++) {
-        input_list inputs = inputs_of(run, unwinding.reached[i].symbol);
+    for (; unwinding.current < unwinding.count; unwinding.current++) {
+        struct term current = unwinding.reached[unwinding.current];
+        input_list inputs = inputs_of(run, current.symbol);
         FOR_EACH(input, inputs) {
             const struct value *value = input->value =
-                add_values(run, input->value, 1, constant_value(run, unwinding.reached[i].factor));
+                add_values(run, input->value, 1, constant_value(run, current.factor));
             if (note_step(found, &unwinding, value)) {
                 continue;
             }
             if (value->count == 1 && value->terms->factor == 1 && is_merged(value->terms->symbol) &&
                 unwinding.count < MOST_JOINS) {
+                unwinding.reached_from[unwinding.count] = unwinding.current;
                 unwinding.reached[unwinding.count++] =
                     (struct term){value->terms->symbol, value->constant};
                 *LIST_APPEND(run->arena, found->passed) = *input;
@@ -330,7 +343,7 @@ static void add_global(struct inference *inference, struct candidates *found,
     struct data_name name = {LASTING_NAME,
                              debug_name(inference->file, global->id, &inference->scratch)};
     name = type && element_of(type) ? name_of_items(name, &inference->scratch) : name;
-    add_candidate(found, (struct candidate){type, place, name, true});
+    add_candidate(found, (struct candidate){type, place, name, .is_sure = true, .is_global = true});
 }
 
 /* In `table[i - 1]`, the constant points into the global before the table. So the address itself
@@ -415,8 +428,8 @@ static void follow_load(struct inference *inference, struct candidates *found,
     }
 }
 
-/* Keeps those that the other way has too, unless it has none. Ways to different offsets may be
- * casts to different types, so a variable from elsewhere does not speak for them. */
+/* Keeps those that the other way has too, unless it has none. Ways to different offsets must be in
+ * one array, or they may be casts to different types. */
 static void agree(struct candidates *agreed, const struct candidates *way) {
     size_t kept = 0;
     for (size_t i = 0; way->count > 0 && i < agreed->count; i++) {
@@ -426,11 +439,16 @@ static void agree(struct candidates *agreed, const struct candidates *way) {
             bool is_nearer = !nearest || other->place.offset == own->place.offset;
             nearest = is_nearer && is_same_type(other->type, own->type) ? other : nearest;
         }
-        if (nearest &&
-            (nearest->place.offset == own->place.offset || (nearest->is_sure && own->is_sure))) {
+        if (nearest) {
             add_strides(&own->place, &nearest->place, 1);
             add_stride(&own->place, nearest->place.offset - own->place.offset);
-            agreed->items[kept++] = *own;
+            own->name = text_equal(own->name.text, nearest->name.text)
+                            ? own->name
+                            : (struct data_name){NO_NAME};
+            struct candidate from_other = *own;
+            from_other.place.offset = nearest->place.offset;
+            agreed->items[kept] = *own;
+            kept += settle_candidate(&from_other).part.type != NULL;
         }
     }
     agreed->count = way->count > 0 ? kept : agreed->count;
@@ -439,7 +457,7 @@ static void agree(struct candidates *agreed, const struct candidates *way) {
 static void follow_starts(struct inference *inference, struct candidates *found,
                           const struct recurrence *loop, const struct value *rest, size_t depth) {
     struct candidates agreed = {0};
-    bool has_any = false;
+    bool has_any = false, has_unknown_start = false;
     for (size_t i = 0; i < size_min(loop->starts.count + loop->passed.count, MOST_STARTS); i++) {
         bool is_start = i < loop->starts.count;
         struct input way =
@@ -453,15 +471,21 @@ static void follow_starts(struct inference *inference, struct candidates *found,
             agree(&agreed, &on_way);
         }
         has_any |= on_way.count > 0;
+        has_unknown_start |= is_start && on_way.count == 0;
     }
     for (size_t i = 0; i < agreed.count; i++) {
         struct candidate candidate = agreed.items[i];
+        candidate.name =
+            has_unknown_start && candidate.is_global ? (struct data_name){NO_NAME} : candidate.name;
         add_strides(&candidate.place, &loop->steps, 1);
         for (size_t j = 0; j < MOST_STRIDES; j++) {
             uint64_t step = loop->steps.strides[j];
             candidate.is_guess &= step == 0 || step % candidate.type->bytes != 0;
         }
-        add_candidate(found, candidate);
+        if (!loop->has_choice || !is_users_struct(candidate.type) ||
+            settle_candidate(&candidate).is_exact) {
+            add_candidate(found, candidate);
+        }
     }
 }
 

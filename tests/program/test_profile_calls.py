@@ -6,7 +6,16 @@ from pathlib import Path
 
 import pytest
 from driver import call
-from profiling import ANY_COMPILER, CACHES, COMPILERS, built, by_name, compile_with, line_of, profile
+from profiling import (
+    ANY_COMPILER,
+    CACHES,
+    COMPILERS,
+    built,
+    by_name,
+    compile_with,
+    line_of,
+    profile,
+)
 
 LINES = 8192
 each_compiler = pytest.mark.parametrize("compiler", COMPILERS)

@@ -218,7 +218,9 @@ def test_containers_give_their_types(compiler, level):
 
 def test_a_folder_can_be_called_a_library():
     Path("vendor").mkdir()
-    Path("vendor/lib.h").write_text("static inline void bump(volatile int *at) { while (++*at < 9) {} }")
+    Path("vendor/lib.h").write_text(
+        "static inline void bump(volatile int *at) { while (++*at < 9) {} }"
+    )
     Path("use.c").write_text('#include "vendor/lib.h"\nint a; int main() { bump(&a); }')
     compile_with(ANY_COMPILER, "-O2", "use.c")
     for options, file in (((), "vendor/lib.h"), (("--library", "vendor"), "use.c")):

@@ -90,7 +90,9 @@ UNITS, TEXELS = "struct unit *units = (void *)arena", "int *texels = (void *)are
 )
 def test_reused_memory_has_the_type_of_its_latest_pointer(compiler, first, second, use, name):
     Path("reuse.c").write_text(REUSE)
-    compile_with(compiler, "-O2", f"-DFIRST={first}", f"-DSECOND={second}", f"-DUSE={use}", "reuse.c")
+    compile_with(
+        compiler, "-O2", f"-DFIRST={first}", f"-DSECOND={second}", f"-DUSE={use}", "reuse.c"
+    )
     assert profile("./a.out")[0]["types"][0]["name"] == name
 
 
@@ -139,6 +141,41 @@ def test_a_header_counts_for_the_struct_that_starts_with_it(compiler, flags):
     assert not {"object_t", "closure_t"} & set(types)
 
 
+LINKS = """#include <stdlib.h>
+    #define HEADER struct object *owner; char kind
+    struct object { HEADER; };
+    struct blob { HEADER; long size, flags; struct object *link; struct { long a, b; } extra[1]; };
+    struct table { HEADER; long cold[12]; struct object *link; long count; };
+    struct code { HEADER; struct object *link; };
+    struct object *grey;
+    static struct object **link_of(struct object *object) {
+        if (object->kind == 'b') {
+            struct blob *blob = (struct blob *)object;
+            return blob->size ? &blob->link : &grey;
+        }
+        return object->kind == 't' ? &((struct table *)object)->link : &((struct code *)object)->link;
+    }
+    __attribute__((noinline)) void mark(struct object *object) {
+        while (object->owner) object = object->owner;
+        *link_of(object) = grey, grey = object;
+    }
+    __attribute__((noinline)) void set_up(struct table *table) { table->kind = 't', table->count = 1; }
+    int main(void) {
+        char *arena = calloc(2000, sizeof(struct table));
+        for (int i = 0; i < 2000; i++) set_up((void *)(arena + i * sizeof(struct table)));
+        for (int i = 0; i < 2000; i++) mark((void *)(arena + i * sizeof(struct table)));
+    }"""
+
+
+@each_compiler
+def test_a_cast_on_one_path_does_not_name_the_others(compiler):
+    Path("links.c").write_text(LINKS)
+    compile_with(compiler, "-O2", "links.c")
+    types = by_name(profile("./a.out")[0]["types"])
+    assert (types["table"]["accesses"], types["grey"]["accesses"]) == (8000, 4000)
+    assert not {"blob", "code"} & set(types)
+
+
 @each_compiler
 def test_a_library_finds_the_type_behind_a_global_pointer(compiler):
     Path("data.c").write_text("struct unit { int hp; char cold[60]; } *units;")
@@ -160,10 +197,15 @@ def test_a_library_finds_the_type_behind_a_global_pointer(compiler):
 def test_two_files_of_one_name_are_told_apart():
     for folder in ("ai", "physics"):
         Path("src", folder).mkdir(parents=True)
-        Path("src", folder, "update.c").write_text(f"volatile int in_{folder};\nvoid {folder}(void) {{ in_{folder}++; }}")
+        Path("src", folder, "update.c").write_text(
+            f"volatile int in_{folder};\nvoid {folder}(void) {{ in_{folder}++; }}"
+        )
     Path("main.c").write_text("void ai(void), physics(void); int main(void) { ai(), physics(); }")
     compile_with("gcc", "-O2", "main.c", "src/ai/update.c", "src/physics/update.c")
     Path("far/away").mkdir(parents=True)
     program, output = Path("a.out").resolve(), Path("p.json").resolve()
     functions = by_name(profile(program, output=output, cwd="far/away")[0]["functions"])
-    assert (functions["ai"]["file"], functions["physics"]["file"]) == ("update.c", "physics/update.c")
+    assert (functions["ai"]["file"], functions["physics"]["file"]) == (
+        "update.c",
+        "physics/update.c",
+    )
