@@ -1,23 +1,21 @@
 """The report in a real browser."""
 
 import json
-import os
 import re
 import shutil
 from pathlib import Path
 
 import pytest
+from browsing import centre, find, find_all, is_in_view, is_shown, point_at, press, tap, tip
 from driver import call, entries, patterns, read, write
 from invented import crowd
 
-CHROMIUM, DRIVER = shutil.which("chromium"), shutil.which("chromedriver")
-pytestmark = pytest.mark.skipif(not (CHROMIUM and DRIVER), reason="no Chromium or ChromeDriver")
+pytest_plugins = ["browsing"]
 
 AWKWARD = ["<script>alert(1)</script>", "$x$", "=1+1", 'it\'s "#100%" &amp;']
 LABELS = AWKWARD + [f"a_rather_long_name_{i}" for i in range(12)]
 CHART = "#collision-uniform-time-n"
 WARNED_DUEL = "#collision-uniform-n_9000-moving_0_35"
-QUIET = "gpu quic background-networking component-update sync dev-shm-usage"
 
 # Boxes are trimmed to the letters, since a line's own box has room above and below them.
 TEXT_FAULTS = """
@@ -39,10 +37,6 @@ return [boxes.map((box) => box[0]), faults];
 TEXT_SIZES = """
 return [...document.querySelectorAll(".panel text")].map(
   (it) => parseFloat(getComputedStyle(it).fontSize) * it.getScreenCTM().a);
-"""
-IS_IN_VIEW = """
-const box = arguments[0].getBoundingClientRect();
-return arguments[0].contains(document.elementFromPoint(box.left + 5, box.top + 5));
 """
 SORT_EVERY_TABLE = """
 return [...document.querySelectorAll("table")].map((table) => {
@@ -69,97 +63,6 @@ def folder(tmp_path_factory):
     call("report", write(results, made / "crowd.json"), "--budget", "1ms", "-o", made / "report")
     shutil.copy(made / "report/index.html", made / "alone.html")
     return made
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    webdriver = pytest.importorskip("selenium.webdriver")
-    options = webdriver.ChromeOptions()
-    options.binary_location = CHROMIUM
-    flags = ["headless", "no-first-run", f"user-data-dir={tmp_path_factory.mktemp('profile')}"]
-    flags += [f"disable-{feature}" for feature in QUIET.split()]
-    for flag in flags + ["no-sandbox"] * (os.geteuid() == 0):  # root cannot have the sandbox
-        options.add_argument(f"--{flag}")
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-    try:
-        started = webdriver.Chrome(
-            options=options, service=webdriver.chrome.service.Service(DRIVER)
-        )
-    except pytest.importorskip("selenium.common").WebDriverException as error:
-        if os.geteuid() == 0:
-            raise
-        pytest.skip(
-            f"Chromium does not start, as where a container forbids its sandbox: {error.msg}"
-        )
-    with started:
-        yield started
-
-
-@pytest.fixture(scope="module", params=[390, 1280])
-def width(request, browser):
-    screen = {"width": request.param, "height": 800, "deviceScaleFactor": 1, "mobile": False}
-    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
-    yield request.param
-    browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
-
-
-@pytest.fixture
-def visit(browser, folder, width):
-    """Opens the page alone, at a link. Any error of its script fails the test."""
-
-    def at(link=""):
-        browser.get("about:blank")
-        browser.get_log("performance")
-        browser.get((folder / "alone.html").as_uri() + link)
-        return browser
-
-    browser.get_log("browser")
-    yield at
-    assert browser.get_log("browser") == []
-
-
-def find(owner, selector):
-    return owner.find_element("css selector", selector)
-
-
-def find_all(owner, selector):
-    return owner.find_elements("css selector", selector)
-
-
-def centre(element):
-    element.parent.execute_script("arguments[0].scrollIntoView({block: 'center'})", element)
-    return element
-
-
-def is_shown(element):
-    return element.parent.execute_script("return arguments[0].checkVisibility()", element)
-
-
-def is_in_view(element):
-    """Whether its top left is on the screen, with nothing over it."""
-    return element.parent.execute_script(IS_IN_VIEW, element)
-
-
-def point_at(element):
-    chain = pytest.importorskip("selenium.webdriver").ActionChains(element.parent, duration=0)
-    chain.move_to_element(centre(element)).perform()
-
-
-def tap(element):
-    box = element.parent.execute_script("return arguments[0].getBoundingClientRect()", element)
-    finger = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
-    for kind, fingers in ("touchStart", [finger]), ("touchEnd", []):
-        event = {"type": kind, "touchPoints": fingers}
-        element.parent.execute_cdp_cmd("Input.dispatchTouchEvent", event)
-
-
-def press(page, *keys):
-    webdriver = pytest.importorskip("selenium.webdriver")
-    webdriver.ActionChains(page).send_keys(*(getattr(webdriver.Keys, it) for it in keys)).perform()
-
-
-def tip(page):
-    return find(page, "#tip").text
 
 
 def expected_reading(folder, label, n):
