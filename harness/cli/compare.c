@@ -2,7 +2,7 @@
 #include "base/failure.h"
 #include "cli/command.h"
 #include "cli/loaded_runs.h"
-#include "profile/comparison.h"
+#include "profile/comparison_page.h"
 #include "race/words/comparison.h"
 #include "results/reader.h"
 
@@ -31,7 +31,7 @@ static enum exit_status apply_gates(struct gates gates, struct comparison_totals
     }
     const char *lack = NULL;
     if (isfinite(gates.time_ratio) && totals.compared == 0) {
-        lack = has_profile      ? "a profile has no times; use --fail-on-misses"
+        lack = has_profile      ? "a profile's times are too noisy for that; use --fail-on-misses"
                : totals.spoiled ? "all that both files timed was spoiled"
                                 : "nothing was timed in both files";
     } else if (isfinite(gates.miss_ratio) && totals.simulated == 0) {

@@ -6,7 +6,8 @@
 #include "cli/command.h"
 #include "cli/loaded_runs.h"
 #include "cli/report_source.h"
-#include "profile/page.h"
+#include "profile/comparison_page.h"
+#include "profile/page_report.h"
 #include "race/judge/verdict.h"
 #include "race/words/agreement_text.h"
 #include "race/words/command_text.h"
@@ -111,6 +112,22 @@ static json_t *words_for_run(const struct results *results, struct arena *arena)
                      budgets);
 }
 
+/* Of the first and the last profile, if there are several. */
+static void add_comparison(json_t *input, const struct results *runs, size_t count) {
+    size_t first = count, last = 0;
+    for (size_t i = 0; i < count; i++) {
+        first = runs[i].profile ? size_min(first, i) : first;
+        last = runs[i].profile ? i : last;
+    }
+    if (first < last) {
+        struct page page = {IN_REPORT};
+        compose_comparison(&page, runs[first].profile, runs[last].profile);
+        set_member(input, "comparison",
+                   json_pack("{sIsIso}", "before", (json_int_t)first, "after", (json_int_t)last,
+                             "page", write_for_report(&page)));
+    }
+}
+
 /* The conclusions of each run must be drawn. `names` are those of each run's files. Release the
  * text with free. */
 static char *make_report_input(const struct results *runs, const text_list *names, size_t count,
@@ -125,6 +142,7 @@ static char *make_report_input(const struct results *runs, const text_list *name
     json_t *input = json_pack("{sssososo}", "winning_rule", describe_winning_rule().text,
                               "source_notes", encode_texts(source_notes), "runs", encoded_runs,
                               "side_by_side", words_side_by_side(runs, count, &arena));
+    add_comparison(input, runs, count);
     char *text = json_dumps(input, JSON_COMPACT);
     if (!text) {
         out_of_memory();

@@ -5,6 +5,7 @@
 #include "base/storage.h"
 #include "cache/costs.h"
 #include "present/sentence.h"
+#include "profile/findings.h"
 #include "race/judge/lesson.h"
 #include "results/source_text.h"
 
@@ -12,6 +13,7 @@ enum { MOST_COSTLY_LINES = 30, LINES_AROUND = 4, MOST_NAMES = 5 };
 /* The current folder may be a whole disk. */
 enum { MOST_FILES_UNASKED = 200000 };
 #define LEAST_SHARE 0.005
+#define LEAST_TIME_SHARE 0.02
 
 /* A line that `analyze` blames, and the place for its text. */
 struct blamed_line {
@@ -61,13 +63,57 @@ static blamed_line_list blamed_lines_of(const struct results *runs, size_t count
     return lines;
 }
 
-static code_row_list costly_lines_of(const struct profile_result *profile) {
-    code_row_list lines = {profile ? profile->lines.items : NULL};
-    while (profile && lines.count < size_min(profile->lines.count, MOST_COSTLY_LINES) &&
-           share_of_cost(&lines.items[lines.count].traffic, profile) >= LEAST_SHARE) {
-        lines.count++;
+/* A line that allocates may have no row, but any row of its file has the digest. */
+static void add_line_of_finding(code_row_list *lines, const struct subject *subject,
+                                const struct profile_result *profile, struct arena *arena) {
+    FOR_EACH(row, profile->lines) {
+        if (subject->kind == SUBJECT_LINE && text_equal(row->file, subject->file)) {
+            *LIST_APPEND(arena, *lines) = (struct code_row){
+                .file = row->file, .line = subject->line, .source_digest = row->source_digest};
+            return;
+        }
+    }
+}
+
+/* Those with the most misses or time, and those that a finding leads to. */
+static code_row_list costly_lines_of(const struct profile_result *profile, struct arena *arena) {
+    code_row_list lines = {0};
+    FOR_EACH(row, profile->lines) {
+        if ((lines.count < MOST_COSTLY_LINES &&
+             share_of_cost(&row->traffic, profile) >= LEAST_SHARE) ||
+            row->time_share >= LEAST_TIME_SHARE) {
+            *LIST_APPEND(arena, lines) = *row;
+        }
+    }
+    worded_finding_list findings = describe_findings(profile, arena);
+    FOR_EACH(finding, findings) {
+        FOR_EACH(subject, finding->subjects) {
+            add_line_of_finding(&lines, subject, profile, arena);
+        }
     }
     return lines;
+}
+
+/* A profile or its worst frame. */
+struct shown_profile {
+    struct profile_result *profile;
+    struct arena *arena;
+    code_row_list costly;
+};
+
+typedef LIST_OF(struct shown_profile) shown_profile_list;
+
+static shown_profile_list profiles_of(struct results *runs, size_t count, struct arena *arena) {
+    shown_profile_list shown = {0};
+    for (struct results *run = runs; run < runs + count; run++) {
+        struct profile_result *profiles[] = {run->profile,
+                                             run->profile ? run->profile->worst_frame : NULL};
+        for (size_t i = 0; i < COUNT_OF(profiles) && profiles[i]; i++) {
+            *LIST_APPEND(arena, shown) = (struct shown_profile){
+                profiles[i], &run->arena, costly_lines_of(profiles[i], arena)};
+        }
+    }
+    return shown;
 }
 
 static struct wanted_file *wanted_file(const struct source_search *search, const char *name,
@@ -145,23 +191,20 @@ static void add_excerpts(struct profile_result *profile, code_row_list costly,
     }
 }
 
-static void add_source_to_profile(struct source_search *search, struct results *run) {
-    struct profile_result *profile = arena_copy(&run->arena, run->profile, sizeof *profile);
-    code_row_list costly = costly_lines_of(profile);
+static void add_source_to_profile(struct source_search *search, const struct shown_profile *shown) {
     text_list done = {0};
-    FOR_EACH(row, costly) {
+    FOR_EACH(row, shown->costly) {
         const struct wanted_file *file = wanted_file(search, row->file, row->source_digest);
         size_t known = done.count;
         if (file && !file->source.content) {
             note_file(search, file->name, false);
-        } else if (file && add_if_new(search->arena, &done, file->digest) == known) {
-            add_excerpts(profile, costly, file, &run->arena);
+        } else if (file && add_if_new(search->arena, &done, file->name) == known) {
+            add_excerpts(shown->profile, shown->costly, file, shown->arena);
         }
     }
-    FOR_EACH(excerpt, profile->sources) {
+    FOR_EACH(excerpt, shown->profile->sources) {
         note_file(search, excerpt->file, true);
     }
-    run->profile = profile;
 }
 
 static void add_sentence(text_list *sentences, const char *format, text_list names,
@@ -187,9 +230,9 @@ text_list add_source(struct results *runs, size_t count, const struct names *fol
     FOR_EACH(line, blamed) {
         want_file(&search, line->file, line->digest);
     }
-    for (size_t i = 0; i < count; i++) {
-        code_row_list costly = costly_lines_of(runs[i].profile);
-        FOR_EACH(row, costly) {
+    shown_profile_list profiles = profiles_of(runs, count, arena);
+    FOR_EACH(shown, profiles) {
+        FOR_EACH(row, shown->costly) {
             want_file(&search, row->file, row->source_digest);
         }
     }
@@ -205,10 +248,8 @@ text_list add_source(struct results *runs, size_t count, const struct names *fol
             note_file(&search, line->file, *line->text);
         }
     }
-    for (size_t i = 0; i < count; i++) {
-        if (runs[i].profile) {
-            add_source_to_profile(&search, &runs[i]);
-        }
+    FOR_EACH(shown, profiles) {
+        add_source_to_profile(&search, shown);
     }
     FOR_EACH(file, search.files) {
         source_text_free(&file->source);
@@ -231,12 +272,9 @@ void remove_source(struct results *runs, size_t count) {
     FOR_EACH(line, blamed) {
         *line->text = NULL;
     }
-    arena_free(&arena);
-    for (struct results *run = runs; run < runs + count; run++) {
-        if (run->profile) {
-            struct profile_result *profile = arena_copy(&run->arena, run->profile, sizeof *profile);
-            LIST_RESET(profile->sources);
-            run->profile = profile;
-        }
+    shown_profile_list profiles = profiles_of(runs, count, &arena);
+    FOR_EACH(shown, profiles) {
+        LIST_RESET(shown->profile->sources);
     }
+    arena_free(&arena);
 }

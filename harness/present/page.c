@@ -29,6 +29,17 @@ size_t table_add_column(struct table *table, struct word heading) {
     return table->column_count++;
 }
 
+void table_add_cell(struct table *table, struct table_row *row, const char *heading,
+                    struct word text, double value) {
+    if (row == table->rows) {
+        table_add_column(table, word_from(heading));
+    }
+    assert(row->value_count < table->column_count);
+    text_make_printable(text.text);
+    row->cells[row->value_count] = text;
+    row->values[row->value_count++] = value;
+}
+
 void page_clear(struct page *page) {
     arena_free(&page->arena);
     *page = (struct page){page->medium};

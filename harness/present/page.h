@@ -11,12 +11,28 @@ enum { TABLE_COLUMN_LIMIT = 16 };
 
 enum row_emphasis { ROW_PLAIN, ROW_WINS, ROW_FAILED };
 
+enum subject_kind { SUBJECT_NONE, SUBJECT_FUNCTION, SUBJECT_LINE, SUBJECT_TYPE };
+
+/* A part of a user's program. The report links all that have the same subject. */
+struct subject {
+    enum subject_kind kind;
+    const char *name; /* of a function or a type */
+    const char *file; /* of a function or a line */
+    size_t line;      /* of a line */
+};
+
+typedef LIST_OF(struct subject) subject_list;
+
 struct table_row {
     const char *label;
     struct word cells[TABLE_COLUMN_LIMIT];
     const char *status, *reason; /* the reason is NULL if the row has cells */
     struct sentence note;
     enum row_emphasis emphasis;
+    size_t depth; /* it is a part of the last row before it that has less */
+    struct subject subject, place;
+    double values[TABLE_COLUMN_LIMIT]; /* by which the report sorts the cells; NAN for words */
+    size_t value_count;
 };
 
 struct table {
@@ -33,6 +49,7 @@ struct table {
 struct worded_finding {
     const char *headline, *detail;
     const char *saving; /* NULL if it only says that there is no finding */
+    subject_list subjects;
 };
 
 typedef LIST_OF(struct worded_finding) worded_finding_list;
@@ -74,6 +91,9 @@ void page_add_text(struct page *page, struct block block, const char *text);
 struct table *page_add_table(struct page *page, const char *label_heading, size_t rows);
 /* Returns its index. There must be room for it. */
 size_t table_add_column(struct table *table, struct word heading);
+/* Fills the row's next cell. The first row's cells make the columns. */
+void table_add_cell(struct table *table, struct table_row *row, const char *heading,
+                    struct word text, double value);
 
 /* Each writer empties the page. These two print on standard output. */
 void write_on_terminal(struct page *page);

@@ -42,7 +42,11 @@ static void print_table(const struct table *table) {
     }
     puts("---|");
     for (const struct table_row *row = table->rows; row < table->rows + table->row_count; row++) {
-        print_line("| ", row->label, " |");
+        fputs("| ", stdout);
+        for (size_t i = 0; i < row->depth; i++) {
+            fputs("&emsp;", stdout);
+        }
+        print_line("", row->label, " |");
         for (size_t c = 0; c < table->column_count; c++) {
             print_line(" ", row->cells[c].text, " |");
         }

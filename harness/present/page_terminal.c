@@ -11,10 +11,18 @@ static void print_cells(const struct word *cells, const size_t *widths, size_t c
     }
 }
 
+static int indent_of(const struct table_row *row) {
+    return 2 * (int)row->depth;
+}
+
+static size_t label_width_of(const struct table_row *row) {
+    return (size_t)indent_of(row) + text_width(row->label);
+}
+
 static void print_table(const struct table *table) {
     size_t label_width = text_width(table->label_heading);
     for (size_t r = 0; r < table->row_count; r++) {
-        label_width = size_max(label_width, text_width(table->rows[r].label));
+        label_width = size_max(label_width, label_width_of(&table->rows[r]));
     }
     size_t widths[TABLE_COLUMN_LIMIT] = {0};
     for (size_t c = 0; c < table->column_count; c++) {
@@ -29,8 +37,8 @@ static void print_table(const struct table *table) {
     for (const struct table_row *row = table->rows; row < table->rows + table->row_count; row++) {
         bool marked = row->emphasis != ROW_PLAIN;
         const char *colour = row->emphasis == ROW_FAILED ? RED : BOLD;
-        printf("%s  %s%*s", marked ? in_style(colour) : "", row->label,
-               (int)(label_width - text_width(row->label)), "");
+        printf("%s  %*s%s%*s", marked ? in_style(colour) : "", indent_of(row), "", row->label,
+               (int)(label_width - label_width_of(row)), "");
         if (row->reason) {
             printf("   %s: %s", row->status, row->reason);
         } else {
@@ -56,7 +64,8 @@ static void print_tables(const struct block *block, const char *gap) {
         struct sentence title =
             table->of_struct ? describe_struct_size(table->of_struct) : table->title;
         if (*title.text) {
-            printf("%s%s\n", gap, title.text);
+            fputs(gap, stdout);
+            print_wrapped(title.text, 0);
         }
         printf("%s%s\n", table->subtitle.text, *table->subtitle.text ? "\n" : "");
         print_table(table);
@@ -87,10 +96,12 @@ static void print_texts(const struct block *block, const char *gap) {
 static void print_findings(worded_finding_list findings, struct arena *arena) {
     FOR_EACH(finding, findings) {
         printf("\n%s", in_style(BOLD));
-        if (finding->saving) {
-            printf("%zu. ", (size_t)(finding - findings.items) + 1);
-        }
-        printf("%s%s\n", finding->headline, in_style(PLAIN));
+        print_wrapped(finding->saving
+                          ? arena_format(arena, "%zu. %s", (size_t)(finding - findings.items) + 1,
+                                         finding->headline)
+                          : finding->headline,
+                      0);
+        fputs(in_style(PLAIN), stdout);
         print_wrapped(arena_format(arena, "%s%s%s", finding->detail, finding->saving ? " " : "",
                                    text_or(finding->saving, "")),
                       3);

@@ -1,6 +1,9 @@
 #include "profile/comparison.h"
 
-#include "present/terminal.h"
+#include "base/digest.h"
+#include "base/hash_map.h"
+#include "profile/frame_words.h"
+#include "profile/subjects.h"
 #include "profile/words.h"
 #include "results/merge.h"
 
@@ -15,154 +18,206 @@
 #define LEAST_SHARING_MISSES 32.0
 
 struct comparing {
-    const struct profile_result *old, *fresh;
+    struct profile_comparison found;
     struct gates gates;
-    struct comparison_totals totals;
-    size_t changes;
+    struct arena *arena;
 };
 
-struct compared_part {
-    const char *kind, *name;
-    const struct traffic *old, *fresh;
-    bool is_gated;
-};
+/* --- One part. */
 
-static void start_line(const struct compared_part *part) {
-    struct sentence words = {{0}};
-    SAY(&words, "%s %s", part->kind, part->name);
-    text_make_printable(words.text);
-    printf("  %s: ", words.text);
+/* Such misses are costly, and may be too few to show among the others. */
+static struct change compare_sharing(const struct traffic *old, const struct traffic *fresh,
+                                     double gate) {
+    struct change change = {fmax(old->coherence_misses, 0), fmax(fresh->coherence_misses, 0)};
+    change.is_notable =
+        fmax(change.old, change.fresh) >=
+        fmax(LEAST_SHARING_MISSES, LEAST_SHARING_FACTOR * fmin(change.old, change.fresh));
+    change.fails = change.is_notable && isfinite(gate) && change.fresh > change.old * gate;
+    return change;
 }
 
-/* Such misses are costly, and may be too few to show among the others. True for a regression. */
-static bool compare_sharing(struct comparing *comparing, const struct compared_part *part) {
-    double old = fmax(part->old->coherence_misses, 0),
-           fresh = fmax(part->fresh->coherence_misses, 0);
-    if (fmax(old, fresh) < fmax(LEAST_SHARING_MISSES, LEAST_SHARING_FACTOR * fmin(old, fresh))) {
-        return false;
-    }
-    bool fails = part->is_gated && isfinite(comparing->gates.miss_ratio) &&
-                 fresh > old * comparing->gates.miss_ratio;
-    start_line(part);
-    printf("misses from sharing between threads went from %s to %s%s\n", format_amount(old).text,
-           format_amount(fresh).text, fails ? "  REGRESSION" : "");
-    comparing->changes++;
-    return fails;
+static struct change compare_misses(double old, double fresh, double least, double gate) {
+    bool matters = fabs(fresh - old) > fmax(FEW_MISSES, least);
+    bool fails = matters && isfinite(gate) && fresh > old * gate;
+    return (struct change){
+        old, fresh, fails || (matters && fabs(fresh - old) > LEAST_LISTED_CHANGE * old), fails};
 }
 
-static void compare_part(struct comparing *comparing, struct compared_part part) {
-    bool is_regression = compare_sharing(comparing, &part);
-    for (size_t i = 0; i < comparing->old->levels.count; i++) {
-        double old = count_at(&part.old->misses, i), fresh = count_at(&part.fresh->misses, i);
-        double all = count_at(&comparing->old->traffic.misses, i);
-        bool is_whole = part.old == &comparing->old->traffic;
-        bool matters = fabs(fresh - old) > fmax(FEW_MISSES, is_whole ? 0 : LEAST_PART * all);
-        bool fails = part.is_gated && matters && isfinite(comparing->gates.miss_ratio) &&
-                     fresh > old * comparing->gates.miss_ratio;
-        if (fails || (matters && fabs(fresh - old) > LEAST_LISTED_CHANGE * old)) {
-            start_line(&part);
-            printf("%s misses went from %s to %s%s%s\n", level_name(comparing->old, i).text,
-                   format_amount(old).text, format_amount(fresh).text,
-                   old > 0 ? format_word(" (%+.0f%%)", 100 * (fresh / old - 1)).text : "",
-                   fails ? "  REGRESSION" : "");
-            comparing->changes++;
-        }
-        is_regression |= fails;
-    }
-    comparing->totals.regressions += is_regression;
-}
-
-static uint64_t name_key(const struct code_row *row) {
-    return digest_text(0, text_or(row->name, ""));
-}
-
-static uint64_t place_key(const struct code_row *row) {
-    return digest_text(name_key(row), path_basename(text_or(row->file, "")));
-}
-
-static struct hash_map index_rows(const code_row_list *rows) {
-    struct hash_map index = {0};
-    for (size_t i = rows->count; i-- > 0;) {
-        map_put(&index, name_key(&rows->items[i]), &rows->items[i]);
-        map_put(&index, place_key(&rows->items[i]), &rows->items[i]);
-    }
-    return index;
-}
-
-/* In the same file if there is one, since static functions may share a name. */
-static const struct code_row *counterpart(const struct hash_map *rows, const struct code_row *row) {
-    const struct code_row *in_same_file = map_find(rows, place_key(row));
-    return in_same_file ? in_same_file : map_find(rows, name_key(row));
-}
-
-static void compare_rows(struct comparing *comparing, const char *kind, const code_row_list *old,
-                         const code_row_list *fresh) {
+/* The traffic is NULL where a profile lacks the part. Returns the part if it is kept. */
+static struct compared_part *compare_part(struct comparing *comparing, enum part_kind kind,
+                                          const struct traffic *old, const struct traffic *fresh) {
     static const struct traffic none;
-    bool are_zones = old == &comparing->old->zones;
-    struct hash_map old_rows = index_rows(old), fresh_rows = index_rows(fresh);
-    FOR_EACH(row, *old) {
-        const struct code_row *other = counterpart(&fresh_rows, row);
-        struct compared_part part = {kind, row->name, &row->traffic,
-                                     other ? &other->traffic : &none, are_zones};
-        if (row->name && !other && are_zones) {
-            start_line(&part);
-            printf("only in OLD%s\n", comparing->gates.vanished ? "  REGRESSION" : "");
-            comparing->totals.regressions += comparing->gates.vanished;
-            comparing->changes++;
-        } else if (row->name) {
-            compare_part(comparing, part);
-        }
+    struct profile_comparison *found = &comparing->found;
+    struct compared_part part = {kind, .is_gone = !fresh, .is_new = !old};
+    double gate = kind <= PART_ZONE && old && fresh ? comparing->gates.miss_ratio : INFINITY;
+    old = old ? old : &none;
+    fresh = fresh ? fresh : &none;
+    part.sharing = compare_sharing(old, fresh, gate);
+    bool is_lost_zone = kind == PART_ZONE && part.is_gone;
+    bool is_kept = kind == PART_PROGRAM || is_lost_zone || part.sharing.is_notable;
+    bool fails = part.sharing.fails || (is_lost_zone && comparing->gates.vanished);
+    for (size_t i = 0; i < found->old->levels.count; i++) {
+        double least =
+            kind == PART_PROGRAM ? 0 : LEAST_PART * count_at(&found->old->traffic.misses, i);
+        struct change change =
+            compare_misses(count_at(&old->misses, i), count_at(&fresh->misses, i), least, gate);
+        *LIST_APPEND(comparing->arena, part.misses) = change;
+        is_kept |= change.is_notable;
+        fails |= change.fails;
     }
-    FOR_EACH(row, *fresh) {
-        if (row->name && !counterpart(&old_rows, row)) {
-            compare_part(comparing, (struct compared_part){kind, row->name, &none, &row->traffic});
-        }
+    found->totals.regressions += fails;
+    if (!is_kept) {
+        return NULL;
     }
-    map_free(&old_rows);
-    map_free(&fresh_rows);
+    *LIST_APPEND(comparing->arena, found->parts) = part;
+    return &found->parts.items[found->parts.count - 1];
 }
 
-struct comparison_totals print_profile_comparison(const struct profile_result *old,
-                                                  const struct profile_result *fresh,
-                                                  struct gates gates) {
-    struct comparing comparing = {old, fresh, gates};
-    if (!old || !fresh) {
-        printf("Only %s is a profile.\n", old ? "OLD" : "NEW");
-        return (struct comparison_totals){.regressions = old && gates.vanished};
+/* --- The rows of one kind. */
+
+struct named_row {
+    const struct traffic *traffic;
+    const char *name, *file, *base;
+    struct named_row *counterpart;
+};
+
+typedef LIST_OF(struct named_row) named_row_list;
+
+static named_row_list rows_of(const struct profile_result *profile, enum part_kind kind,
+                              struct arena *arena) {
+    named_row_list rows = {0};
+    if (kind == PART_TYPE) {
+        FOR_EACH(type, profile->types) {
+            *LIST_APPEND(arena, rows) =
+                (struct named_row){&type->traffic, type->name, .base = type->base};
+        }
+        return rows;
     }
+    FOR_EACH(row, kind == PART_ZONE ? profile->zones : profile->functions) {
+        *LIST_APPEND(arena, rows) = (struct named_row){&row->traffic, row->name, row->file};
+    }
+    return rows;
+}
+
+/* Static functions may share a name. But a function may also move to another file, and a file's
+ * name depends on the folder in which the program ran. */
+enum likeness { SAME_FILE, SAME_FILE_NAME, SAME_NAME, LIKENESSES };
+
+static uint64_t key_of(const struct named_row *row, enum likeness likeness) {
+    const char *file = likeness == SAME_NAME ? "" : text_or(row->file, "");
+    return digest_text(digest_text(0, text_or(row->name, "")),
+                       likeness == SAME_FILE ? file : path_basename(file));
+}
+
+static void pair_rows(named_row_list old, named_row_list fresh, enum likeness likeness) {
+    struct hash_map unpaired = {0};
+    for (size_t i = fresh.count; i-- > 0;) {
+        if (!fresh.items[i].counterpart) {
+            map_put(&unpaired, key_of(&fresh.items[i], likeness), &fresh.items[i]);
+        }
+    }
+    FOR_EACH(row, old) {
+        struct named_row *other = map_find(&unpaired, key_of(row, likeness));
+        if (!row->counterpart && other && !other->counterpart) {
+            row->counterpart = other;
+            other->counterpart = row;
+        }
+    }
+    map_free(&unpaired);
+}
+
+static void compare_pair(struct comparing *comparing, enum part_kind kind,
+                         const struct named_row *old, const struct named_row *fresh) {
+    const struct named_row *row = fresh ? fresh : old;
+    struct compared_part *part = row->name
+                                     ? compare_part(comparing, kind, old ? old->traffic : NULL,
+                                                    fresh ? fresh->traffic : NULL)
+                                     : NULL;
+    if (!part) {
+        return;
+    }
+    const struct profile_result *profile = fresh ? comparing->found.fresh : comparing->found.old;
+    struct sentence name =
+        name_function(profile, row->name, kind == PART_FUNCTION ? row->file : NULL);
+    if (row->base) {
+        SAY(&name, " (a part of %s)", row->base);
+    }
+    part->name = arena_text(comparing->arena, name.text);
+    if (fresh && kind != PART_ZONE) {
+        part->subject =
+            kind == PART_TYPE ? type_subject(row->name) : function_subject(row->name, row->file);
+    }
+}
+
+static void compare_rows(struct comparing *comparing, enum part_kind kind) {
+    named_row_list old = rows_of(comparing->found.old, kind, comparing->arena);
+    named_row_list fresh = rows_of(comparing->found.fresh, kind, comparing->arena);
+    for (enum likeness likeness = SAME_FILE; likeness < LIKENESSES; likeness++) {
+        pair_rows(old, fresh, likeness);
+    }
+    FOR_EACH(row, old) {
+        compare_pair(comparing, kind, row, row->counterpart);
+    }
+    FOR_EACH(row, fresh) {
+        if (!row->counterpart) {
+            compare_pair(comparing, kind, NULL, row);
+        }
+    }
+}
+
+/* --- The profiles. */
+
+/* A profile from release 1 has no windows. */
+static bool have_same_frames(const struct profile_result *a, const struct profile_result *b) {
+    bool are_same =
+        a->frames == b->frames && a->first_frame == b->first_frame &&
+        (a->windows.count == b->windows.count || a->windows.count + b->windows.count == 1);
+    for (size_t i = 0; i < a->windows.count && i < b->windows.count; i++) {
+        are_same &= a->windows.items[i].first == b->windows.items[i].first &&
+                    a->windows.items[i].last == b->windows.items[i].last;
+    }
+    return are_same;
+}
+
+static void add_warnings(struct profile_comparison *found, struct arena *arena) {
+    if (found->old->frames > 0 && !have_same_frames(found->old, found->fresh)) {
+        ADD_TEXT(arena, found->warnings,
+                 "the profiles are of different frames. The first is of %s, and the second of %s. "
+                 "Give both the same --frames",
+                 name_counted_frames(found->old).text, name_counted_frames(found->fresh).text);
+    }
+    if (found->old->threads > 1 || found->fresh->threads > 1) {
+        ADD_TEXT(arena, found->warnings, "with several threads, the misses differ from run to run");
+    }
+}
+
+struct profile_comparison compare_profiles(const struct profile_result *old,
+                                           const struct profile_result *fresh, struct gates gates,
+                                           struct arena *arena) {
+    struct comparing comparing = {{old, fresh}, gates, arena};
+    struct profile_comparison *found = &comparing.found;
     if (!old->cache_model || !fresh->cache_model ||
         !have_same_caches(old->cache_model, fresh->cache_model)) {
-        print_warning("the profiles simulated different caches, so they are not compared. Give "
-                      "both the same --caches");
-        return (struct comparison_totals){.other_model = 1};
+        found->obstacle = "the profiles simulated different caches, so they are not compared. Give "
+                          "both the same --caches";
+        found->totals.other_model = 1;
+        return *found;
     }
     if ((old->frames == 0) != (fresh->frames == 0)) {
-        print_warning("one profile is of a frame and the other of a whole run, so they are not "
-                      "compared");
-        return (struct comparison_totals){0};
+        found->obstacle =
+            "one profile is of a frame and the other of a whole run, so they are not compared";
+        return *found;
     }
-    compare_part(&comparing, (struct compared_part){"the whole", "program", &old->traffic,
-                                                    &fresh->traffic, true});
-    compare_rows(&comparing, "zone", &old->zones, &fresh->zones);
-    compare_rows(&comparing, "function", &old->functions, &fresh->functions);
-    puts(comparing.changes ? "\nAll misses are simulated."
-                           : "\nThe simulated misses are the same, to within 1%.");
-    puts("A change in a zone or function is left out if it is under 0.5% of the program's misses.");
-    fflush(stdout);
-    if (old->frames != fresh->frames || old->first_frame != fresh->first_frame) {
-        print_warning("the profiles are of different frames");
+    compare_part(&comparing, PART_PROGRAM, &old->traffic, &fresh->traffic);
+    for (enum part_kind kind = PART_ZONE; kind <= PART_TYPE; kind++) {
+        compare_rows(&comparing, kind);
     }
-    if (old->threads > 1 || fresh->threads > 1) {
-        print_warning("with several threads, the misses differ from run to run");
-    }
+    add_warnings(found, arena);
     /* A program that died early has fewer misses, and must not pass for that. */
-    if (fresh->signal || fresh->exit_status != old->exit_status) {
-        bool is_gated = gates.vanished || isfinite(gates.miss_ratio);
-        bool fails = is_gated && (fresh->signal ? !old->signal : fresh->exit_status > 0);
-        printf("In NEW, the program %s.%s\n", describe_ending(fresh).text,
-               fails ? "  REGRESSION" : "");
-        comparing.totals.regressions += fails;
-    }
-    comparing.totals.simulated = 1;
-    return comparing.totals;
+    found->ends_otherwise = fresh->signal || fresh->exit_status != old->exit_status;
+    found->ending_fails = found->ends_otherwise && (gates.vanished || isfinite(gates.miss_ratio)) &&
+                          (fresh->signal ? !old->signal : fresh->exit_status > 0);
+    found->totals.regressions += found->ending_fails;
+    found->totals.simulated = 1;
+    return *found;
 }

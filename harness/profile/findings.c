@@ -3,6 +3,7 @@
 #include "base/storage.h"
 #include "base/text.h"
 #include "cache/costs.h"
+#include "profile/subjects.h"
 #include "profile/words.h"
 
 #include <math.h>
@@ -73,6 +74,16 @@ static bool is_explained(const char *type, const finding_list *findings) {
     return found;
 }
 
+/* A base class's figures include those of its subclasses, and so does its finding. */
+static bool is_family_explained(const char *name, const finding_list *findings,
+                                const struct profile_result *profile) {
+    bool found = is_explained(name, findings);
+    FOR_EACH(type, profile->types) {
+        found |= text_equal(type->name, name) && is_explained(type->base, findings);
+    }
+    return found;
+}
+
 static int largest_first(const void *left, const void *right) {
     const struct finding *a = left, *b = right;
     return (a->share < b->share) - (a->share > b->share);
@@ -103,12 +114,13 @@ finding_list find_findings(const struct profile_result *profile, struct arena *a
     }
     FOR_EACH(type, profile->types) {
         struct finding finding = judge_type(type);
-        if (finding.use && !is_explained(type->name, &findings)) {
+        if (finding.use && !is_family_explained(type->name, &findings, profile)) {
             keep_if_notable(&findings, finding, profile, arena);
         }
     }
     FOR_EACH(allocation, profile->allocations) {
-        if (!are_scattered_objects(allocation) && !is_explained(allocation->type, &findings)) {
+        if (!are_scattered_objects(allocation) &&
+            !is_family_explained(allocation->type, &findings, profile)) {
             keep_if_notable(&findings,
                             (struct finding){FINDING_SKIPPED_BYTES,
                                              cost_of_waste(&allocation->traffic),
@@ -132,8 +144,56 @@ enum { MOST_NAMES = 6 };
 
 struct wording {
     struct sentence headline, detail;
+    subject_list subjects;
+    const struct profile_result *profile;
     struct arena *arena;
 };
+
+static void add_subject(struct wording *wording, struct subject subject) {
+    FOR_EACH(known, wording->subjects) {
+        subject.kind = is_same_subject(known, &subject) ? SUBJECT_NONE : subject.kind;
+    }
+    if (subject.kind != SUBJECT_NONE) {
+        *LIST_APPEND(wording->arena, wording->subjects) = subject;
+    }
+}
+
+static void add_place(struct wording *wording, struct source_line place) {
+    add_subject(wording, function_subject(place.function, place.file));
+    add_subject(wording, line_subject(place.file, place.line));
+}
+
+/* A use names only its function. An allocation of the type may know the very line. */
+static struct source_line place_of_use(const struct finding *finding,
+                                       const struct profile_result *profile) {
+    FOR_EACH(allocation, profile->allocations) {
+        if (text_equal(allocation->type, finding->type->name) &&
+            text_equal(allocation->hottest.function, finding->use->function)) {
+            return allocation->hottest;
+        }
+    }
+    return costliest_line_of(profile, finding->use->function, NULL);
+}
+
+/* They come from what the finding points to, whatever its kind. */
+static void add_subjects(struct wording *wording, const struct finding *finding) {
+    if (finding->type) {
+        add_subject(wording, type_subject(finding->type->name));
+    }
+    if (finding->type && finding->use) {
+        add_place(wording, place_of_use(finding, wording->profile));
+    }
+    if (finding->allocation) {
+        const struct allocation_row *allocation = finding->allocation;
+        add_subject(wording, type_subject(allocation->type));
+        add_place(wording, allocation->hottest);
+        add_subject(wording, line_subject(allocation->site.file, allocation->site.line));
+    }
+    for (size_t i = 0; finding->sharing && i < finding->sharing->accesses.count; i++) {
+        add_subject(wording, type_subject(finding->sharing->accesses.items[i].type));
+        add_place(wording, finding->sharing->accesses.items[i].place);
+    }
+}
 
 static void say_names(struct sentence *words, text_list names) {
     size_t more = names.count > MOST_NAMES ? names.count - MOST_NAMES + 1 : 0;
@@ -194,8 +254,7 @@ static void say_skipped_bytes(struct wording *wording, const struct allocation_r
     say_place(&wording->detail, &allocation->hottest);
     SAY(&wording->detail,
         ". Visit it in the order of its memory, for example by swapping nested loops, or store "
-        "together what is used together.%s",
-        allocation->type ? "" : " If it holds structs, CD_WATCH shows which fields are used.");
+        "together what is used together.");
 }
 
 static void say_sharing(struct wording *wording, const struct sharing_row *sharing) {
@@ -203,7 +262,8 @@ static void say_sharing(struct wording *wording, const struct sharing_row *shari
     FOR_EACH(access, sharing->accesses) {
         add_if_new(wording->arena, &names,
                    text_or(arena_text(wording->arena, name_shared_data(access).text), "?"));
-        add_if_new(wording->arena, &threads, arena_format(wording->arena, "%zu", access->thread));
+        add_if_new(wording->arena, &threads,
+                   arena_text(wording->arena, name_thread(wording->profile, access->thread).text));
         add_if_new(wording->arena, &places,
                    arena_format(wording->arena, "%s:%zu", text_or(access->place.file, "?"),
                                 access->place.line));
@@ -223,8 +283,11 @@ static void say_sharing(struct wording *wording, const struct sharing_row *shari
               "own, and combine the copies now and then.");
 }
 
-static struct worded_finding describe_one(const struct finding *finding, struct arena *arena) {
-    struct wording wording = {.arena = arena};
+static struct worded_finding describe_one(const struct finding *finding,
+                                          const struct profile_result *profile,
+                                          struct arena *arena) {
+    struct wording wording = {.profile = profile, .arena = arena};
+    add_subjects(&wording, finding);
     if (finding->kind == FINDING_UNUSED_FIELDS) {
         say_unused_fields(&wording, finding);
     } else if (finding->kind == FINDING_SCATTERED_OBJECTS) {
@@ -237,14 +300,15 @@ static struct worded_finding describe_one(const struct finding *finding, struct 
     return (struct worded_finding){
         arena_text(arena, wording.headline.text), arena_text(arena, wording.detail.text),
         arena_format(arena, "Could save about %s of the time lost to misses (an estimate).",
-                     percent_or_dash(fmax(round(20 * finding->share), 1) / 20).text)};
+                     percent_or_dash(fmax(round(20 * finding->share), 1) / 20).text),
+        wording.subjects};
 }
 
 worded_finding_list describe_findings(const struct profile_result *profile, struct arena *arena) {
     worded_finding_list worded = {0};
     finding_list findings = find_findings(profile, arena);
     FOR_EACH(finding, findings) {
-        *LIST_APPEND(arena, worded) = describe_one(finding, arena);
+        *LIST_APPEND(arena, worded) = describe_one(finding, profile, arena);
     }
     if (worded.count == 0) {
         *LIST_APPEND(arena, worded) = (struct worded_finding){

@@ -27,7 +27,7 @@ typedef LIST_OF(struct finding) finding_list;
 /* A few at most, and the largest first. */
 finding_list find_findings(const struct profile_result *profile, struct arena *arena);
 
-/* At least one. */
+/* At least one. Each has the functions, lines and types that it is about as its subjects. */
 worded_finding_list describe_findings(const struct profile_result *profile, struct arena *arena);
 
 #endif

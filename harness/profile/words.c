@@ -1,13 +1,9 @@
 #include "profile/words.h"
 
 #include "base/storage.h"
-#include "cache/costs.h"
-#include "profile/frame_words.h"
 
 #include <math.h>
 #include <string.h>
-
-#define NOTABLE_COST 0.03
 
 struct word format_amount(double count) {
     if (!isfinite(count)) {
@@ -30,7 +26,7 @@ struct word level_name(const struct profile_result *profile, size_t level) {
 }
 
 static const char *per_frame(const struct profile_result *profile) {
-    return profile->frames ? " in each frame" : "";
+    return profile->frames > 1 ? " in each frame" : "";
 }
 
 struct sentence describe_ending(const struct profile_result *profile) {
@@ -46,23 +42,16 @@ struct sentence describe_ending(const struct profile_result *profile) {
     return words;
 }
 
-struct sentence describe_profiled_run(const struct profile_result *profile) {
+struct sentence describe_mishap(const struct profile_result *profile) {
+    enum { ENDED_BY_SIGINT = 130, ENDED_BY_SIGTERM = 143 }; /* as a user ends a game or a server */
     struct sentence words = {{0}};
-    SAY(&words, "%s %s. Figures are simulated", text_or(profile->program, "The program"),
-        describe_ending(profile).text);
-    for (size_t i = 0; profile->cache_model && i < profile->cache_model->levels.count; i++) {
-        const struct modelled_cache *cache = &profile->cache_model->levels.items[i];
-        SAY(&words, "%s%s %s", i == 0 ? " (" : ", ", text_or(cache->name, "?"),
-            format_bytes((double)cache->bytes).text);
-        SAY(&words, "%s", i + 1 == profile->cache_model->levels.count ? ")" : "");
+    if ((profile->signal || profile->exit_status > 0) && profile->exit_status != ENDED_BY_SIGINT &&
+        profile->exit_status != ENDED_BY_SIGTERM) {
+        SAY(&words, "%s %s: it %s. The figures are of %s", text_or(profile->program, "The program"),
+            profile->signal ? "crashed" : "failed", describe_ending(profile).text,
+            profile->frames ? "frames that it had finished" : "what it had done until then");
     }
-    if (profile->frames > 0) {
-        SAY(&words, ", and are for %s%s.", profile->frames > 1 ? "one frame: the average of " : "",
-            name_counted_frames(profile).text);
-    } else {
-        SAY(&words, ", and are for the whole run, loading included. With CD_FRAME they would be "
-                    "for one frame.");
-    }
+    text_make_printable(words.text);
     return words;
 }
 
@@ -92,7 +81,11 @@ struct sentence describe_profile_totals(const struct profile_result *profile) {
     if (profile->threads > 1) {
         SAY(&words, ", by %zu threads,", profile->threads);
     }
-    SAY(&words, " touch %s.", format_bytes((double)traffic->working_set_bytes).text);
+    if (traffic->working_set_bytes > 0) {
+        SAY(&words, " touch %s.", format_bytes((double)traffic->working_set_bytes).text);
+    } else {
+        SAY(&words, " are counted.");
+    }
     for (size_t i = 0; i < profile->levels.count; i++) {
         SAY(&words, "%s %s miss %s",
             i == 0                          ? ""
@@ -109,11 +102,51 @@ struct sentence describe_profile_totals(const struct profile_result *profile) {
     return words;
 }
 
-struct sentence explain_profile_columns(void) {
-    return (struct sentence){
+bool has_time_shares(const code_row_list *rows) {
+    bool found = false;
+    FOR_EACH(row, *rows) {
+        found |= row->time_share > 0;
+    }
+    return found;
+}
+
+struct sentence explain_profile_columns(const struct profile_result *profile) {
+    struct sentence words = {
         "Cost is the row's share of the estimated time of all misses. Line use is the share of the "
-        "fetched bytes that is used before they leave the first cache. The working set is the size "
-        "of all the cache lines that are touched."};
+        "fetched bytes that is used before they leave the first cache."};
+    if (profile->traffic.working_set_bytes > 0) {
+        SAY(&words, " The working set is the size of all the cache lines that are touched.");
+    }
+    if (has_time_shares(&profile->functions)) {
+        SAY(&words,
+            " Time is the row's share of the CPU time, without the functions that it calls. It is "
+            "measured, from %s samples of the frames that were not traced; the other columns are "
+            "simulated.",
+            format_count((double)profile->time.samples).text);
+    }
+    return words;
+}
+
+struct sentence name_function(const struct profile_result *profile, const char *name,
+                              const char *file) {
+    struct sentence words = {{0}};
+    SAY(&words, "%s", text_or(name, "?"));
+    FOR_EACH(other, profile->functions) {
+        if (file && text_equal(other->name, name) && text_differs(other->file, file)) {
+            SAY(&words, " (%s)", file);
+            break;
+        }
+    }
+    return words;
+}
+
+/* A thread that was not named has the start of the program's name. */
+struct word name_thread(const struct profile_result *profile, size_t thread) {
+    const char *name =
+        thread < profile->thread_names.count ? profile->thread_names.items[thread] : NULL;
+    return name && !text_starts_with(text_or(profile->program, ""), name)
+               ? format_word("%zu (%.32s)", thread, name)
+               : format_word("%zu", thread);
 }
 
 struct sentence describe_sharing(const struct sharing_row *sharing,
@@ -135,7 +168,7 @@ struct sentence name_shared_data(const struct shared_access *access) {
     if (access->field) {
         SAY(&words, "%s.%s", text_or(access->type, data), access->field);
     } else {
-        SAY(&words, "%s%s", is_site ? "the block from " : "", path_basename(data));
+        SAY(&words, "%s%s", is_site ? "the block from " : "", data);
     }
     return words;
 }
@@ -182,14 +215,6 @@ text_list describe_coverage(const struct profile_result *profile, struct arena *
     if (!isnan(profile->untyped_share)) {
         SAY(&words, "%s of the %s misses are in memory without a known type.",
             format_share(profile->untyped_share).text, level_name(profile, 0).text);
-        FOR_EACH(allocation, profile->allocations) {
-            if (!allocation->type && allocation->site.file &&
-                share_of_cost(&allocation->traffic, profile) > NOTABLE_COST) {
-                SAY(&words, " CD_WATCH gives a block a type; start with the block from %s.",
-                    text_or(allocation->name, "?"));
-                break;
-            }
-        }
         *LIST_APPEND(arena, sentences) = arena_text(arena, words.text);
     }
     *LIST_APPEND(arena, sentences) = arena_text(arena, describe_untraced(&profile->untraced).text);

@@ -12,13 +12,22 @@ struct word format_amount(double count);
 struct word format_share(double share);
 struct word level_name(const struct profile_result *profile, size_t level);
 
-/* What ran, in which caches, and what the figures are of. */
-struct sentence describe_profiled_run(const struct profile_result *profile);
 struct sentence describe_profile_totals(const struct profile_result *profile);
 /* "exited with status 3" */
 struct sentence describe_ending(const struct profile_result *profile);
+/* Without a full stop. It is empty unless the program crashed or failed. */
+struct sentence describe_mishap(const struct profile_result *profile);
+
+/* Whether any of the rows has a measured share of the time. */
+bool has_time_shares(const code_row_list *rows);
 /* What the columns mean. */
-struct sentence explain_profile_columns(void);
+struct sentence explain_profile_columns(const struct profile_result *profile);
+
+/* With its file, if the profile has another function of that name. */
+struct sentence name_function(const struct profile_result *profile, const char *name,
+                              const char *file);
+/* "0", "2 (audio)" */
+struct word name_thread(const struct profile_result *profile, size_t thread);
 
 struct sentence describe_sharing(const struct sharing_row *sharing,
                                  const struct profile_result *profile);

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from . import fields
 from .fields import Json
 from .machine_names import name_machines
+from .profile import Comparison, read_comparison
 from .results import Duel, Results, read_results
 
 
@@ -36,6 +37,7 @@ class ReportInput:
     runs: list[Results]
     agreement: str
     side_by_side: list[MatchedDuels]
+    comparison: Comparison | None
 
 
 def _matched(raw: Json, runs: list[Results]) -> MatchedDuels:
@@ -62,4 +64,5 @@ def read_input(text: bytes) -> ReportInput:
         runs=runs,
         agreement=raw["side_by_side"]["summary"],
         side_by_side=[_matched(row, runs) for row in raw["side_by_side"]["rows"]],
+        comparison=read_comparison(raw["comparison"]) if "comparison" in raw else None,
     )

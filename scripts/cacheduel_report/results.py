@@ -8,8 +8,9 @@ from .causes import Cause, read_cause
 from .conclusions import Budget, Sweep, read_budget, read_sweep
 from .fields import Json
 from .formatting import Setting
-from .profile import Profile, Table, read_profile, read_table
+from .profile import Profile, read_profile
 from .summary import Summary, read_summary
+from .tables import Table, read_table
 
 # Facts that say nothing about a user's programs.
 OF_OUR_BUILD = ("compiler", "flags", "commit")

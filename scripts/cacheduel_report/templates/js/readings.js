@@ -38,7 +38,8 @@ function read(panel, reading) {
 function readNearest(panel, event) {
   const toPanel = panel.getScreenCTM().inverse();
   const at = new DOMPoint(event.clientX, event.clientY).matrixTransform(toPanel);
-  const distance = (it) => Math.hypot(panel.matches(".rows") ? 0 : it.x - at.x, it.y - at.y);
+  const [across, down] = [!panel.matches(".rows"), !panel.matches(".columns")];
+  const distance = (it) => Math.hypot(across * (it.x - at.x), down * (it.y - at.y));
   read(panel, shownReadings(panel).sort((a, b) => distance(a) - distance(b))[0]);
 }
 
