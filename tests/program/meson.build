@@ -49,6 +49,7 @@ program_tests = [
   'profile_calls',
   'profile_figures',
   'profile_outputs',
+  'profile_page',
   'profile_processes',
   'profile_runs',
   'profile_types',

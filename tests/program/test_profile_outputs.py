@@ -2,14 +2,19 @@
 
 import csv
 import io
+import os
+import pty
 import random
 import re
 import shutil
+import subprocess
+import termios
 from pathlib import Path
 
 import pytest
-from driver import DATA, SAMPLE, call, read, write
+from driver import CACHEDUEL, DATA, SAMPLE, call, read, write
 from profiling import ANY_COMPILER, CACHES, built, compile_with, profile
+from skirmish import HEAVY_FRAME, LONG_NAME, profiled
 
 
 def test_summary_prints_it_again():
@@ -17,6 +22,110 @@ def test_summary_prints_it_again():
     again = call("summary", "p.json").stdout
     assert "1. Unit: " in again
     assert again in said
+
+
+def summary_of(results):
+    return call("summary", write(results)).stdout
+
+
+def table_in(said, label):
+    """The first with that heading, as lists of cells by the labels of its rows."""
+    lines = re.search(rf"(?ms)^  {label}  .*?\n\n", said)[0].rstrip().splitlines()
+    rows = (re.split(r"(?<=\S) {3,}", it[2:]) for it in lines)
+    return {row[0]: row[1:] for row in rows}
+
+
+def test_the_summary_opens_with_the_time_and_the_types():
+    said = summary_of(read(profiled("before")))
+    assert said.splitlines()[1].startswith("A frame takes ")
+    assert re.search(r"(?m)^  (\w+) +cost", said)[1] == "type"
+
+
+def test_on_a_terminal_only_tables_are_wider_than_the_screen():
+    ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, (24, 50))
+    command = [CACHEDUEL, "summary", profiled("before")]
+    with subprocess.Popen(command, stdout=theirs, env={**os.environ, "NO_COLOR": "1"}):
+        os.close(theirs)
+        said = call(program="cat", stdin=ours, status=1).stdout  # a closed terminal is an error
+    os.close(ours)
+    prose = [it for it in said.splitlines() if not it.startswith("  ")]
+    assert len(prose) > 25
+    assert max(map(len, prose)) <= 50
+
+
+def test_a_subclass_is_under_its_base_and_does_not_repeat_its_finding():
+    results = read(profiled("before"))
+    for row in results["profile"]["types"] + results["profile"]["allocations"]:
+        for part in row, *row.get("uses", []):
+            if {row["name"], row.get("type")} & {"Shape", "Circle", "Box"}:
+                part["misses"] = [4 * it for it in part["misses"]]
+    said = summary_of(results)
+    labels = list(table_in(said, "type"))
+    assert sorted(labels[labels.index("Shape") + 1 :][:2]) == [
+        "  of which Box",
+        "  of which Circle",
+    ]
+    headlines = " ".join(re.findall(r"(?m)^\d\. .*", said))
+    assert "Shape: 4 of 128 bytes" in headlines
+    assert not re.search("(?i)circle|box", headlines)
+
+
+def test_time_has_a_column_only_if_it_was_sampled():
+    results = read(profiled("before"))
+    for row in results["profile"]["functions"]:
+        row["time_share"] = None
+    assert "time" not in table_in(summary_of(results), "function")["function"]
+    for row in results["profile"]["functions"]:
+        row["time_share"] = 0.6 if row["name"] == "chore_1" else 0
+    said = summary_of(results)
+    functions = table_in(said, "function")
+    assert [functions[it][1] for it in ("function", "chore_1", "grow")] == ["time", "60%", "0%"]
+    assert "the other columns are simulated" in said
+
+
+def test_the_call_tree_adds_up_the_lines_of_a_function_and_leaves_out_small_ones():
+    results = read(profiled("before"))
+    said = summary_of(results)
+    calls = table_in(said, "function, with all that it calls")
+    lines = [it["misses"][0] for it in results["profile"]["calls"] if it["function"] == "grow"]
+    assert len(lines) == 2
+    assert calls["  grow"][1] == f"{sum(lines):,.0f}"
+    assert calls["main"][0] == "100%"
+    assert not any("chore" in it for it in calls)
+    worst = said[said.index(f"Frame {HEAVY_FRAME} alone") :]
+    assert table_in(worst, "function, with all that it calls")["main > load_level"][1] == "150,000"
+
+
+def test_files_of_one_name_are_told_apart_and_markdown_has_whole_names():
+    markdown = call("export", profiled("before"), "--format", "markdown").stdout
+    for label in LONG_NAME, "tick (ai/update.cpp)", "physics/update.cpp:4, tick":
+        assert f"| {label} |" in markdown
+
+
+def test_threads_that_share_a_line_are_named():
+    profile(built("threads.c"), "false")
+    results = read("p.json")
+    results["profile"]["thread_names"] = ["threads", "audio", "threads"]
+    said = summary_of(results)
+    assert re.search(r" 1 \(audio\) +writes", said)
+    assert "Threads 1 (audio) and 2 take" in said
+
+
+def test_compare_lists_types_and_pairs_functions_by_their_files():
+    after = read(profiled("after"))
+    done = call("compare", profiled("before"), profiled("after"))
+    assert "type Unit: L1 misses went from 8,000 to 2,000 (-75%)" in done.stdout
+    assert re.search(r"tick \(ai/update.cpp\): L1 misses went from 1,00. to 3,00.", done.stdout)
+    assert re.search("measured time of a frame .* noisy.*cacheduel race", done.stdout)
+    assert "different frames" not in done.stderr
+
+    after["profile"]["windows"] = [{"first": 1, "last": 10}, {"first": 21, "last": 30}]
+    functions = after["profile"]["functions"]
+    functions[:] = [it for it in functions if it["file"] != "ai/update.cpp"]
+    done = call("compare", profiled("before"), write(after))
+    assert re.search(r"tick \(ai/update.cpp\): L1 misses went from 1,00. to 0 ", done.stdout)
+    assert "frames 1 to 20, and the second of frames 1 to 10 and 21 to 30" in done.stderr
 
 
 def starter_named_in(said):
@@ -120,8 +229,9 @@ def damage(value, draw):
 def test_a_damaged_profile_crashes_nothing():
     profile(built("containers.cpp"))
     profile(built("threads.c"), "false", output="threads.json")
-    for seed in range(24):
-        results = read("threads.json" if seed % 2 else "p.json")
+    files = ("p.json", "threads.json", profiled("before"))
+    for seed in range(30):
+        results = read(files[seed % 3])
         draw = random.Random(seed)
         results["profile"] = {key: damage(it, draw) for key, it in results["profile"].items()}
         write(results)
@@ -131,5 +241,5 @@ def test_a_damaged_profile_crashes_nothing():
             said += call("export", "edited.json", "--format", form).stdout
         assert "\x1b" not in said
         call("export", "edited.json", "--format", "csv")
-        if seed < 2:
-            call("report", "edited.json", "-o", "out")
+        if seed < 6:
+            call("report", files[seed % 3], "edited.json", "-o", "out")
