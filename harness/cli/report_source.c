@@ -106,11 +106,10 @@ typedef LIST_OF(struct shown_profile) shown_profile_list;
 static shown_profile_list profiles_of(struct results *runs, size_t count, struct arena *arena) {
     shown_profile_list shown = {0};
     for (struct results *run = runs; run < runs + count; run++) {
-        struct profile_result *profiles[] = {run->profile,
-                                             run->profile ? run->profile->worst_frame : NULL};
-        for (size_t i = 0; i < COUNT_OF(profiles) && profiles[i]; i++) {
-            *LIST_APPEND(arena, shown) = (struct shown_profile){
-                profiles[i], &run->arena, costly_lines_of(profiles[i], arena)};
+        struct profile_result *profile = run->profile;
+        for (int depth = 0; depth < 2 && profile; depth++, profile = profile->worst_frame) {
+            *LIST_APPEND(arena, shown) =
+                (struct shown_profile){profile, &run->arena, costly_lines_of(profile, arena)};
         }
     }
     return shown;

@@ -22,23 +22,24 @@ static const struct {
 struct call {
     struct source_line place; /* the costliest */
     double share, misses[MOST_SHOWN_LEVELS];
-    LIST_OF(struct call *) callees;
+    LIST_OF(struct call) callees;
 };
 
 static struct call *callee_for(struct call *caller, const struct source_line *place,
                                struct arena *arena) {
     FOR_EACH(known, caller->callees) {
-        if (!text_differs((*known)->place.function, place->function) &&
-            !text_differs((*known)->place.file, place->file)) {
-            return *known;
+        if (!text_differs(known->place.function, place->function) &&
+            !text_differs(known->place.file, place->file)) {
+            return known;
         }
     }
-    struct call added = {*place};
-    return *LIST_APPEND(arena, caller->callees) = arena_copy(arena, &added, sizeof added);
+    struct call *added = LIST_APPEND(arena, caller->callees);
+    added->place = *place;
+    return added;
 }
 
 static int largest_first(const void *left, const void *right) {
-    const struct call *a = *(struct call *const *)left, *b = *(struct call *const *)right;
+    const struct call *a = left, *b = right;
     return a->share != b->share
                ? (a->share < b->share) - (a->share > b->share)
                : strcmp(text_or(a->place.function, ""), text_or(b->place.function, ""));
@@ -47,7 +48,7 @@ static int largest_first(const void *left, const void *right) {
 static void sort_calls(struct call *call) {
     LIST_SORT(call->callees, largest_first);
     FOR_EACH(callee, call->callees) {
-        sort_calls(*callee);
+        sort_calls(callee);
     }
 }
 
@@ -83,13 +84,13 @@ struct call_choice {
 
 static void choose_callees(struct call_choice *choice, const struct call *caller, size_t depth) {
     FOR_EACH(callee, caller->callees) {
-        struct call *first = *callee, *last = first;
+        struct call *first = callee, *last = first;
         if (first->share < choice->least_share) {
             return;
         }
         while (choice->page->medium != IN_REPORT && last->callees.count > 0 &&
-               (*last->callees.items)->share >= NEARLY_ALL * first->share) {
-            last = *last->callees.items;
+               last->callees.items->share >= NEARLY_ALL * first->share) {
+            last = last->callees.items;
         }
         *LIST_APPEND(&choice->page->arena, choice->rows) = (struct shown_call){first, last, depth};
         choose_callees(choice, last, depth + 1);
@@ -102,7 +103,7 @@ static const char *name_calls(struct page *page, const struct profile_result *pr
     size_t most =
         page->medium == ON_TERMINAL ? LONGEST_TERMINAL_LABEL - 2 * shown->depth : SIZE_MAX;
     text_list names = {0};
-    for (const struct call *call = shown->first;; call = *call->callees.items) {
+    for (const struct call *call = shown->first;; call = call->callees.items) {
         ADD_TEXT(&page->arena, names, "%s",
                  name_function(profile, call->place.function, call->place.file).text);
         if (call == shown->last) {

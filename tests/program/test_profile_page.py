@@ -12,6 +12,8 @@ from skirmish import FOLDER, HEAVY_FRAME, LONG_NAME, profiled
 
 pytest_plugins = ["browsing"]
 
+at_one_width = pytest.mark.parametrize("width", [390], indirect=True)
+
 AWKWARD = "Vec<T>::operator< <img src=x>"
 FRAMES = 100_000
 SLOW_FRAME = 77_777
@@ -93,6 +95,7 @@ def test_a_finding_leads_to_its_struct_function_and_line(visit):
     assert "unit.x += unit.y < 1" in find(page, ":target").text
 
 
+@at_one_width
 def test_a_table_can_be_searched_and_shown_whole(visit):
     table = listing(visit(), "function")
     assert len(rows_of(table)) == 20
@@ -112,6 +115,7 @@ def test_a_link_shows_a_row_that_a_search_hides(visit):
     assert is_in_view(find(follow(with_text(page, ".subjects a", "function tick")), "td"))
 
 
+@at_one_width
 def test_all_rows_sort_by_their_figures_and_subclasses_stay_under_their_base(visit):
     page = visit()
     table = listing(page, "function")
@@ -143,6 +147,7 @@ def test_the_flame_graph_is_to_scale_and_zooms(visit, reach):
     assert is_shown(other)
 
 
+@at_one_width
 def test_the_keyboard_walks_the_flame_graph_and_leaves_it_by_a_link(visit):
     page = visit()
     page.execute_script("document.getElementById('machine.calls').lastElementChild.focus()")
@@ -182,6 +187,7 @@ def test_the_chart_marks_the_frames_that_the_text_calls_heavy():
             assert sorted(named) == marked == ["36", "37"]
 
 
+@at_one_width
 def test_the_heaviest_frame_has_a_profile_of_its_own(visit):
     page = visit()
     assert not is_shown(find(page, ".worst-frame .findings"))
@@ -204,6 +210,7 @@ def test_unfolded_it_fits_the_screen_with_whole_names_fields_and_source(visit, w
         assert faults == []
 
 
+@at_one_width
 def test_a_crash_is_on_the_first_screen(visit):
     alarm = find(visit(page="crashed.html"), "[role=alert]")
     assert is_in_view(alarm)
