@@ -158,7 +158,7 @@ struct profile_result *describe_profile(struct attribution *attribution,
         describe_counts(&builder, sample_count >= LEAST_SAMPLES ? samples : NULL);
     profile->time.samples = sample_count;
     describe_frames(profile, log, &builder);
-    if (is_heavy((double)attribution->tallies.worst.misses, &profile->series.misses)) {
+    if ((double)attribution->tallies.worst.misses >= least_heavy_misses(&profile->series)) {
         profile->worst_frame = describe_worst_frame(attribution, builder);
     }
     price_profile(profile, probe);

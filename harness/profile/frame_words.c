@@ -4,10 +4,10 @@
 #include "base/storage.h"
 #include "cache/costs.h"
 #include "present/sentence.h"
+#include "profile/merged_calls.h"
 #include "profile/words.h"
 
 #include <math.h>
-#include <string.h>
 
 #define HEAVY_FACTOR 3.0
 /* A smaller spike is of no account, or is the machine's. */
@@ -30,12 +30,17 @@ static double typical_of(const number_list *values) {
     return typical;
 }
 
-static bool stands_out(double value, double typical, double least) {
-    return value >= HEAVY_FACTOR * typical && value - typical >= least;
+static double heavy_from(const number_list *values, double least_spike) {
+    double typical = typical_of(values);
+    return fmax(HEAVY_FACTOR * typical, typical + least_spike);
 }
 
-bool is_heavy(double value, const number_list *values) {
-    return stands_out(value, typical_of(values), LEAST_HEAVY_MISSES);
+double least_heavy_misses(const struct frame_series *series) {
+    return heavy_from(&series->misses, LEAST_HEAVY_MISSES);
+}
+
+double least_heavy_seconds(const struct frame_series *series) {
+    return heavy_from(&series->cpu_seconds, LEAST_HEAVY_SECONDS);
 }
 
 struct sentence name_counted_frames(const struct profile_result *profile) {
@@ -88,8 +93,7 @@ struct sentence describe_waiting(const struct profile_result *profile) {
     } else if (most >= 0) {
         SAY(&words,
             " At most %s of the CPU time goes to waiting for memory (estimated), so there is "
-            "little "
-            "to gain from the layout of the data%s.",
+            "little to gain from the layout of the data%s.",
             format_share(fmax(most, 0.05)).text,
             profile->untraced.time_share > LITTLE_WAITING ? " in the code that is traced" : "");
     } else if (time->unmeasured) {
@@ -112,7 +116,7 @@ static size_t say_heavy(struct sentence *words, const struct frame_series *serie
     double typical = typical_of(values);
     size_t heaviest[MOST_FRAMES_NAMED + 1], count = 0;
     for (size_t i = 0; i < size_min(values->count, series->frames.count); i++) {
-        if (stands_out(values->items[i], typical, least)) {
+        if (values->items[i] >= least) {
             size_t at = size_min(count++, MOST_FRAMES_NAMED);
             for (; at > 0 && values->items[heaviest[at - 1]] < values->items[i]; at--) {
                 heaviest[at] = heaviest[at - 1];
@@ -136,25 +140,26 @@ static size_t say_heavy(struct sentence *words, const struct frame_series *serie
 }
 
 /* Follows the calls for as long as one function has most of the misses. */
-static void say_main_calls(struct sentence *words, const struct profile_result *frame) {
-    const struct call_row *path[MOST_CALLERS_NAMED] = {NULL};
+static void say_main_calls(struct sentence *words, const struct profile_result *frame,
+                           struct arena *arena) {
     double all = count_at(&frame->traffic.misses, 0);
-    FOR_EACH(call, frame->calls) {
-        if (count_at(&call->traffic.misses, 0) > all / 2) {
-            memmove(path + 1, path, sizeof path - sizeof(struct call_row *));
-            path[0] = call;
-        }
+    struct call root = merge_calls(frame, arena);
+    LIST_OF(const struct call *) path = {0};
+    for (const struct call *caller = &root, *callee;
+         caller->callees.count > 0 && *(callee = caller->callees.items)->misses > all / 2;
+         caller = callee) {
+        *LIST_APPEND(arena, path) = callee;
     }
-    for (size_t i = 0; i < MOST_CALLERS_NAMED && path[i]; i++) {
-        const struct source_line *place = &path[i]->place;
+    for (size_t i = 0; i < size_min(path.count, MOST_CALLERS_NAMED); i++) {
+        const struct call *call = path.items[path.count - 1 - i];
         if (i == 0) {
             SAY(words, " Of the misses of frame %zu, %s are in", frame->first_frame,
-                format_share(count_at(&path[0]->traffic.misses, 0) / all).text);
+                format_share(*call->misses / all).text);
         }
-        SAY(words, "%s %s() at %s:%zu", i == 0 ? "" : ", called by", text_or(place->function, "?"),
-            text_or(place->file, "?"), place->line);
+        SAY(words, "%s %s() at %s:%zu", i == 0 ? "" : ", called by",
+            text_or(call->place.function, "?"), text_or(call->place.file, "?"), call->place.line);
     }
-    SAY(words, "%s", *path ? "." : "");
+    SAY(words, "%s", path.count > 0 ? "." : "");
 }
 
 text_list describe_heavy_frames(const struct profile_result *profile, struct arena *arena) {
@@ -162,15 +167,16 @@ text_list describe_heavy_frames(const struct profile_result *profile, struct are
     text_list sentences = {0};
     struct sentence words = {{0}};
     SAY(&words, "Heavy frames, by their %s misses:", level_name(profile, 0).text);
-    if (say_heavy(&words, series, &series->misses, LEAST_HEAVY_MISSES, format_amount) != SIZE_MAX) {
+    if (say_heavy(&words, series, &series->misses, least_heavy_misses(series), format_amount) !=
+        SIZE_MAX) {
         if (profile->worst_frame) {
-            say_main_calls(&words, profile->worst_frame);
+            say_main_calls(&words, profile->worst_frame, arena);
         }
         *LIST_APPEND(arena, sentences) = arena_text(arena, words.text);
     }
     words = (struct sentence){"Heavy frames that were not traced, by their measured CPU time:"};
-    size_t slowest =
-        say_heavy(&words, series, &series->cpu_seconds, LEAST_HEAVY_SECONDS, format_duration);
+    size_t slowest = say_heavy(&words, series, &series->cpu_seconds, least_heavy_seconds(series),
+                               format_duration);
     if (slowest != SIZE_MAX) {
         SAY(&words, " If the program repeats itself, trace the first with --frames %zu-%zu.",
             series->frames.items[slowest], series->frames.items[slowest]);

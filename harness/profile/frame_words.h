@@ -5,8 +5,9 @@
 #include "base/text.h"
 #include "results/profile_results.h"
 
-/* Whether a frame's figure stands out among those of a series that are known. */
-bool is_heavy(double value, const number_list *values);
+/* From these, a frame stands out among the others. NAN if no frame has that figure. */
+double least_heavy_misses(const struct frame_series *series);
+double least_heavy_seconds(const struct frame_series *series);
 
 /* As in "frames 1 to 16 and 64 to 79". The profile must have frames. */
 struct sentence name_counted_frames(const struct profile_result *profile);

@@ -22,6 +22,7 @@ harness_sources += files(
   'inference.c',
   'labels.c',
   'memory_map.c',
+  'merged_calls.c',
   'page.c',
   'page_calls.c',
   'page_report.c',

@@ -1,74 +1,20 @@
 #include "profile/page_calls.h"
 
 #include "base/storage.h"
-#include "cache/costs.h"
+#include "profile/merged_calls.h"
 #include "profile/page_tables.h"
 #include "profile/subjects.h"
 #include "profile/words.h"
 
-#include <math.h>
 #include <string.h>
 
 /* A function shares its row with a callee that has this much of its cost. */
 #define NEARLY_ALL 0.95
-enum { DEEPEST_CALL = 256 };
 
 static const struct {
     size_t rows;
     double least_share;
 } room[] = {[ON_TERMINAL] = {10, 0.05}, [IN_MARKDOWN] = {30, 0.02}, [IN_REPORT] = {SIZE_MAX, 0}};
-
-/* All the lines of a function on one path, with all that they call. */
-struct call {
-    struct source_line place; /* the costliest */
-    double share, misses[MOST_SHOWN_LEVELS];
-    LIST_OF(struct call) callees;
-};
-
-static struct call *callee_for(struct call *caller, const struct source_line *place,
-                               struct arena *arena) {
-    FOR_EACH(known, caller->callees) {
-        if (!text_differs(known->place.function, place->function) &&
-            !text_differs(known->place.file, place->file)) {
-            return known;
-        }
-    }
-    struct call *added = LIST_APPEND(arena, caller->callees);
-    added->place = *place;
-    return added;
-}
-
-static int largest_first(const void *left, const void *right) {
-    const struct call *a = left, *b = right;
-    return a->share != b->share
-               ? (a->share < b->share) - (a->share > b->share)
-               : strcmp(text_or(a->place.function, ""), text_or(b->place.function, ""));
-}
-
-static void sort_calls(struct call *call) {
-    LIST_SORT(call->callees, largest_first);
-    FOR_EACH(callee, call->callees) {
-        sort_calls(callee);
-    }
-}
-
-static struct call merge_lines(const struct profile_result *profile, struct arena *arena) {
-    struct call root = {{0}}, *path[DEEPEST_CALL + 1] = {&root};
-    size_t deepest = 0;
-    FOR_EACH(row, profile->calls) {
-        if (row->depth > deepest || row->depth >= DEEPEST_CALL) {
-            continue;
-        }
-        deepest = row->depth + 1;
-        struct call *call = path[deepest] = callee_for(path[row->depth], &row->place, arena);
-        call->share += fmax(share_of_cost(&row->traffic, profile), 0);
-        for (size_t i = 0; i < MOST_SHOWN_LEVELS; i++) {
-            call->misses[i] += count_at(&row->traffic.misses, i);
-        }
-    }
-    sort_calls(&root);
-    return root;
-}
 
 /* The calls that share a row, which has the figures of the last. */
 struct shown_call {
@@ -126,7 +72,7 @@ static const char *name_calls(struct page *page, const struct profile_result *pr
 }
 
 void add_call_table(struct page *page, const struct profile_result *profile) {
-    struct call root = merge_lines(profile, &page->arena);
+    struct call root = merge_calls(profile, &page->arena);
     struct call_choice choice = {page, room[page->medium].least_share};
     choose_callees(&choice, &root, 0);
     while (choice.rows.count > room[page->medium].rows && choice.least_share < 1) {
@@ -151,6 +97,6 @@ void add_call_table(struct page *page, const struct profile_result *profile) {
         row->subject = function_subject(place->function, place->file);
         row->place = line_subject(place->file, place->line);
         table_add_cell(table, row, "cost", format_share(call->share), call->share);
-        add_miss_cells(table, row++, &(number_list){call->misses, MOST_SHOWN_LEVELS}, profile);
+        add_miss_cells(table, row++, &(number_list){call->misses, LEVEL_LIMIT}, profile);
     }
 }

@@ -1,8 +1,8 @@
 #include "profile/page_report.h"
 
-#include "base/statistics.h"
 #include "base/storage.h"
 #include "cache/costs.h"
+#include "profile/frame_words.h"
 #include "profile/page.h"
 #include "profile/words.h"
 
@@ -12,10 +12,6 @@
  * lost however long the run. */
 
 enum { MOST_BARS = 160 };
-/* As for the sentences on heavy frames. */
-#define HEAVY_FACTOR 3.0
-#define LEAST_HEAVY_MISSES 1000.0
-#define LEAST_HEAVY_SECONDS 2e-3
 
 struct frame_axis {
     const index_list *frames;
@@ -29,23 +25,11 @@ struct frame_figure {
     double least_heavy;
 };
 
-static double heavy_from(const struct frame_figure *figure, struct arena *arena) {
-    number_list known = {0};
-    FOR_EACH(value, *figure->values) {
-        if (*value >= 0) {
-            *LIST_APPEND(arena, known) = *value;
-        }
-    }
-    LIST_SORT(known, compare_doubles);
-    double typical = known.count > 0 ? known.items[(known.count - 1) / 2] : NAN;
-    return fmax(HEAVY_FACTOR * typical, typical + figure->least_heavy);
-}
-
 /* Adds nothing if no frame has that figure. */
 static void add_panel(json_t *panels, const struct frame_axis *axis, struct frame_figure figure,
                       struct arena *arena) {
     const double *values = figure.values->items, *heaviest[MOST_BARS] = {NULL};
-    double most = 0, heavy = heavy_from(&figure, arena);
+    double most = 0, heavy = figure.least_heavy;
     for (size_t i = 0; i < size_min(axis->frames->count, figure.values->count); i++) {
         const double **bar =
             &heaviest[(axis->frames->items[i] - axis->first) / axis->frames_in_a_bar];
@@ -90,11 +74,12 @@ static json_t *encode_frames(const struct profile_result *profile) {
         panels, &axis,
         (struct frame_figure){arena_format(&arena, "%s misses of the traced frames, simulated",
                                            level_name(profile, 0).text),
-                              &series->misses, format_amount, LEAST_HEAVY_MISSES},
+                              &series->misses, format_amount, least_heavy_misses(series)},
         &arena);
     add_panel(panels, &axis,
               (struct frame_figure){"CPU time of the frames that were not traced, measured",
-                                    &series->cpu_seconds, format_duration, LEAST_HEAVY_SECONDS},
+                                    &series->cpu_seconds, format_duration,
+                                    least_heavy_seconds(series)},
               &arena);
     arena_free(&arena);
     size_t slots = (axis.last - axis.first) / axis.frames_in_a_bar + 1;

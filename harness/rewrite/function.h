@@ -8,7 +8,12 @@
 #define HARNESS_REWRITE_FUNCTION_H
 
 #include "rewrite/machine.h"
-#include "rewrite/rewriter.h"
+
+struct rewriting_options {
+    bool is_aarch64;          /* and not x86-64 */
+    bool is_for_profile;      /* so it hooks allocators, marks calls and writes outlines */
+    bool counts_instructions; /* so that blocks without accesses are recorded too */
+};
 
 struct function {
     const char *name; /* or NULL */

@@ -1,7 +1,6 @@
 #include "rewrite/rewriter.h"
 
 #include "base/hash_map.h"
-#include "rewrite/function.h"
 #include "rewrite/library_calls.h"
 
 #include <string.h>

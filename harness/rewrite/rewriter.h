@@ -4,15 +4,10 @@
 #define HARNESS_REWRITE_REWRITER_H
 
 #include "base/failure.h"
+#include "rewrite/function.h"
 
 #include <stdbool.h>
 #include <stdio.h>
-
-struct rewriting_options {
-    bool is_aarch64;          /* and not x86-64 */
-    bool is_for_profile;      /* so it hooks allocators, marks calls and writes outlines */
-    bool counts_instructions; /* so that blocks without accesses are recorded too */
-};
 
 /* Assembly that a person wrote keeps to none of a compiler's habits, so it is left as it is. */
 bool is_from_compiler(const char *assembly);

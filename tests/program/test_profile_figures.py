@@ -55,7 +55,7 @@ def test_a_strided_walk_misses_at_every_step(compiler, walk, cells_for_each_miss
     assert line["line_use"] == cells_for_each_miss / 16
     assert found["working_set_bytes"] == pytest.approx(4 * CELLS, rel=0.05)
     assert found["untyped_share"] == 0
-    assert found["types"][0]["name"].endswith("[] in add_up")
+    assert found["types"][0]["name"] == "grid[] in main"
     assert ("No finding." if walk == "rows" else "6% of the bytes that are fetched") in said
 
 

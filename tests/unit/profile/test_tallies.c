@@ -54,7 +54,7 @@ TEST(each_table_has_every_tally_in_one_of_its_rows) {
     }
     const size_t rows[GROUP_KINDS] = {
         [BY_FUNCTION] = 2, [BY_SYMBOL] = 1, [BY_LINE] = 3,   [BY_ZONE] = 2,
-        [BY_ORIGIN] = 1,   [BY_TYPE] = 1,   [BY_PROGRAM] = 1};
+        [BY_ORIGIN] = 1,   [BY_TYPE] = 1,   [BY_FAMILY] = 1, [BY_PROGRAM] = 1};
     for (size_t kind = 0; kind < GROUP_KINDS; kind++) {
         size_t count = 0;
         FOR_EACH(group, tallies.groups[kind]) {

@@ -126,6 +126,7 @@ bool program_start(struct profiled_program *program, const struct names *words,
     int error = posix_spawnp(&program->child, *arguments, NULL, NULL, arguments, environ);
     free(arguments);
     running_child = error ? 0 : program->child;
+    program->last_sign_of_life = wall_seconds();
     bool is_here =
         error == ENOENT && !strchr(*words->items, '/') && access(*words->items, X_OK) == 0;
     return !error || FAIL(failure, "cannot run %s: %s%s", *words->items, strerror(error),
