@@ -54,7 +54,9 @@ void cd_settle_heap_phase(size_t bytes, unsigned number) {
         cd_probe(TOP_PROBE_BYTES, HEAP_PHASE + (size_t)number * 37 * LINE_BYTES,
                  is_large ? SET_SPAN : LINE_BYTES);
     }
-    for (int i = 0; is_large && i < MOST_PROBES && !cd_probe(bytes, HEAP_PHASE, LINE_BYTES); i++) {
+    /* Many blocks of one size take all places in turn, as they do without fillers. */
+    size_t phase = HEAP_PHASE + (number < SHORTEST_RUN ? 0 : (size_t)number * CHUNK_STEP);
+    for (int i = 0; is_large && i < MOST_PROBES && !cd_probe(bytes, phase, LINE_BYTES); i++) {
     }
     errno = error;
 }

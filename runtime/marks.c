@@ -8,7 +8,7 @@
 
 /* A window ends once it has filled this many rings, which takes a second or two to simulate, and
  * has a power of two of frames. So two builds of a program nearly always trace the same frames. */
-enum { LAPS_IN_A_WINDOW = 1024, SHORTEST_WINDOW = 8 };
+enum { LAPS_IN_A_WINDOW = 512, SHORTEST_WINDOW = 8 };
 
 /* Windows start at powers of 4. */
 static void cd_move_window(uint64_t frame) {

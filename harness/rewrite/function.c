@@ -183,8 +183,7 @@ static void find_blocks(struct rewriting *rewriting, struct arena *arena) {
             plan_mark(&block->plan, &block->plan.return_mark,
                       has_marks ? mark_of_return(rewriting->function, step) : NO_MARK);
         }
-        plan_step(&block->plan, step, arena);
-        plan_mark(&block->plan, &block->plan.call_mark, has_marks ? mark_of_call(step) : NO_MARK);
+        plan_step(&block->plan, step, has_marks ? mark_of_call(step) : NO_MARK, arena);
     }
     FOR_EACH(planned, rewriting->blocks) {
         if (rewriting->function->options.counts_instructions) {

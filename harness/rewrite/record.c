@@ -63,12 +63,17 @@ static void plan_operand(struct record_plan *plan, const struct code_step *step,
     *LIST_APPEND(arena, plan->accesses) = (struct planned_access){step, operand, index, offset};
 }
 
-void plan_step(struct record_plan *plan, const struct code_step *step, struct arena *arena) {
+void plan_step(struct record_plan *plan, const struct code_step *step, enum mark_place call_mark,
+               struct arena *arena) {
     const struct instruction *instruction = &step->instruction;
     plan->steps = plan->step_count++ > 0 ? plan->steps : step;
     for (size_t i = 0; i < instruction->memory_count; i++) {
-        plan_operand(plan, step, &instruction->memory[i], arena);
+        /* The mark takes the place of the return address, whose line the callee uses anyway. */
+        if (call_mark == NO_MARK || !instruction->memory[i].writes) {
+            plan_operand(plan, step, &instruction->memory[i], arena);
+        }
     }
+    plan_mark(plan, &plan->call_mark, call_mark);
     plan->added[instruction->adjusted] += instruction->adjusted ? instruction->adjustment : 0;
     for (int number = 1; number < REGISTER_LIMIT; number++) {
         if (instruction->overwritten & only_register(number)) {

@@ -45,7 +45,8 @@ struct record_plan {
 };
 
 /* Takes the steps of a block, in order. */
-void plan_step(struct record_plan *plan, const struct code_step *step, struct arena *arena);
+void plan_step(struct record_plan *plan, const struct code_step *step, enum mark_place call_mark,
+               struct arena *arena);
 
 /* Takes one of the plan's own. */
 void plan_mark(struct record_plan *plan, struct planned_mark *mark, enum mark_place place);
