@@ -14,8 +14,6 @@
 enum { CHUNK_STEP = 16, CHUNK_OVERHEAD = 8, SMALLEST_CHUNK = 32 };
 /* A probe of this size seldom fits a hole, and so finds the top of the heap. */
 enum { TOP_PROBE_BYTES = 96 << 10 };
-/* Addresses that are this far apart have the same sets in L1 and in most L2 caches. */
-enum { SET_SPAN = 64 << 10 };
 enum { MOST_PROBES = 4, SHORTEST_RUN = 16 };
 
 __attribute__((weak, visibility("default"))) void *

@@ -1,5 +1,5 @@
-/* Starts main at the same place in a page each time. The kernel starts the stack at a random one,
- * which would move its cache lines from run to run. */
+/* Starts main at the same low bits of an address each time. The kernel and the environment move the
+ * stack, which would change its cache lines and its places in the model's tables. */
 #include "recorder.h"
 
 #include <alloca.h>
@@ -14,7 +14,7 @@ int cd_main(int count, char **arguments, char **environment) {
     if (!cd_channel) {
         return real_main(count, arguments, environment);
     }
-    char *top = alloca((uintptr_t)__builtin_frame_address(0) % PAGE_BYTES + PAGE_BYTES);
+    char *top = alloca((uintptr_t)__builtin_frame_address(0) % SET_SPAN + PAGE_BYTES);
     cd_leave_out_stack((uintptr_t)top);
     exit(real_main(count, arguments, environment));
 }

@@ -6,9 +6,9 @@
 
 #include <time.h>
 
-/* A window ends once it has filled this many rings, which takes a second or two to simulate, and
- * has a power of two of frames. So two builds of a program nearly always trace the same frames. */
-enum { LAPS_IN_A_WINDOW = 512, SHORTEST_WINDOW = 8 };
+/* A window ends once it has filled this many rings, and has a power of two of frames. So two builds
+ * of a program nearly always trace the same frames, and a game's windows are all the shortest. */
+enum { LAPS_IN_A_WINDOW = 16, SHORTEST_WINDOW = 16 };
 
 /* Windows start at powers of 4. */
 static void cd_move_window(uint64_t frame) {

@@ -169,6 +169,9 @@ enum { MOST_COUNTED_BLOCKS = 1 << 13 };
 enum { HEAP_PHASE = 16 };
 extern _Atomic uint16_t cd_blocks_by_size[SIZE_CLASSES];
 
+/* Addresses that are this far apart have the same sets in L1 and in most L2 caches. */
+enum { SET_SPAN = 64 << 10 };
+
 /* For the block of that number in its class. */
 void cd_settle_heap_phase(size_t bytes, unsigned number);
 

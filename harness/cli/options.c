@@ -23,9 +23,9 @@ const struct option_spec option_specs[OPTION_COUNT] = {
     [OPTION_SEED] = {"--seed", FORM_SINGLE, "N",
                      "The seed of the generated input. The default is 1."},
     [OPTION_FRAMES] = {"--frames", FORM_SINGLE, "N", "How many frames to verify in each trial."},
-    [OPTION_FRAME_RANGE] =
-        {"--frames", FORM_SINGLE, "FIRST-LAST",
-         "Trace only these frames: a range such as 600-660 or 600-, or a count such as 60."},
+    [OPTION_FRAME_RANGE] = {"--frames", FORM_SINGLE, "FIRST-LAST",
+                            "Trace these frames, in place of a few windows: a range such as "
+                            "600-660 or 1-, or a count such as 60."},
     [OPTION_FRAME_FUNCTION] = {"--frame-function", FORM_SINGLE, "NAME",
                                "End a frame at each call of this function, in place of CD_FRAME."},
     [OPTION_LIBRARY] = {"--library", FORM_PATHS, "FOLDER",

@@ -14,6 +14,7 @@
 #define LEAST_HEAVY_MISSES 1000.0
 #define LEAST_HEAVY_SECONDS 2e-3
 #define LITTLE_WAITING 0.16
+#define MOSTLY_WAITING 0.75
 enum { MOST_FRAMES_NAMED = 5, MOST_WINDOWS_NAMED = 8, MOST_CALLERS_NAMED = 4 };
 
 /* NAN if none is known. Of two frames, the lighter is the typical one. */
@@ -81,7 +82,9 @@ struct sentence describe_waiting(const struct profile_result *profile) {
         say_frame_time(&words, time);
     }
     double most = ceil(time->most_memory_share * 20) / 20;
-    if (most > LITTLE_WAITING) {
+    if (time->memory_share > MOSTLY_WAITING) {
+        SAY(&words, " Most of the CPU time goes to waiting for memory (estimated).");
+    } else if (most > LITTLE_WAITING) {
         SAY(&words, " Roughly %s of the CPU time goes to waiting for memory%s (estimated).",
             format_share(time->memory_share < 0.1 ? time->memory_share
                                                   : round(time->memory_share * 20) / 20)

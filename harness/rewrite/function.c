@@ -372,7 +372,8 @@ static void write_twin(const struct rewriting *rewriting, struct arena *arena) {
     }
     WRITE(writer, ".balign 8");
     if (function->options.is_for_profile) {
-        write_outline(function, rewriting->machine, writer, arena);
+        write_outline(function->steps.items, function->steps.count, rewriting->machine, writer,
+                      arena);
     }
     FOR_EACH(block, rewriting->blocks) {
         write_notes(&block->plan, writer);

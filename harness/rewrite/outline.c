@@ -69,16 +69,16 @@ static void write_effect(const struct planned_effect *effect, const struct machi
     }
 }
 
-void write_outline(const struct function *function, const struct machine *machine,
+void write_outline(const struct code_step *steps, size_t count, const struct machine *machine,
                    const struct writer *writer, struct arena *arena) {
-    struct outline outline = {arena, function->steps.items};
-    FOR_EACH(step, function->steps) {
+    struct outline outline = {arena, steps};
+    for (const struct code_step *step = steps; step < steps + count; step++) {
         outline.has_words_from_vectors |= step->instruction.takes_word_from_vector;
     }
     add_effect(&outline, EFFECT_START, 0,
                (struct sum){machine->stack_pointer, .scale = machine->return_address_bytes});
-    for (size_t i = 0; i < function->steps.count; i++) {
-        outline.step = &function->steps.items[i];
+    for (size_t i = 0; i < count; i++) {
+        outline.step = &steps[i];
         add_step(&outline, machine, i);
     }
     outline.effects.items->sum.constant = (long)outline.effects.count - 1;

@@ -2,9 +2,9 @@
 #ifndef HARNESS_REWRITE_OUTLINE_H
 #define HARNESS_REWRITE_OUTLINE_H
 
-#include "rewrite/function.h"
+#include "rewrite/machine.h"
 
-void write_outline(const struct function *function, const struct machine *machine,
+void write_outline(const struct code_step *steps, size_t count, const struct machine *machine,
                    const struct writer *writer, struct arena *arena);
 
 #endif

@@ -228,7 +228,7 @@ def test_a_long_game_is_traced_in_windows():
         volatile char memory[4096];
         int main(void) {
             for (int frame = 0; frame <= 70; frame++) {
-                for (long i = 0; i < (frame <= 16 ? 10000000 : 1000); i++) memory[i * 67 % 4096] = 1;
+                for (long i = 0; i < (frame <= 16 ? 400000 : 1000); i++) memory[i * 67 % 4096] = 1;
                 CD_FRAME();
             }
         }"""

@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { SESSIONS = 4096, FRAMES = 6, WORKERS = 4, MANY_BLOCKS = 50000 };
+enum { SESSIONS = 4096, FRAMES = 6, WORKERS = 4, MANY_BLOCKS = 100000 };
 
 struct session {
     long requests;
