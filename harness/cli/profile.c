@@ -112,6 +112,8 @@ static enum exit_status run_program(struct profiling *profiling, struct checkpoi
         if (is_given) {
             note_ending(results->profile, program, &results->arena);
             is_given = checkpoint_save(checkpoint, failure);
+        } else if (!has_profile) {
+            describe_failure(failure, "%s has ended, and there is no profile", profiling->name);
         }
     }
     if (!has_profile) {

@@ -27,6 +27,11 @@ struct branching {
 static struct branch *branch_for(struct branching *branching, struct branch *caller,
                                  const struct inline_chain *chain) {
     struct branch *parent = chain->outer ? branch_for(branching, caller, chain->outer) : caller;
+    /* GCC splits a function into a part that it inlines, and a part that this calls. */
+    if (parent->place &&
+        key_of_place(parent->place, BY_FUNCTION) == key_of_place(chain->place, BY_FUNCTION)) {
+        parent = parent->parent;
+    }
     uint64_t key = digest_pair((uintptr_t)parent + !chain->outer, (uintptr_t)chain->place);
     struct branch *branch = map_find(&branching->known, key);
     if (!branch) {

@@ -98,7 +98,9 @@ static void keep_candidate(struct candidates *candidates, struct candidate candi
             bool is_better = old->is_sure != candidate.is_sure
                                  ? candidate.is_sure
                                  : is_better_name(candidate.name, old->name);
+            bool is_declared = old->is_declared || candidate.is_declared;
             *old = is_better ? candidate : *old;
+            old->is_declared = is_declared;
             return;
         }
         smallest = old->type->bytes < smallest->type->bytes ? old : smallest;
@@ -159,7 +161,9 @@ static bool is_doubtful(const struct candidates *candidates, const struct candid
         found |= is_users_struct(candidate->type) && is_reused_for(candidate, other);
         if (candidate->is_guess) {
             found |= !is_struct || !holds;
-        } else if (!candidate->is_sure && is_struct) {
+        } else if (candidate->is_sure) { /* but it has been cast to the other */
+            found |= is_struct && other->is_declared && !candidate->is_declared && !holds;
+        } else if (is_struct) {
             found |= other->is_sure ? other->place.offset == candidate->place.offset || !holds
                                     : !holds && !holds_candidate(other, candidate);
         }

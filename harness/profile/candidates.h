@@ -33,9 +33,10 @@ struct candidate {
     const struct debug_type *type;
     struct displacement place; /* from the start of an object of that type */
     struct data_name name;
-    bool is_sure;   /* and not known from a variable that holds elsewhere in the function */
-    bool is_guess;  /* it lies outside the object, and is taken to be in a neighbour */
-    bool is_global; /* the variable itself, and not what it points to */
+    bool is_sure;     /* and not known from a variable that holds elsewhere in the function */
+    bool is_guess;    /* it lies outside the object, and is taken to be in a neighbour */
+    bool is_declared; /* by a variable that holds this very address, here */
+    bool is_global;   /* the variable itself, and not what it points to */
 };
 
 struct candidates {

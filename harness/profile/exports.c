@@ -1,6 +1,7 @@
 #include "profile/exports.h"
 
 #include "base/storage.h"
+#include "profile/merged_calls.h"
 #include "profile/words.h"
 
 #include <assert.h>
@@ -12,15 +13,10 @@ static double in_all_frames(const struct profile_result *profile, double count) 
     return fmax(count, 0) * fmax((double)profile->frames, 1);
 }
 
+/* --- Callgrind's format. */
+
 /* The rows on the way to a call, itself included. */
 typedef LIST_OF(const struct call_row *) call_path;
-
-static void enter_call(call_path *path, const struct call_row *call, struct arena *arena) {
-    path->count = size_min(path->count, call->depth);
-    *LIST_APPEND(arena, *path) = call;
-}
-
-/* --- Callgrind's format. */
 
 struct callgrind_file {
     const struct profile_result *profile;
@@ -103,7 +99,8 @@ void export_callgrind(const struct results *results) {
     }
     call_path path = {0};
     FOR_EACH(call, file.profile->calls) {
-        enter_call(&path, call, &file.arena);
+        path.count = size_min(path.count, call->depth);
+        *LIST_APPEND(&file.arena, path) = call;
         print_call(&file, &path);
     }
     arena_free(&file.arena);
@@ -121,30 +118,30 @@ static void print_frame(const char *function, char after) {
     printf("%s%c", name.text, after);
 }
 
-static double own_misses(const call_row_list *calls, const struct call_row *call) {
-    double misses = count_at(&call->traffic.misses, 0);
-    for (const struct call_row *inner = call + 1;
-         inner < calls->items + calls->count && inner->depth > call->depth; inner++) {
-        misses -= inner->depth == call->depth + 1 ? count_at(&inner->traffic.misses, 0) : 0;
+static void print_stacks(const struct profile_result *profile, const struct call *call,
+                         text_list *stack, struct arena *arena) {
+    double own = *call->misses;
+    FOR_EACH(callee, call->callees) {
+        own -= *callee->misses;
+        *LIST_APPEND(arena, *stack) = callee->place.function;
+        print_stacks(profile, callee, stack, arena);
+        stack->count--;
     }
-    return misses;
+    own = round(in_all_frames(profile, own));
+    if (own > 0) {
+        for (size_t i = 0; i < stack->count; i++) {
+            print_frame(stack->items[i], i + 1 < stack->count ? ';' : ' ');
+        }
+        printf("%.0f\n", own);
+    }
 }
 
 void export_folded_stacks(const struct results *results) {
     assert(results->profile);
     const struct profile_result *profile = results->profile;
     struct arena arena = {0};
-    call_path path = {0};
-    FOR_EACH(call, profile->calls) {
-        enter_call(&path, call, &arena);
-        double misses = round(in_all_frames(profile, own_misses(&profile->calls, call)));
-        for (size_t i = 0; misses > 0 && i < path.count; i++) {
-            print_frame(path.items[i]->place.function, i + 1 < path.count ? ';' : ' ');
-        }
-        if (misses > 0) {
-            printf("%.0f\n", misses);
-        }
-    }
+    struct call root = merge_calls(profile, &arena);
+    print_stacks(profile, &root, &(text_list){0}, &arena);
     /* Release 1 recorded no callers. */
     for (size_t i = 0; profile->calls.count == 0 && i < profile->functions.count; i++) {
         const struct code_row *function = &profile->functions.items[i];

@@ -82,19 +82,21 @@ static void add_allocations(struct profile_result *profile, const struct profile
         if (lines.count == 0) {
             continue;
         }
-        const struct access_kind *typical =
-            &split_group(builder, *group, BY_TYPE).items->example->key.kind;
+        const struct subgroup *costliest = split_group(builder, *group, BY_TYPE).items;
+        const struct access_kind *typical = &costliest->example->key.kind;
+        struct traffic traffic = traffic_of_group(builder, *group);
         const struct data_type *type =
             typical->type && typical->type->value ? typical->type->value : typical->type;
-        *LIST_APPEND(builder->arena, profile->allocations) =
-            (struct allocation_row){traffic_of_group(builder, *group),
-                                    arena_text(builder->arena, typical->origin->name),
-                                    typical->origin->kind,
-                                    arena_text(builder->arena, type ? type->name : NULL),
-                                    typical->origin->most_blocks,
-                                    typical->origin->most_bytes,
-                                    line_of_place(builder, typical->origin->place),
-                                    line_of_place(builder, lines.items->example->key.kind.place)};
+        *LIST_APPEND(builder->arena, profile->allocations) = (struct allocation_row){
+            traffic,
+            arena_text(builder->arena, typical->origin->name),
+            typical->origin->kind,
+            arena_text(builder->arena, type ? type->name : NULL),
+            typical->origin->most_blocks,
+            typical->origin->most_bytes,
+            line_of_place(builder, typical->origin->place),
+            line_of_place(builder, lines.items->example->key.kind.place),
+            type ? round_figure(costliest->traffic.accesses / traffic.accesses) : NAN};
     }
     LIST_SORT(profile->allocations, most_costly_first);
 }

@@ -118,8 +118,8 @@ static void note_ambiguity(struct frame_function *function, const char *one, con
     if (text_equal(first.text, second.text)) {
         SAY(&function->fault, "several functions are called %s. Name another function", first.text);
     } else {
-        SAY(&function->fault, "it may be '%s' or '%s'. Give the name in full", first.text,
-            second.text);
+        SAY(&function->fault, "it matches '%s' and '%s', and maybe more. Give the name in full",
+            first.text, second.text);
     }
 }
 

@@ -15,7 +15,9 @@
 #define LEAST_HEAVY_SECONDS 2e-3
 #define LITTLE_WAITING 0.16
 #define MOSTLY_WAITING 0.75
-enum { MOST_FRAMES_NAMED = 5, MOST_WINDOWS_NAMED = 8, MOST_CALLERS_NAMED = 4 };
+enum { MOST_FRAMES_NAMED = 5, MOST_WINDOWS_NAMED = 8, MOST_CALLERS_NAMED = 3 };
+/* One frame may not bring all that a later one uses into the last cache. */
+enum { FRAMES_TO_FILL_CACHES = 16 };
 
 /* NAN if none is known. Of two frames, the lighter is the typical one. */
 static double typical_of(const number_list *values) {
@@ -128,8 +130,8 @@ static size_t say_heavy(struct sentence *words, const struct frame_series *serie
         }
     }
     for (size_t i = 0; i < size_min(count, MOST_FRAMES_NAMED); i++) {
-        SAY(words, "%s frame %zu%s%s", i == 0 ? "" : ",", series->frames.items[heaviest[i]],
-            i == 0 ? " has " : " ", format(values->items[heaviest[i]]).text);
+        SAY(words, "%s frame %zu has %s", i == 0 ? "" : ",", series->frames.items[heaviest[i]],
+            format(values->items[heaviest[i]]).text);
         if (i == 0 && typical > 0) {
             SAY(words, " (%.0f times the median of %s)", values->items[*heaviest] / typical,
                 format(typical).text);
@@ -142,27 +144,36 @@ static size_t say_heavy(struct sentence *words, const struct frame_series *serie
     return count > 0 ? *heaviest : SIZE_MAX;
 }
 
-/* Follows the calls for as long as one function has most of the misses. */
+static const struct call *callee_with_most_misses(const struct call *caller) {
+    const struct call *found = NULL;
+    FOR_EACH(callee, caller->callees) {
+        found = !found || *callee->misses > *found->misses ? callee : found;
+    }
+    return found;
+}
+
+/* Follows the calls for as long as one function has much of the misses. */
 static void say_main_calls(struct sentence *words, const struct profile_result *frame,
                            struct arena *arena) {
     double all = count_at(&frame->traffic.misses, 0);
     struct call root = merge_calls(frame, arena);
     LIST_OF(const struct call *) path = {0};
-    for (const struct call *caller = &root, *callee;
-         caller->callees.count > 0 && *(callee = caller->callees.items)->misses > all / 2;
-         caller = callee) {
-        *LIST_APPEND(arena, path) = callee;
+    for (const struct call *call = &root;
+         (call = callee_with_most_misses(call)) && *call->misses > all / 3;) {
+        *LIST_APPEND(arena, path) = call;
     }
-    for (size_t i = 0; i < size_min(path.count, MOST_CALLERS_NAMED); i++) {
-        const struct call *call = path.items[path.count - 1 - i];
-        if (i == 0) {
-            SAY(words, " Of the misses of frame %zu, %s are in", frame->first_frame,
-                format_share(*call->misses / all).text);
-        }
-        SAY(words, "%s %s() at %s:%zu", i == 0 ? "" : ", called by",
-            text_or(call->place.function, "?"), text_or(call->place.file, "?"), call->place.line);
+    if (path.count == 0) {
+        return;
     }
-    SAY(words, "%s", path.count > 0 ? "." : "");
+    const struct call *innermost = path.items[path.count - 1];
+    SAY(words, " Of the misses of frame %zu, %s are in %s() and what it calls.", frame->first_frame,
+        format_share(*innermost->misses / all).text, text_or(innermost->place.function, "?"));
+    for (size_t i = 1; i < size_min(path.count, MOST_CALLERS_NAMED + 1); i++) {
+        const struct source_line *place = path.items[path.count - i]->called_at;
+        SAY(words, "%s by %s() at %s:%zu", i == 1 ? " It is called" : ", called",
+            text_or(place->function, "?"), text_or(place->file, "?"), place->line);
+    }
+    SAY(words, "%s", path.count > 1 ? "." : "");
 }
 
 text_list describe_heavy_frames(const struct profile_result *profile, struct arena *arena) {
@@ -181,8 +192,9 @@ text_list describe_heavy_frames(const struct profile_result *profile, struct are
     size_t slowest = say_heavy(&words, series, &series->cpu_seconds, least_heavy_seconds(series),
                                format_duration);
     if (slowest != SIZE_MAX) {
-        SAY(&words, " If the program repeats itself, trace the first with --frames %zu-%zu.",
-            series->frames.items[slowest], series->frames.items[slowest]);
+        size_t frame = series->frames.items[slowest];
+        SAY(&words, " If the program repeats itself, trace frame %zu with --frames %zu-%zu.", frame,
+            frame - size_min(frame - 1, FRAMES_TO_FILL_CACHES), frame);
         *LIST_APPEND(arena, sentences) = arena_text(arena, words.text);
     }
     return sentences;

@@ -377,7 +377,7 @@ static void match_facts(struct inference *inference, struct candidates *found,
     bool is_shared = symbol->kind == SYMBOL_STACK || symbol->kind == SYMBOL_MODULE;
     for (int is_sure = 1; is_sure >= is_shared; is_sure--) {
         FOR_EACH(fact, notes_of(inference, symbol)->facts) {
-            struct candidate candidate = {.name = fact->name, is_sure};
+            struct candidate candidate = {.name = fact->name, is_sure, .is_declared = is_sure};
             bool is_taken = false;
             for (size_t i = 0; i < struct_count; i++) {
                 is_taken |= structs[i] == fact->address;
@@ -477,6 +477,7 @@ static void follow_starts(struct inference *inference, struct candidates *found,
         struct candidate candidate = agreed.items[i];
         candidate.name =
             has_unknown_start && candidate.is_global ? (struct data_name){NO_NAME} : candidate.name;
+        candidate.is_declared = false;
         add_strides(&candidate.place, &loop->steps, 1);
         for (size_t j = 0; j < MOST_STRIDES; j++) {
             uint64_t step = loop->steps.strides[j];

@@ -37,6 +37,7 @@ static void sort_calls(struct call *call) {
 
 struct call merge_calls(const struct profile_result *profile, struct arena *arena) {
     struct call root = {{0}}, *path[DEEPEST_CALL + 1] = {&root};
+    const struct source_line *lines[DEEPEST_CALL + 1] = {NULL};
     size_t deepest = 0;
     FOR_EACH(row, profile->calls) {
         if (row->depth > deepest || row->depth >= DEEPEST_CALL) {
@@ -44,6 +45,8 @@ struct call merge_calls(const struct profile_result *profile, struct arena *aren
         }
         deepest = row->depth + 1;
         struct call *call = path[deepest] = callee_for(path[row->depth], &row->place, arena);
+        lines[deepest] = &row->place;
+        call->called_at = call->called_at ? call->called_at : lines[row->depth];
         call->share += fmax(share_of_cost(&row->traffic, profile), 0);
         for (size_t i = 0; i < LEVEL_LIMIT; i++) {
             call->misses[i] += count_at(&row->traffic.misses, i);

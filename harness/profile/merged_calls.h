@@ -7,7 +7,8 @@
 
 /* All the lines of a function on one path, with all that they call. */
 struct call {
-    struct source_line place; /* the costliest */
+    struct source_line place;            /* the costliest */
+    const struct source_line *called_at; /* the costliest of its caller's lines that lead to it */
     double share, misses[LEVEL_LIMIT];
     LIST_OF(struct call) callees; /* the costliest first */
 };

@@ -11,6 +11,8 @@
 #define LEAST_SHARE 0.001
 /* Code with this much of the time has a row, however few its misses. */
 #define NOTABLE_TIME_SHARE 0.1
+/* With less of its accesses, a type does not stand for an allocation site. */
+#define SOLE_TYPE_SHARE 0.9
 enum { SHORTEST_CUT_NAME = 24 };
 
 /* How much of a profile each medium has room for. */
@@ -83,6 +85,24 @@ static void rank(struct ranking *ranking, struct ranked_row row) {
     *LIST_APPEND(&ranking->page->arena, ranking->rows) = row;
 }
 
+static bool ends_in_path(const char *file, const char *end) {
+    size_t cut = strlen(file) - size_min(strlen(file), strlen(end));
+    return text_equal(file + cut, end) && (cut == 0 || file[cut - 1] == '/');
+}
+
+/* A terminal has room only for as many of its folders as tell it from the other files. */
+static const char *name_place(const struct ranking *ranking, const char *file, size_t line) {
+    const char *end = ranking->page->medium == ON_TERMINAL ? path_basename(file) : file;
+    FOR_EACH(other, ranking->profile->lines) {
+        while (end > file && other->file && text_differs(other->file, file) &&
+               ends_in_path(other->file, end)) {
+            for (end--; end > file && end[-1] != '/'; end--) {
+            }
+        }
+    }
+    return arena_format(&ranking->page->arena, "%s:%zu", end, line);
+}
+
 static void rank_code(struct ranking *ranking, const code_row_list *rows, enum view view) {
     struct page *page = ranking->page;
     FOR_EACH(row, *rows) {
@@ -92,7 +112,8 @@ static void rank_code(struct ranking *ranking, const code_row_list *rows, enum v
         struct ranked_row ranked = {&row->traffic, .time_share = row->time_share};
         const char *before = "";
         if (view == VIEW_LINES) {
-            before = arena_format(&page->arena, "%s:%zu, ", text_or(row->file, "?"), row->line);
+            before = arena_format(&page->arena, "%s, ",
+                                  name_place(ranking, text_or(row->file, "?"), row->line));
             ranked.subject = line_subject(row->file, row->line);
         } else if (view == VIEW_FUNCTIONS) {
             struct source_line line = costliest_line_of(ranking->profile, row->name, row->file);
@@ -138,11 +159,17 @@ static void rank_allocations(struct ranking *ranking) {
     struct page *page = ranking->page;
     FOR_EACH(row, ranking->profile->allocations) {
         if (has_room_for(ranking, &row->traffic)) {
-            const char *name = text_or(row->name, "?");
-            const char *before = arena_format(&page->arena, "%s%s", name, row->type ? ", " : "");
-            rank(ranking,
-                 (struct ranked_row){&row->traffic, label_of(page, before, text_or(row->type, "")),
-                                     line_subject(row->site.file, row->site.line)});
+            const char *name = row->kind == MEMORY_HEAP && row->site.file
+                                   ? name_place(ranking, row->site.file, row->site.line)
+                                   : text_or(row->name, "?");
+            bool has_type =
+                row->type && !text_starts_with(row->type, arena_format(&page->arena, "%s[", name));
+            const char *type =
+                arena_format(&page->arena, "%s%s", has_type ? row->type : "",
+                             has_type && row->type_share < SOLE_TYPE_SHARE ? " and others" : "");
+            const char *before = arena_format(&page->arena, "%s%s", name, has_type ? ", " : "");
+            rank(ranking, (struct ranked_row){&row->traffic, label_of(page, before, type),
+                                              line_subject(row->site.file, row->site.line)});
         }
     }
 }

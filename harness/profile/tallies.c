@@ -2,9 +2,9 @@
 
 #include "base/storage.h"
 
-/* Sketches are slow, so working sets are of some frames only. A prime does not fall in step
- * with work that is done every second or fourth frame. */
-enum { FRAMES_FOR_EACH_SAMPLE = 7 };
+/* Sketches are slow, so after the first frames, working sets are of some frames only. A prime does
+ * not fall in step with work that is done every second or fourth frame. */
+enum { FRAMES_ALL_SAMPLED = 32, FRAMES_FOR_EACH_SAMPLE = 7 };
 
 /* Quicker than a digest, and as good for a few pointers. */
 static uint64_t key_of(const void *a, const void *b, const void *c, const void *d, uint64_t e) {
@@ -119,15 +119,18 @@ void find_call_tally(struct tallies *tallies, struct tally *tally, uint32_t node
     tally->last_call = call;
 }
 
-static bool is_sampled_frame(const struct tallies *tallies) {
-    return tallies->counted_frames % FRAMES_FOR_EACH_SAMPLE == 0;
+/* How many frames this one stands for. */
+static size_t sampling_weight(const struct tallies *tallies) {
+    size_t frame = tallies->counted_frames;
+    return frame < FRAMES_ALL_SAMPLED            ? 1
+           : frame % FRAMES_FOR_EACH_SAMPLE == 0 ? FRAMES_FOR_EACH_SAMPLE
+                                                 : 0;
 }
 
-/* What no sampled frame has had is sampled when it comes. */
 void open_lines(struct tallies *tallies, struct touched_lines *lines) {
     lines->frame = tallies->frame + 1;
     lines->sketch = NULL;
-    if (is_sampled_frame(tallies) || !lines->was_sampled) {
+    if (sampling_weight(tallies) > 0) {
         lines->room =
             lines->room ? lines->room : slab_allocate(&tallies->slabs, sizeof *lines->room);
         lines->sketch = memset(lines->room, 0, sizeof *lines->room);
@@ -150,23 +153,20 @@ struct fight_tally *fight_tally_for(struct tallies *tallies, struct fighter lose
 }
 
 static void sample_working_sets(struct tallies *tallies) {
+    double weight = (double)sampling_weight(tallies);
+    tallies->sampled_frames += weight;
     FOR_EACH(lines, tallies->open_lines) {
-        (*lines)->was_sampled = true;
         for (size_t i = 0; i < GROUP_KINDS; i++) {
             struct group *group = (*lines)->groups[i];
-            if (is_sampled_frame(tallies) || group->sampled_frames == 0) {
-                group->sketch =
-                    group->sketch ? group->sketch : must_allocate(1, sizeof *group->sketch);
-                sketch_merge(group->sketch, (*lines)->sketch);
-            }
+            group->sketch = group->sketch ? group->sketch : must_allocate(1, sizeof *group->sketch);
+            sketch_merge(group->sketch, (*lines)->sketch);
         }
     }
     FOR_EACH(lines, tallies->open_lines) {
         for (size_t i = 0; i < GROUP_KINDS; i++) {
             struct group *group = (*lines)->groups[i];
             if (group->sketch) {
-                group->sampled_lines += sketch_estimate(group->sketch);
-                group->sampled_frames++;
+                group->sampled_lines += weight * sketch_estimate(group->sketch);
                 free(group->sketch);
                 group->sketch = NULL;
             }
@@ -196,11 +196,7 @@ void keep_only_worst_frame(struct tallies *tallies) {
         memcpy(count->total, values, count->count * sizeof *values);
         values += count->count;
     }
-    for (size_t kind = 0; kind < GROUP_KINDS; kind++) {
-        FOR_EACH(group, tallies->groups[kind]) {
-            (*group)->sampled_frames = 0;
-        }
-    }
+    tallies->sampled_frames = 0;
 }
 
 void tallies_end_frame(struct tallies *tallies, bool is_counted, uint64_t sums[COUNT_KINDS]) {

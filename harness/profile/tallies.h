@@ -41,7 +41,6 @@ struct access_kind {
 struct group {
     struct access_kind example;
     double sampled_lines;
-    size_t sampled_frames;
     struct line_sketch *sketch; /* while a frame is sampled */
     LIST_OF(struct tally *) tallies;
 };
@@ -51,7 +50,6 @@ struct touched_lines {
     uint64_t frame;
     struct line_sketch *sketch; /* NULL in a frame in which it is not sampled */
     struct line_sketch *room;
-    bool was_sampled;
     struct group *groups[GROUP_KINDS];
 };
 
@@ -124,7 +122,8 @@ struct tallies {
     struct arena *arena;
     uint64_t frame;
     size_t counted_frames;
-    uint16_t team; /* changes whenever a thread starts */
+    double sampled_frames; /* that the working sets stand for */
+    uint16_t team;         /* changes whenever a thread starts */
     struct slabs slabs;
     struct hash_map tally_map, line_map, group_map, field_map, fight_map, call_map;
     LIST_OF(struct group *) groups[GROUP_KINDS];

@@ -49,10 +49,10 @@ struct traffic traffic_of_group(const struct profile_builder *builder, const str
         add_counts(&sums, (*tally)->total);
     }
     struct traffic traffic = traffic_of_counts(builder, &sums);
-    if (group->sampled_frames > 0) {
-        traffic.working_set_bytes =
-            (size_t)round(group->sampled_lines / (double)group->sampled_frames)
-            << builder->attribution->line_shift;
+    double frames = builder->attribution->tallies.sampled_frames;
+    if (frames > 0) {
+        traffic.working_set_bytes = (size_t)round(group->sampled_lines / frames)
+                                    << builder->attribution->line_shift;
     }
     return traffic;
 }

@@ -451,6 +451,7 @@ static const struct type call_row = {RECORD(call_row, call_row_fields)};
 static const struct field allocation_row_fields[] = {
     FIELD(allocation_row, name, text),
     FIELD(allocation_row, kind, memory_kind),
+    FIELD(allocation_row, type_share, figure),
     FIELD(allocation_row, type, text),
     FIELD(allocation_row, blocks, count),
     FIELD(allocation_row, bytes, count),

@@ -69,6 +69,7 @@ struct allocation_row {
     const char *type;
     size_t blocks, bytes; /* at most, at one time */
     struct source_line site, hottest;
+    double type_share; /* of the accesses, since other types may share the memory */
     const char *unknown;
 };
 

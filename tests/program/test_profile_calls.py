@@ -52,6 +52,7 @@ def test_a_spike_is_named_with_its_callers(compiler):
     assert misses_by_path(found)["main add_unit"] == about(7 * LINES / 100)
     said = " ".join(said.split())
     assert "frame 57 has 58," in said
+    assert "are in walk() and what it calls. It is called by rehash() at" in said
     assert f"called by add_unit() at calls.cpp:{line_of('calls.cpp', 'add unit')}" in said
 
 
@@ -245,3 +246,19 @@ def test_a_very_long_series_is_thinned_and_keeps_its_spike():
     series = found["series"]
     assert 10000 < len(series["frames"]) <= 1 << 15
     assert series["misses"][series["frames"].index(57)] > 7 * LINES
+
+
+def test_a_function_that_the_compiler_split_does_not_call_itself():
+    Path("split.c").write_text(
+        """volatile char memory[1 << 20];
+        void touch(int lines) {
+            if (lines < 2) return;
+            for (int i = 0; i < lines; i++) memory[64 * i] = memory[64 * i + 1] * memory[64 * i + 2];
+            __builtin_printf("%d %d %d\\n", memory[3], memory[4], memory[5]), __builtin_puts("done");
+        }
+        int main(int count, char **words) { touch(count), touch(5000 * count), touch(count); }"""
+    )
+    compile_with("gcc", "-O2", "split.c")
+    found, _ = profile("./a.out")
+    assert "touch.part.0" in call("a.out", program="nm").stdout
+    assert set(misses_by_path(found)) == {"main", "main touch"}

@@ -141,6 +141,31 @@ def test_a_header_counts_for_the_struct_that_starts_with_it(compiler, flags):
     assert not {"object_t", "closure_t"} & set(types)
 
 
+@each_compiler
+def test_a_cast_knows_better_than_the_pointer_that_was_cast(compiler):
+    Path("cast.c").write_text(
+        """#include <stdlib.h>
+        struct branch { struct branch *next, *children[7]; } *buckets[999];
+        struct leaf { struct branch *next; short cells[4]; };
+        __attribute__((noinline)) int count(int bucket) {
+            int sum = 0;
+            for (struct leaf *leaf = (void *)buckets[bucket]; leaf; leaf = (void *)leaf->next)
+                sum += leaf->cells[1];
+            return sum;
+        }
+        int main(void) {
+            int sum = 0;
+            for (int i = 0; i < 999; i++) buckets[i] = calloc(1, 64);
+            for (int i = 0; i < 999; i++) sum += count(i);
+            return sum;
+        }"""
+    )
+    compile_with(compiler, "-O2", "cast.c")
+    types = by_name(profile("./a.out")[0]["types"])
+    assert used_fields(types["leaf"]) == {"next": 999, "cells": 999}
+    assert "branch" not in types
+
+
 LINKS = """#include <stdlib.h>
     #define HEADER struct object *owner; char kind
     struct object { HEADER; };

@@ -73,23 +73,20 @@ static void touch_lines(struct tallies *tallies, size_t number, uint32_t first, 
     }
 }
 
-TEST(a_working_set_is_of_one_frame_and_counts_a_shared_line_once) {
+TEST(a_working_set_is_an_average_of_the_frames_and_counts_a_shared_line_once) {
     struct tallies tallies = {.arena = &arena};
-    for (uint32_t frame = 0; frame < 16; frame++) {
-        touch_lines(&tallies, 0, 10000 * frame, frame == 0 ? 9000 : 1000);
-        touch_lines(&tallies, 16, 10000 * frame + 500, 1000);
+    for (uint32_t frame = 0; frame <= 102; frame++) {
+        touch_lines(&tallies, 0, 10000 * frame, frame == 0 ? 9000 : frame <= 51 ? 1000 : 3000);
+        touch_lines(&tallies, 16, 10000 * frame + 500, 500);
         if (frame == 3) {
-            touch_lines(&tallies, 32, 10000 * frame, 200);
+            touch_lines(&tallies, 32, 10000 * frame + 5000, 2040);
         }
         tallies_end_frame(&tallies, frame > 0, (uint64_t[COUNT_KINDS]){0});
     }
-    /* Frames 1, 8 and 15 are sampled, and the rare line alone when it first runs. */
     const struct group *program = tallies.groups[BY_PROGRAM].items[0];
-    assert_int_equal(program->sampled_frames, 3);
-    assert_near(program->sampled_lines / 3, 1500, 60);
     const struct group *rare = tallies.groups[BY_LINE].items[2];
-    assert_int_equal(rare->sampled_frames, 1);
-    assert_near(rare->sampled_lines, 200, 10);
+    assert_near(program->sampled_lines / tallies.sampled_frames, 2020, 100);
+    assert_near(rare->sampled_lines / tallies.sampled_frames, 20, 1);
     tallies_free(&tallies);
 }
 
@@ -112,7 +109,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(totals_are_the_sums_over_the_counted_frames),
         cmocka_unit_test(each_table_has_every_tally_in_one_of_its_rows),
-        cmocka_unit_test(a_working_set_is_of_one_frame_and_counts_a_shared_line_once),
+        cmocka_unit_test(a_working_set_is_an_average_of_the_frames_and_counts_a_shared_line_once),
         cmocka_unit_test(fights_are_told_apart_by_their_sides),
     };
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
