@@ -377,7 +377,8 @@ static void match_facts(struct inference *inference, struct candidates *found,
     bool is_shared = symbol->kind == SYMBOL_STACK || symbol->kind == SYMBOL_MODULE;
     for (int is_sure = 1; is_sure >= is_shared; is_sure--) {
         FOR_EACH(fact, notes_of(inference, symbol)->facts) {
-            struct candidate candidate = {.name = fact->name, is_sure, .is_declared = is_sure};
+            struct candidate candidate = {
+                .name = fact->name, is_sure, .is_declared = is_sure || code == fact->end};
             bool is_taken = false;
             for (size_t i = 0; i < struct_count; i++) {
                 is_taken |= structs[i] == fact->address;
@@ -551,15 +552,27 @@ static size_t bytes_of_local(struct inference *inference, struct input address) 
     return bytes;
 }
 
+/* A compiler loads a pointer again after each store that may have changed it. */
+static bool is_same_term(struct term a, struct term b) {
+    return a.factor == b.factor &&
+           (a.symbol == b.symbol ||
+            (a.symbol->kind == SYMBOL_LOADED && b.symbol->kind == SYMBOL_LOADED &&
+             *a.symbol->operands == *b.symbol->operands));
+}
+
 /* Whether the function uses the same place in another item, through the same pointer. */
 static bool has_neighbour(const struct inference *inference, const struct value *address,
                           size_t bytes) {
     bool found = false;
     FOR_EACH(other, inference->operands) {
         const struct value *value = other->value;
-        found |= value && value != address && value->count == address->count &&
-                 (int32_t)(value->constant - (uint64_t)address->constant) % (int64_t)bytes == 0 &&
-                 memcmp(value->terms, address->terms, value->count * sizeof *value->terms) == 0;
+        bool is_neighbour =
+            value && value->constant != address->constant && value->count == address->count &&
+            (int32_t)(value->constant - (uint64_t)address->constant) % (int64_t)bytes == 0;
+        for (size_t i = 0; is_neighbour && i < value->count; i++) {
+            is_neighbour = is_same_term(value->terms[i], address->terms[i]);
+        }
+        found |= is_neighbour;
     }
     return found;
 }

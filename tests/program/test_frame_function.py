@@ -28,7 +28,7 @@ def test_each_call_ends_a_frame_whether_it_is_traced_or_not(compiler, function):
 @pytest.mark.parametrize(
     ("function", "cause"),
     [
-        ("draw", "or 'game::draw("),
+        ("draw", "and 'game::draw("),
         ("tick", "the compiler has inlined it"),
         ("lip", "has no function lip"),
         ("save", "game::save() has not been called"),

@@ -124,7 +124,9 @@ def test_all_rows_sort_by_their_figures_and_subclasses_stay_under_their_base(vis
     for expected in known[::-1], known:
         figures = [float(row[column].replace(",", "")) for row in sort(table, "accesses")]
         assert figures == pytest.approx(expected[:20], abs=0.5)
-    assert sort(table, "working set")[0][0].startswith("load_level")  # MiB come before KiB
+    functions = read(profiled("before"))["profile"]["functions"]
+    largest = max(functions, key=lambda it: it["working_set_bytes"] or 0)
+    assert sort(table, "working set")[0][0].startswith(largest["name"])  # whatever its unit
     names = [row[0] for row in sort(listing(page, "type"), "type")]
     assert names[names.index("Shape") :][:3] == ["Shape", "of which Box", "of which Circle"]
 
@@ -182,7 +184,7 @@ def test_the_chart_marks_the_frames_that_the_text_calls_heavy():
         (card,) = (it for it in by_class(report(write(results)), "card") if by_class(it, "frames"))
         sentences = [text_of(it) for it in card if text_of(it).startswith("Heavy")]
         for sentence, panel in zip(sentences, by_class(card, "panel"), strict=True):
-            named = re.findall(r"frame (3\d) ", sentence)
+            named = re.findall(r"frame (3\d) has", sentence)
             marked = re.findall(r'frame (\d+): [^"]*heavy', panel.get("data-readings"))
             assert sorted(named) == marked == ["36", "37"]
 

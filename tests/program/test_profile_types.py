@@ -166,6 +166,25 @@ def test_a_cast_knows_better_than_the_pointer_that_was_cast(compiler):
     assert "branch" not in types
 
 
+@each_compiler
+def test_the_items_after_a_cursor_have_its_type(compiler):
+    Path("mesh.c").write_text(
+        """#include <stdlib.h>
+        struct vertex { float x, y; char red, green; };
+        struct mesh { struct vertex *cursor; };
+        __attribute__((noinline)) void add_triangle(struct mesh *mesh) {
+            mesh->cursor[0].red = 1, mesh->cursor[1].red = 2, mesh->cursor[2].red = 3;
+            mesh->cursor += 3;
+        }
+        int main(void) {
+            struct mesh mesh = {malloc(999 * sizeof(struct vertex))};
+            for (int i = 0; i < 333; i++) add_triangle(&mesh);
+        }"""
+    )
+    compile_with(compiler, "-O2", "mesh.c")
+    assert used_fields(by_name(profile("./a.out")[0]["types"])["vertex"]) == {"red": 999}
+
+
 LINKS = """#include <stdlib.h>
     #define HEADER struct object *owner; char kind
     struct object { HEADER; };
