@@ -123,7 +123,8 @@ COROUTINE = """#include <cacheduel/profile.h>
     volatile char memory[3 << 20];
     struct Task {
         struct promise_type {
-            Task get_return_object() { return {std::coroutine_handle<promise_type>::from_promise(*this)}; }
+            using Handle = std::coroutine_handle<promise_type>;
+            Task get_return_object() { return {Handle::from_promise(*this)}; }
             std::suspend_never initial_suspend() { return {}; }
             std::suspend_always final_suspend() noexcept { return {}; }
             void unhandled_exception() {}
@@ -253,8 +254,10 @@ def test_a_function_that_the_compiler_split_does_not_call_itself():
         """volatile char memory[1 << 20];
         void touch(int lines) {
             if (lines < 2) return;
-            for (int i = 0; i < lines; i++) memory[64 * i] = memory[64 * i + 1] * memory[64 * i + 2];
-            __builtin_printf("%d %d %d\\n", memory[3], memory[4], memory[5]), __builtin_puts("done");
+            for (int i = 0; i < lines; i++)
+                memory[64 * i] = memory[64 * i + 1] * memory[64 * i + 2];
+            __builtin_printf("%d %d %d\\n", memory[3], memory[4], memory[5]);
+            __builtin_puts("done");
         }
         int main(int count, char **words) { touch(count), touch(5000 * count), touch(count); }"""
     )

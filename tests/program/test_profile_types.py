@@ -197,13 +197,14 @@ LINKS = """#include <stdlib.h>
             struct blob *blob = (struct blob *)object;
             return blob->size ? &blob->link : &grey;
         }
-        return object->kind == 't' ? &((struct table *)object)->link : &((struct code *)object)->link;
+        return object->kind == 't' ? &((struct table *)object)->link
+                                   : &((struct code *)object)->link;
     }
     __attribute__((noinline)) void mark(struct object *object) {
         while (object->owner) object = object->owner;
         *link_of(object) = grey, grey = object;
     }
-    __attribute__((noinline)) void set_up(struct table *table) { table->kind = 't', table->count = 1; }
+    __attribute__((noinline)) void set_up(struct table *it) { it->kind = 't', it->count = 1; }
     int main(void) {
         char *arena = calloc(2000, sizeof(struct table));
         for (int i = 0; i < 2000; i++) set_up((void *)(arena + i * sizeof(struct table)));
