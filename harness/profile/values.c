@@ -108,9 +108,9 @@ static const struct value *multiple_like(struct symbolic_run *run, size_t positi
     if (!value || value->count == 0 || value->constant != (int32_t)value->constant) {
         return value;
     }
-    uint64_t divisor = (uint64_t)labs(value->constant);
+    uint64_t divisor = (uint64_t)llabs(value->constant);
     for (size_t i = 0; i < value->count; i++) {
-        divisor = greatest_common_divisor(divisor, (uint64_t)labs(value->terms[i].factor));
+        divisor = greatest_common_divisor(divisor, (uint64_t)llabs(value->terms[i].factor));
     }
     return multiply_values(run, constant_value(run, (int64_t)divisor), some_number(run, position));
 }
