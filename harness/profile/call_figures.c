@@ -68,6 +68,7 @@ static void add_rows(struct branching *branching, struct branch *parent, size_t 
         (*branch)->traffic = traffic_of_counts(branching->builder, &(*branch)->sums);
         (*branch)->traffic.accesses = (*branch)->traffic.line_use = NAN;
     }
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): it is a list of pointers
     LIST_SORT(parent->branches, most_costly_branch_first);
     FOR_EACH(each, parent->branches) {
         struct branch *branch = *each;

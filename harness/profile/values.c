@@ -381,7 +381,7 @@ void visit_states(struct symbolic_run *run,
 
 input_list inputs_of(struct symbolic_run *run, const struct symbol *symbol) {
     input_list inputs = {0};
-    for (size_t i = 0; symbol->kind == SYMBOL_EITHER && i < COUNT_OF(symbol->operands); i++) {
+    for (size_t i = 0; symbol->kind == SYMBOL_EITHER && i < 2; i++) {
         if (symbol->operands[i]) {
             *LIST_APPEND(run->arena, inputs) =
                 (struct input){symbol->operands[i], symbol->position};

@@ -17,7 +17,7 @@ volatile char memory[64 * 8 * lines];
 // Each line misses, since no other walk has come near it for long.
 inline __attribute__((always_inline)) void walk(int part, int count) {
     for (int i = 0; i < count; i++) {
-        memory[64 * (part * lines + i)] = 1;
+        memory[64L * (part * lines + i)] = 1;
     }
 }
 

@@ -44,7 +44,7 @@ struct Unread {
 ALONE Linked *make_list(Arena &arena) {
     Linked *first = nullptr;
     for (int i = 0; i < count; i++) {
-        sink = (new (arena.take(sizeof(Unread))) Unread)->text[0];
+        sink = (new (arena.take(sizeof(Unread))) Unread)->text[0] != 0;
         first = new (arena.take(sizeof(Linked))) Linked{first};
     }
     return first;
@@ -186,7 +186,7 @@ int main() {
     auto *shapes = static_cast<Shape *>(arena.take(count * sizeof(Shape)));
     auto *agents = static_cast<Agent *>(arena.take(2 * sizeof(Agent) * count));
     spawn(agents);
-    grid.cells = static_cast<unsigned short *>(arena.take(count * 128));
+    grid.cells = static_cast<unsigned short *>(arena.take(count * 128UL));
     std::vector<Entity *> entities;
     for (int i = 0; i < count / 2; i++) {
         entities.push_back(construct<Monster<0>>(arena));
@@ -210,7 +210,7 @@ int main() {
             sink = item->used;
         }
         for (int i = 0; i < count; i++) {
-            sink = grid.cells[64 * i];
+            sink = grid.cells[64L * i];
         }
         CD_FRAME();
     }
