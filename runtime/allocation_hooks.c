@@ -82,10 +82,30 @@ HOOK(void, free, void *block) {
     real_free(block);
 }
 
+static void cd_note_huge_pages(void *pages, size_t bytes) {
+    struct message message = cd_begin_message(CD_ANY_TIME);
+    if (message.ring) {
+        message.words[0] = (uintptr_t)pages;
+        message.words[1] = bytes;
+        cd_send(message, MESSAGE_HUGE_PAGES, 2);
+    }
+}
+
+/* The request counts even where this system refuses it, so that all machines give one profile. */
+HOOK(int, madvise, void *pages, size_t bytes, int advice) {
+    if (advice == MADV_HUGEPAGE) {
+        cd_note_huge_pages(pages, bytes);
+    }
+    return real_madvise(pages, bytes, advice);
+}
+
 #define MAPPING_HOOK(name)                                                                         \
     HOOK(void *, name, void *at, size_t bytes, int access, int flags, int file, off_t offset) {    \
         void *pages = real_##name(at, bytes, access, flags, file, offset);                         \
         cd_note_allocation(pages == MAP_FAILED ? NULL : pages, bytes);                             \
+        if (pages != MAP_FAILED && flags & MAP_HUGETLB) {                                          \
+            cd_note_huge_pages(pages, bytes);                                                      \
+        }                                                                                          \
         return pages;                                                                              \
     }
 

@@ -9,7 +9,7 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 /* The smallest page of any supported system. Layouts go by it, so that they are the same on all. */
-enum { SMALL_PAGE = 4096 };
+enum { SMALL_PAGE = 4096, HUGE_PAGE = 2 << 20 };
 
 /* Zeroed, and released with free. */
 __attribute__((returns_nonnull)) void *must_allocate(size_t count, size_t size);

@@ -59,6 +59,10 @@ struct level_speed probed_speed(const struct probe_result *probe, const struct c
 #define LOOK_AHEAD_INSTRUCTIONS 300.0
 #define USUAL_MISSES_IN_FLIGHT 3.0
 #define MOST_MISSES_IN_FLIGHT 8.0
+#define INSTRUCTIONS_FOR_EACH_ACCESS 3.0
+#define NS_FOR_EACH_ACCESS 0.4 /* with the arithmetic around it */
+/* Threads are simulated in turns, and real cores can take a line from each other at each access. */
+#define MOST_TRANSFERS_IN_A_TURN 32.0
 
 static struct level_speed speed_of(const struct probe_result *probe,
                                    const struct cache_model *model, size_t index,
@@ -89,6 +93,12 @@ struct cost_table make_cost_table(const struct probe_result *probe, const struct
         table.latency[i] = outer.latency_ns;
         table.transfer[i] = (double)model->levels.items[i].line_bytes / outer.gb_per_s;
     }
+    /* A walk reads an entry of 8 bytes, and in a virtual machine two, from tables that compete with
+     * the data for the caches. */
+    size_t middle = table.level_count > 2;
+    bool has_large_tables =
+        table.level_count > 0 && 16 * use.pages > model->levels.items[middle].bytes;
+    table.page_walk = (has_large_tables ? 4 : 2) * table.latency[middle];
     return table;
 }
 
@@ -123,6 +133,19 @@ struct miss_cost cost_of_level(const struct cost_table *table, const struct sort
         known(known(known(own.chained) - known(outer.chained)) * table->latency[level])};
 }
 
+double cost_of_one_miss(const struct cost_table *table, enum miss_pattern pattern, size_t level,
+                        bool missed_tlb, uint32_t distance) {
+    double in_flight =
+        pattern == CHAINED ? 1
+        : pattern != UNFORESEEN
+            ? MOST_MISSES_IN_FLIGHT
+            : fmax(1, fmin(MOST_MISSES_IN_FLIGHT,
+                           LOOK_AHEAD_INSTRUCTIONS / (INSTRUCTIONS_FOR_EACH_ACCESS * distance)));
+    double wait =
+        (pattern == STREAMED ? 0 : table->latency[level]) + (missed_tlb ? table->page_walk : 0);
+    return fmax(table->transfer[level], wait / in_flight);
+}
+
 /* --- Profiles. */
 
 void price_traffic(struct traffic *traffic, const struct cost_table *table) {
@@ -144,14 +167,30 @@ void price_traffic(struct traffic *traffic, const struct cost_table *table) {
     }
 }
 
-double most_miss_cost(const struct traffic *traffic, const struct cost_table *table) {
-    double cost = traffic->cost.streamed + traffic->cost.coherence;
+/* Even a streamed miss can take as long as a hit in the second level. */
+static double most_miss_cost(const struct traffic *traffic, const struct cost_table *table) {
+    double streamed_misses = known(count_at(&traffic->misses, 0) - unforeseen_misses(traffic));
+    double cost = fmax(2 * traffic->cost.streamed, streamed_misses * *table->latency) +
+                  known(traffic->tlb_misses) * table->page_walk +
+                  MOST_TRANSFERS_IN_A_TURN * traffic->cost.coherence;
     for (size_t i = 0; i < table->level_count; i++) {
         size_t level = i > 0 && i + 2 == table->level_count ? i + 1 : i;
         cost += known(count_at(&traffic->scattered, i) - count_at(&traffic->scattered, i + 1)) *
                 table->latency[level];
     }
     return cost;
+}
+
+/* No function waits for longer than it was measured to run. */
+double most_waiting_in(const struct code_row *function, const struct profile_result *profile,
+                       const struct cost_table *table) {
+    double all = most_miss_cost(&profile->traffic, table),
+           measured = profile->time.near_seconds * 1e9;
+    double time = measured > 0 ? measured : all + NS_FOR_EACH_ACCESS * profile->traffic.accesses;
+    double share = most_miss_cost(&function->traffic, table);
+    return isnan(function->time_share)
+               ? share / fmax(time, all)
+               : fmin(share / time, function->time_share + 1 / (double)profile->time.samples);
 }
 
 static void price_rows(struct profile_result *profile, const struct cost_table table) {

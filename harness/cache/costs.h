@@ -4,6 +4,7 @@
 #define HARNESS_CACHE_COSTS_H
 
 #include "cache/geometry.h"
+#include "cache/prefetcher.h"
 #include "results/cache_results.h"
 #include "results/profile_results.h"
 
@@ -22,6 +23,7 @@ static inline bool has_points(const struct probe_result *probe) {
 struct memory_use {
     size_t working_set_bytes;
     double written_share; /* of the lines that are fetched */
+    size_t pages;         /* of the whole run, or 0 */
 };
 
 /* Of level `index` of the model, or of memory after the last. The probe must have points. */
@@ -34,6 +36,7 @@ struct cost_table {
     double instruction, misprediction, atomic;
     double between_cores; /* for a line that another core has written to */
     size_t level_count;
+    double page_walk; /* for a miss in the TLB */
     /* Of a miss in each level that the next serves: if it is waited for, and if it is streamed. */
     double latency[LEVEL_LIMIT], transfer[LEVEL_LIMIT];
 };
@@ -53,6 +56,11 @@ struct sorted_misses {
 struct miss_cost cost_of_level(const struct cost_table *table, const struct sorted_misses *misses,
                                size_t level, double instructions, double mispredictions);
 
+/* Of a miss in that level that the next one serves. `distance` is in accesses, from the last miss
+ * there that was unforeseen. */
+double cost_of_one_miss(const struct cost_table *table, enum miss_pattern pattern, size_t level,
+                        bool missed_tlb, uint32_t distance);
+
 /* --- A profile's costs, which rank its rows and findings, and are only ever shown as shares. */
 
 /* Sets the costs of the program and of all its rows, which are not saved. */
@@ -71,7 +79,10 @@ double share_of_cost(const struct traffic *traffic, const struct profile_result 
 /* For qsort, with rows that start with their traffic. */
 int most_costly_first(const void *left, const void *right);
 
-/* Of priced traffic, if no scattered misses overlap, and other programs have the shared cache. */
-double most_miss_cost(const struct traffic *traffic, const struct cost_table *table);
+/* The largest share of the profile's time that a function may wait for memory: if none of its
+ * misses overlap, and other programs have the shared cache. Without measured times, it is an
+ * estimate. */
+double most_waiting_in(const struct code_row *function, const struct profile_result *profile,
+                       const struct cost_table *table);
 
 #endif

@@ -87,6 +87,8 @@ void model_free(struct model *model) {
 
 /* --- Pages. */
 
+enum { LAST_TLB_ENTRY = 1 << 30 };
+
 static uint32_t number_in(struct hash_map *numbers, uint64_t key) {
     void *number = map_find(numbers, key);
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the map holds the number itself
@@ -104,14 +106,28 @@ struct page *page_ahead(struct model *model, struct core *core, uint64_t address
     return page;
 }
 
+void use_huge_pages(struct model *model, uint64_t start, uint64_t bytes) {
+    uint64_t first = round_up(start, HUGE_PAGE), end = (start + bytes) / HUGE_PAGE * HUGE_PAGE;
+    if (first < end) {
+        model->huge_ranges[model->huge_range_count++ % HUGE_RANGES] =
+            (struct huge_range){first, end - first};
+    }
+}
+
 struct page *find_page(struct model *model, struct core *core, uint64_t address) {
     struct page *page = page_ahead(model, core, address);
     if (page->number == 0) {
         size_t page_bytes = model->geometry.tlb.line_bytes;
         page->number = number_in(&model->page_numbers, page->key);
+        for (size_t i = 0; i < size_min(model->huge_range_count, HUGE_RANGES); i++) {
+            page->is_huge |= address - model->huge_ranges[i].start < model->huge_ranges[i].bytes;
+        }
+        page_bytes = size_max(page_bytes, page->is_huge ? HUGE_PAGE : 0);
+        /* The numbers of larger pages count down, so as not to meet those of the small ones. */
         page->tlb_entry = page_bytes == SMALL_PAGE
                               ? page->number
-                              : number_in(&model->tlb_entries, address / page_bytes);
+                              : LAST_TLB_ENTRY - number_in(&model->tlb_entries,
+                                                           address / page_bytes * page_bytes);
     }
     return core->recent_pages[page->key % RECENT_PAGES] = page;
 }

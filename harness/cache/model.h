@@ -28,6 +28,7 @@ enum {
     USUAL_LINE_SHIFT = 6,
     LINE_HINTS = 1 << 12,
     RECENT_PAGES = 1 << 12,
+    HUGE_RANGES = 64,
     LINKS = 256,
     LINKED_BYTES = 64,
     REQUESTS = 4096,
@@ -49,6 +50,7 @@ struct page {
     uint32_t number;
     uint32_t tlb_entry, tlb_slot; /* the second is where that was last */
     struct stream stream;
+    bool is_huge;
 };
 
 /* A pointer that was loaded lately. It is laid out as a record is, so that one can be copied. */
@@ -128,6 +130,10 @@ struct model {
     struct lru shared; /* without tags if there is none */
     struct sparse_table owners;
     struct hash_map page_numbers, tlb_entries;
+    struct huge_range {
+        uint64_t start, bytes;
+    } huge_ranges[HUGE_RANGES];
+    size_t huge_range_count; /* the latest are kept */
     struct slabs slabs;
 };
 
@@ -136,6 +142,9 @@ void model_free(struct model *model);
 
 /* Makes it on first use. Core 0 is always there. */
 struct core *core_numbered(struct model *model, size_t number);
+
+/* For the whole huge pages within that memory. Pages that are in use already stay small. */
+void use_huge_pages(struct model *model, uint64_t start, uint64_t bytes);
 
 /* Takes the line out of every cache, but leaves its page in the TLB. */
 void model_flush(struct model *model, uint64_t address);

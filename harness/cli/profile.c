@@ -7,7 +7,7 @@
 #include "cli/checkpoint.h"
 #include "layout/starter.h"
 #include "present/terminal.h"
-#include "profile/findings.h"
+#include "profile/advice/findings.h"
 #include "profile/page.h"
 #include "profile/waiting.h"
 #include "profile/words.h"
@@ -55,11 +55,11 @@ static void save_starter(const struct layout_starter *starter, const char *neigh
 /* Into the folder of `neighbour`. Where another file has its name, a starter gets a number. */
 static void write_layout_starters(const struct profile_result *profile, const char *neighbour) {
     struct arena arena = {0};
-    finding_list findings = find_findings(profile, &arena);
-    FOR_EACH(finding, findings) {
+    FOR_EACH(finding, profile->findings) {
+        const struct type_row *type = struct_to_lay_out(finding, profile);
         struct layout_starter starter;
-        if (finding->kind == FINDING_UNUSED_FIELDS && file_kind_of(neighbour) != FILE_DISCARDS &&
-            write_layout_starter(&starter, finding->type, profile, &arena)) {
+        if (type && file_kind_of(neighbour) != FILE_DISCARDS &&
+            write_layout_starter(&starter, type, profile, &arena)) {
             save_starter(&starter, neighbour);
             code_free(&starter.code);
         }

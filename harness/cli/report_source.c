@@ -5,7 +5,7 @@
 #include "base/storage.h"
 #include "cache/costs.h"
 #include "present/sentence.h"
-#include "profile/findings.h"
+#include "profile/advice/findings.h"
 #include "race/judge/lesson.h"
 #include "results/source_text.h"
 

@@ -31,6 +31,7 @@ static struct data_type *name_array(struct code_map *code, const struct debug_fi
         named_array(&code->types,
                     arena_format(&scratch, "%s%s%s", name, owner ? " in " : "", text_or(owner, "")),
                     item->bytes);
+    array->item = item;
     arena_free(&scratch);
     return array;
 }

@@ -4,6 +4,7 @@
 
 /* A touch has this many parts at most. */
 enum { MOST_PARTS = LONGEST_EVENT / SHORTEST_LINE + 1 };
+enum { WORDS_BETWEEN_BURST_CHECKS = 1 << 12 };
 
 static bool read_code(void *code, uint64_t address, void *bytes, size_t count) {
     return read_module_code(code, address, bytes, count);
@@ -27,12 +28,14 @@ void attribution_start(struct attribution *attribution, const struct geometry *g
     attribution->field_use.labels = &attribution->memory.labels;
     attribution->field_use.tallies = &attribution->tallies;
     memory_map_start(&attribution->memory, &attribution->code, attribution->line_shift);
+    attribution->bursts = (struct bursts){&attribution->memory, &attribution->arena};
     charges_start(&attribution->charges, &attribution->memory, &attribution->tallies,
                   &attribution->calls);
 }
 
 void attribution_free(struct attribution *attribution) {
     charges_free(&attribution->charges);
+    bursts_free(&attribution->bursts);
     model_free(&attribution->model);
     trace_reader_free(&attribution->reader);
     tallies_free(&attribution->tallies);
@@ -69,6 +72,7 @@ void attribution_end_frame(struct attribution *attribution, bool is_counted,
         take_census(&attribution->memory.labels);
     }
     tallies_end_frame(&attribution->tallies, is_counted, sums);
+    end_frame_of_bursts(&attribution->bursts, is_counted);
     attribution->has_played = false;
 }
 
@@ -91,6 +95,7 @@ struct playing {
     struct call_cursor *calls;
     struct core *core;
     struct residents *residents;
+    const uint64_t *end; /* of the records */
 };
 
 struct labelled_line {
@@ -145,8 +150,13 @@ static void play_part(const struct playing *playing, const struct touch *touch,
     struct labelled_line line = line_at(playing, part.address, line_shift);
     size_t slot = core_hit(core, part.address >> line_shift);
     if (slot == NO_SLOT) {
+        const struct miss *miss = next_miss(core);
         slot = bring_line(playing, line, charge, access_to(touch, part.of_touch, false),
                           touch->address, line_shift);
+        if (playing->attribution->bursts.is_recording && miss != next_miss(core)) {
+            finish_misses(playing->residents);
+            record_miss(&playing->attribution->bursts, miss);
+        }
     }
     uint64_t used = mask_in_line(part.used, part.address, line_shift);
     core->data[slot] = line.labels; /* they may have been missing */
@@ -181,20 +191,22 @@ static void play_touch(void *context, const struct touch *touch) {
     for (uint64_t rest = touch->used; rest;) {
         play_part(playing, touch, quick->charge, next_part(touch, &rest, attribution->line_shift));
     }
+    if (attribution->bursts.is_recording) {
+        record_touch(&attribution->bursts, touch, quick->charge, playing->core->number);
+    }
     note_pointer(playing->core, touch->address, (uint32_t)touch->loaded);
     make_room_for_misses(playing);
 }
 
 /* Returns the record after it. */
-static const uint64_t *play_any_record(struct playing playing, const uint64_t *record,
-                                       const uint64_t *end) {
+static const uint64_t *play_any_record(struct playing playing, const uint64_t *record) {
     if (*record & MARK_BIT) {
         follow_mark(&playing.attribution->calls, playing.calls, record);
         return record + RECORD_WORDS;
     }
     struct trace_site *site = site_of(&playing.attribution->reader, record);
-    if (record + site->note.words > end) {
-        return end;
+    if (record + site->note.words > playing.end) {
+        return playing.end;
     }
     visit_touches(&playing.attribution->reader, site, record, play_touch, &playing);
     return record + site->note.words;
@@ -311,7 +323,7 @@ HOT const uint64_t *play_usual(struct playing playing, const uint64_t *record, c
         if (!has_threads && USUALLY(play_miss(&playing, table, record))) {
             record += RECORD_WORDS;
         } else {
-            record = play_any_record(playing, record, end);
+            record = play_any_record(playing, record);
         }
     }
     return record;
@@ -344,23 +356,31 @@ size_t play_records(struct attribution *attribution, struct simulated_thread *th
     struct model *model = &attribution->model;
     struct core *core = core_numbered(model, thread->number % CORE_LIMIT);
     const struct playing playing = {attribution, &thread->calls, core,
-                                    residents_of(attribution, core)};
+                                    residents_of(attribution, core), words + count};
     attribution->has_played = true;
     bool has_threads = model->core_count > 1;
-    const uint64_t *stop = words, *end = words + count;
-    if (model->is_usual) {
+    size_t until_check =
+        WORDS_BETWEEN_BURST_CHECKS - attribution->played_words % WORDS_BETWEEN_BURST_CHECKS;
+    const uint64_t *stop = words, *end = words + size_min(count, until_check);
+    uint32_t earlier_misses = core->misses;
+    if (!attribution->bursts.is_recording && model->is_usual) {
         stop = (has_threads ? play_thread_with_avx2 : play_alone_with_avx2)(&playing, words, end);
-    } else if (attribution->line_shift == USUAL_LINE_SHIFT) {
+    } else if (!attribution->bursts.is_recording && attribution->line_shift == USUAL_LINE_SHIFT) {
         stop = play_usual(playing, words, end, has_threads);
     }
     while (stop < end && !(*stop & MESSAGE_BIT)) {
-        stop = play_any_record(playing, stop, end);
+        stop = play_any_record(playing, stop);
     }
     finish_misses(playing.residents);
-    attribution->unflushed_words += (size_t)(stop - words);
-    if (attribution->unflushed_words > INT32_MAX) {
-        flush_charges(&attribution->charges);
-        attribution->unflushed_words = 0;
+    size_t played = (size_t)(stop - words);
+    attribution->bursts.misses += core->misses - earlier_misses;
+    attribution->played_words += played;
+    if (played >= until_check) {
+        attend_to_bursts(&attribution->bursts);
     }
-    return (size_t)(stop - words);
+    if (attribution->played_words > INT32_MAX) {
+        flush_charges(&attribution->charges);
+        attribution->played_words = 0;
+    }
+    return played;
 }

@@ -3,6 +3,7 @@
 #ifndef HARNESS_PROFILE_ATTRIBUTION_H
 #define HARNESS_PROFILE_ATTRIBUTION_H
 
+#include "profile/advice/bursts.h"
 #include "profile/charges.h"
 #include "profile/residents.h"
 
@@ -22,9 +23,10 @@ struct attribution {
     struct model model;
     unsigned line_shift;
     struct charges charges;
+    struct bursts bursts;
     struct field_use field_use;
     struct residents *residents[CORE_LIMIT];
-    uint64_t unflushed_words;
+    uint64_t played_words;
     bool has_played; /* in this frame */
 };
 

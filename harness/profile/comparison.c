@@ -16,6 +16,8 @@
 /* The misses from sharing differ from run to run, so only a large change counts. */
 #define LEAST_SHARING_FACTOR 4.0
 #define LEAST_SHARING_MISSES 32.0
+/* Of a kind of miss against all misses. A smaller one only follows their change. */
+#define LEAST_SHIFT 1.25
 
 struct comparing {
     struct profile_comparison found;
@@ -43,6 +45,20 @@ static struct change compare_misses(double old, double fresh, double least, doub
         old, fresh, fails || (matters && fabs(fresh - old) > LEAST_LISTED_CHANGE * old), fails};
 }
 
+/* Prefetching and huge pages leave the number of misses as it is, and make them cheaper. */
+static struct change compare_kind(const struct profile_comparison *found, const struct traffic *old,
+                                  const struct traffic *fresh, enum miss_kind kind, double gate) {
+    struct change change =
+        compare_misses(misses_of_kind(old, kind), misses_of_kind(fresh, kind),
+                       LEAST_LISTED_CHANGE * count_at(&found->old->traffic.misses, 0), gate);
+    double shift =
+        change.fresh / change.old * count_at(&old->misses, 0) / count_at(&fresh->misses, 0);
+    change.is_notable &=
+        !isnan(change.old + change.fresh) && (shift > LEAST_SHIFT || shift < 1 / LEAST_SHIFT);
+    change.fails &= change.is_notable && shift > 1;
+    return change;
+}
+
 /* The traffic is NULL where a profile lacks the part. Returns the part if it is kept. */
 static struct compared_part *compare_part(struct comparing *comparing, enum part_kind kind,
                                           const struct traffic *old, const struct traffic *fresh) {
@@ -52,10 +68,15 @@ static struct compared_part *compare_part(struct comparing *comparing, enum part
     double gate = kind <= PART_ZONE && old && fresh ? comparing->gates.miss_ratio : INFINITY;
     old = old ? old : &none;
     fresh = fresh ? fresh : &none;
-    part.sharing = compare_sharing(old, fresh, gate);
     bool is_lost_zone = kind == PART_ZONE && part.is_gone;
-    bool is_kept = kind == PART_PROGRAM || is_lost_zone || part.sharing.is_notable;
-    bool fails = part.sharing.fails || (is_lost_zone && comparing->gates.vanished);
+    bool is_kept = kind == PART_PROGRAM || is_lost_zone;
+    bool fails = is_lost_zone && comparing->gates.vanished;
+    for (enum miss_kind i = UNFORESEEN_MISSES; i < MISS_KIND_COUNT; i++) {
+        part.of_kind[i] = i == SHARING_MISSES ? compare_sharing(old, fresh, gate)
+                                              : compare_kind(found, old, fresh, i, gate);
+        is_kept |= part.of_kind[i].is_notable;
+        fails |= part.of_kind[i].fails;
+    }
     for (size_t i = 0; i < found->old->levels.count; i++) {
         double least =
             kind == PART_PROGRAM ? 0 : LEAST_PART * count_at(&found->old->traffic.misses, i);

@@ -18,8 +18,8 @@ struct compared_part {
     const char *name;
     struct subject subject; /* in the new profile */
     bool is_gone, is_new;
-    LIST_OF(struct change) misses; /* by level */
-    struct change sharing;
+    LIST_OF(struct change) misses;          /* by level */
+    struct change of_kind[MISS_KIND_COUNT]; /* but for L1_MISSES */
 };
 
 struct profile_comparison {

@@ -46,11 +46,15 @@ static bool print_part(const struct compared_part *part, const struct profile_re
         printf("  %s %s: only in OLD%s\n", kind, name, mark(gates.vanished));
         return true;
     }
-    bool has_changed = part->sharing.is_notable;
-    if (has_changed) {
-        printf("  %s %s: misses from sharing between threads went from %s to %s%s\n", kind, name,
-               format_amount(part->sharing.old).text, format_amount(part->sharing.fresh).text,
-               mark(part->sharing.fails));
+    bool has_changed = false;
+    for (enum miss_kind i = UNFORESEEN_MISSES; i < MISS_KIND_COUNT; i++) {
+        const struct change *change = &part->of_kind[i];
+        if (change->is_notable) {
+            printf("  %s %s: %s went from %s to %s%s\n", kind, name, name_misses(old, i).text,
+                   format_amount(change->old).text, format_amount(change->fresh).text,
+                   mark(change->fails));
+            has_changed = true;
+        }
     }
     FOR_EACH(change, part->misses) {
         if (change->is_notable) {
@@ -117,8 +121,11 @@ static bool went(const struct change *change, enum direction direction) {
 
 /* The largest change in that direction, in misses. */
 static double size_of_change(const struct compared_part *part, enum direction direction) {
-    double size =
-        went(&part->sharing, direction) ? fabs(part->sharing.fresh - part->sharing.old) : 0;
+    double size = 0;
+    for (const struct change *change = part->of_kind; change < part->of_kind + MISS_KIND_COUNT;
+         change++) {
+        size = fmax(size, went(change, direction) ? fabs(change->fresh - change->old) : 0);
+    }
     FOR_EACH(change, part->misses) {
         size = fmax(size, went(change, direction) ? fabs(change->fresh - change->old) : 0);
     }
@@ -140,9 +147,11 @@ static struct sentence describe_outcome(const struct profile_comparison *compari
                          level_name(comparison->old, i).text);
             }
         }
-        if (went(&whole->sharing, direction)) {
-            ADD_TEXT(arena, figures, "%s misses from sharing between threads",
-                     direction == BETTER ? "fewer" : "more");
+        for (enum miss_kind i = UNFORESEEN_MISSES; i < MISS_KIND_COUNT; i++) {
+            if (went(&whole->of_kind[i], direction)) {
+                ADD_TEXT(arena, figures, "%s %s", direction == BETTER ? "fewer" : "more",
+                         name_misses(comparison->old, i).text);
+            }
         }
         if (figures.count > 0) {
             SAY(&words, "%s%s: ", *words.text ? " " : "", direction == BETTER ? "Better" : "Worse");
@@ -178,7 +187,7 @@ static size_t shown_levels(const struct compared_part *part) {
 }
 
 static void add_totals(struct page *page, const struct profile_comparison *comparison) {
-    enum { OTHER_ROWS = 4 };
+    enum { OTHER_ROWS = MISS_KIND_COUNT + 2 };
     const struct profile_result *old = comparison->old, *fresh = comparison->fresh;
     const struct compared_part *whole = comparison->parts.items;
     page_add(page, (struct block){BLOCK_TABLES, "totals"});
@@ -189,9 +198,12 @@ static void add_totals(struct page *page, const struct profile_comparison *compa
         add_total(table, arena_format(&page->arena, "%s misses", level_name(old, i).text),
                   whole->misses.items[i].old, whole->misses.items[i].fresh, format_amount);
     }
-    if (whole->sharing.old > 0 || whole->sharing.fresh > 0) {
-        add_total(table, "misses from sharing", whole->sharing.old, whole->sharing.fresh,
-                  format_amount);
+    for (enum miss_kind i = UNFORESEEN_MISSES; i < MISS_KIND_COUNT; i++) {
+        const struct change *change = &whole->of_kind[i];
+        if (change->old + change->fresh > 0) {
+            add_total(table, arena_text(&page->arena, name_misses(old, i).text), change->old,
+                      change->fresh, format_amount);
+        }
     }
     add_total(table, "accesses", old->traffic.accesses, fresh->traffic.accesses, format_amount);
     add_total(table, "working set", (double)old->traffic.working_set_bytes,
@@ -229,12 +241,14 @@ static int largest_first(const void *left, const void *right) {
 static void add_parts(struct page *page, const struct profile_comparison *comparison,
                       enum direction direction, enum part_kind kind) {
     LIST_OF(struct sized_part) parts = {0};
-    bool has_sharing = false;
+    bool has_kind[MISS_KIND_COUNT] = {false};
     FOR_EACH(part, comparison->parts) {
         struct sized_part sized = {size_of_change(part, direction), part};
         if (part->kind == kind && sized.size > 0) {
             *LIST_APPEND(&page->arena, parts) = sized;
-            has_sharing |= part->sharing.is_notable;
+            for (size_t i = 0; i < MISS_KIND_COUNT; i++) {
+                has_kind[i] |= part->of_kind[i].is_notable;
+            }
         }
     }
     LIST_SORT(parts, largest_first);
@@ -252,8 +266,10 @@ static void add_parts(struct page *page, const struct profile_comparison *compar
                        format_word("%s misses", level_name(comparison->old, level).text).text,
                        &part->misses.items[level]);
         }
-        if (has_sharing) {
-            add_change(table, row, "from sharing", &part->sharing);
+        for (enum miss_kind k = UNFORESEEN_MISSES; k < MISS_KIND_COUNT; k++) {
+            if (has_kind[k] && row->value_count + 2 <= TABLE_COLUMN_LIMIT) {
+                add_change(table, row, name_misses(comparison->old, k).text, &part->of_kind[k]);
+            }
         }
     }
 }

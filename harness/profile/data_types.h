@@ -23,6 +23,7 @@ struct data_type {
     LIST_OF(struct data_field) fields; /* by offset; none unless it is a struct of the user's */
     bool has_elements;
     const struct debug_type *source; /* NULL for a named array */
+    const struct debug_type *item;   /* of a named array, or NULL */
     const struct data_type *value;   /* if it is a library's holder of that, such as a node */
     const struct data_type *family;  /* the base class that it is added up with, or itself */
     size_t labelled_bytes, most_labelled_bytes;

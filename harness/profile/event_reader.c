@@ -181,6 +181,8 @@ static void take_message(struct reader *reader, struct ring_reader *ring, enum m
         }
     } else if (kind == MESSAGE_FREE && count == 3) {
         note_free(memory, words[0], words[1], words[2]);
+    } else if (kind == MESSAGE_HUGE_PAGES && count == 2) {
+        use_huge_pages(&attribution->model, words[0], words[1]);
     } else if (kind == MESSAGE_WATCH && count == 3) {
         note_watch(memory, words[0], words[1], words[2]);
     } else if (kind == MESSAGE_ZONE && count >= 3) {

@@ -1,6 +1,7 @@
 #include "profile/figures.h"
 
 #include "base/os/files.h"
+#include "profile/advice/trials.h"
 #include "profile/call_figures.h"
 #include "profile/frame_words.h"
 #include "profile/sharing_figures.h"
@@ -153,13 +154,16 @@ struct profile_result *describe_profile(struct attribution *attribution,
     if (!(all.accesses > 0)) {
         return NULL;
     }
-    builder.costs = make_cost_table(probe, describe_geometry(&attribution->model.geometry, arena),
-                                    (struct memory_use){all.working_set_bytes});
+    builder.costs = make_cost_table(
+        probe, describe_geometry(&attribution->model.geometry, arena),
+        (struct memory_use){all.working_set_bytes, .pages = attribution->model.page_numbers.count});
     size_t sample_count = has_timed_frames(log) ? samples->totals[IN_UNTRACED_FRAME] : 0;
     struct profile_result *profile =
         describe_counts(&builder, sample_count >= LEAST_SAMPLES ? samples : NULL);
     profile->time.samples = sample_count;
     describe_frames(profile, log, &builder);
+    finish_bursts(&attribution->bursts, attribution->line_shift);
+    add_findings(profile, &builder);
     if ((double)attribution->tallies.worst.misses >= least_heavy_misses(&profile->series)) {
         profile->worst_frame = describe_worst_frame(attribution, builder);
     }

@@ -100,17 +100,6 @@ static double median_near(const number_list *values, const number_list *others, 
     return middle;
 }
 
-/* No function waits for longer than it was measured to run. */
-static double most_memory_share(const struct profile_result *profile, double cpu_seconds,
-                                const struct cost_table *costs) {
-    double share = 0;
-    FOR_EACH(function, profile->functions) {
-        double sampled = function->time_share + 2 / (double)profile->time.samples;
-        share += fmin(most_miss_cost(&function->traffic, costs) * 1e-9 / cpu_seconds, sampled);
-    }
-    return fmin(share, 1);
-}
-
 /* A frame is either timed or simulated, so the two are compared where they meet. */
 static void describe_time(struct profile_result *profile, const struct cost_table *costs) {
     const struct frame_series *series = &profile->series;
@@ -120,7 +109,11 @@ static void describe_time(struct profile_result *profile, const struct cost_tabl
     time->seconds = median_near(&series->seconds, &series->seconds, &count);
     double waiting = median_near(&series->miss_seconds, &series->cpu_seconds, &count);
     double running = median_near(&series->cpu_seconds, &series->miss_seconds, &count);
-    double most = most_memory_share(profile, running, costs);
+    double most = 0;
+    time->near_seconds = running;
+    FOR_EACH(function, profile->functions) {
+        most = fmin(most + most_waiting_in(function, profile, costs), 1);
+    }
     time->most_memory_share = count > 0 ? round_figure(most) : NAN;
     time->memory_share = count > 0 ? round_figure(fmin(waiting / running, most)) : NAN;
     time->unmeasured = time->frames > 0           ? NULL

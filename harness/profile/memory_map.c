@@ -61,6 +61,8 @@ static struct memory_block *add_counted(struct block_map *blocks, uint64_t start
                                         struct origin *origin) {
     struct memory_block *block = add_block(blocks, start, bytes);
     block->origin = origin;
+    origin->latest_start = start;
+    origin->latest_bytes = bytes;
     count_block(block, 1);
     return block;
 }

@@ -14,6 +14,7 @@ struct origin {
     const struct code_place *place; /* of an allocation site */
     struct data_type *type;         /* or NULL */
     size_t blocks, bytes, most_blocks, most_bytes;
+    uint64_t latest_start, latest_bytes; /* of a block */
 };
 
 enum { RECENT_CALLERS = 1 << 10 };

@@ -1,6 +1,6 @@
 #include "profile/page.h"
 
-#include "profile/findings.h"
+#include "profile/advice/findings.h"
 #include "profile/frame_words.h"
 #include "profile/page_calls.h"
 #include "profile/page_tables.h"

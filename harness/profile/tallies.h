@@ -71,6 +71,7 @@ struct call_tally {
 struct tally {
     uint32_t frame;
     bool has_fields;
+    uint32_t number; /* in the bursts, or 0 */
     struct touched_lines *lines;
     uint32_t last_node;
     struct call_tally *last_call; /* in this frame */

@@ -25,6 +25,14 @@ struct word level_name(const struct profile_result *profile, size_t level) {
     return name;
 }
 
+struct word name_misses(const struct profile_result *profile, enum miss_kind kind) {
+    static const char *const names[] = {[UNFORESEEN_MISSES] = "misses that nothing prefetches",
+                                        [PAGE_MISSES] = "TLB misses",
+                                        [SHARING_MISSES] = "misses from sharing between threads"};
+    return kind == L1_MISSES ? format_word("%s misses", level_name(profile, 0).text)
+                             : word_from(names[kind]);
+}
+
 static const char *per_frame(const struct profile_result *profile) {
     return profile->frames > 1 ? " in each frame" : "";
 }

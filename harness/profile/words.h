@@ -12,6 +12,9 @@ struct word format_amount(double count);
 struct word format_share(double share);
 struct word level_name(const struct profile_result *profile, size_t level);
 
+/* "TLB misses" */
+struct word name_misses(const struct profile_result *profile, enum miss_kind kind);
+
 struct sentence describe_profile_totals(const struct profile_result *profile);
 /* "exited with status 3" */
 struct sentence describe_ending(const struct profile_result *profile);

@@ -550,6 +550,27 @@ static const struct field untraced_code_fields[] = {
 };
 static const struct type untraced_code = {RECORD(untraced_code, untraced_code_fields)};
 
+static const char *const cure_names[] = {[CURE_SWAP_LOOPS] = "swap_loops",
+                                         [CURE_PAD_ROWS] = "pad_rows",
+                                         [CURE_REORDER] = "reorder",
+                                         [CURE_SPLIT] = "split",
+                                         [CURE_KEEP_OUT_OF_LINE] = "keep_out_of_line",
+                                         [CURE_POOL] = "pool",
+                                         [CURE_PREFETCH] = "prefetch",
+                                         [CURE_HUGE_PAGES] = "huge_pages",
+                                         [CURE_PAD_APART] = "pad_apart",
+                                         [CURE_COPY_FOR_EACH_THREAD] = "copy_for_each_thread"};
+static const struct type cure_kind = {ENUM(cure_names)};
+
+static const struct field finding_row_fields[] = {
+    FIELD(finding_row, cure, cure_kind),      FIELD(finding_row, type, text),
+    FIELD(finding_row, allocation, text),     FIELD(finding_row, place, source_line),
+    FIELD(finding_row, members, LIST(text)),  FIELD(finding_row, bytes, count),
+    FIELD(finding_row, new_bytes, count),     FIELD(finding_row, misses, figure),
+    FIELD(finding_row, misses_after, figure), FIELD(finding_row, most_gain, figure),
+};
+static const struct type finding_row = {RECORD(finding_row, finding_row_fields)};
+
 static const struct field frame_window_fields[] = {
     FIELD(frame_window, first, integer),
     FIELD(frame_window, last, integer),
@@ -597,6 +618,8 @@ static const struct field profile_fields[] = {
     FIELD(profile_result, allocations, LIST(allocation_row)),
     FIELD(profile_result, types, LIST(type_row)),
     FIELD(profile_result, sharing, LIST(sharing_row)),
+    FIELD(profile_result, findings, LIST(finding_row)),
+    FIELD(profile_result, replayed_accesses, count),
     FIELD(profile_result, sources, source_excerpts),
     FIELD(profile_result, worst_frame, POINTER(profile_type)),
 };

@@ -129,6 +129,45 @@ struct sharing_row {
     const char *unknown;
 };
 
+enum cure_kind {
+    CURE_UNKNOWN,
+    CURE_SWAP_LOOPS,
+    CURE_PAD_ROWS,
+    CURE_REORDER,
+    CURE_SPLIT,
+    CURE_KEEP_OUT_OF_LINE,
+    CURE_POOL,
+    CURE_PREFETCH,
+    CURE_HUGE_PAGES,
+    CURE_PAD_APART,
+    CURE_COPY_FOR_EACH_THREAD,
+};
+
+enum miss_kind { L1_MISSES, UNFORESEEN_MISSES, PAGE_MISSES, SHARING_MISSES, MISS_KIND_COUNT };
+
+/* Those that it is meant to remove. */
+static inline enum miss_kind misses_of_cure(enum cure_kind cure) {
+    return cure >= CURE_PAD_APART    ? SHARING_MISSES
+           : cure == CURE_HUGE_PAGES ? PAGE_MISSES
+           : cure == CURE_PREFETCH   ? UNFORESEEN_MISSES
+                                     : L1_MISSES;
+}
+
+/* A finding must be able to save this share of the time. */
+#define LEAST_GAIN 0.03
+
+/* A cure that was replayed, and was the best for its data. */
+struct finding_row {
+    enum cure_kind cure;
+    const char *type, *allocation;
+    struct source_line place;
+    text_list members;
+    size_t bytes, new_bytes;
+    double misses, misses_after;
+    double most_gain;
+    const char *unknown;
+};
+
 struct source_excerpt {
     const char *file;
     size_t first_line;
@@ -175,6 +214,7 @@ struct measured_time {
     double most_memory_share;
     const char *unmeasured;
     const char *unknown;
+    double near_seconds; /* the CPU time of the frames next to traced ones; never saved */
 };
 
 enum { NO_EXIT_STATUS = -1 };
@@ -200,6 +240,8 @@ struct profile_result {
     LIST_OF(struct allocation_row) allocations;
     LIST_OF(struct type_row) types;
     LIST_OF(struct sharing_row) sharing;
+    LIST_OF(struct finding_row) findings;
+    size_t replayed_accesses;
     LIST_OF(struct source_excerpt) sources; /* never saved */
     struct profile_result *worst_frame;     /* the one with the most misses, if it stands out */
     const char *unknown;
@@ -208,6 +250,18 @@ struct profile_result {
 /* 0 if the list has none for that level. */
 static inline double count_at(const number_list *by_level, size_t level) {
     return level < by_level->count && by_level->items[level] > 0 ? by_level->items[level] : 0;
+}
+
+/* Those of the first level that neither the processor nor the code has prefetched. */
+static inline double unforeseen_misses(const struct traffic *traffic) {
+    return count_at(&traffic->scattered, 0) - count_at(&traffic->prefetched, 0);
+}
+
+static inline double misses_of_kind(const struct traffic *traffic, enum miss_kind kind) {
+    return kind == PAGE_MISSES      ? traffic->tlb_misses
+           : kind == SHARING_MISSES ? traffic->coherence_misses
+           : kind == L1_MISSES      ? count_at(&traffic->misses, 0)
+                                    : unforeseen_misses(traffic);
 }
 
 #endif

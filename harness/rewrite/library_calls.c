@@ -6,7 +6,7 @@
 bool is_allocator(const char *symbol) {
     return text_matches(symbol,
                         "malloc calloc realloc aligned_alloc memalign posix_memalign free "
-                        "mmap mmap64 munmap "
+                        "mmap mmap64 munmap madvise "
                         "_Znwm _Znam _ZnwmRKSt9nothrow_t _ZnamRKSt9nothrow_t "
                         "_ZnwmSt11align_val_t _ZnamSt11align_val_t "
                         "_ZdlPv _ZdaPv _ZdlPvm _ZdaPvm _ZdlPvSt11align_val_t "

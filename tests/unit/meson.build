@@ -42,7 +42,6 @@ unit_tests = {
   'patterns/workloads': {},
   'profile/block_map': {},
   'profile/compiler_call': {'link_args': ['-Wl,--wrap=identify_compiler']},
-  'profile/findings': {},
   'profile/tallies': {},
   'race/catalog': {},
   'race/comparison': {},

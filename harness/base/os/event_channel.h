@@ -25,18 +25,19 @@ enum {
 /* After each kind: the words that follow its header. Times are in nanoseconds, and are 0 while the
  * program has one thread. A text ends in a zero byte. */
 enum message_kind {
-    MESSAGE_TURN,      /* time; other threads may now be simulated for a while */
-    MESSAGE_RESUME,    /* time; the same, but what others did before that time must come first */
-    MESSAGE_WRAP,      /* the next word is at the start of the ring */
-    MESSAGE_THREAD,    /* the top of its stack, the stack's size */
-    MESSAGE_MODULE,    /* a struct module_message */
-    MESSAGE_LEAVE_OUT, /* the start and the end of the stack that lies at a random place */
-    MESSAGE_ALLOCATE,  /* address, time, bytes, return addresses from the innermost */
-    MESSAGE_FREE,      /* address, time, bytes or 0 for all */
-    MESSAGE_WATCH,     /* address, count, the address of a variable that points to such items */
-    MESSAGE_ZONE,      /* the stack pointer of its function, the return address, its name */
-    MESSAGE_ZONE_END,  /* the same stack pointer, the zone_token of that name */
-    MESSAGE_FRAME,     /* a struct frame_message */
+    MESSAGE_TURN,       /* time; other threads may now be simulated for a while */
+    MESSAGE_RESUME,     /* time; the same, but what others did before that time must come first */
+    MESSAGE_WRAP,       /* the next word is at the start of the ring */
+    MESSAGE_THREAD,     /* the top of its stack, the stack's size */
+    MESSAGE_MODULE,     /* a struct module_message */
+    MESSAGE_LEAVE_OUT,  /* the start and the end of the stack that lies at a random place */
+    MESSAGE_ALLOCATE,   /* address, time, bytes, return addresses from the innermost */
+    MESSAGE_FREE,       /* address, time, bytes or 0 for all */
+    MESSAGE_HUGE_PAGES, /* address, bytes */
+    MESSAGE_WATCH,      /* address, count, the address of a variable that points to such items */
+    MESSAGE_ZONE,       /* the stack pointer of its function, the return address, its name */
+    MESSAGE_ZONE_END,   /* the same stack pointer, the zone_token of that name */
+    MESSAGE_FRAME,      /* a struct frame_message */
 };
 
 enum frame_state { FRAME_NOT_TRACED, FRAME_WARMS_UP, FRAME_IS_COUNTED };

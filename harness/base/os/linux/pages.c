@@ -13,8 +13,6 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { HUGE_PAGE = 2 << 20 };
-
 size_t page_size(void) {
     return (size_t)sysconf(_SC_PAGESIZE);
 }

@@ -1,0 +1,155 @@
+#include "profile/advice/bursts.h"
+
+enum { LARGEST_SMALL_BLOCK = 1024, REACH_OF_A_POINTER = 256 };
+
+void bursts_free(struct bursts *bursts) {
+    for (size_t i = 0; i < MOST_BURSTS; i++) {
+        free(bursts->items[i].items);
+    }
+}
+
+/* Keeps the room of the others for later bursts. */
+static void keep_bursts(struct bursts *bursts, size_t every) {
+    size_t kept = 0;
+    for (size_t i = 0; i < bursts->count; i += every) {
+        struct burst burst = bursts->items[i];
+        bursts->items[i] = bursts->items[kept];
+        bursts->items[kept] = burst;
+        kept += burst.count > 0;
+    }
+    bursts->count = kept;
+}
+
+void attend_to_bursts(struct bursts *bursts) {
+    if (bursts->is_recording || bursts->misses - bursts->misses_at_start < bursts->misses_between) {
+        return;
+    }
+    if (bursts->count == MOST_BURSTS) {
+        keep_bursts(bursts, 2);
+        bursts->misses_between = bursts->misses / bursts->count;
+    }
+    struct burst *burst = &bursts->items[bursts->count++];
+    *burst = (struct burst){burst->items ? burst->items
+                                         : must_allocate(BURST_ACCESSES, sizeof *burst->items)};
+    bursts->misses_at_start = bursts->misses;
+    bursts->is_recording = true;
+}
+
+void end_frame_of_bursts(struct bursts *bursts, bool is_counted) {
+    FOR_EACH(burst, *bursts) {
+        burst->count = burst->counted = is_counted ? burst->count : burst->counted;
+    }
+    if (!is_counted) {
+        bursts->is_recording = false;
+        keep_bursts(bursts, 1);
+    }
+    if (bursts->count == 0) {
+        bursts->misses = bursts->misses_at_start = bursts->misses_between = 0;
+    }
+}
+
+/* --- Accesses. */
+
+void record_miss(struct bursts *bursts, const struct miss *miss) {
+    struct line_outcome *outcome = &bursts->outcome;
+    outcome->missed_levels = (uint8_t)size_max(outcome->missed_levels, miss->missed_levels);
+    outcome->missed_tlb |= miss->missed_tlb;
+    outcome->was_prefetched |= miss->pattern == PREFETCHED;
+    outcome->is_on_huge_page |= miss->page->is_huge;
+    outcome->was_taken |= miss->taken != NULL;
+}
+
+static uint32_t number_of_tally(struct bursts *bursts, struct tally *tally) {
+    while (!tally->number) {
+        tally->number = (uint32_t)bursts->tallies.count;
+        *LIST_APPEND(bursts->arena, bursts->tallies) = tally;
+    }
+    return tally->number;
+}
+
+static uint16_t offset_in_struct(struct memory_map *memory, const struct data_type *type,
+                                 uint64_t address) {
+    if (!type || type->fields.count == 0) {
+        return NO_OFFSET;
+    }
+    uint32_t label = label_at(memory, address);
+    if (segment_of(&memory->labels, label)->shape->type != type) {
+        return NO_OFFSET;
+    }
+    struct label_span span = span_of_label(&memory->labels, label, address);
+    return span.from + 1 == span.to ? (uint16_t)size_min(span.from, NO_OFFSET) : NO_OFFSET;
+}
+
+static uint16_t offset_in_small_block(struct memory_map *memory, const struct origin *origin,
+                                      uint64_t address) {
+    const struct memory_block *block =
+        origin->kind == MEMORY_HEAP && origin->latest_bytes <= LARGEST_SMALL_BLOCK
+            ? block_at(&memory->blocks, address)
+            : NULL;
+    return block && block->bytes <= LARGEST_SMALL_BLOCK ? (uint16_t)(address - block->start)
+                                                        : NO_OFFSET;
+}
+
+static bool is_known_early(const struct bursts *bursts, uint64_t address) {
+    bool found = false;
+    for (size_t i = 0; i < size_min(bursts->early_count, EARLY_POINTERS); i++) {
+        found |= (uint32_t)address - bursts->early_pointers[i] < REACH_OF_A_POINTER;
+    }
+    return found;
+}
+
+/* Small variables on the stack stay in L1 under any cure, so they only count as steps. */
+void record_touch(struct bursts *bursts, const struct touch *touch, const struct charge *charge,
+                  size_t thread) {
+    struct memory_map *memory = bursts->memory;
+    struct burst *burst = &bursts->items[bursts->count - 1];
+    while (bursts->sites.count <= touch->site->number) {
+        LIST_APPEND(bursts->arena, bursts->sites);
+    }
+    bool is_early = is_known_early(bursts, touch->address);
+    for (size_t i = 0; i < charge->count && burst->count < BURST_ACCESSES; i++) {
+        const struct access_kind *kind = &charge->tallies[i]->key.kind;
+        uint64_t address = touch->address + touch->accesses[i].offset;
+        bursts->steps++;
+        if (kind->type != memory->locals->type) {
+            burst->items[burst->count++] = (struct recorded_access){
+                address,
+                (uint32_t)touch->base,
+                touch->accesses[i].bytes == sizeof(uint64_t) ? (uint32_t)touch->loaded : 0,
+                number_of_tally(bursts, charge->tallies[i]),
+                touch->site->number,
+                offset_in_struct(memory, kind->type, address),
+                offset_in_small_block(memory, kind->origin, address),
+                (uint16_t)size_min(bursts->steps, UINT16_MAX),
+                touch->accesses[i].bytes,
+                (uint8_t)thread,
+                bursts->outcome,
+                is_early};
+            bursts->steps = 0;
+        }
+    }
+    if (touch->loaded && !is_early &&
+        keeps_stride(&bursts->sites.items[touch->site->number], touch->address)) {
+        bursts->early_pointers[bursts->early_count++ % EARLY_POINTERS] = (uint32_t)touch->loaded;
+    }
+    bursts->outcome = (struct line_outcome){0};
+    bursts->is_recording = burst->count < BURST_ACCESSES;
+}
+
+void finish_bursts(struct bursts *bursts, unsigned line_shift) {
+    FOR_EACH(burst, *bursts) {
+        struct hash_map firsts = {0};
+        FOR_EACH(access, *burst) {
+            struct line_outcome own = access->outcome;
+            const struct line_outcome *first = map_find(&firsts, access->address >> line_shift);
+            if (first) {
+                access->outcome = *first;
+            } else {
+                map_put(&firsts, access->address >> line_shift, &access->outcome);
+            }
+            access->outcome.missed_tlb |= own.missed_tlb;
+            access->outcome.was_taken = own.was_taken;
+        }
+        map_free(&firsts);
+    }
+}
