@@ -61,8 +61,6 @@ struct level_speed probed_speed(const struct probe_result *probe, const struct c
 #define MOST_MISSES_IN_FLIGHT 8.0
 #define INSTRUCTIONS_FOR_EACH_ACCESS 3.0
 #define NS_FOR_EACH_ACCESS 0.4 /* with the arithmetic around it */
-/* Threads are simulated in turns, and real cores can take a line from each other at each access. */
-#define MOST_TRANSFERS_IN_A_TURN 32.0
 
 static struct level_speed speed_of(const struct probe_result *probe,
                                    const struct cache_model *model, size_t index,

@@ -12,6 +12,7 @@ from itertools import cycle, islice, permutations, product
 from pathlib import Path
 from statistics import geometric_mean, median
 
+import advice_controls
 import command_controls
 import layout_controls
 from program import Json, call, choose, duels_in, patterns, race, timed
@@ -371,6 +372,7 @@ CONTROLS: dict[str, Callable[[Path], bool]] = {
     "program-self-race": command_controls.self_race,
     "program-extra-work": command_controls.extra_work,
     "hyperfine": command_controls.for_hyperfine,
+    "advice": advice_controls.bounds,
     "layout-by-hand": layout_controls.by_hand,
     "layout-search": layout_controls.search,
 }

@@ -45,6 +45,7 @@ program_tests = [
   'pinned',
   'plugins',
   'privacy',
+  'profile_advice',
   'profile_builds',
   'profile_calls',
   'profile_figures',

@@ -148,7 +148,7 @@ def test_the_bundle_runs_on_its_own_libraries():
 
 def test_the_walk_through_from_a_profile_to_a_faster_program_works_as_written(prefix):
     done = follow(prefix, "your-program.md", sections=2)
-    assert "bytes are used in " in done.stderr
+    assert "Split the struct" in done.stderr
     assert "Recommendation: " in done.stdout
     hits = re.findall(r"^(\d+) hits", done.stdout, re.M)
     assert "2 commands agree on exit status 0 and on 1 line" in done.stdout

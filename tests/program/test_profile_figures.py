@@ -39,7 +39,7 @@ def test_cold_fields_are_fetched_and_not_used(compiler, walk):
     assert (found["lines"][0]["line"], found["frames"]) == (line_of("walks.c", "heal"), 3)
     site = f"walks.c:{line_of('walks.c', 'units')}"
     assert found["allocations"][0]["name"] == (site if walk == "watched" else "world")
-    assert "1. Unit: 4 of 128 bytes are used in heal()." in said
+    assert "1. Unit has 128 bytes, and only 4 of them are hot." in said
     assert "ok in 1 trial" in call("check", "--add", "unit_layout.c", "--n", "9").stdout
 
 
@@ -56,7 +56,7 @@ def test_a_strided_walk_misses_at_every_step(compiler, walk, cells_for_each_miss
     assert found["working_set_bytes"] == pytest.approx(4 * CELLS, rel=0.05)
     assert found["untyped_share"] == 0
     assert found["types"][0]["name"] == "grid[] in main"
-    assert ("No finding." if walk == "rows" else "6% of the bytes that are fetched") in said
+    assert ("Nothing here" if walk == "rows" else "steps of 2,048 bytes") in said
 
 
 @pytest.mark.parametrize("line_bytes", [16, 64, 128, 1024])
@@ -134,10 +134,10 @@ def test_true_sharing(compiler):
 
 @each_compiler
 def test_padded_counters_have_no_finding(compiler):
-    found, said = profile(built("threads.c", compiler), "padded")
+    found, _ = profile(built("threads.c", compiler), "padded")
     assert (found["sharing"], found["coherence_misses"], found["threads"]) == ([], 0, 3)
     assert by_name(found["allocations"])["padded"]["misses"][0] == 2
-    assert "No finding." in said
+    assert found["findings"] == []
 
 
 def test_threads_that_inherit_a_stack_do_not_fight():
@@ -190,15 +190,15 @@ def test_each_kind_of_sharing_has_its_own_count_of_lines():
 
 
 def test_threads_that_wait_for_each_other_do_not_fight():
-    found, said = profile(built("threads.c"), "in turn")
+    found, _ = profile(built("threads.c"), "in turn")
     assert 99 <= found["coherence_misses"] < 500
-    assert "No finding." in said
+    assert found["findings"] == []
 
 
 @each_compiler
 @pytest.mark.parametrize("level", ["-O2", "-O0"])
 def test_containers_give_their_types(compiler, level):
-    found, said = profile(built("containers.cpp", compiler, level))
+    found, _ = profile(built("containers.cpp", compiler, level))
     types = by_name(found["types"])
     names = [f"game::Item<{i}>" for i in range(2, 10)]
     for name in names + ["game::Actor"] + ["game::Item<1>"] * (level == "-O2"):
@@ -213,7 +213,6 @@ def test_containers_give_their_types(compiler, level):
             1000, abs=4
         )
         assert found["untyped_share"] < 0.01
-        assert "1. game::Item<4> from containers.cpp" in said
 
 
 def test_a_folder_can_be_called_a_library():

@@ -20,7 +20,7 @@ from skirmish import HEAVY_FRAME, LONG_NAME, profiled
 def test_summary_prints_it_again():
     _, said = profile(built("walks.c"), "watched", 2)
     again = call("summary", "p.json").stdout
-    assert "1. Unit: " in again
+    assert "1. Unit has " in again
     assert again in said
 
 
@@ -67,7 +67,7 @@ def test_a_subclass_is_under_its_base_and_does_not_repeat_its_finding():
         "  of which Circle",
     ]
     headlines = " ".join(re.findall(r"(?m)^\d\. .*", said))
-    assert "Shape: 4 of 128 bytes" in headlines
+    assert "Shape has 128 bytes" in headlines
     assert not re.search("(?i)circle|box", headlines)
 
 
@@ -212,7 +212,7 @@ def test_the_report_shows_findings_structs_threads_and_source():
     profile(built("threads.c"), "false", output="threads.json", options=CACHES)
     call("report", "p.json", "threads.json", SAMPLE, "-o", "out", "--source", DATA)
     page = Path("out/index.html").read_text()
-    for part in ("Unit: 4 of 128 bytes", "units[i].health += 1;", "=inner &lt;b&gt;", "stats.hits"):
+    for part in ("Unit has 128 bytes", "units[i].health += 1;", "=inner &lt;b&gt;", "stats.hits"):
         assert part in page
     assert "Which data layout is fastest" in page
     assert set(re.findall(r'href="#([^"]+)"', page)) <= set(re.findall(r' id="([^"]+)"', page))

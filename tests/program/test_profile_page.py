@@ -83,7 +83,7 @@ def follow(link):
 
 def test_a_finding_leads_to_its_struct_function_and_line(visit):
     page = visit()
-    finding = with_text(page, ".findings li", "Unit: 8 of 256 bytes")
+    finding = with_text(page, ".findings li", "Unit has 256 bytes")
     struct, function, line = find_all(finding, "a")
     assert is_in_view(find(follow(struct), "figcaption"))
     assert "Unit has 256 bytes" in find(page, ":target").text
@@ -192,10 +192,9 @@ def test_the_chart_marks_the_frames_that_the_text_calls_heavy():
 @at_one_width
 def test_the_heaviest_frame_has_a_profile_of_its_own(visit):
     page = visit()
-    assert not is_shown(find(page, ".worst-frame .findings"))
+    assert not is_shown(find(page, ".worst-frame table"))
     worst = follow(with_text(page, "main a", f"profile of frame {HEAVY_FRAME}"))
-    row = follow(with_text(worst, ".subjects a", "function load_level"))
-    assert row in find_all(worst, "tr")
+    row = with_text(worst, "tr", "load_level")
     assert "150,00" in row.text
 
 

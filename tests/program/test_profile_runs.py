@@ -185,7 +185,7 @@ def test_memory_does_not_grow_with_time():
         assert status == 0
         return usage.ru_maxrss
 
-    assert peak_kib(1_000_000) < peak_kib(50_000) + 2000
+    assert peak_kib(5_000_000) < peak_kib(1_000_000) + 5000  # which fills all its bursts
 
 
 @pytest.mark.parametrize(

@@ -72,7 +72,7 @@ def test_a_struct_that_is_passed_by_value_is_used(compiler):
         "-O2",
     )
     assert by_name(found["types"])["body"]["uses"][0]["used_bytes"] == 28
-    assert "No finding" in said
+    assert "Nothing here is worth changing" in said
 
 
 @each_compiler
@@ -88,7 +88,7 @@ def test_a_vectorised_loop_does_not_seem_to_use_its_neighbours(compiler):
         "-O3",
         NATIVE,
     )
-    assert "spark: 4 of 16 bytes are used" in said
+    assert "spark has 16 bytes, and only 4 of them are hot" in said
     assert by_name(found["types"])["spark"]["line_use"] == pytest.approx(0.25, abs=0.01)
 
 

@@ -101,8 +101,7 @@ static void say_cure(struct wording *wording) {
     case CURE_SWAP_LOOPS:
         SAY(headline, "%s is walked across its rows, in steps of %s.", data,
             bytes_of(finding->bytes).text);
-        SAY(detail, "Swap the loops, so that the inner loop takes steps of %s.",
-            bytes_of(finding->new_bytes).text);
+        SAY(detail, "Swap the loops, so that the inner loop goes along a row.");
         break;
     case CURE_PAD_ROWS:
         SAY(headline, "%s has conflict misses: steps of %s keep hitting the same cache sets.", data,

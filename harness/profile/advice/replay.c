@@ -97,23 +97,48 @@ static void play_line(struct replaying *replaying, struct core *core,
     }
 }
 
+static void play_access(struct replaying *replaying, struct recorded_access *access,
+                        struct cured_access now, size_t bytes, size_t burst) {
+    struct core *core = core_numbered(&replaying->model, access->thread);
+    uint64_t in_line = low_bits(replaying->model.shifts[0]);
+    uint64_t start =
+        address_in_replay(now, now.is_on_huge_page || access->outcome.is_on_huge_page, burst);
+    for (uint64_t at = start; at < start + bytes; at = (at | in_line) + 1) {
+        play_line(replaying, core, access, start, at);
+    }
+    if (access->loaded) {
+        note_pointer(core, start, access->loaded);
+    }
+}
+
+/* A wide access may cover several members, which a cure has moved apart. */
+static void play_by_members(struct replaying *replaying, struct recorded_access *access,
+                            size_t burst) {
+    enum { PIECE = 4 };
+    size_t item_bytes = kind_of(replaying->setting->bursts, access)->type->bytes;
+    for (size_t done = 0; done < access->bytes; done += PIECE) {
+        struct recorded_access piece = *access;
+        piece.address += done;
+        piece.offset = (uint16_t)((access->offset + done) % item_bytes);
+        play_access(replaying, access, cured(replaying, &piece),
+                    size_min(PIECE, access->bytes - done), burst);
+    }
+}
+
 static void play_burst(struct replaying *replaying, size_t number) {
     struct model *model = &replaying->model;
-    uint64_t line_bytes = UINT64_C(1) << model->shifts[0];
+    const struct bursts *bursts = replaying->setting->bursts;
+    const struct cure *cure = replaying->cure;
     for (size_t i = 0; i < replaying->setting->threads; i++) {
         mind_clocks(model, core_numbered(model, i));
     }
-    FOR_EACH(access, replaying->setting->bursts->items[number]) {
-        struct cured_access now = cured(replaying, access);
-        struct core *core = core_numbered(model, access->thread);
-        uint64_t start =
-            address_in_replay(now, now.is_on_huge_page || access->outcome.is_on_huge_page, number);
+    FOR_EACH(access, bursts->items[number]) {
         replaying->threads[access->thread].steps += access->steps;
-        for (uint64_t at = start; at < start + access->bytes; at = (at | (line_bytes - 1)) + 1) {
-            play_line(replaying, core, access, start, at);
-        }
-        if (access->loaded) {
-            note_pointer(core, start, access->loaded);
+        if (cure && cure->new_offsets.count > 0 && access->offset != NO_OFFSET &&
+            is_cured(cure, kind_of(bursts, access))) {
+            play_by_members(replaying, access, number);
+        } else {
+            play_access(replaying, access, cured(replaying, access), access->bytes, number);
         }
     }
     count_waiting_misses(replaying, model->cores[0]);

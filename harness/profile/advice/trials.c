@@ -146,6 +146,18 @@ static bool is_for_threads(const struct cure *cure) {
     return misses_of_cure(cure->kind) == SHARING_MISSES;
 }
 
+/* In the whole profile. */
+static struct traffic traffic_of_data(const struct profile_builder *builder,
+                                      const struct cure *cure) {
+    struct count_sums sums = {{0}};
+    FOR_EACH(tally, builder->attribution->tallies.groups[BY_PROGRAM].items[0]->tallies) {
+        if (is_cured(cure, &(*tally)->key.kind)) {
+            add_counts(&sums, (*tally)->total);
+        }
+    }
+    return traffic_of_counts(builder, &sums);
+}
+
 /* It has no gain if it is not worth telling. */
 static struct trial try_cure(struct trials *trials, const struct cure *cure) {
     struct trial trial = {cure, replay(&trials->setting, cure, &trials->arena)};
@@ -161,6 +173,10 @@ static struct trial try_cure(struct trials *trials, const struct cure *cure) {
         }
     }
     double gain = gain_of_savings(trials);
+    if (is_for_threads(cure)) { /* a line changes hands once for each access at most */
+        struct traffic data = traffic_of_data(trials->builder, cure);
+        gain *= fmin(1, data.accesses / (MOST_TRANSFERS_IN_A_TURN * data.coherence_misses));
+    }
     trial.left = after / before;
     trial.gain = before >= LEAST_REPLAYED_MISSES && saving >= LEAST_REMOVED_SHARE * cost &&
                          trial.left < 1 - LEAST_REMOVED_SHARE
@@ -205,13 +221,7 @@ static struct finding_row describe_trial(const struct trials *trials, struct tri
     const struct profile_builder *builder = trials->builder;
     const struct cure *cure = trial.cure;
     const struct access_kind *costliest = cure->suspect.costliest;
-    struct count_sums sums = {{0}};
-    FOR_EACH(tally, builder->attribution->tallies.groups[BY_PROGRAM].items[0]->tallies) {
-        if (is_cured(cure, &(*tally)->key.kind)) {
-            add_counts(&sums, (*tally)->total);
-        }
-    }
-    struct traffic traffic = traffic_of_counts(builder, &sums);
+    struct traffic traffic = traffic_of_data(builder, cure);
     double misses = misses_of_kind(&traffic, misses_of_cure(cure->kind));
     const struct data_type *type = cure->suspect.family;
     struct finding_row row = {cure->kind,

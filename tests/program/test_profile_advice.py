@@ -1,0 +1,108 @@
+"""The first finding is the cure that works, and it is gone once the cure is applied."""
+
+import os
+import re
+from pathlib import Path
+
+import pytest
+from driver import DATA, call
+from profiling import ANY_COMPILER, CACHES, COMPILERS, compile_with, profile
+
+PROGRAMS = {it.stem: it for it in sorted((DATA / "cures").glob("*-*"))}
+HUGE_PAGES = Path("/sys/kernel/mm/transparent_hugepage/enabled")
+WORDS = {
+    "swap_loops-terrain": r"cell is walked .* steps of 9,600 bytes.* frame\(\).* Swap the loops",
+    "swap_loops-product": r"weights\[\] is walked .* 2,800 bytes.* Swap the loops",
+    "pad_rows-bars": r"canvas\[\] has conflict .* 4,096 bytes.* draw_bar\(\).* to 4,160 bytes",
+    "reorder-accounts": r"Put (?=.*gold)(?=.*trades)(?=.*limit).* take 32 of its 584 bytes",
+    "reorder-actors": r"Put (?!.*vtable)(?=.*timer)(?=.*period).*cacheduel race",
+    "split-sparks": r"spark has 92 bytes, and only 12 .*cacheduel layout spark_layout.c",
+    "keep_out_of_line-events": r"Keep Chat out of line",
+    "keep_out_of_line-packets": r"Keep snapshot out of line",
+    "pool_blocks-timers": r"pool_blocks-timers.c:\d+ have 24 bytes.*cacheduel try -- ./a.out",
+    "huge_pages-positions": r"Put the 256 MiB from .*MADV_HUGEPAGE.*cacheduel try",
+    "pad_apart-settings": r"False sharing in server\.\w+ and server\.\w+\.",
+    "copy_for_each_thread-ring": r"True sharing in ring\.\w+ and ring\.\w+\.",
+}
+
+
+def profile_of(name, *flags, compiler=ANY_COMPILER, frames=3, options=(), **how):
+    source = PROGRAMS[name]
+    is_cpp = source.suffix == ".cpp"
+    compile_with(compiler, "-O2", "-pthread", *["-std=c++17"] * is_cpp, *flags, source, cpp=is_cpp)
+    found, said = profile("./a.out", frames, options=(*CACHES, *options), **how)
+    return found, " ".join(said.split())
+
+
+def cures_in(found):
+    return [it["cure"] for it in found["findings"]]
+
+
+@pytest.mark.parametrize("compiler", COMPILERS)
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_the_first_finding_is_the_cure_and_the_cure_ends_it(name, compiler):
+    cure = name.split("-")[0]
+    if cure == "huge_pages" and HUGE_PAGES.exists() and "[always]" in HUGE_PAGES.read_text():
+        pytest.skip("this system gives huge pages unasked")
+    if "two_threads.h" in PROGRAMS[name].read_text() and len(os.sched_getaffinity(0)) < 2:
+        pytest.skip("one CPU")
+    found, said = profile_of(name, compiler=compiler)
+    first, *others = found["findings"]
+    assert first["cure"] == cure
+    assert first["misses_after"] < first["misses"] / 2
+    assert 0.03 <= first["most_gain"] <= 1
+    assert first["allocation"] not in {it["allocation"] for it in others}
+    assert re.search(WORDS.get(name, "cacheduel (race|try)"), said)
+    assert cure not in cures_in(profile_of(name, "-DCURED", compiler=compiler)[0])
+
+
+def test_a_program_without_a_fault_is_told_so():
+    found, said = profile_of("split-sparks", "-DCURED")
+    assert (found["findings"], "Nothing here is worth changing." in said) == ([], True)
+
+
+def test_a_gain_is_a_share_of_the_measured_frame():
+    """The same misses are worth nothing in a frame that does far more arithmetic."""
+    Path("slow.c").write_text(
+        f"""#define frame quick_frame
+        #define main quick_main
+        #include "{PROGRAMS["split-sparks"]}"
+        #undef main
+        int main(void) {{
+            set_up();
+            for (volatile uint64_t frames = 0, x = 0; frames < 8; frames++) {{
+                uint64_t value = x + quick_frame();
+                for (long i = 0; i < 60000000; i++) value = mix(value);
+                x = value;
+                CD_FRAME();
+            }}
+        }}"""
+    )
+    compile_with(ANY_COMPILER, "-O2", "slow.c")
+    found, said = profile("./a.out", options=(*CACHES, "--frames", "2-3"))
+    assert found["types"][0]["name"] == "spark"
+    assert found["findings"] == []
+    assert "little to gain" in said
+
+
+def test_huge_pages_are_not_advised_to_an_allocator_that_has_them():
+    tuned = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
+    assert cures_in(profile_of("huge_pages-positions", env=tuned)[0]) == []
+
+
+def test_loading_gets_no_advice():
+    found, _ = profile_of("swap_loops-terrain", "-DCURED", frames=1)
+    assert found["replayed_accesses"] > 100_000
+    assert cures_in(found) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [("prefetch-messages", "misses that nothing prefetches"), ("huge_pages-paths", "TLB misses")],
+)
+def test_the_gate_notices_a_lost_cure_that_changes_no_miss(name, kind):
+    profile_of(name, "-DCURED", output="cured.json")
+    profile_of(name, output="lost.json")
+    said = call("compare", "cured.json", "lost.json", "--fail-on-misses", "5", status=1).stdout
+    assert [it for it in said.splitlines() if "REGRESSION" in it and kind not in it] == []
+    call("compare", "lost.json", "cured.json", "--fail-on-misses", "5")
