@@ -50,6 +50,7 @@ struct worded_finding {
     const char *headline, *detail;
     const char *saving; /* NULL if it only says that there is no finding */
     subject_list subjects;
+    const char *command; /* to run next; NULL if `saving` is */
 };
 
 typedef LIST_OF(struct worded_finding) worded_finding_list;

@@ -88,7 +88,8 @@ void write_markdown(struct page *page) {
         FOR_EACH(finding, block->findings) {
             print_line("- **", finding->headline, "** ");
             print_line("", finding->detail, finding->saving ? " " : "");
-            print_line("", finding->saving, "\n");
+            print_line("", finding->saving, finding->command ? " " : "");
+            print_line("", finding->command, "\n");
         }
         fputs(block->kind == BLOCK_LIST || block->kind == BLOCK_FINDINGS ? "\n" : "", stdout);
     }

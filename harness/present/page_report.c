@@ -34,9 +34,9 @@ static json_t *encode_finding(const struct worded_finding *finding) {
     FOR_EACH(subject, finding->subjects) {
         json_array_append_new(subjects, encode_subject(subject));
     }
-    return json_pack("{sosososo}", "headline", encode_text(finding->headline), "detail",
-                     encode_text(finding->detail), "saving", encode_text(finding->saving),
-                     "subjects", subjects);
+    return json_pack("{sososososo}", "command", encode_text(finding->command), "headline",
+                     encode_text(finding->headline), "detail", encode_text(finding->detail),
+                     "saving", encode_text(finding->saving), "subjects", subjects);
 }
 
 static json_t *encode_table(const struct table *table, struct arena *arena) {

@@ -105,6 +105,9 @@ static void print_findings(worded_finding_list findings, struct arena *arena) {
         print_wrapped(arena_format(arena, "%s%s%s", finding->detail, finding->saving ? " " : "",
                                    text_or(finding->saving, "")),
                       3);
+        if (finding->command) {
+            printf("     %s\n", finding->command);
+        }
     }
 }
 

@@ -15,6 +15,7 @@ class Finding:
     headline: str
     detail: str
     saving: str
+    command: str
     subjects: list[Subject]
 
 
@@ -91,7 +92,8 @@ class Comparison:
 
 def _finding(raw: Json) -> Finding:
     headline, detail, saving = (fields.text(raw, key) for key in ("headline", "detail", "saving"))
-    return Finding(headline, detail, saving, list(filter(None, map(read_subject, raw["subjects"]))))
+    subjects = list(filter(None, map(read_subject, raw["subjects"])))
+    return Finding(headline, detail, saving, raw["command"] or "", subjects)
 
 
 def _sources(excerpts: list[Json], anchors: Anchors) -> dict[str, list[list[SourceLine]]]:

@@ -14,7 +14,7 @@ struct wording {
     const struct finding_row *finding;
     const struct profile_result *profile;
     struct arena *arena;
-    struct sentence headline, detail, saving;
+    struct sentence headline, detail, saving, command;
     subject_list subjects;
 };
 
@@ -207,12 +207,13 @@ static void say_gain(struct wording *wording) {
         isnan(profile->time.most_memory_share) ? "'s estimated time; no time was measured"
                                                : "'s measured time");
     if (finding->cure == CURE_HUGE_PAGES || finding->cure == CURE_POOL) {
-        SAY(&wording->saving, "To try it on your usual build: cacheduel try --");
-        SAY_ARGUMENT(&wording->saving,
+        SAY(&wording->saving, "To try it, give your usual build to:");
+        SAY(&wording->command, "cacheduel try --");
+        SAY_ARGUMENT(&wording->command,
                      arena_format(wording->arena, "./%s", text_or(profile->program, "program")));
     } else {
-        SAY(&wording->saving,
-            "To prove it with your usual builds: cacheduel race ./before ./after");
+        SAY(&wording->saving, "To prove it, give your usual builds to:");
+        SAY(&wording->command, "cacheduel race ./before ./after");
     }
 }
 
@@ -246,7 +247,8 @@ worded_finding_list describe_findings(const struct profile_result *profile, stru
         say_gain(&wording);
         *LIST_APPEND(arena, worded) = (struct worded_finding){
             arena_text(arena, wording.headline.text), arena_text(arena, wording.detail.text),
-            arena_text(arena, wording.saving.text), wording.subjects};
+            arena_text(arena, wording.saving.text), wording.subjects,
+            arena_text(arena, wording.command.text)};
     }
     if (worded.count == 0) {
         *LIST_APPEND(arena, worded) = describe_lack_of_findings(profile);
