@@ -4,6 +4,7 @@
 #include "profile/advice/walks.h"
 
 enum { LEAST_BLOCKS = 16, WIDEST_GAP = 1 << 20, LEAST_TRANSFERS = 4, WORD_BYTES = 4 };
+enum { START_IN_LINE = 16 }; /* of a new array, as of a large block from malloc */
 /* Further apart than the copies of any data reach. */
 #define BETWEEN_COPIES (UINT64_C(1) << 31)
 
@@ -146,7 +147,7 @@ static struct cured_access move_member(const struct cure *cure,
     return new_offset == SIZE_MAX ? (struct cured_access){access->address}
            : cure->kind == CURE_REORDER
                ? moved_to(item + new_offset)
-               : moved_to(item / item_bytes * cure->new_bytes + new_offset);
+               : moved_to(START_IN_LINE + item / item_bytes * cure->new_bytes + new_offset);
 }
 
 struct cured_access apply_cure(const struct cure *cure, const struct recorded_access *access,
@@ -173,7 +174,7 @@ struct cured_access apply_cure(const struct cure *cure, const struct recorded_ac
                                    : same;
     case CURE_POOL: {
         const uint64_t *place = map_find(&cure->places, access->address - access->block_offset);
-        return place ? moved_to(*place + access->block_offset) : same;
+        return place ? moved_to(START_IN_LINE + *place + access->block_offset) : same;
     }
     case CURE_PREFETCH:
         return (struct cured_access){access->address,

@@ -9,6 +9,8 @@
 enum { LEAST_ITEMS = 16, LARGEST_ITEM = NO_OFFSET };
 /* Of the accesses to the hottest member, or of the visits to an item. */
 #define RARE_SHARE 0.1
+/* Of the bytes. With more, a split would gain only by the order of its members. */
+#define MOST_HOT_SHARE 0.67
 
 /* As it is declared. The fields of a nested struct move together. */
 struct member {
@@ -124,7 +126,8 @@ void propose_splits(struct proposal *proposal) {
         if (count < last_count) {
             struct cure *cure = add_cure(proposal, CURE_SPLIT, type->bytes, 0);
             lay_out(cure, &members, count, count, proposal->arena);
-            proposal->cures.count -= cure->members.count == 0;
+            proposal->cures.count -= cure->members.count == 0 ||
+                                     (double)cure->new_bytes > MOST_HOT_SHARE * (double)cure->bytes;
         }
         last_count = count;
     }
