@@ -124,10 +124,10 @@ struct page *find_page(struct model *model, struct core *core, uint64_t address)
         }
         page_bytes = size_max(page_bytes, page->is_huge ? HUGE_PAGE : 0);
         /* The numbers of larger pages count down, so as not to meet those of the small ones. */
-        page->tlb_entry = page_bytes == SMALL_PAGE
-                              ? page->number
-                              : LAST_TLB_ENTRY - number_in(&model->tlb_entries,
-                                                           address / page_bytes * page_bytes);
+        page->tlb_entry =
+            page_bytes == SMALL_PAGE
+                ? page->number
+                : LAST_TLB_ENTRY - number_in(&model->tlb_entries, address & -page_bytes);
     }
     return core->recent_pages[page->key % RECENT_PAGES] = page;
 }

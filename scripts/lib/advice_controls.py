@@ -17,7 +17,8 @@ def bound_and_gain(cacheduel: Path, source: Path, folder: Path) -> tuple[float, 
     """As shares of a frame. The bound is 0 unless the first finding is the program's cure."""
     wrapper, variable = ("c++", "CXX") if source.suffix == ".cpp" else ("cc", "CC")
     compiler, *words = shlex.split(os.environ.get(variable, wrapper))
-    flags = ("-O2", "-pthread", *["-std=c++17"] * (wrapper == "c++"), source, "-o")
+    flags = ["-O2", "-pthread", str(source), "-o"]
+    flags[:0] = ["-std=c++17"] if wrapper == "c++" else []
     traced, before, after, results = (folder / it for it in ("traced", "before", "after", "r.json"))
     call(cacheduel, wrapper, *flags, traced)
     call(Path(compiler), *words, *flags, before)

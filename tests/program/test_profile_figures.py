@@ -198,7 +198,7 @@ def test_threads_that_wait_for_each_other_do_not_fight():
 @each_compiler
 @pytest.mark.parametrize("level", ["-O2", "-O0"])
 def test_containers_give_their_types(compiler, level):
-    found, _ = profile(built("containers.cpp", compiler, level))
+    found, said = profile(built("containers.cpp", compiler, level))
     types = by_name(found["types"])
     names = [f"game::Item<{i}>" for i in range(2, 10)]
     for name in names + ["game::Actor"] + ["game::Item<1>"] * (level == "-O2"):

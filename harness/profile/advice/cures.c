@@ -59,7 +59,7 @@ static void propose_pooling(struct proposal *proposal) {
     for (size_t i = 1; i < starts.count; i++) {
         places[i] = span += size_min(starts.items[i] - starts.items[i - 1], WIDEST_GAP);
     }
-    cure->bytes = span / size_max(origin->most_blocks - 1, starts.count);
+    cure->bytes = span / size_max(size_max(origin->most_blocks, LEAST_BLOCKS) - 1, starts.count);
     if (starts.count < LEAST_BLOCKS || cure->bytes <= cure->new_bytes) {
         map_free(&cure->places);
         proposal->cures.count--;

@@ -56,6 +56,7 @@ static member_list members_by_heat(const struct proposal *proposal) {
         member->bytes = field->offset + field->bytes - member->offset;
         member->heat = fmax(member->heat, accesses[field - type->fields.items]);
     }
+    assert(members.items);
     size_t fixed = bare_type(type->source)->has_virtuals;
     qsort(members.items + fixed, members.count - fixed, sizeof *members.items, hottest_first);
     return members;

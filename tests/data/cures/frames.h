@@ -29,6 +29,7 @@ static inline size_t shuffled(size_t index, size_t count) {
     return index;
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): a program in C++ may run out of memory
 int main(int count, char **words) {
     long frames = count > 1 ? strtol(words[1], NULL, 10) : 1;
     uint64_t answer = 0;
