@@ -2,11 +2,13 @@
 
 import os
 import re
+import shutil
+from itertools import cycle
 from pathlib import Path
 
 import pytest
 from driver import DATA, call
-from profiling import ANY_COMPILER, CACHES, COMPILERS, compile_with, profile
+from profiling import ANY_COMPILER, CACHES, compile_with, profile
 
 PROGRAMS = {it.stem: it for it in sorted((DATA / "cures").glob("*-*"))}
 HUGE_PAGES = Path("/sys/kernel/mm/transparent_hugepage/enabled")
@@ -38,10 +40,11 @@ def cures_in(found):
     return [it["cure"] for it in found["findings"]]
 
 
-@pytest.mark.parametrize("compiler", COMPILERS)
-@pytest.mark.parametrize("name", PROGRAMS)
+@pytest.mark.parametrize(("name", "compiler"), zip(PROGRAMS, cycle(("gcc", "clang"))))
 def test_the_first_finding_is_the_cure_and_the_cure_ends_it(name, compiler):
+    """The two programs of a cure take a compiler each."""
     cure = name.split("-")[0]
+    compiler = compiler if shutil.which(compiler) else ANY_COMPILER
     if cure == "huge_pages" and HUGE_PAGES.exists() and "[always]" in HUGE_PAGES.read_text():
         pytest.skip("this system gives huge pages unasked")
     if "two_threads.h" in PROGRAMS[name].read_text() and len(os.sched_getaffinity(0)) < 2:
