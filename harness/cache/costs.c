@@ -60,7 +60,7 @@ struct level_speed probed_speed(const struct probe_result *probe, const struct c
 #define USUAL_MISSES_IN_FLIGHT 3.0
 #define MOST_MISSES_IN_FLIGHT 8.0
 #define INSTRUCTIONS_FOR_EACH_ACCESS 3.0
-#define NS_FOR_EACH_ACCESS 0.4 /* with the arithmetic around it */
+#define MOST_ERROR_OF_COSTS 2.0
 
 static struct level_speed speed_of(const struct probe_result *probe,
                                    const struct cache_model *model, size_t index,
@@ -139,6 +139,8 @@ double cost_of_one_miss(const struct cost_table *table, enum miss_pattern patter
             ? MOST_MISSES_IN_FLIGHT
             : fmax(1, fmin(MOST_MISSES_IN_FLIGHT,
                            LOOK_AHEAD_INSTRUCTIONS / (INSTRUCTIONS_FOR_EACH_ACCESS * distance)));
+    /* If the line is in the second level, so are the page tables, and their walk is hidden. */
+    missed_tlb &= level > 0;
     double wait =
         (pattern == STREAMED ? 0 : table->latency[level]) + (missed_tlb ? table->page_walk : 0);
     return fmax(table->transfer[level], wait / in_flight);
@@ -165,16 +167,17 @@ void price_traffic(struct traffic *traffic, const struct cost_table *table) {
     }
 }
 
-/* Even a streamed miss can take as long as a hit in the second level. */
+/* A scattered miss may be served one level further out, and even a streamed one can take as long as
+ * a hit in the second level. */
 static double most_miss_cost(const struct traffic *traffic, const struct cost_table *table) {
     double streamed_misses = known(count_at(&traffic->misses, 0) - unforeseen_misses(traffic));
     double cost = fmax(2 * traffic->cost.streamed, streamed_misses * *table->latency) +
-                  known(traffic->tlb_misses) * table->page_walk +
+                  known(traffic->tlb_misses) * table->page_walk * MOST_ERROR_OF_COSTS +
                   MOST_TRANSFERS_IN_A_TURN * traffic->cost.coherence;
     for (size_t i = 0; i < table->level_count; i++) {
-        size_t level = i > 0 && i + 2 == table->level_count ? i + 1 : i;
         cost += known(count_at(&traffic->scattered, i) - count_at(&traffic->scattered, i + 1)) *
-                table->latency[level];
+                (i + 1 < table->level_count ? table->latency[i + 1]
+                                            : MOST_ERROR_OF_COSTS * table->latency[i]);
     }
     return cost;
 }

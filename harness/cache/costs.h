@@ -79,12 +79,12 @@ double share_of_cost(const struct traffic *traffic, const struct profile_result 
 /* For qsort, with rows that start with their traffic. */
 int most_costly_first(const void *left, const void *right);
 
+#define NS_FOR_EACH_ACCESS 0.4 /* with the arithmetic around it */
 /* Threads are simulated in turns, and real cores can take a line from each other at each access. */
 #define MOST_TRANSFERS_IN_A_TURN 32.0
 
-/* The largest share of the profile's time that a function may wait for memory: if none of its
- * misses overlap, and other programs have the shared cache. Without measured times, it is an
- * estimate. */
+/* The largest share of the profile's time that a function may wait for memory, if none of its
+ * misses overlap. Without measured times, it is a share of an estimated time. */
 double most_waiting_in(const struct code_row *function, const struct profile_result *profile,
                        const struct cost_table *table);
 

@@ -196,6 +196,11 @@ def test_named_files_are_compared_and_must_be_written_by_each_run():
     assert Path("out.txt").read_text() == "1\n"
 
 
+def test_pixels_that_spell_a_time_are_compared():
+    draw = r"printf '\310\311 {}ms \312' >out.pgm".format
+    assert "out.pgm" in rival_of(draw(0.1), draw(0.2), "--file", "out.pgm", status=1)[1]["reason"]
+
+
 @pytest.mark.parametrize(
     ("pattern", "printed", "ns"),
     [

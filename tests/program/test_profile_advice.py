@@ -14,14 +14,14 @@ PROGRAMS = {it.stem: it for it in sorted((DATA / "cures").glob("*-*"))}
 HUGE_PAGES = Path("/sys/kernel/mm/transparent_hugepage/enabled")
 WORDS = {
     "swap_loops-terrain": r"cell is walked .* steps of 9,600 bytes.* frame\(\).* Swap the loops",
-    "swap_loops-product": r"weights\[\] is walked .* 2,800 bytes.* Swap the loops",
+    "swap_loops-histogram": r"samples\[\] is walked .* 5,600 bytes.* Swap the loops",
     "pad_rows-bars": r"canvas\[\] has conflict .* 4,096 bytes.* draw_bar\(\).* to 4,160 bytes",
     "reorder-accounts": r"Put (?=.*gold)(?=.*trades)(?=.*limit).* take 32 of its 584 bytes",
     "reorder-actors": r"Put (?!.*vtable)(?=.*timer)(?=.*period).*cacheduel race",
     "split-sparks": r"spark has 92 bytes, and only 12 .*cacheduel layout spark_layout.c",
     "keep_out_of_line-events": r"Keep Chat out of line",
     "keep_out_of_line-packets": r"Keep snapshot out of line",
-    "pool_blocks-timers": r"pool_blocks-timers.c:\d+ have 24 bytes.*cacheduel try -- ./a.out",
+    "pool_blocks-timers": r"pool_blocks-timers.c:\d+ have 24 bytes.*cacheduel try -- ./before",
     "huge_pages-positions": r"Put the 256 MiB from .*MADV_HUGEPAGE.*cacheduel try",
     "pad_apart-settings": r"False sharing in server\.\w+ and server\.\w+\.",
     "copy_for_each_thread-ring": r"True sharing in ring\.\w+ and ring\.\w+\.",

@@ -2,12 +2,15 @@
 
 #include "base/storage.h"
 #include "base/text.h"
+#include "cache/costs.h"
 #include "profile/subjects.h"
 #include "profile/words.h"
 
 #include <math.h>
 
 #define NOTABLE_UNTRACED_SHARE 0.1
+#define MOSTLY_UNTRACED 0.75
+#define NOTABLE_WAITING 0.5
 enum { MOST_NAMES = 8 };
 
 struct wording {
@@ -101,7 +104,8 @@ static void say_cure(struct wording *wording) {
     case CURE_SWAP_LOOPS:
         SAY(headline, "%s is walked across its rows, in steps of %s.", data,
             bytes_of(finding->bytes).text);
-        SAY(detail, "Swap the loops, so that the inner loop goes along a row.");
+        SAY(detail, "Swap the loops, so that the inner loop goes along a row. If it carries a "
+                    "value from row to row, keep one for each column.");
         break;
     case CURE_PAD_ROWS:
         SAY(headline, "%s has conflict misses: steps of %s keep hitting the same cache sets.", data,
@@ -112,7 +116,8 @@ static void say_cure(struct wording *wording) {
         SAY(headline, "%s is reached through scattered pointers that are known early.", data);
         SAY(detail,
             "The pointers come from an array that is read in order. So prefetch ahead: call "
-            "__builtin_prefetch on the pointer that is about 8 items further on.");
+            "__builtin_prefetch on the pointer that is about 8 items further on, in the loop that "
+            "reads that array.");
         break;
     case CURE_POOL:
         SAY(headline, "%s is in small blocks that lie scattered among others.", data);
@@ -123,7 +128,9 @@ static void say_cure(struct wording *wording) {
         break;
     case CURE_HUGE_PAGES:
         SAY(headline, "%s is spread over more pages than the TLB holds.", data);
-        SAY(detail, "Put the %s from %s on huge pages: %s.",
+        SAY(detail,
+            "Put the %s from %s on huge pages: %s. They take longer to set up, so a short run may "
+            "lose.",
             format_bytes((double)finding->bytes).text, site,
             finding->new_bytes < HUGE_PAGE ? "have the allocator use them, as glibc's does with "
                                              "GLIBC_TUNABLES=glibc.malloc.hugetlb=1"
@@ -208,9 +215,7 @@ static void say_gain(struct wording *wording) {
                                                : "'s measured time");
     if (finding->cure == CURE_HUGE_PAGES || finding->cure == CURE_POOL) {
         SAY(&wording->saving, "To try it, give your usual build to:");
-        SAY(&wording->command, "cacheduel try --");
-        SAY_ARGUMENT(&wording->command,
-                     arena_format(wording->arena, "./%s", text_or(profile->program, "program")));
+        SAY(&wording->command, "cacheduel try -- ./before");
     } else {
         SAY(&wording->saving, "To prove it, give your usual builds to:");
         SAY(&wording->command, "cacheduel race ./before ./after");
@@ -218,17 +223,28 @@ static void say_gain(struct wording *wording) {
 }
 
 static struct worded_finding describe_lack_of_findings(const struct profile_result *profile) {
-    bool has_untraced = profile->untraced.function_count > 0 ||
-                        profile->untraced.time_share > NOTABLE_UNTRACED_SHARE;
+    static const char none_helps[] =
+        "In a simulated replay, none of the cures that cacheduel knows would save 3% of the time.";
+    double cost = total_miss_cost(&profile->traffic), waiting = profile->time.memory_share;
+    waiting =
+        isnan(waiting) ? cost / (cost + NS_FOR_EACH_ACCESS * profile->traffic.accesses) : waiting;
+    if (profile->untraced.time_share > MOSTLY_UNTRACED) {
+        return (struct worded_finding){
+            "Most of the time goes to code that is not traced.",
+            "To get advice on a library, build it with cacheduel's compiler wrappers too."};
+    }
     if (profile->replayed_accesses == 0) {
         return (struct worded_finding){
             "No cure was tried.", "The run was too short to be replayed, or the profile is from "
                                   "cacheduel 1, which replayed nothing."};
     }
+    bool has_untraced = profile->untraced.function_count > 0 ||
+                        profile->untraced.time_share > NOTABLE_UNTRACED_SHARE;
     return (struct worded_finding){
-        has_untraced ? "Nothing in the code that was traced is worth changing."
-                     : "Nothing here is worth changing.",
-        "In a simulated replay, none of the cures that cacheduel knows would save 3% of the time."};
+        waiting > NOTABLE_WAITING ? "The misses are costly, but no cure was found for them."
+        : has_untraced            ? "Nothing in the code that was traced is worth changing."
+                                  : "Nothing here is worth changing.",
+        none_helps};
 }
 
 worded_finding_list describe_findings(const struct profile_result *profile, struct arena *arena) {

@@ -48,7 +48,8 @@ static inline bool is_suspect(struct suspect suspect, const struct access_kind *
 /* Whether it is an access to the data that the cure is for. Some cures move whole blocks, whatever
  * types those hold. */
 static inline bool is_cured(const struct cure *cure, const struct access_kind *kind) {
-    return cure->kind == CURE_POOL || cure->kind == CURE_KEEP_OUT_OF_LINE
+    return cure->kind == CURE_POOL || cure->kind == CURE_HUGE_PAGES ||
+                   cure->kind == CURE_KEEP_OUT_OF_LINE
                ? kind->origin == cure->suspect.costliest->origin
                : is_suspect(cure->suspect, kind);
 }

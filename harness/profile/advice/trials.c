@@ -72,14 +72,16 @@ static void weigh_functions(struct trials *trials) {
     map_free(&known);
 }
 
-/* Each function may wait less by the share of its misses' cost that is gone. If the bursts have too
- * little of a function, the rest of it is taken to stay as it is. */
+/* Each function waits less as the cost of its misses falls. Smaller data also stays in nearer
+ * caches, which a burst is too short to show, so for a bound, the share that is left is squared. If
+ * the bursts have too little of a function, the rest of it is taken to stay as it is. */
 static double gain_of_savings(struct trials *trials) {
     double gain = 0;
     FOR_EACH(each, trials->functions) {
         struct function_weight *function = *each;
         double cost = fmax(function->cost, function->cost_share * trials->cost / 4);
-        gain += cost > 0 ? function->most_waiting * fmax(function->saving / cost, -1) : 0;
+        double left = cost > 0 ? fmin(1 - function->saving / cost, 2) : 1;
+        gain += function->most_waiting * (1 - left * fmin(left, 1));
         function->saving = 0;
     }
     return gain;

@@ -1,6 +1,7 @@
 #include "race/commands/expected_output.h"
 
 #include "base/storage.h"
+#include "base/text.h"
 
 #include <ctype.h>
 
@@ -262,11 +263,23 @@ static void mark_varying_tokens(struct expected_output *expected, const struct l
     }
 }
 
+/* The pixels of an image may spell a time by chance, and need not include a zero. */
+static bool is_binary(struct text_span output) {
+    char *text = memcpy(must_allocate(length_of(output) + 1, 1), output.start, length_of(output));
+    text_make_printable(text);
+    bool found = strlen(text) < length_of(output);
+    for (size_t i = 0; !found && text[i]; i++) {
+        found = text[i] != output.start[i] && !strchr("\t\n\r\b\033", output.start[i]);
+    }
+    free(text);
+    return found;
+}
+
 void expect_output(struct expected_output *expected, struct text_span output) {
     if (!expected->first.start) {
         const char *copy = arena_copy(&expected->arena, output.start, length_of(output) + 1);
         expected->first = (struct text_span){copy, copy + length_of(output)};
-        expected->is_binary = strlen(copy) < length_of(output);
+        expected->is_binary = is_binary(output);
     }
     if (spans_equal(expected->first, output)) {
         return;
