@@ -176,8 +176,8 @@ static double most_miss_cost(const struct traffic *traffic, const struct cost_ta
                   MOST_TRANSFERS_IN_A_TURN * traffic->cost.coherence;
     for (size_t i = 0; i < table->level_count; i++) {
         cost += known(count_at(&traffic->scattered, i) - count_at(&traffic->scattered, i + 1)) *
-                (i + 1 < table->level_count ? table->latency[i + 1]
-                                            : MOST_ERROR_OF_COSTS * table->latency[i]);
+                table->latency[size_min(i + 1, table->level_count - 1)] *
+                (i > 0 ? MOST_ERROR_OF_COSTS : 1);
     }
     return cost;
 }

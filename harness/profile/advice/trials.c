@@ -72,16 +72,17 @@ static void weigh_functions(struct trials *trials) {
     map_free(&known);
 }
 
-/* Each function waits less as the cost of its misses falls. Smaller data also stays in nearer
- * caches, which a burst is too short to show, so for a bound, the share that is left is squared. If
- * the bursts have too little of a function, the rest of it is taken to stay as it is. */
+/* Each function waits less as the cost of its misses falls. Far smaller data may also stay in a
+ * nearer cache, which a burst is too short to show, so the bound allows more where much is removed.
+ * If the bursts have too little of a function, the rest of it is taken to stay as it is. */
 static double gain_of_savings(struct trials *trials) {
     double gain = 0;
     FOR_EACH(each, trials->functions) {
         struct function_weight *function = *each;
         double cost = fmax(function->cost, function->cost_share * trials->cost / 4);
         double left = cost > 0 ? fmin(1 - function->saving / cost, 2) : 1;
-        gain += function->most_waiting * (1 - left * fmin(left, 1));
+        double removed = fmax(1 - left, 0);
+        gain += function->most_waiting * (1 - left * (1 - removed * removed));
         function->saving = 0;
     }
     return gain;
