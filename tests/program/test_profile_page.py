@@ -83,7 +83,7 @@ def follow(link):
 
 def test_a_finding_leads_to_its_struct_function_and_line(visit):
     page = visit()
-    finding = with_text(page, ".findings li", "Unit has 256 bytes")
+    finding = with_text(page, ".findings li", "every item of Unit")
     struct, function, line = find_all(finding, "a")
     assert is_in_view(find(follow(struct), "figcaption"))
     assert "Unit has 256 bytes" in find(page, ":target").text
@@ -194,8 +194,7 @@ def test_the_heaviest_frame_has_a_profile_of_its_own(visit):
     page = visit()
     assert not is_shown(find(page, ".worst-frame table"))
     worst = follow(with_text(page, "main a", f"profile of frame {HEAVY_FRAME}"))
-    row = with_text(worst, "tr", "load_level")
-    assert "150,00" in row.text
+    assert any(re.match(r"load_level\s.*150,00", it.text, re.S) for it in find_all(worst, "tr"))
 
 
 def test_unfolded_it_fits_the_screen_with_whole_names_fields_and_source(visit, width):

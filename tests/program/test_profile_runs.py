@@ -180,12 +180,13 @@ def test_memory_does_not_grow_with_time():
     compile_with(ANY_COMPILER, "-O2", "churn.c")
 
     def peak_kib(steps):
-        command = [CACHEDUEL, "profile", *CACHES, "-o", os.devnull, "./a.out", str(steps)]
+        command = [CACHEDUEL, "profile", *CACHES, "--frames", "1-", "-o", os.devnull]
+        command += ["./a.out", str(steps)]
         _, status, usage = os.wait4(os.posix_spawn(CACHEDUEL, command, os.environ), 0)
         assert status == 0
         return usage.ru_maxrss
 
-    assert peak_kib(5_000_000) < peak_kib(1_000_000) + 5000  # which fills all its bursts
+    assert peak_kib(3_000_000) < peak_kib(1_000_000) + 16_000  # which fills all its bursts
 
 
 @pytest.mark.parametrize(

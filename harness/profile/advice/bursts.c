@@ -86,8 +86,9 @@ static uint16_t offset_in_small_block(struct memory_map *memory, const struct or
         origin->kind == MEMORY_HEAP && origin->latest_bytes <= LARGEST_SMALL_BLOCK
             ? block_at(&memory->blocks, address)
             : NULL;
-    return block && block->bytes <= LARGEST_SMALL_BLOCK ? (uint16_t)(address - block->start)
-                                                        : NO_OFFSET;
+    return block && block->origin == origin && block->bytes <= LARGEST_SMALL_BLOCK
+               ? (uint16_t)(address - block->start)
+               : NO_OFFSET;
 }
 
 static bool is_known_early(const struct bursts *bursts, uint64_t address) {

@@ -85,7 +85,8 @@ static void say_cure_of_layout(struct wording *wording) {
             bytes_of(finding->bytes).text, finding->new_bytes);
         SAY(detail, "Split the struct: keep ");
         say_names(detail, finding->members);
-        SAY(detail, " in one array, in that order, and the other members in a second array.");
+        SAY(detail, " in one array%s, and the other members in a second array.",
+            finding->members.count > 1 ? ", in that order" : "");
     } else {
         const char *part = text_or(finding->members.count ? *finding->members.items : NULL, "?");
         SAY(headline, "%s is large and rare, and sets the size of every item of %s.", part, data);
