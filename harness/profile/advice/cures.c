@@ -1,5 +1,6 @@
 #include "profile/advice/cures.h"
 
+#include "base/text.h"
 #include "profile/advice/layout_cures.h"
 #include "profile/advice/walks.h"
 
@@ -59,7 +60,10 @@ static void propose_pooling(struct proposal *proposal) {
     for (size_t i = 1; i < starts.count; i++) {
         places[i] = span += size_min(starts.items[i] - starts.items[i - 1], WIDEST_GAP);
     }
-    cure->bytes = span / size_max(size_max(origin->most_blocks, LEAST_BLOCKS) - 1, starts.count);
+    cure->bytes =
+        starts.count > 0
+            ? span / (starts.count > origin->most_blocks ? starts.count : origin->most_blocks)
+            : 0;
     if (starts.count < LEAST_BLOCKS || cure->bytes <= cure->new_bytes) {
         map_free(&cure->places);
         proposal->cures.count--;
@@ -150,6 +154,12 @@ static struct cured_access move_member(const struct cure *cure,
                : moved_to(START_IN_LINE + item / item_bytes * cure->new_bytes + new_offset);
 }
 
+static bool is_in_costliest_function(const struct cure *cure, const struct access_kind *kind) {
+    const struct code_place *costliest = cure->suspect.costliest->place;
+    return kind->place == costliest || (text_equal(kind->place->function, costliest->function) &&
+                                        text_equal(kind->place->file, costliest->file));
+}
+
 struct cured_access apply_cure(const struct cure *cure, const struct recorded_access *access,
                                const struct access_kind *kind, unsigned line_shift) {
     struct cured_access same = {access->address};
@@ -159,11 +169,11 @@ struct cured_access apply_cure(const struct cure *cure, const struct recorded_ac
                        : !is_cured(cure, kind)) {
         return same;
     }
-    bool is_in_loop = key_of_place(kind->place, BY_FUNCTION) ==
-                      key_of_place(cure->suspect.costliest->place, BY_FUNCTION);
     switch (cure->kind) {
     case CURE_SWAP_LOOPS:
-        return is_in_loop && offset < cure->span + SMALL_PAGE ? transpose(cure, offset) : same;
+        return is_in_costliest_function(cure, kind) && offset < cure->span + SMALL_PAGE
+                   ? transpose(cure, offset)
+                   : same;
     case CURE_PAD_ROWS:
         return moved_to(offset + offset / cure->bytes * (cure->new_bytes - cure->bytes));
     case CURE_REORDER:
@@ -178,7 +188,8 @@ struct cured_access apply_cure(const struct cure *cure, const struct recorded_ac
     }
     case CURE_PREFETCH:
         return (struct cured_access){access->address,
-                                     .is_prefetched = is_in_loop && access->is_known_early};
+                                     .is_prefetched = is_in_costliest_function(cure, kind) &&
+                                                      access->is_known_early};
     case CURE_HUGE_PAGES:
         return (struct cured_access){access->address, .is_on_huge_page = true};
     case CURE_PAD_APART:

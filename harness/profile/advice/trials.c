@@ -11,6 +11,7 @@
 enum { MOST_SUSPECTS = 8, MOST_FINDINGS = 5, LEAST_REPLAYED_MISSES = 64 };
 /* Of the data's own cost. To move data changes its misses by a little, one way or the other. */
 #define LEAST_REMOVED_SHARE 0.15
+#define LEAST_ESTIMATED_SHARE 0.02 /* of the time, for the data's misses */
 /* Of what the best cure gains. An easier cure that gains this much is taken in its place. */
 #define NEARLY_AS_GOOD 0.75
 
@@ -161,6 +162,16 @@ static struct traffic traffic_of_data(const struct profile_builder *builder,
     return traffic_of_counts(builder, &sums);
 }
 
+/* Replays take time, and a bound can be far above the best estimate. */
+static bool is_worth_trying(struct trials *trials, struct suspect suspect) {
+    const struct cure any = {.suspect = suspect};
+    const struct traffic *all = &trials->profile->traffic;
+    struct traffic own = traffic_of_data(trials->builder, &any);
+    double time = total_miss_cost(all) + NS_FOR_EACH_ACCESS * all->accesses;
+    return (own.coherence_misses > 0 || total_miss_cost(&own) >= LEAST_ESTIMATED_SHARE * time) &&
+           most_to_gain(trials, &any) >= LEAST_GAIN;
+}
+
 /* It has no gain if it is not worth telling. */
 static struct trial try_cure(struct trials *trials, const struct cure *cure) {
     struct trial trial = {cure, replay(&trials->setting, cure, &trials->arena)};
@@ -271,7 +282,7 @@ void add_findings(struct profile_result *profile, const struct profile_builder *
     weigh_functions(&trials);
     costly_data_list suspects = find_suspects(&trials);
     FOR_EACH(data, suspects) {
-        if (most_to_gain(&trials, &(struct cure){.suspect = data->suspect}) < LEAST_GAIN) {
+        if (!is_worth_trying(&trials, data->suspect)) {
             continue;
         }
         cure_list cures = propose_cures(&attribution->bursts, data->suspect,
