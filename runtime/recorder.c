@@ -220,6 +220,18 @@ static bool cd_drop_records(struct event_ring *ring) {
 
 /* --- Turns. */
 
+/* The profiler's core has the ring's lines. To overwrite them whole takes them back without
+ * fetching them, which is twice as quick if the two cores share no cache. */
+static void cd_take_back_lines(uint64_t *words, size_t count) {
+#ifdef __x86_64__ /* memset may not use this instruction, and may be the program's own */
+    size_t bytes = count * sizeof *words;
+    __asm__ volatile("rep stosb" : "+D"(words), "+c"(bytes) : "a"(0) : "memory");
+#else
+    (void)words;
+    (void)count;
+#endif
+}
+
 static void cd_begin_turn(struct event_ring *ring, uint64_t *cursor) {
     ring->turns++;
     if ((ring->turns & (ring->turns - 1)) ==
@@ -246,6 +258,9 @@ static void cd_begin_turn(struct event_ring *ring, uint64_t *cursor) {
     /* The profiler may be up to a lap and a turn behind, once this has wrapped. */
     if (ring->head - ring->tail > RING_WORDS - needed) {
         cd_wait_for_room(ring, REFILLED_WORDS);
+    }
+    if (ring->turn_words == LONGEST_TURN) {
+        cd_take_back_lines(cursor, LONGEST_TURN);
     }
     set_own_place((struct buffer_place){cursor, cursor + ring->turn_words});
 }

@@ -88,7 +88,7 @@ HOT bool is_streamed(struct model *model, struct core *core, const struct miss *
                      unsigned line_shift) {
     struct stream *stream = &miss->page->stream;
     uint32_t line = (uint32_t)(miss->address >> line_shift), before = stream->line;
-    uint32_t continues = -(uint32_t)continues_stream(stream, line, now, line_shift);
+    uint32_t continues = continues_stream(stream, line, now, line_shift);
     uint32_t step = (line - before) & continues;
     if (!USUALLY(((line + step) ^ line) < (uint32_t)SMALL_PAGE >> line_shift)) {
         uint64_t ahead = miss->address + ((uint64_t)(int32_t)step << line_shift);
@@ -101,7 +101,7 @@ HOT bool is_streamed(struct model *model, struct core *core, const struct miss *
 HOT unsigned misses_leading_to(const struct core *core, const struct miss *miss) {
     uint32_t fetched = core->fetched[miss->source];
     uint32_t age = (miss->time - fetched) & INT32_MAX; /* the clock may have been turned back */
-    return fetched % LRU_TICK & -(unsigned)(age < (CHAIN_LIFETIME - 1) * LRU_TICK);
+    return fetched % LRU_TICK & mask_if_at_most(age, (CHAIN_LIFETIME - 1) * LRU_TICK - 1);
 }
 
 HOT bool take_request(struct core *core, uint64_t key) {

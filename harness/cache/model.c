@@ -98,7 +98,8 @@ static uint32_t number_in(struct hash_map *numbers, uint64_t key) {
 
 struct page *page_ahead(struct model *model, struct core *core, uint64_t address) {
     uint64_t key = address / SMALL_PAGE;
-    struct page *page = map_find(&core->pages, key);
+    struct page *page = core->recent_pages[key % RECENT_PAGES];
+    page = page->key == key ? page : map_find(&core->pages, key);
     if (!page) {
         page = map_put(&core->pages, key, slab_allocate(&model->slabs, sizeof *page));
         page->key = key;

@@ -17,6 +17,12 @@ enum miss_pattern {
 
 enum { LONGEST_STRIDE_BYTES = 2048, RUN_AHEAD_LINES = 4, MISSES_UNTIL_STALE = 256 };
 
+/* All ones if so. A comparison would give its result in part of a register, and so wait for
+ * whatever was last in the rest. */
+static inline uint32_t mask_if_at_most(uint32_t value, uint32_t most) {
+    return ~(uint32_t)(((uint64_t)most - value) >> 32);
+}
+
 /* --- One prefetcher follows each instruction. */
 
 /* Zero is valid. */
@@ -45,14 +51,15 @@ struct stream {
     uint32_t gait; /* the step that led to it: -1 for any short one, and 0 if it is no run */
 };
 
-static inline bool continues_stream(struct stream *stream, uint32_t line, uint32_t now,
-                                    unsigned line_shift) {
+/* All ones if it does. */
+static inline uint32_t continues_stream(struct stream *stream, uint32_t line, uint32_t now,
+                                        unsigned line_shift) {
     uint32_t step = line - stream->line, reach = LONGEST_STRIDE_BYTES >> line_shift;
-    uint32_t is_short = (step + RUN_AHEAD_LINES <= 2 * RUN_AHEAD_LINES) & (step != 0);
-    uint32_t gait = step | -is_short;
-    gait &= -(uint32_t)(step + reach <= 2 * reach) &
-            -(uint32_t)(now - stream->time <= MISSES_UNTIL_STALE);
-    bool continues = (gait == stream->gait) & (gait != 0);
+    uint32_t is_short = mask_if_at_most(step + RUN_AHEAD_LINES, 2 * RUN_AHEAD_LINES);
+    uint32_t is_run = mask_if_at_most(1, step) & mask_if_at_most(step + reach, 2 * reach) &
+                      mask_if_at_most(now - stream->time, MISSES_UNTIL_STALE);
+    uint32_t gait = (step | is_short) & is_run;
+    uint32_t continues = mask_if_at_most(gait ^ stream->gait, 0) & is_run;
     *stream = (struct stream){line, now, gait};
     return continues;
 }

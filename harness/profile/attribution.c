@@ -5,6 +5,8 @@
 /* A touch has this many parts at most. */
 enum { MOST_PARTS = LONGEST_EVENT / SHORTEST_LINE + 1 };
 enum { WORDS_BETWEEN_BURST_CHECKS = 1 << 12 };
+/* A flush frees each site's first place, which a label that has become rare may be holding. */
+enum { WORDS_BETWEEN_FLUSHES = 1 << 26 };
 
 static bool read_code(void *code, uint64_t address, void *bytes, size_t count) {
     return read_module_code(code, address, bytes, count);
@@ -28,7 +30,7 @@ void attribution_start(struct attribution *attribution, const struct geometry *g
     attribution->field_use.labels = &attribution->memory.labels;
     attribution->field_use.tallies = &attribution->tallies;
     memory_map_start(&attribution->memory, &attribution->code, attribution->line_shift);
-    attribution->bursts = (struct bursts){&attribution->memory, &attribution->arena};
+    bursts_start(&attribution->bursts, &attribution->memory, &attribution->arena);
     charges_start(&attribution->charges, &attribution->memory, &attribution->tallies,
                   &attribution->calls);
 }
@@ -54,7 +56,15 @@ void attribution_add_module(struct attribution *attribution, const char *path,
     forget_charges(&attribution->charges);
 }
 
+/* Only a lone thread's misses wait from one run of records to the next. */
+static void finish_waiting_misses(struct attribution *attribution) {
+    if (attribution->residents[0]) {
+        finish_misses(attribution->residents[0]);
+    }
+}
+
 static void count_all_use(struct attribution *attribution) {
+    finish_waiting_misses(attribution);
     for (size_t i = 0; attribution->has_played && i < CORE_LIMIT; i++) {
         if (attribution->residents[i]) {
             count_use_of_residents(attribution->residents[i]);
@@ -180,10 +190,7 @@ static void play_touch(void *context, const struct touch *touch) {
     if (touch->address - attribution->memory.left_out_start < attribution->memory.left_out_bytes) {
         return; /* such memory so gets no labels, and always comes here */
     }
-    if (labels_are_full(&attribution->memory.labels)) {
-        finish_misses(playing->residents);
-        make_room_for_labels(attribution);
-    }
+    make_room_for_labels(attribution);
     struct quick_charge *quick =
         load_charge(&attribution->charges, touch, playing->calls->context.zone);
     quick->events++;
@@ -199,16 +206,16 @@ static void play_touch(void *context, const struct touch *touch) {
 }
 
 /* Returns the record after it. */
-static const uint64_t *play_any_record(struct playing playing, const uint64_t *record) {
+static const uint64_t *play_any_record(const struct playing *playing, const uint64_t *record) {
     if (*record & MARK_BIT) {
-        follow_mark(&playing.attribution->calls, playing.calls, record);
+        follow_mark(&playing->attribution->calls, playing->calls, record);
         return record + RECORD_WORDS;
     }
-    struct trace_site *site = site_of(&playing.attribution->reader, record);
-    if (record + site->note.words > playing.end) {
-        return playing.end;
+    struct trace_site *site = site_of(&playing->attribution->reader, record);
+    if (record + site->note.words > playing->end) {
+        return playing->end;
     }
-    visit_touches(&playing.attribution->reader, site, record, play_touch, &playing);
+    visit_touches(&playing->attribution->reader, site, record, play_touch, (void *)playing);
     return record + site->note.words;
 }
 
@@ -232,10 +239,13 @@ HOT bool hit_next_line(const struct playing *playing, const uint64_t *record,
 }
 
 /* The loop that a profile spends its time in. Returns the first record that needs more. */
-HOT const uint64_t *play_hits(const struct playing *playing, struct quick_charge *table,
-                              const uint64_t *record, const uint64_t *end, bool has_threads) {
+HOT const uint64_t *play_hits(const struct playing *playing, const uint64_t *record,
+                              const uint64_t *end, bool has_threads, bool may_record) {
     struct core *core = playing->core;
-    uint32_t clock = core->levels->clock, zone = playing->calls->context.zone;
+    struct quick_charge *table = playing->attribution->charges.table;
+    struct bursts *bursts = &playing->attribution->bursts;
+    uint32_t clock = core->levels->clock;
+    uint16_t zone = playing->calls->context.zone;
     for (; record < end; record += RECORD_WORDS) {
         __builtin_prefetch(record + WORDS_AHEAD, 0, 0);
         /* With the bit of a mark, which so matches no line. */
@@ -265,14 +275,37 @@ HOT const uint64_t *play_hits(const struct playing *playing, struct quick_charge
         quick->events++;
         core->used[slot] |= used;
         note_pointer_in_record(core, record);
+        if (may_record && bursts->is_recording) {
+            struct touch touch = plain_touch(quick->charge->site, record);
+            record_touch(bursts, &touch, quick->charge, core->number);
+        }
     }
     core->levels->clock = clock;
     return record;
 }
 
+typedef const uint64_t *hit_loop(const struct playing *playing, const uint64_t *record,
+                                 const uint64_t *end);
+
+/* Not inlined, so that it has all the registers to itself. */
+WITH_AVX2 __attribute__((noinline)) static const uint64_t *
+play_lone_hits(const struct playing *playing, const uint64_t *record, const uint64_t *end) {
+    return play_hits(playing, record, end, false, false);
+}
+
+WITH_AVX2 static const uint64_t *play_thread_hits(const struct playing *playing,
+                                                  const uint64_t *record, const uint64_t *end) {
+    return play_hits(playing, record, end, true, false);
+}
+
+static const uint64_t *play_any_hits(const struct playing *playing, const uint64_t *record,
+                                     const uint64_t *end) {
+    return play_hits(playing, record, end, playing->attribution->model.core_count > 1, true);
+}
+
 /* Of a lone thread. False if the record needs more. */
-HOT bool play_miss(const struct playing *playing, struct quick_charge *table,
-                   const uint64_t *record) {
+HOT bool play_miss(const struct playing *playing, const uint64_t *record) {
+    struct quick_charge *table = playing->attribution->charges.table;
     struct core *core = playing->core;
     uint64_t key = charge_key(note_bits_in_record(record), playing->calls->context.zone);
     uint64_t address = address_in_record(record), offset = address % 64;
@@ -314,34 +347,47 @@ HOT bool play_miss(const struct playing *playing, struct quick_charge *table,
 }
 
 /* Returns where it stopped. */
-HOT const uint64_t *play_usual(struct playing playing, const uint64_t *record, const uint64_t *end,
-                               bool has_threads) {
-    struct quick_charge *table = playing.attribution->charges.table;
-    mind_clocks(&playing.attribution->model, playing.core);
-    while ((record = play_hits(&playing, table, record, end, has_threads)) < end &&
-           !(*record & MESSAGE_BIT)) {
-        if (!has_threads && USUALLY(play_miss(&playing, table, record))) {
-            record += RECORD_WORDS;
-        } else {
-            record = play_any_record(playing, record);
-        }
+HOT const uint64_t *play_usual(const struct playing *playing, const uint64_t *record,
+                               const uint64_t *end, hit_loop *play_some_hits,
+                               bool misses_can_wait) {
+    mind_clocks(&playing->attribution->model, playing->core);
+    while ((record = play_some_hits(playing, record, end)) < end && !(*record & MESSAGE_BIT)) {
+        record = misses_can_wait && USUALLY(play_miss(playing, record))
+                     ? record + RECORD_WORDS
+                     : play_any_record(playing, record);
     }
     return record;
 }
 
-WITH_AVX2 static const uint64_t *play_alone_with_avx2(const struct playing *playing,
-                                                      const uint64_t *record, const uint64_t *end) {
-    return play_usual(*playing, record, end, false);
+WITH_AVX2 static const uint64_t *play_alone(const struct playing *playing, const uint64_t *record,
+                                            const uint64_t *end) {
+    return play_usual(playing, record, end, play_lone_hits, true);
 }
 
-WITH_AVX2 static const uint64_t *
-play_thread_with_avx2(const struct playing *playing, const uint64_t *record, const uint64_t *end) {
-    return play_usual(*playing, record, end, true);
+/* In the quickest way that the model and the processor allow. */
+static const uint64_t *play_until_message(const struct playing *playing, const uint64_t *record,
+                                          const uint64_t *end) {
+    const struct model *model = &playing->attribution->model;
+    bool is_recording = playing->attribution->bursts.is_recording;
+    bool is_alone = model->core_count == 1;
+    if (model->is_usual && !is_recording) {
+        return is_alone ? play_alone(playing, record, end)
+                        : play_usual(playing, record, end, play_thread_hits, false);
+    }
+    if (model->shifts[0] == USUAL_LINE_SHIFT) {
+        return play_usual(playing, record, end, play_any_hits, is_alone && !is_recording);
+    }
+    while (record < end && !(*record & MESSAGE_BIT)) {
+        record = play_any_record(playing, record);
+    }
+    return record;
 }
 
-static struct residents *residents_of(struct attribution *attribution, struct core *core) {
-    struct residents **residents = &attribution->residents[core->number];
+static struct residents *residents_of(struct attribution *attribution, size_t core_number) {
+    struct residents **residents = &attribution->residents[core_number];
     if (!*residents) {
+        finish_waiting_misses(attribution);
+        struct core *core = core_numbered(&attribution->model, core_number);
         *residents = arena_allocate(&attribution->arena, 1,
                                     sizeof **residents +
                                         lru_slots(core->levels) * sizeof(struct resident_line));
@@ -353,32 +399,20 @@ static struct residents *residents_of(struct attribution *attribution, struct co
 
 size_t play_records(struct attribution *attribution, struct simulated_thread *thread,
                     const uint64_t *words, size_t count) {
-    struct model *model = &attribution->model;
-    struct core *core = core_numbered(model, thread->number % CORE_LIMIT);
-    const struct playing playing = {attribution, &thread->calls, core,
-                                    residents_of(attribution, core), words + count};
+    struct residents *residents = residents_of(attribution, thread->number % CORE_LIMIT);
+    const struct playing playing = {attribution, &thread->calls, residents->core, residents,
+                                    words + count};
     attribution->has_played = true;
-    bool has_threads = model->core_count > 1;
     size_t until_check =
         WORDS_BETWEEN_BURST_CHECKS - attribution->played_words % WORDS_BETWEEN_BURST_CHECKS;
-    const uint64_t *stop = words, *end = words + size_min(count, until_check);
-    uint32_t earlier_misses = core->misses;
-    if (!attribution->bursts.is_recording && model->is_usual) {
-        stop = (has_threads ? play_thread_with_avx2 : play_alone_with_avx2)(&playing, words, end);
-    } else if (!attribution->bursts.is_recording && attribution->line_shift == USUAL_LINE_SHIFT) {
-        stop = play_usual(playing, words, end, has_threads);
-    }
-    while (stop < end && !(*stop & MESSAGE_BIT)) {
-        stop = play_any_record(playing, stop);
-    }
-    finish_misses(playing.residents);
-    size_t played = (size_t)(stop - words);
-    attribution->bursts.misses += core->misses - earlier_misses;
+    size_t played =
+        (size_t)(play_until_message(&playing, words, words + size_min(count, until_check)) - words);
     attribution->played_words += played;
     if (played >= until_check) {
-        attend_to_bursts(&attribution->bursts);
+        finish_misses(residents);
+        attend_to_bursts(&attribution->bursts, attribution->tallies.misses);
     }
-    if (attribution->played_words > INT32_MAX) {
+    if (attribution->played_words > WORDS_BETWEEN_FLUSHES) {
         flush_charges(&attribution->charges);
         attribution->played_words = 0;
     }

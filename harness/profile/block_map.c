@@ -2,7 +2,7 @@
 
 #include "base/storage.h"
 
-enum { PART_BITS = 6, PARTS = 1 << PART_BITS, SMALLEST_PART_BITS = 4, RECORDS_AT_ONCE = 1024 };
+enum { PART_BITS = 6, PARTS = 1 << PART_BITS, SMALLEST_PART_BITS = 5, RECORDS_AT_ONCE = 1024 };
 
 enum { REGIONS = 64, DISTRICT_PARTS = REGIONS * PARTS };
 
@@ -67,21 +67,23 @@ static inline struct memory_block *find_in_class(struct block_map *map, size_t s
 }
 
 struct memory_block *block_in(struct block_map *map, uint64_t start, uint64_t bytes) {
+    if (map->latest && start - map->latest->start < map->latest->bytes) {
+        return map->latest; /* a block is mostly first used right after it is allocated */
+    }
     struct memory_block *latest = NULL;
-    for (size_t size_class = 0; size_class < SIZE_CLASSES; size_class++) {
-        struct memory_block *block = map->counts[size_class] > 0
-                                         ? find_in_class(map, size_class, start, start + bytes - 1)
-                                         : NULL;
+    for (unsigned rest = map->classes; rest; rest &= rest - 1) {
+        struct memory_block *block =
+            find_in_class(map, (size_t)__builtin_ctz(rest), start, start + bytes - 1);
         latest = block && (!latest || block->serial > latest->serial) ? block : latest;
     }
     return latest;
 }
 
 struct memory_block *block_starting_at(struct block_map *map, uint64_t start) {
-    for (size_t size_class = 0; size_class < SIZE_CLASSES; size_class++) {
+    for (unsigned rest = map->classes; rest; rest &= rest - 1) {
+        size_t size_class = (size_t)__builtin_ctz(rest);
         uint64_t part = start >> part_shift(size_class);
-        const struct block_region *region =
-            map->counts[size_class] > 0 ? region_of(map, size_class, part) : NULL;
+        const struct block_region *region = region_of(map, size_class, part);
         bool has_any = region && region->used >> part % PARTS & 1;
         for (struct memory_block *block = has_any ? region->lists[part % PARTS] : NULL; block;
              block = block->next) {
@@ -109,7 +111,8 @@ void remove_block(struct block_map *map, struct memory_block *block) {
     struct block_region *region = region_of(map, size_class, part);
     *link_to(region, part, block->start) = block->next;
     region->used &= ~((uint64_t)!region->lists[part % PARTS] << part % PARTS);
-    map->counts[size_class]--;
+    map->classes &= ~((unsigned)(--map->counts[size_class] == 0) << size_class);
+    block->bytes = 0;
     block->next = map->spares;
     map->spares = block;
 }
@@ -167,7 +170,8 @@ struct memory_block *add_block(struct block_map *map, uint64_t start, uint64_t b
     *link = block;
     region->used |= UINT64_C(1) << part % PARTS;
     map->counts[size_class]++;
-    return block;
+    map->classes |= 1U << size_class;
+    return map->latest = block;
 }
 
 void block_map_free(struct block_map *map) {

@@ -15,6 +15,7 @@ enum { SIZE_CLASSES = 7, RECENT_DISTRICTS = 4096 };
 
 #define LARGEST_BLOCK (UINT64_C(1) << 44)
 
+/* One that has been removed can still be read. It has no bytes until it is used again. */
 struct memory_block {
     uint64_t start, bytes;
     struct origin *origin;
@@ -28,6 +29,8 @@ struct memory_block {
 struct block_map {
     void (*on_removal)(const struct memory_block *block);
     size_t counts[SIZE_CLASSES];
+    unsigned classes;            /* a bit for each that has blocks */
+    struct memory_block *latest; /* or NULL */
     uint64_t serial;
     struct hash_map districts;
     struct block_district *recent[RECENT_DISTRICTS];

@@ -147,12 +147,12 @@ void forget_charges(struct charges *charges) {
 }
 
 /* Each length of a piece has a charge of its own, which no plain event's key must find. */
-static uint64_t key_of_touch(const struct touch *touch, uint32_t zone_number) {
-    uint64_t key = charge_key(touch->site->address, zone_number);
+static uint64_t key_of_touch(const struct touch *touch, uint16_t zone) {
+    uint64_t key = charge_key(touch->site->address, zone);
     return touch->site->note.kind == EVENT_PLAIN
                ? key
-               : key | 1 << 16 | (uint64_t)(touch->accesses->bytes - 1) << 10 |
-                     (uint64_t)(touch->stored != 0) << 9;
+               : key | 1 | (uint64_t)(touch->accesses->bytes - 1) << 58 |
+                     (uint64_t)(touch->stored != 0) << 57;
 }
 
 /* A label that a site overrules never has a charge there. */

@@ -41,17 +41,17 @@ void charges_start(struct charges *charges, struct memory_map *memory, struct ta
 void charges_free(struct charges *charges);
 
 /* Of an EVENT_PLAIN. Only the low 48 bits of the note's address count. */
-HOT uint64_t charge_key(uint64_t note, uint32_t zone_number) {
-    return note << 16 | zone_number;
+HOT uint64_t charge_key(uint64_t note, uint16_t zone) {
+    return (note & ADDRESS_MASK) | (uint64_t)zone << 48;
 }
 
 /* By the note's address, so that the places of one loop lie together. */
 HOT struct quick_charge *first_place(struct quick_charge *table, uint64_t key) {
-    return &table[key >> 19 & ((1 << QUICK_CHARGE_BITS) - 1)];
+    return &table[key / 8 % (1 << QUICK_CHARGE_BITS)];
 }
 
 HOT struct quick_charge *second_place(struct quick_charge *table, uint64_t key, uint32_t label) {
-    return &table[(key + (uint64_t)label * UINT32_MAX) * GOLDEN_STEP >> (64 - QUICK_CHARGE_BITS)];
+    return &table[(key + ((uint64_t)label << 24)) * GOLDEN_STEP >> (64 - QUICK_CHARGE_BITS)];
 }
 
 /* NULL unless it has been loaded since the last flush. */
@@ -69,7 +69,8 @@ HOT struct quick_charge *find_charge(struct quick_charge *table, uint64_t key, u
  */
 struct quick_charge *load_charge(struct charges *charges, const struct touch *touch, uint16_t zone);
 
-/* Adds their events to their tallies, and unloads them. It must come every 2^31 records. */
+/* Adds their events to their tallies, and unloads them. It must come at least every 2^31 records.
+ */
 void flush_charges(struct charges *charges);
 /* For when other code has been loaded. */
 void forget_charges(struct charges *charges);

@@ -179,16 +179,16 @@ static inline void change_line(struct labels *labels, struct label_page *page, u
 }
 
 /* Of the words that start within the range, in the line of `from`. */
-static inline struct change change_for(const struct labels *labels, struct labelled_range range,
-                                       uint64_t from) {
+static inline struct change change_for(const struct labels *labels,
+                                       const struct labelled_range *range, uint64_t from) {
     uint64_t line = from >> labels->line_shift << labels->line_shift;
-    uint64_t to = size_min(range.to, line + ((size_t)1 << labels->line_shift));
-    struct change change = {range.shape, 0, (uint16_t)((from - line) / LABELLED_BYTES),
+    uint64_t to = size_min(range->to, line + ((size_t)1 << labels->line_shift));
+    struct change change = {range->shape, 0, (uint16_t)((from - line) / LABELLED_BYTES),
                             (uint16_t)divide_up(to - line, LABELLED_BYTES)};
-    if (range.shape && has_fields(range.shape)) {
-        uint64_t bytes = range.shape->type->bytes;
-        uint64_t offset =
-            from < range.start ? from + LABELLED_BYTES * bytes - range.start : from - range.start;
+    if (range->shape && has_fields(range->shape)) {
+        uint64_t bytes = range->shape->type->bytes;
+        uint64_t offset = from < range->start ? from + LABELLED_BYTES * bytes - range->start
+                                              : from - range->start;
         change.offset = (uint32_t)(offset < bytes ? offset : offset % bytes);
     }
     return change;
@@ -198,26 +198,26 @@ static uint64_t next_line_after(const struct labels *labels, uint64_t address) {
     return (address | (((uint64_t)1 << labels->line_shift) - 1)) + 1;
 }
 
-void fill_in_labels(struct labels *labels, uint64_t address, struct labelled_range range) {
+void fill_in_labels(struct labels *labels, uint64_t address, struct labelled_range *range) {
     struct label_page *page = label_page_at(labels, address);
     uint64_t word = address - address % LABELLED_BYTES;
-    if (range.from > word || range.to < word + LABELLED_BYTES) {
+    if (range->from > word || range->to < word + LABELLED_BYTES) {
         const struct shape *own = map_find(&labels->shapes, scramble(word));
-        range = (struct labelled_range){
+        *range = (struct labelled_range){
             own ? own : add_shape(labels, scramble(word), (struct shape){0}), word, word, word + 1};
     } else {
-        range.to -= range.to % LABELLED_BYTES;
+        range->to -= range->to % LABELLED_BYTES;
     }
     struct change change =
         change_for(labels, range,
-                   size_max(round_up(range.from, LABELLED_BYTES),
+                   size_max(round_up(range->from, LABELLED_BYTES),
                             address >> labels->line_shift << labels->line_shift));
     change.only_fills = true;
     change_line(labels, page, address, change);
 }
 
-void paint_labels(struct labels *labels, struct labelled_range range) {
-    for (uint64_t at = round_up(range.from, LABELLED_BYTES); at < range.to;
+void paint_labels(struct labels *labels, const struct labelled_range *range) {
+    for (uint64_t at = round_up(range->from, LABELLED_BYTES); at < range->to;
          at = next_line_after(labels, at)) {
         change_line(labels, label_page_at(labels, at), at, change_for(labels, range, at));
     }
@@ -236,7 +236,7 @@ static inline void clear_in_page(struct labels *labels, struct label_page *page,
     for (uint64_t at = size_max(start - start % LABELLED_BYTES, page->key * SMALL_PAGE);
          at < range.to; at = next_line_after(labels, at)) {
         if (page->lines[at % SMALL_PAGE >> labels->line_shift]) {
-            change_line(labels, page, at, change_for(labels, range, at));
+            change_line(labels, page, at, change_for(labels, &range, at));
         }
     }
 }

@@ -99,10 +99,11 @@ struct labelled_range {
 };
 
 /* Gives the address a label, and with it the rest of the range in its line that has none. Four
- * bytes that are only partly in the range get a label that nothing else has. */
-void fill_in_labels(struct labels *labels, uint64_t address, struct labelled_range range);
+ * bytes that are only partly in the range get a label that nothing else has. It narrows the range.
+ */
+void fill_in_labels(struct labels *labels, uint64_t address, struct labelled_range *range);
 /* Over other labels too. The range is at most a few pages. */
-void paint_labels(struct labels *labels, struct labelled_range range);
+void paint_labels(struct labels *labels, const struct labelled_range *range);
 void clear_labels(struct labels *labels, uint64_t start, uint64_t bytes);
 
 /* If so, all must be cleared before more are written. Then no earlier line's labels last. */

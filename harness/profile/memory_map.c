@@ -279,7 +279,7 @@ uint32_t label_at(struct memory_map *map, uint64_t address) {
     struct location found = locate(map, address);
     const struct shape *shape = shape_of(&map->labels, (struct shape){found.origin, found.type});
     fill_in_labels(&map->labels, address,
-                   (struct labelled_range){shape, found.start, found.from, found.to});
+                   &(struct labelled_range){shape, found.start, found.from, found.to});
     return present_label(&map->labels, address);
 }
 
@@ -298,10 +298,10 @@ void paint_object(struct memory_map *map, struct data_type *type, uint64_t start
         range.to = size_min(range.to, block->start + block->bytes);
     }
     range.from = size_min(range.from, address - address % LABELLED_BYTES);
-    paint_labels(&map->labels, range);
+    paint_labels(&map->labels, &range);
 }
 
 void paint_local(struct memory_map *map, uint64_t address, size_t bytes) {
     uint64_t word = address - address % LABELLED_BYTES;
-    paint_labels(&map->labels, (struct labelled_range){map->locals, word, word, address + bytes});
+    paint_labels(&map->labels, &(struct labelled_range){map->locals, word, word, address + bytes});
 }

@@ -1,9 +1,5 @@
 #include "profile/residents.h"
 
-/* A line that changes hands less often in a frame is handed over, and not fought over. The count
- * starts again with each new thread, which may have inherited another's stack or work. */
-enum { LEAST_TRANSFERS = 4 };
-
 static inline unsigned granule_shift_for(unsigned line_shift) {
     return (unsigned)size_max(line_shift, 6) - 6;
 }
@@ -146,6 +142,7 @@ void finish_misses(struct residents *residents) {
         return;
     }
     size_t count = serve_misses(model, residents->core);
+    residents->tallies->misses += count;
     if (model->is_usual) {
         count_usual_misses(residents, count);
     } else {

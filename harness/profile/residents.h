@@ -7,6 +7,10 @@
 #include "cache/model.h"
 #include "profile/field_use.h"
 
+/* A line that changes hands less often in a frame is handed over, and not fought over. The count
+ * starts again with each new thread, which may have inherited another's stack or work. */
+enum { LEAST_TRANSFERS = 4 };
+
 /* What is seldom needed of a line in L1. */
 struct resident_line {
     struct tally *fetcher; /* NULL once its use has been counted */

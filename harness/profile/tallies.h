@@ -123,6 +123,7 @@ struct tallies {
     struct arena *arena;
     uint64_t frame;
     size_t counted_frames;
+    uint64_t misses;       /* of L1, in all frames */
     double sampled_frames; /* that the working sets stand for */
     uint16_t team;         /* changes whenever a thread starts */
     struct slabs slabs;

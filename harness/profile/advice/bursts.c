@@ -1,11 +1,20 @@
 #include "profile/advice/bursts.h"
 
+#include "base/os/pages.h"
+
 enum { LARGEST_SMALL_BLOCK = 1024, REACH_OF_A_POINTER = 256 };
 
-void bursts_free(struct bursts *bursts) {
+#define ROOM_BYTES (sizeof(struct recorded_access) * MOST_BURSTS * BURST_ACCESSES)
+
+void bursts_start(struct bursts *bursts, struct memory_map *memory, struct arena *arena) {
+    *bursts = (struct bursts){memory, arena, pages_map_table(ROOM_BYTES)};
     for (size_t i = 0; i < MOST_BURSTS; i++) {
-        free(bursts->items[i].items);
+        bursts->items[i].items = bursts->room + i * BURST_ACCESSES;
     }
+}
+
+void bursts_free(struct bursts *bursts) {
+    pages_unmap(bursts->room, ROOM_BYTES);
 }
 
 /* Keeps the room of the others for later bursts. */
@@ -20,18 +29,21 @@ static void keep_bursts(struct bursts *bursts, size_t every) {
     bursts->count = kept;
 }
 
-void attend_to_bursts(struct bursts *bursts) {
-    if (bursts->is_recording || bursts->misses - bursts->misses_at_start < bursts->misses_between) {
+void attend_to_bursts(struct bursts *bursts, uint64_t misses) {
+    if (bursts->count == 0) {
+        bursts->misses_before_first = misses;
+        bursts->misses_between = 0;
+    }
+    if (bursts->is_recording || misses - bursts->misses_before_last < bursts->misses_between) {
         return;
     }
     if (bursts->count == MOST_BURSTS) {
         keep_bursts(bursts, 2);
-        bursts->misses_between = bursts->misses / bursts->count;
+        bursts->misses_between = (misses - bursts->misses_before_first) / bursts->count;
     }
     struct burst *burst = &bursts->items[bursts->count++];
-    *burst = (struct burst){burst->items ? burst->items
-                                         : must_allocate(BURST_ACCESSES, sizeof *burst->items)};
-    bursts->misses_at_start = bursts->misses;
+    burst->count = burst->counted = 0;
+    bursts->misses_before_last = misses;
     bursts->is_recording = true;
 }
 
@@ -42,9 +54,6 @@ void end_frame_of_bursts(struct bursts *bursts, bool is_counted) {
     if (!is_counted) {
         bursts->is_recording = false;
         keep_bursts(bursts, 1);
-    }
-    if (bursts->count == 0) {
-        bursts->misses = bursts->misses_at_start = bursts->misses_between = 0;
     }
 }
 
@@ -80,14 +89,22 @@ static uint16_t offset_in_struct(struct memory_map *memory, const struct data_ty
     return span.from + 1 == span.to ? (uint16_t)size_min(span.from, NO_OFFSET) : NO_OFFSET;
 }
 
-static uint16_t offset_in_small_block(struct memory_map *memory, const struct origin *origin,
+static bool has_address(const struct memory_block *block, const struct origin *origin,
+                        uint64_t address) {
+    return block && block->origin == origin && address - block->start < block->bytes;
+}
+
+static uint16_t offset_in_small_block(struct bursts *bursts, const struct origin *origin,
                                       uint64_t address) {
-    const struct memory_block *block =
-        origin->kind == MEMORY_HEAP && origin->latest_bytes <= LARGEST_SMALL_BLOCK
-            ? block_at(&memory->blocks, address)
-            : NULL;
-    return block && block->origin == origin && block->bytes <= LARGEST_SMALL_BLOCK
-               ? (uint16_t)(address - block->start)
+    if (origin->kind != MEMORY_HEAP || origin->latest_bytes > LARGEST_SMALL_BLOCK) {
+        return NO_OFFSET;
+    }
+    const struct memory_block **block = &bursts->recent_blocks[address / 32 % RECENT_BLOCKS];
+    if (!has_address(*block, origin, address)) {
+        *block = block_at(&bursts->memory->blocks, address);
+    }
+    return has_address(*block, origin, address) && (*block)->bytes <= LARGEST_SMALL_BLOCK
+               ? (uint16_t)(address - (*block)->start)
                : NO_OFFSET;
 }
 
@@ -118,12 +135,12 @@ void record_touch(struct bursts *bursts, const struct touch *touch, const struct
                 (uint32_t)touch->base,
                 touch->accesses[i].bytes == sizeof(uint64_t) ? (uint32_t)touch->loaded : 0,
                 number_of_tally(bursts, charge->tallies[i]),
-                touch->site->number,
-                offset_in_struct(memory, kind->type, address),
-                offset_in_small_block(memory, kind->origin, address),
-                (uint16_t)size_min(bursts->steps, UINT16_MAX),
                 touch->accesses[i].bytes,
+                touch->site->number,
                 (uint8_t)thread,
+                offset_in_struct(memory, kind->type, address),
+                offset_in_small_block(bursts, kind->origin, address),
+                (uint16_t)size_min(bursts->steps, UINT16_MAX),
                 bursts->outcome,
                 is_early};
             bursts->steps = 0;

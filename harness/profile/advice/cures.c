@@ -3,8 +3,9 @@
 #include "base/text.h"
 #include "profile/advice/layout_cures.h"
 #include "profile/advice/walks.h"
+#include "profile/residents.h"
 
-enum { LEAST_BLOCKS = 16, WIDEST_GAP = 1 << 20, LEAST_TRANSFERS = 4, WORD_BYTES = 4 };
+enum { LEAST_BLOCKS = 16, WIDEST_GAP = 1 << 20, WORD_BYTES = 4 };
 enum { START_IN_LINE = 16 }; /* of a new array, as of a large block from malloc */
 /* Further apart than the copies of any data reach. */
 #define BETWEEN_COPIES (UINT64_C(1) << 31)
@@ -77,14 +78,14 @@ static void propose_pooling(struct proposal *proposal) {
     }
 }
 
-/* A line that changes hands only now and then is handed over, and not fought over. */
 static void propose_for_threads(struct proposal *proposal, enum cure_kind kind,
                                 unsigned line_shift) {
-    struct cure *cure = add_cure(proposal, kind, 0, 0);
+    struct hash_map contested = {0};
     FOR_EACH(burst, *proposal->bursts) {
         struct hash_map transfers = {0};
         FOR_EACH(access, *burst) {
-            if (!access->outcome.was_taken || !is_cured(cure, kind_of(proposal->bursts, access))) {
+            if (!access->outcome.was_taken ||
+                !is_suspect(proposal->blank.suspect, kind_of(proposal->bursts, access))) {
                 continue;
             }
             uint64_t line = access->address >> line_shift;
@@ -93,19 +94,23 @@ static void propose_for_threads(struct proposal *proposal, enum cure_kind kind,
                           : map_put(&transfers, line,
                                     arena_allocate(proposal->arena, 1, sizeof *count));
             if (++*count == LEAST_TRANSFERS) {
-                map_put(&cure->places, line, count);
+                map_put(&contested, line, count);
             }
         }
         map_free(&transfers);
     }
-    proposal->cures.count -= cure->places.count == 0;
+    if (contested.count > 0) {
+        add_cure(proposal, kind, 0, 0)->places = contested;
+    }
 }
 
-cure_list propose_cures(const struct bursts *bursts, struct suspect suspect, unsigned line_shift,
-                        struct arena *arena) {
+cure_list propose_cures(const struct bursts *bursts, struct suspect suspect, bool has_fights,
+                        unsigned line_shift, struct arena *arena) {
     struct proposal proposal = {bursts, arena, {.suspect = suspect}};
-    propose_for_threads(&proposal, CURE_PAD_APART, line_shift);
-    propose_for_threads(&proposal, CURE_COPY_FOR_EACH_THREAD, line_shift);
+    if (has_fights) {
+        propose_for_threads(&proposal, CURE_PAD_APART, line_shift);
+        propose_for_threads(&proposal, CURE_COPY_FOR_EACH_THREAD, line_shift);
+    }
     find_span(&proposal);
     struct walk walk = find_walk(bursts, suspect.costliest);
     size_t line_bytes = (size_t)1 << line_shift;
@@ -164,9 +169,8 @@ struct cured_access apply_cure(const struct cure *cure, const struct recorded_ac
                                const struct access_kind *kind, unsigned line_shift) {
     struct cured_access same = {access->address};
     uint64_t offset = access->address - cure->start;
-    bool is_for_threads = cure->kind >= CURE_PAD_APART;
-    if (is_for_threads ? !map_find(&cure->places, access->address >> line_shift)
-                       : !is_cured(cure, kind)) {
+    if (is_for_threads(cure) ? !map_find(&cure->places, access->address >> line_shift)
+                             : !is_cured(cure, kind)) {
         return same;
     }
     switch (cure->kind) {

@@ -5,8 +5,8 @@
 #include "profile/advice/proposal.h"
 
 /* The easiest first. Free their `places`. */
-cure_list propose_cures(const struct bursts *bursts, struct suspect suspect, unsigned line_shift,
-                        struct arena *arena);
+cure_list propose_cures(const struct bursts *bursts, struct suspect suspect, bool has_fights,
+                        unsigned line_shift, struct arena *arena);
 
 struct cured_access {
     uint64_t address;

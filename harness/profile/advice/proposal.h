@@ -40,6 +40,10 @@ static inline struct cure *add_cure(struct proposal *proposal, enum cure_kind ki
     return cure;
 }
 
+static inline bool is_for_threads(const struct cure *cure) {
+    return misses_of_cure(cure->kind) == SHARING_MISSES;
+}
+
 static inline bool is_suspect(struct suspect suspect, const struct access_kind *kind) {
     return kind->type ? kind->type->family == suspect.family
                       : !suspect.family && kind->origin == suspect.costliest->origin;

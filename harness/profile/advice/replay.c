@@ -99,7 +99,7 @@ static void play_line(struct replaying *replaying, struct core *core,
 
 static void play_access(struct replaying *replaying, struct recorded_access *access,
                         struct cured_access now, size_t bytes, size_t burst) {
-    struct core *core = core_numbered(&replaying->model, access->thread);
+    struct core *core = replaying->model.cores[access->thread];
     uint64_t in_line = low_bits(replaying->model.shifts[0]);
     uint64_t start =
         address_in_replay(now, now.is_on_huge_page || access->outcome.is_on_huge_page, burst);
@@ -129,8 +129,10 @@ static void play_burst(struct replaying *replaying, size_t number) {
     struct model *model = &replaying->model;
     const struct bursts *bursts = replaying->setting->bursts;
     const struct cure *cure = replaying->cure;
-    for (size_t i = 0; i < replaying->setting->threads; i++) {
-        mind_clocks(model, core_numbered(model, i));
+    for (size_t i = 0; i < CORE_LIMIT; i++) {
+        if (replaying->setting->model->cores[i]) {
+            mind_clocks(model, core_numbered(model, i));
+        }
     }
     FOR_EACH(access, bursts->items[number]) {
         replaying->threads[access->thread].steps += access->steps;
@@ -150,7 +152,7 @@ struct replayed_misses *replay(const struct replay_setting *setting, const struc
     struct replaying replaying = {
         setting, cure, .strides = must_allocate(bursts->sites.count + 1, sizeof(struct stride)),
         .sums = arena_allocate(arena, bursts->tallies.count + 1, sizeof *replaying.sums)};
-    model_start(&replaying.model, setting->geometry);
+    model_start(&replaying.model, &setting->model->geometry);
     use_huge_pages(&replaying.model, UINT64_C(1) << HUGE_BIT, UINT64_C(1) << HUGE_BIT);
     for (size_t i = 0; i < bursts->count; i++) {
         play_burst(&replaying, i);

@@ -12,9 +12,8 @@ struct replayed_misses {
 
 struct replay_setting {
     const struct bursts *bursts;
-    const struct geometry *geometry;
+    const struct model *model; /* of the real run */
     const struct cost_table *costs;
-    size_t threads;
 };
 
 /* By the number of the tally. `cure` may be NULL. */

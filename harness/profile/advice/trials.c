@@ -16,7 +16,6 @@ enum { MOST_SUSPECTS = 8, MOST_FINDINGS = 5, LEAST_REPLAYED_MISSES = 64 };
 #define NEARLY_AS_GOOD 0.75
 
 struct function_weight {
-    const struct group *group;
     double most_waiting; /* its share of the time that may go to misses */
     double cost_share;   /* of all the profile's misses */
     double cost, saving; /* in the replays */
@@ -146,10 +145,6 @@ struct trial {
     double left; /* the share of the data's misses, of the kind that the cure is for */
 };
 
-static bool is_for_threads(const struct cure *cure) {
-    return misses_of_cure(cure->kind) == SHARING_MISSES;
-}
-
 /* In the whole profile. */
 static struct traffic traffic_of_data(const struct profile_builder *builder,
                                       const struct cure *cure) {
@@ -205,12 +200,6 @@ static bool has_huge_pages_anyway(void) {
            strstr(text_or(getenv("GLIBC_TUNABLES"), ""), "hugetlb=1");
 }
 
-static bool can_apply(const struct trials *trials, const struct cure *cure) {
-    return cure->kind == CURE_HUGE_PAGES
-               ? !has_huge_pages_anyway()
-               : !is_for_threads(cure) || trials->profile->sharing.count > 0;
-}
-
 /* A cure that moves data apart also ends the fights over it. That would be the wrong reason. */
 static struct trial best_trial(struct trials *trials, const cure_list *cures) {
     struct trial *all = arena_allocate(&trials->arena, cures->count + 1, sizeof *all);
@@ -218,9 +207,9 @@ static struct trial best_trial(struct trials *trials, const cure_list *cures) {
     for (size_t i = 0; i < cures->count; i++) {
         const struct cure *cure = &cures->items[i];
         bool has_fight = best > LEAST_GAIN && is_for_threads(cures->items) && !is_for_threads(cure);
-        if (!has_fight && can_apply(trials, cure) &&
-            best < NEARLY_AS_GOOD * most_to_gain(trials, cure) &&
-            most_to_gain(trials, cure) >= LEAST_GAIN) {
+        double most = most_to_gain(trials, cure);
+        if (!has_fight && most >= LEAST_GAIN && best < NEARLY_AS_GOOD * most &&
+            !(cure->kind == CURE_HUGE_PAGES && has_huge_pages_anyway())) {
             all[i] = try_cure(trials, cure);
             best = fmax(best, all[i].gain);
         }
@@ -270,10 +259,8 @@ static int largest_gain_first(const void *left, const void *right) {
 
 void add_findings(struct profile_result *profile, const struct profile_builder *builder) {
     const struct attribution *attribution = builder->attribution;
-    struct trials trials = {profile,
-                            builder,
-                            {&attribution->bursts, &attribution->model.geometry, &builder->costs,
-                             attribution->model.core_count}};
+    struct trials trials = {
+        profile, builder, {&attribution->bursts, &attribution->model, &builder->costs}};
     FOR_EACH(burst, attribution->bursts) {
         profile->replayed_accesses += burst->count;
     }
@@ -285,8 +272,9 @@ void add_findings(struct profile_result *profile, const struct profile_builder *
         if (!is_worth_trying(&trials, data->suspect)) {
             continue;
         }
-        cure_list cures = propose_cures(&attribution->bursts, data->suspect,
-                                        attribution->line_shift, &trials.arena);
+        cure_list cures =
+            propose_cures(&attribution->bursts, data->suspect, profile->sharing.count > 0,
+                          attribution->line_shift, &trials.arena);
         struct trial best = best_trial(&trials, &cures);
         if (best.gain >= LEAST_GAIN) {
             *LIST_APPEND(builder->arena, profile->findings) = describe_trial(&trials, best);
