@@ -10,15 +10,18 @@ void sketch_merge(struct line_sketch *restrict sketch, const struct line_sketch 
 
 double sketch_estimate(const struct line_sketch *sketch) {
     const double registers = SKETCH_REGISTERS;
-    uint64_t scaled_sum = 0;
-    size_t empty = 0;
+    uint16_t empty = 0;
     for (size_t i = 0; i < SKETCH_REGISTERS; i++) {
-        scaled_sum += UINT64_C(1) << (48 - sketch->ranks[i]);
         empty += sketch->ranks[i] == 0;
     }
-    double estimate =
-        0.7213 / (1 + 1.079 / registers) * registers * registers / ldexp((double)scaled_sum, -48);
     /* With few lines, the empty registers tell more. */
-    return estimate < 3 * registers && empty > 0 ? registers * log(registers / (double)empty)
-                                                 : estimate;
+    if (empty > SKETCH_REGISTERS / 20) {
+        return registers * log(registers / empty);
+    }
+    uint64_t scaled_sum = 0;
+    for (size_t i = 0; i < SKETCH_REGISTERS; i++) {
+        scaled_sum += UINT64_C(1) << (48 - sketch->ranks[i]);
+    }
+    return 0.7213 / (1 + 1.079 / registers) * registers * registers /
+           ldexp((double)scaled_sum, -48);
 }

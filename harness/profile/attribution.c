@@ -409,7 +409,6 @@ size_t play_records(struct attribution *attribution, struct simulated_thread *th
         (size_t)(play_until_message(&playing, words, words + size_min(count, until_check)) - words);
     attribution->played_words += played;
     if (played >= until_check) {
-        finish_misses(residents);
         attend_to_bursts(&attribution->bursts, attribution->tallies.misses);
     }
     if (attribution->played_words > WORDS_BETWEEN_FLUSHES) {

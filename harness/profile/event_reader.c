@@ -3,6 +3,8 @@
 #include "base/os/clock.h"
 #include "profile/waiting.h"
 
+#include <math.h>
+
 enum {
     DEEPEST_ZONE = 32,
     TURNS_IN_A_ROUND = 64,
@@ -338,7 +340,7 @@ void read_events(struct attribution *attribution, struct profiled_program *progr
         last_event = waiting > 0 ? now : last_event;
         /* Right behind a thread, this would fight with it over the lines of its ring. */
         if (waiting < FEW_WORDS && !is_over && !has_any_events(&reader)) {
-            sleep_seconds(now - last_event < LONG_SLEEP ? SHORT_SLEEP : LONG_SLEEP / 4);
+            sleep_seconds(fmin(SHORT_SLEEP + (now - last_event) / 8, LONG_SLEEP));
             let_a_ring_fill(&reader);
         }
     }

@@ -14,7 +14,7 @@ enum {
     RING_LIMIT = 512,
     RING_WORDS = 1 << 19,
     REFILLED_WORDS = RING_WORDS / 4 * 3, /* the room for which a thread is woken */
-    WORDS_AHEAD = 256,                   /* how far both ends of a ring prefetch */
+    WORDS_AHEAD = 128,                   /* how far both ends of a ring prefetch */
     MODULE_LIMIT = 1024,
     SAMPLE_LIMIT = 1 << 14,
     KNOWN_SITES = 1 << 10,

@@ -3,6 +3,8 @@
 #include "base/os/pages.h"
 
 enum { LARGEST_SMALL_BLOCK = 1024, REACH_OF_A_POINTER = 256 };
+/* Once all the room has been used. Else code that never misses would be recorded without end. */
+enum { LEAST_MISSES_BETWEEN = 1 << 14 };
 
 #define ROOM_BYTES (sizeof(struct recorded_access) * MOST_BURSTS * BURST_ACCESSES)
 
@@ -39,7 +41,8 @@ void attend_to_bursts(struct bursts *bursts, uint64_t misses) {
     }
     if (bursts->count == MOST_BURSTS) {
         keep_bursts(bursts, 2);
-        bursts->misses_between = (misses - bursts->misses_before_first) / bursts->count;
+        bursts->misses_between =
+            size_max((misses - bursts->misses_before_first) / bursts->count, LEAST_MISSES_BETWEEN);
     }
     struct burst *burst = &bursts->items[bursts->count++];
     burst->count = burst->counted = 0;
