@@ -161,12 +161,15 @@ HOT void mind_clocks(struct model *model, struct core *core) {
 /* So that core_hit finds each line only after begin_miss has. */
 void forget_hints(struct core *core);
 
-/* The same for one line, in all cores. */
-static inline void forget_hint(struct model *model, uint64_t key) {
+/* For a line in the L1 of any core. With NULL, the line keeps its data and loses its hint. */
+static inline void change_data_of_line(struct model *model, uint64_t key, const void *data) {
     for (size_t i = 0, seen = 0; seen < model->core_count; i++) {
         struct core *core = model->cores[i];
-        if (core && core->keys[core->hints[key % LINE_HINTS]] == key) {
-            core->hints[key % LINE_HINTS] = NO_SLOT;
+        uint16_t *hint = core ? &core->hints[key % LINE_HINTS] : NULL;
+        if (core && core->keys[*hint] == key && data) {
+            core->data[*hint] = data;
+        } else if (core && core->keys[*hint] == key) {
+            *hint = NO_SLOT;
         }
         seen += core != NULL;
     }
@@ -238,12 +241,17 @@ HOT struct link *link_for(struct core *core, uint32_t pointer) {
     return &core->links[pointer / LINKS % LINKS];
 }
 
+/* An event that loads none has zeros in the low 16 bits. */
 HOT void note_pointer(struct core *core, uint64_t source, uint32_t pointer) {
-    *link_for(core, pointer) = (struct link){source, .pointer = pointer};
+    if ((uint16_t)pointer) {
+        *link_for(core, pointer) = (struct link){source, .pointer = pointer};
+    }
 }
 
 HOT void note_pointer_in_record(struct core *core, const uint64_t *record) {
-    memcpy(link_for(core, pointer_in_record(record)), record, sizeof(struct link));
+    if (!USUALLY(!(uint16_t)pointer_in_record(record))) {
+        memcpy(link_for(core, pointer_in_record(record)), record, sizeof(struct link));
+    }
 }
 
 /* Of the line that a pointer lately came from, or NO_SLOT. An address that is computed from an

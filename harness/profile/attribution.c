@@ -12,8 +12,9 @@ static bool read_code(void *code, uint64_t address, void *bytes, size_t count) {
     return read_module_code(code, address, bytes, count);
 }
 
-static void forget_labels_of_line(void *model, uint64_t line) {
-    forget_hint(model, line);
+/* A line whose block is freed keeps its labels, by which its use is counted when it leaves. */
+static void relabel_line(void *model, uint64_t line, const uint32_t *labels) {
+    change_data_of_line(model, line, labels);
 }
 
 void attribution_start(struct attribution *attribution, const struct geometry *geometry,
@@ -25,7 +26,7 @@ void attribution_start(struct attribution *attribution, const struct geometry *g
     attribution->reader.context = &attribution->code;
     model_start(&attribution->model, geometry);
     attribution->line_shift = attribution->model.shifts[0];
-    attribution->memory.labels.on_change = forget_labels_of_line;
+    attribution->memory.labels.on_change = relabel_line;
     attribution->memory.labels.context = &attribution->model;
     attribution->field_use.labels = &attribution->memory.labels;
     attribution->field_use.tallies = &attribution->tallies;

@@ -84,11 +84,11 @@ static const struct shape *add_shape(struct labels *labels, uint64_t key, struct
     return shape;
 }
 
-const struct shape *shape_of(struct labels *labels, struct shape wanted) {
-    uint64_t key =
-        (uintptr_t)wanted.origin * GOLDEN_STEP + (uintptr_t)wanted.type + wanted.is_final;
+const struct shape *shape_of(struct labels *labels, const struct origin *origin,
+                             struct data_type *type, bool is_final) {
+    uint64_t key = (uintptr_t)origin * GOLDEN_STEP + (uintptr_t)type + is_final;
     const struct shape *shape = map_find(&labels->shapes, key);
-    return shape ? shape : add_shape(labels, key, wanted);
+    return shape ? shape : add_shape(labels, key, (struct shape){origin, type, is_final});
 }
 
 struct label_span span_of_label(const struct labels *labels, uint32_t label, uint64_t address) {
@@ -174,7 +174,8 @@ static inline void change_line(struct labels *labels, struct label_page *page, u
         --*users_of(labels, old);
         ++*users_of(labels, *line);
         labels->labelled_lines += (size_t)(old == 0) - (*line == 0);
-        labels->on_change(labels->context, address >> labels->line_shift);
+        labels->on_change(labels->context, address >> labels->line_shift,
+                          change.shape ? labels->words + *line : NULL);
     }
 }
 
@@ -269,10 +270,14 @@ void clear_all_labels(struct labels *labels) {
 }
 
 void take_census(struct labels *labels) {
-    for (size_t i = words_in_line(labels); i < labels->used_words; i++) {
-        struct data_type *type = segment_of(labels, labels->words[i])->shape->type;
-        if (type) {
-            type->labelled_bytes += (size_t)*users_of(labels, (uint32_t)i) * LABELLED_BYTES;
+    size_t words = words_in_line(labels);
+    for (size_t line = words; line < labels->used_words; line += words) {
+        size_t users = *users_of(labels, (uint32_t)line);
+        for (size_t i = line; users > 0 && i < line + words; i++) {
+            struct data_type *type = segment_of(labels, labels->words[i])->shape->type;
+            if (type) {
+                type->labelled_bytes += users * LABELLED_BYTES;
+            }
         }
     }
     for (size_t i = 0; i < labels->shapes.capacity; i++) {

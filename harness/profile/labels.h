@@ -42,7 +42,8 @@ struct label_page {
 
 /* Set the first two, and leave the rest zero. */
 struct labels {
-    void (*on_change)(void *context, uint64_t line); /* takes its address, shifted */
+    /* Takes the line's address, shifted, and its new labels; NULL if some were cleared. */
+    void (*on_change)(void *context, uint64_t line, const uint32_t *of_line);
     void *context;
 
     struct arena *arena;
@@ -89,8 +90,8 @@ struct label_span {
 
 struct label_span span_of_label(const struct labels *labels, uint32_t label, uint64_t address);
 
-/* Takes the first three members. */
-const struct shape *shape_of(struct labels *labels, struct shape wanted);
+const struct shape *shape_of(struct labels *labels, const struct origin *origin,
+                             struct data_type *type, bool is_final);
 
 struct labelled_range {
     const struct shape *shape;

@@ -44,8 +44,7 @@ void memory_map_start(struct memory_map *map, struct code_map *code, unsigned li
     map->unknown = intern_origin(map, (struct origin){MEMORY_UNKNOWN, "other memory"});
     map->stack = intern_origin(map, (struct origin){MEMORY_STACK, "the stack"});
     map->locals =
-        shape_of(&map->labels,
-                 (struct shape){map->stack, named_array(&code->types, "local variables", 1), true});
+        shape_of(&map->labels, map->stack, named_array(&code->types, "local variables", 1), true);
     map->static_data = intern_origin(map, (struct origin){MEMORY_STATIC, "other static data"});
 }
 
@@ -277,7 +276,7 @@ uint32_t label_at(struct memory_map *map, uint64_t address) {
         return label;
     }
     struct location found = locate(map, address);
-    const struct shape *shape = shape_of(&map->labels, (struct shape){found.origin, found.type});
+    const struct shape *shape = shape_of(&map->labels, found.origin, found.type, false);
     fill_in_labels(&map->labels, address,
                    &(struct labelled_range){shape, found.start, found.from, found.to});
     return present_label(&map->labels, address);
@@ -291,7 +290,7 @@ void paint_object(struct memory_map *map, struct data_type *type, uint64_t start
                        ? start + type->bytes
                        : start + round_up(address + bytes - start, type->bytes);
     struct labelled_range range = {
-        shape_of(&map->labels, (struct shape){block ? block->origin : map->unknown, type}), start,
+        shape_of(&map->labels, block ? block->origin : map->unknown, type, false), start,
         size_max(start, address - FARTHEST_PAINT), size_min(end, address + FARTHEST_PAINT)};
     if (block && block->origin != map->static_data) {
         range.from = size_max(range.from, block->start);

@@ -2,6 +2,8 @@
 
 #include "base/os/pages.h"
 
+#include <string.h>
+
 enum { LARGEST_SMALL_BLOCK = 1024, REACH_OF_A_POINTER = 256 };
 /* Once all the room has been used. Else code that never misses would be recorded without end. */
 enum { LEAST_MISSES_BETWEEN = 1 << 14 };
@@ -19,45 +21,51 @@ void bursts_free(struct bursts *bursts) {
     pages_unmap(bursts->room, ROOM_BYTES);
 }
 
-/* Keeps the room of the others for later bursts. */
-static void keep_bursts(struct bursts *bursts, size_t every) {
-    size_t kept = 0;
-    for (size_t i = 0; i < bursts->count; i += every) {
-        struct burst burst = bursts->items[i];
-        bursts->items[i] = bursts->items[kept];
-        bursts->items[kept] = burst;
-        kept += burst.count > 0;
+/* Its room is kept for a later one. */
+static void drop_burst(struct bursts *bursts, size_t index) {
+    struct burst dropped = bursts->items[index];
+    memmove(&bursts->items[index], &bursts->items[index + 1],
+            (--bursts->count - index) * sizeof dropped);
+    bursts->items[bursts->count] = dropped;
+}
+
+static size_t most_crowded_burst(const struct bursts *bursts) {
+    size_t crowded = 0;
+    uint64_t least_gap = UINT64_MAX;
+    for (size_t i = 1; i + 1 < bursts->count; i++) {
+        uint64_t gap = bursts->items[i + 1].earlier_misses - bursts->items[i - 1].earlier_misses;
+        crowded = gap < least_gap ? i : crowded;
+        least_gap = size_min(gap, least_gap);
     }
-    bursts->count = kept;
+    return crowded;
 }
 
 void attend_to_bursts(struct bursts *bursts, uint64_t misses) {
-    if (bursts->count == 0) {
-        bursts->misses_before_first = misses;
-        bursts->misses_between = 0;
-    }
-    if (bursts->is_recording || misses - bursts->misses_before_last < bursts->misses_between) {
+    if (bursts->is_recording) {
         return;
     }
     if (bursts->count == MOST_BURSTS) {
-        keep_bursts(bursts, 2);
-        bursts->misses_between =
-            size_max((misses - bursts->misses_before_first) / bursts->count, LEAST_MISSES_BETWEEN);
+        uint64_t even_gap = (misses - bursts->items->earlier_misses) / MOST_BURSTS;
+        if (misses - bursts->items[MOST_BURSTS - 1].earlier_misses <
+            size_max(even_gap + even_gap / 2, LEAST_MISSES_BETWEEN)) {
+            return;
+        }
+        drop_burst(bursts, most_crowded_burst(bursts));
     }
     struct burst *burst = &bursts->items[bursts->count++];
-    burst->count = burst->counted = 0;
-    bursts->misses_before_last = misses;
+    *burst = (struct burst){burst->items, .earlier_misses = misses};
     bursts->is_recording = true;
 }
 
 void end_frame_of_bursts(struct bursts *bursts, bool is_counted) {
-    FOR_EACH(burst, *bursts) {
+    for (size_t i = bursts->count; i-- > 0;) {
+        struct burst *burst = &bursts->items[i];
         burst->count = burst->counted = is_counted ? burst->count : burst->counted;
+        if (!is_counted && burst->count == 0) {
+            drop_burst(bursts, i);
+        }
     }
-    if (!is_counted) {
-        bursts->is_recording = false;
-        keep_bursts(bursts, 1);
-    }
+    bursts->is_recording &= is_counted;
 }
 
 /* --- Accesses. */

@@ -6,7 +6,7 @@
 #include "cache/model.h"
 #include "profile/charges.h"
 
-enum { BURST_ACCESSES = 1 << 16, MOST_BURSTS = 24, EARLY_POINTERS = 4, RECENT_BLOCKS = 256 };
+enum { BURST_ACCESSES = 1 << 16, MOST_BURSTS = 16, EARLY_POINTERS = 4, RECENT_BLOCKS = 256 };
 
 #define NO_OFFSET UINT16_MAX
 
@@ -34,6 +34,7 @@ struct recorded_access {
 struct burst {
     struct recorded_access *items;
     size_t count, counted; /* the second is how many are of counted frames */
+    uint64_t earlier_misses;
 };
 
 struct bursts {
@@ -42,8 +43,7 @@ struct bursts {
     struct recorded_access *room; /* for all */
     struct burst items[MOST_BURSTS];
     size_t count;
-    bool is_recording; /* into the last */
-    uint64_t misses_before_first, misses_before_last, misses_between;
+    bool is_recording;                     /* into the last */
     LIST_OF(const struct tally *) tallies; /* by their numbers, from 1 */
     LIST_OF(struct stride) sites;
 
