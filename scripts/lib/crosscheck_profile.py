@@ -20,10 +20,13 @@ TOP_FUNCTIONS = 10
 TURN_SECONDS = 0.1
 PAIRS_OF_RUNS = 9
 CACHES = "L1=32K/8/64,L2=512K/8/64,L3=8M/16/64"
-CACHEGRIND = (
-    *("valgrind", "--quiet", "--tool=cachegrind", "--cache-sim=yes"),
+VALGRIND = (
+    *("valgrind", "--quiet", "--cache-sim=yes"),
     *("--I1=32768,8,64", "--D1=32768,8,64", "--LL=8388608,16,64"),
 )
+CACHEGRIND = (*VALGRIND, "--tool=cachegrind")
+# It has the same simulator, and also knows who called a function.
+CALLGRIND = (*VALGRIND, "--tool=callgrind", "--compress-strings=no", "--compress-pos=no")
 # `profile` charges these to their callers.
 COPIES = re.compile(r"_*(memcpy|memmove|memset|memcmp|memchr|strlen|strcmp|strncmp|strcpy)")
 
@@ -69,19 +72,36 @@ def plain_name(function: str) -> str:
     return re.sub(r"\..*", "", name.removesuffix(" ").removesuffix(" const").split(" ")[-1])
 
 
-def cachegrind_misses(path: Path) -> Counter[str]:
-    misses: Counter[str] = Counter()
+def read_misses(path: Path) -> Counter[tuple[str, str]]:
+    """By function and callee. The callee is empty for a function's own misses."""
+    misses: Counter[tuple[str, str]] = Counter()
     events: list[str] = []
-    function = ""
+    function = callee = ""
     for line in path.read_text(errors="replace").splitlines():
         if line.startswith("events:"):
             events = line.split()
         elif line.startswith("fn="):
-            function = plain_name(line.removeprefix("fn="))
+            function = plain_name(line.removeprefix("fn=")).split("'")[0]
+        elif line.startswith("cfn="):
+            callee = plain_name(line.removeprefix("cfn="))
         elif line[:1].isdigit():
             counts = dict(zip(events, map(int, line.split()), strict=False))
-            misses[function] += counts.get("D1mr", 0) + counts.get("D1mw", 0)
+            misses[function, callee] += counts.get("D1mr", 0) + counts.get("D1mw", 0)
+            callee = ""
     return misses
+
+
+def copies_by_caller(command: Command) -> Counter[str]:
+    with tempfile.NamedTemporaryFile() as file:
+        subprocess.run(
+            [*CALLGRIND, f"--callgrind-out-file={file.name}", *command],
+            capture_output=True,
+            check=False,
+        )
+        copies: Counter[str] = Counter()
+        for (function, callee), count in read_misses(Path(file.name)).items():
+            copies[function] += count if COPIES.match(callee) else 0
+        return copies
 
 
 def main(cacheduel: str, plain: str, traced: str, *arguments: str) -> int:
@@ -93,7 +113,7 @@ def main(cacheduel: str, plain: str, traced: str, *arguments: str) -> int:
         )
         if not (theirs_file.exists() and ours_file.exists()):
             sys.exit("One of the two made no profile; run it by itself to see why.")
-        all_theirs = cachegrind_misses(theirs_file)
+        all_theirs = Counter({name: n for (name, _), n in read_misses(theirs_file).items()})
         profile = json.loads(ours_file.read_bytes())["profile"]
     if profile["frames"]:
         sys.exit("Cachegrind counts a whole run, so take CD_FRAME out of the program.")
@@ -101,18 +121,17 @@ def main(cacheduel: str, plain: str, traced: str, *arguments: str) -> int:
     ours: Counter[str] = Counter()
     for symbol in profile["symbols"]:
         ours[plain_name(symbol["name"])] += round(symbol["misses"][0])
-    theirs = Counter({name: all_theirs[name] for name in ours})
-    copies = sum(count for name, count in all_theirs.items() if COPIES.match(name))
+    copies = copies_by_caller((plain, *arguments))
+    theirs = Counter({name: all_theirs[name] + copies[name] for name in ours})
     print(f"{'L1 misses':<44} {'Cachegrind':>14} {'profile':>14}")
     top = [name for name, _ in theirs.most_common(TOP_FUNCTIONS)]
     errors = {name: ours[name] / max(theirs[name], 1) - 1 for name in top}
     for name, error in errors.items():
         print(f"{name[:44]:<44} {theirs[name]:>14,} {ours[name]:>14,} {error:>+8.1%}")
-    print(f"{'copies and comparisons':<44} {copies:>14,} {'in callers':>14}")
-    print(f"{'all traced code':<44} {theirs.total() + copies:>14,} {ours.total():>14,}")
-    print(f"{'other code':<44} {all_theirs.total() - theirs.total() - copies:>14,}")
+    print(f"{'all traced code':<44} {theirs.total():>14,} {ours.total():>14,}")
+    print(f"{'other code':<44} {all_theirs.total() - theirs.total():>14,}")
     print(f"{'CPU seconds':<44} {their_time:>14.2f} {our_time:>14.2f}")
-    ratio = ours.total() / (theirs.total() + copies)
+    ratio = ours.total() / theirs.total()
     close = sum(abs(it) <= TOLERANCE for it in errors.values())
     print(
         f"profile has {ratio:.3f}× the misses, "
