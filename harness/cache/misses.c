@@ -4,6 +4,7 @@
 
 /* In touches; a processor looks about that far ahead. */
 enum { CHAIN_LIFETIME = 256 };
+enum { LONG_CHAIN = 7 }; /* of three misses or more */
 
 /* Those that no level has had yet. */
 struct unserved {
@@ -98,10 +99,10 @@ HOT bool is_streamed(struct model *model, struct core *core, const struct miss *
 }
 
 /* A miss waits for an earlier one if it goes through a pointer which that one has just brought. */
-HOT unsigned misses_leading_to(const struct core *core, const struct miss *miss) {
-    uint32_t fetched = core->fetched[miss->source];
-    uint32_t age = (miss->time - fetched) & INT32_MAX; /* the clock may have been turned back */
-    return fetched % LRU_TICK & mask_if_at_most(age, (CHAIN_LIFETIME - 1) * LRU_TICK - 1);
+HOT unsigned chain_leading_to(const struct core *core, const struct miss *miss) {
+    /* The clock may have been turned back. */
+    uint32_t age = (miss->time - core->fetched[miss->source]) & INT32_MAX;
+    return core->chains[miss->source] & mask_if_at_most(age, (CHAIN_LIFETIME - 1) * LRU_TICK - 1);
 }
 
 HOT bool take_request(struct core *core, uint64_t key) {
@@ -113,11 +114,9 @@ HOT bool take_request(struct core *core, uint64_t key) {
 }
 
 HOT void sort_misses(struct model *model, struct core *core, unsigned line_shift) {
-    /* By how many misses in a row led to it, itself included; 0 if it is foreseen. Chains of two,
-     * as from an array to an object to its part, overlap with the next item's. */
-    static const struct {
-        uint8_t pattern, chain;
-    } outcomes[] = {{STREAMED, 0}, {UNFORESEEN, 1}, {UNFORESEEN, 2}, {CHAINED, 3}, {CHAINED, 3}};
+    /* Chains of two, as from an array to an object to its part, overlap with the next item's. */
+    static const uint8_t patterns[LONG_CHAIN + 1] = {
+        STREAMED, [1] = UNFORESEEN, [3] = UNFORESEEN, [LONG_CHAIN] = CHAINED};
     uint32_t now = core->misses;
     for (struct miss *miss = core->waiting, *end = core->end_of_waiting; miss < end; miss++) {
         bool is_foreseen = is_streamed(model, core, miss, ++now, line_shift);
@@ -125,12 +124,13 @@ HOT void sort_misses(struct model *model, struct core *core, unsigned line_shift
         if (!USUALLY(!miss->taken)) {
             is_foreseen = false;
         }
-        unsigned length = (misses_leading_to(core, miss) + 1) & (is_foreseen - 1U);
-        core->fetched[miss->slot] = miss->time + outcomes[length].chain;
-        miss->pattern = outcomes[length].pattern;
+        unsigned chain = (2 * chain_leading_to(core, miss) + 1) & (is_foreseen - 1U) & LONG_CHAIN;
+        core->fetched[miss->slot] = miss->time;
+        core->chains[miss->slot] = (uint8_t)chain;
+        miss->pattern = patterns[chain];
         if (core->has_prefetched && take_request(core, miss->address >> line_shift) &&
             !is_foreseen) {
-            core->fetched[miss->slot] = miss->time;
+            core->chains[miss->slot] = 0;
             miss->pattern = PREFETCHED;
         }
     }

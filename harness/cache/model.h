@@ -92,7 +92,8 @@ struct core {
     uint16_t hints[LINE_HINTS]; /* the slot that a line may be in, by its key */
     struct link links[LINKS];
     uint64_t keys[SLOT_LIMIT];    /* its address, shifted; or NO_KEY */
-    uint32_t fetched[SLOT_LIMIT]; /* when, by the clock of L1; plus how many misses led to it */
+    uint32_t fetched[SLOT_LIMIT]; /* when, by the clock of L1 */
+    uint8_t chains[SLOT_LIMIT];   /* a bit for each unforeseen miss in the chain that fetched it */
     uint64_t written[SLOT_LIMIT]; /* the bytes whose stores other cores have been told of */
     const void *data[SLOT_LIMIT]; /* these two are the user's */
     uint64_t used[SLOT_LIMIT];
