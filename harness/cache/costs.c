@@ -61,6 +61,7 @@ struct level_speed probed_speed(const struct probe_result *probe, const struct c
 #define MOST_MISSES_IN_FLIGHT 8.0
 #define INSTRUCTIONS_FOR_EACH_ACCESS 3.0
 #define MOST_ERROR_OF_COSTS 2.0
+#define NS_FOR_EACH_ACCESS 0.4 /* with the arithmetic around it */
 
 static struct level_speed speed_of(const struct probe_result *probe,
                                    const struct cache_model *model, size_t index,
@@ -167,6 +168,10 @@ void price_traffic(struct traffic *traffic, const struct cost_table *table) {
     }
 }
 
+double estimated_time(const struct traffic *traffic) {
+    return total_miss_cost(traffic) + NS_FOR_EACH_ACCESS * traffic->accesses;
+}
+
 /* A scattered miss may be served one level further out, and even a streamed one can take as long as
  * a hit in the second level. */
 static double most_miss_cost(const struct traffic *traffic, const struct cost_table *table) {
@@ -182,7 +187,7 @@ static double most_miss_cost(const struct traffic *traffic, const struct cost_ta
     return cost;
 }
 
-/* No function waits for longer than it was measured to run. */
+/* No function waits for longer than it was measured to run, or than the time between samples. */
 double most_waiting_in(const struct code_row *function, const struct profile_result *profile,
                        const struct cost_table *table) {
     double all = most_miss_cost(&profile->traffic, table),
@@ -191,7 +196,7 @@ double most_waiting_in(const struct code_row *function, const struct profile_res
     double share = most_miss_cost(&function->traffic, table);
     return isnan(function->time_share)
                ? share / fmax(time, all)
-               : fmin(share / time, function->time_share + 1 / (double)profile->time.samples);
+               : fmin(share / time, fmax(function->time_share, 1 / (double)profile->time.samples));
 }
 
 static void price_rows(struct profile_result *profile, const struct cost_table table) {

@@ -79,7 +79,9 @@ double share_of_cost(const struct traffic *traffic, const struct profile_result 
 /* For qsort, with rows that start with their traffic. */
 int most_costly_first(const void *left, const void *right);
 
-#define NS_FOR_EACH_ACCESS 0.4 /* with the arithmetic around it */
+/* Of the code with its misses, in nanoseconds, for where no time was measured. */
+double estimated_time(const struct traffic *traffic);
+
 /* Threads are simulated in turns, and real cores can take a line from each other at each access. */
 #define MOST_TRANSFERS_IN_A_TURN 32.0
 

@@ -229,8 +229,7 @@ static struct worded_finding describe_lack_of_findings(const struct profile_resu
     static const char none_helps[] =
         "In a simulated replay, none of the cures that cacheduel knows would save 3% of the time.";
     double cost = total_miss_cost(&profile->traffic), waiting = profile->time.memory_share;
-    waiting =
-        isnan(waiting) ? cost / (cost + NS_FOR_EACH_ACCESS * profile->traffic.accesses) : waiting;
+    waiting = isnan(waiting) ? cost / estimated_time(&profile->traffic) : waiting;
     if (profile->untraced.time_share > MOSTLY_UNTRACED) {
         return (struct worded_finding){
             "Most of the time goes to code that is not traced.",

@@ -14,6 +14,11 @@ enum { MOST_SUSPECTS = 8, MOST_FINDINGS = 5, LEAST_REPLAYED_MISSES = 64 };
 #define LEAST_ESTIMATED_SHARE 0.02 /* of the time, for the data's misses */
 /* Of what the best cure gains. An easier cure that gains this much is taken in its place. */
 #define NEARLY_AS_GOOD 0.75
+/* Of a function's cost. A cure that removes this much may end all its waiting. */
+#define DECISIVE_SHARE 0.8
+/* To pack an item's members saves lines that were on their way together with others of the item.
+ * Its gain is so at most this many times the cost of the misses that it removes. */
+#define MOST_ERROR_OF_PACKING 5.0
 
 struct function_weight {
     double most_waiting; /* its share of the time that may go to misses */
@@ -72,17 +77,27 @@ static void weigh_functions(struct trials *trials) {
     map_free(&known);
 }
 
+/* Shares of the time. */
+struct gain {
+    double most, estimate;
+};
+
 /* Each function waits less as the cost of its misses falls. Far smaller data may also stay in a
  * nearer cache, which a burst is too short to show, so the bound allows more where much is removed.
  * If the bursts have too little of a function, the rest of it is taken to stay as it is. */
-static double gain_of_savings(struct trials *trials) {
-    double gain = 0;
+static struct gain gain_of_savings(struct trials *trials) {
+    const struct profile_result *profile = trials->profile;
+    double time = profile->time.near_seconds > 0 ? profile->time.near_seconds * 1e9
+                                                 : estimated_time(&profile->traffic);
+    struct gain gain = {0};
     FOR_EACH(each, trials->functions) {
         struct function_weight *function = *each;
         double cost = fmax(function->cost, function->cost_share * trials->cost / 4);
         double left = cost > 0 ? fmin(1 - function->saving / cost, 2) : 1;
-        double removed = fmax(1 - left, 0);
-        gain += function->most_waiting * (1 - left * (1 - removed * removed));
+        double relief = fmin(fmax(1 - left, 0) / DECISIVE_SHARE, 1);
+        gain.most += function->most_waiting * (1 - left * (1 - relief * relief));
+        gain.estimate +=
+            (1 - left) * function->cost_share * total_miss_cost(&profile->traffic) / time;
         function->saving = 0;
     }
     return gain;
@@ -133,7 +148,7 @@ static double most_to_gain(struct trials *trials, const struct cure *cure) {
             trials->function_of[i]->saving += trials->before[i].cost;
         }
     }
-    return gain_of_savings(trials);
+    return gain_of_savings(trials).most;
 }
 
 /* --- Trials. */
@@ -160,9 +175,8 @@ static struct traffic traffic_of_data(const struct profile_builder *builder,
 /* Replays take time, and a bound can be far above the best estimate. */
 static bool is_worth_trying(struct trials *trials, struct suspect suspect) {
     const struct cure any = {.suspect = suspect};
-    const struct traffic *all = &trials->profile->traffic;
     struct traffic own = traffic_of_data(trials->builder, &any);
-    double time = total_miss_cost(all) + NS_FOR_EACH_ACCESS * all->accesses;
+    double time = estimated_time(&trials->profile->traffic);
     return (own.coherence_misses > 0 || total_miss_cost(&own) >= LEAST_ESTIMATED_SHARE * time) &&
            most_to_gain(trials, &any) >= LEAST_GAIN;
 }
@@ -181,8 +195,11 @@ static struct trial try_cure(struct trials *trials, const struct cure *cure) {
             after += trial.after[i].of_kind[kind];
         }
     }
-    double gain = gain_of_savings(trials);
-    if (is_for_threads(cure)) { /* a line changes hands once for each access at most */
+    struct gain found = gain_of_savings(trials);
+    double gain = found.most;
+    if (cure->new_offsets.count > 0) {
+        gain = fmin(gain, MOST_ERROR_OF_PACKING * found.estimate);
+    } else if (is_for_threads(cure)) { /* a line changes hands once for each access at most */
         struct traffic data = traffic_of_data(trials->builder, cure);
         gain *= fmin(1, data.accesses / (MOST_TRANSFERS_IN_A_TURN * data.coherence_misses));
     }
