@@ -41,6 +41,7 @@ unit_tests = {
   'patterns/table_shape': {},
   'patterns/workloads': {},
   'profile/block_map': {},
+  'profile/bursts': {},
   'profile/compiler_call': {'link_args': ['-Wl,--wrap=identify_compiler']},
   'profile/tallies': {},
   'race/catalog': {},
