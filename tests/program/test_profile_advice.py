@@ -47,9 +47,11 @@ def test_the_first_finding_is_the_cure_and_the_cure_ends_it(name, compiler):
     compiler = compiler if shutil.which(compiler) else ANY_COMPILER
     if cure == "huge_pages" and HUGE_PAGES.exists() and "[always]" in HUGE_PAGES.read_text():
         pytest.skip("this system gives huge pages unasked")
-    if "two_threads.h" in PROGRAMS[name].read_text() and len(os.sched_getaffinity(0)) < 2:
+    has_threads = "two_threads.h" in PROGRAMS[name].read_text()
+    if has_threads and len(os.sched_getaffinity(0)) < 2:
         pytest.skip("one CPU")
-    found, said = profile_of(name, compiler=compiler)
+    # On a busy machine, two threads run at once only in some frames.
+    found, said = profile_of(name, compiler=compiler, frames=10 if has_threads else 3)
     first, *others = found["findings"]
     assert first["cure"] == cure
     assert first["misses_after"] < first["misses"] / 2

@@ -6,7 +6,7 @@
 
 enum { LARGEST_SMALL_BLOCK = 1024, REACH_OF_A_POINTER = 256 };
 /* Once all the room has been used. Else code that never misses would be recorded without end. */
-enum { LEAST_MISSES_BETWEEN = 1 << 14 };
+enum { LEAST_MISSES_BETWEEN = 16 };
 
 #define ROOM_BYTES (sizeof(struct recorded_access) * MOST_BURSTS * BURST_ACCESSES)
 

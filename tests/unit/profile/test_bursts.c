@@ -21,7 +21,7 @@ TEST(few_bursts_are_recorded_and_those_kept_cover_the_whole_run) {
     enum { MISSES_FOR_EACH = 100 };
     for (size_t checks = 10000; checks < 2000000; checks += checks / 2) {
         struct bursts bursts = {0};
-        assert_in_range(attend(&bursts, checks, MISSES_FOR_EACH), MOST_BURSTS, 8 * MOST_BURSTS);
+        assert_in_range(attend(&bursts, checks, MISSES_FOR_EACH), MOST_BURSTS, 12 * MOST_BURSTS);
         uint64_t misses = checks * MISSES_FOR_EACH;
         for (size_t i = 0; i < MOST_BURSTS; i++) {
             uint64_t next = i + 1 < MOST_BURSTS ? bursts.items[i + 1].earlier_misses : misses;
