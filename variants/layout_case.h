@@ -34,10 +34,12 @@ struct cd_value_span {
 };
 
 struct cd_layout_code {
-    size_t layout_bytes;
+    size_t layout_bytes, item_bytes; /* the second is of the struct as the user has it */
     int (*create)(struct cd_layout *layout, size_t count);
     void (*destroy)(struct cd_layout *layout);
-    void (*fill)(struct cd_layout *layout, size_t index, cd_struct *blank);
+    void (*use)(const struct cd_layout *layout); /* for CD_AT */
+    void (*start)(struct cd_layout *layout, size_t index);
+    void (*fill)(struct cd_layout *layout, size_t index);
     void (*load)(const struct cd_layout *layout, size_t index, void *item);
     void (*answer_globals)(struct cd_duel *duel);
     const struct cd_system *systems;
@@ -48,30 +50,102 @@ struct cd_layout_code {
 
 static const struct cd_layout_code *cd_generated_code(void);
 
-/* An index that the compiler cannot see through. GCC traces only the first access to an address. */
-__attribute__((always_inline)) static inline size_t cd_zero(void) {
-    size_t zero = 0;
-    __asm__ volatile("" : "+r"(zero));
-    return zero;
+/* --- Items that stay whole. */
+
+struct cd_room {
+    unsigned char bytes[sizeof(cd_struct)] __attribute__((aligned(__alignof__(cd_struct))));
+};
+
+struct cd_whole_items {
+    size_t count;
+    cd_struct *array, **blocks; /* one of them is null */
+    char *cold_parts;
+};
+
+enum {
+    cd_malloc_alignment = 16,
+    cd_item_alignment = __alignof__(cd_struct),
+    cd_array_alignment = cd_item_alignment > 64 ? (int)cd_item_alignment : 64
+};
+
+static inline void *cd_take_zeros(size_t bytes, size_t alignment) {
+    size_t lead = alignment > cd_malloc_alignment ? alignment : 0;
+    char *block = (char *)calloc(lead + bytes + !bytes, 1);
+    if (!block || !lead) {
+        return block;
+    }
+    char *aligned = block + lead - (uintptr_t)block % alignment;
+    memcpy(aligned - sizeof block, &block, sizeof block);
+    return aligned;
 }
+
+static inline void cd_give_back(void *zeros, size_t alignment) {
+    if (zeros && alignment > cd_malloc_alignment) {
+        memcpy(&zeros, (char *)zeros - sizeof zeros, sizeof zeros);
+    }
+    free(zeros);
+}
+
+static inline int cd_create_whole(struct cd_whole_items *all, size_t count, int on_heap,
+                                  size_t cold_bytes) {
+    memset(all, 0, sizeof *all);
+    if (on_heap) {
+        all->blocks = (cd_struct **)cd_take_zeros(count * sizeof(void *), 1);
+        while (all->blocks && all->count < count &&
+               (all->blocks[all->count] =
+                    (cd_struct *)cd_take_zeros(sizeof(cd_struct), cd_item_alignment))) {
+            all->count++;
+        }
+    } else {
+        all->array = (cd_struct *)cd_take_zeros(count * sizeof(cd_struct), cd_array_alignment);
+        all->count = all->array ? count : 0;
+    }
+    all->cold_parts = (char *)cd_take_zeros(count * cold_bytes, cd_array_alignment);
+    return all->count == count && all->cold_parts;
+}
+
+static inline void cd_destroy_whole(struct cd_whole_items *all) {
+    for (size_t i = 0; all->blocks && i < all->count; i++) {
+        cd_give_back(all->blocks[i], cd_item_alignment);
+    }
+    free(all->blocks);
+    cd_give_back(all->array, cd_array_alignment);
+    cd_give_back(all->cold_parts, cd_array_alignment);
+}
+
+#ifdef __cplusplus
+template <class T> static void cd_construct(T *item) {
+    if constexpr (std::is_default_constructible_v<T>) {
+        ::new (static_cast<void *>(item)) T();
+    }
+}
+
+/* Of an item, or of its cold part. */
+template <class T> static void cd_destruct(T *object) {
+    if constexpr (std::is_default_constructible_v<cd_struct>) {
+        object->~T();
+    }
+}
+#else
+static inline void cd_construct(cd_struct *item) {
+    (void)item;
+}
+#endif
+
+static inline void cd_put_bits(unsigned char *bytes, size_t first, size_t count, uint64_t value) {
+    for (size_t bit = first; bit < first + count; bit++, value >>= 1) {
+        bytes[bit / 8] =
+            (unsigned char)((bytes[bit / 8] & ~(1U << bit % 8)) | (value & 1) << bit % 8);
+    }
+}
+
+/* --- The case. */
 
 struct cd_layout_state {
     struct cd_layout *layout;
     size_t visits[cd_most_systems];
     uint32_t *picks[cd_most_systems];
 };
-
-static inline cd_struct *cd_make_blank(void *room) {
-    memset(room, 0, sizeof(cd_struct));
-#ifdef __cplusplus
-    [](auto *item) {
-        if constexpr (std::is_default_constructible_v<cd_struct>) {
-            ::new (static_cast<void *>(item)) std::remove_pointer_t<decltype(item)>();
-        }
-    }(static_cast<cd_struct *>(room));
-#endif
-    return (cd_struct *)room;
-}
 
 static inline void *cd_layout_case_create(struct cd_duel *duel) {
     const struct cd_layout_code *code = cd_generated_code();
@@ -81,9 +155,12 @@ static inline void *cd_layout_case_create(struct cd_duel *duel) {
     if (!code->create(state->layout, cd_items)) {
         cd_fail(duel, "there is not enough memory for its items");
     }
+    code->use(state->layout);
     for (size_t i = 0; i < cd_items; i++) {
-        unsigned char room[sizeof(cd_struct)] __attribute__((aligned(__alignof__(cd_struct))));
-        code->fill(state->layout, i, cd_make_blank(room));
+        code->start(state->layout, i);
+    }
+    for (size_t i = 0; i < cd_items; i++) {
+        code->fill(state->layout, i);
     }
     for (size_t s = 0; s < code->system_count; s++) {
         size_t picks = code->systems[s].picks_per_visit;
@@ -114,6 +191,7 @@ static inline void cd_layout_case_prepare(void *opaque, struct cd_duel *duel) {
 static inline void cd_layout_case_frame(void *opaque, struct cd_duel *duel) {
     const struct cd_layout_code *code = cd_generated_code();
     const struct cd_layout_state *state = (const struct cd_layout_state *)opaque;
+    code->use(state->layout);
     for (size_t s = 0; s < code->system_count; s++) {
         cd_phase(duel, code->systems[s].name);
         code->systems[s].run(state->layout, state->picks[s], state->visits[s]);
@@ -164,13 +242,13 @@ static inline void cd_layout_case_answer(const void *opaque, struct cd_duel *due
     const struct cd_layout_code *code = cd_generated_code();
     const struct cd_layout_state *state = (const struct cd_layout_state *)opaque;
     size_t span_count = cd_frame_number(duel) == 0 ? code->span_count : code->used_span_count;
-    unsigned char *items = (unsigned char *)calloc(cd_answer_batch, sizeof(cd_struct));
+    unsigned char *items = (unsigned char *)calloc(cd_answer_batch, code->item_bytes);
     for (size_t first = 0; first < cd_items; first += cd_answer_batch) {
         size_t count = 0;
         for (; count < cd_answer_batch && first + count < cd_items; count++) {
-            code->load(state->layout, first + count, items + count * sizeof(cd_struct));
+            code->load(state->layout, first + count, items + count * code->item_bytes);
         }
-        cd_answer_spans(duel, items, count, sizeof(cd_struct), code->spans, span_count);
+        cd_answer_spans(duel, items, count, code->item_bytes, code->spans, span_count);
     }
     free(items);
     code->answer_globals(duel);

@@ -1,15 +1,11 @@
 /* cacheduel layout: a run of the layouts of a user's struct, which can end in a header. */
 #include "cli/run.h"
+#include "layout/declaration_page.h"
 #include "layout/header.h"
 #include "race/catalog/plugins.h"
 #include "race/judge/lesson.h"
 
-static bool emit_recommended(const struct results *results, const struct options *options,
-                             struct failure *failure) {
-    const char *path = option_value(options, OPTION_EMIT);
-    if (!path) {
-        return true;
-    }
+static const char *recommended_layout(const struct results *results) {
     struct arena arena = {0};
     const char *variant = NULL;
     lesson_list lessons = find_lessons(results, &arena);
@@ -19,6 +15,19 @@ static bool emit_recommended(const struct results *results, const struct options
                       : variant;
     }
     arena_free(&arena);
+    return variant;
+}
+
+static bool hand_over_layout(const struct results *results, const struct options *options,
+                             struct failure *failure) {
+    const char *path = option_value(options, OPTION_EMIT), *variant = recommended_layout(results);
+    if (variant && !option_value(options, OPTION_NO_SUMMARY) &&
+        !text_equal(option_value(options, OPTION_OUTPUT), "-")) {
+        print_new_declaration(study_at(0), variant);
+    }
+    if (!path) {
+        return true;
+    }
     if (!variant) {
         return FAIL(failure, "no layout is recommended, so %s is not written", path);
     }
@@ -60,7 +69,7 @@ static enum exit_status lay_out(struct options *options, struct failure *failure
         return EXIT_USAGE;
     }
     options_move_operands(options, OPTION_ADD);
-    return run_duels(options, emit_recommended, failure);
+    return run_duels(options, hand_over_layout, failure);
 }
 
 const struct command layout_command = {

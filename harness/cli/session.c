@@ -23,6 +23,7 @@ bool add_user_files(struct plan *plan, const struct options *options, struct fai
                     "--cflags needs --add; to build the built-in variants with other flags, "
                     "use --toolchain");
     }
+    const struct selectors selectors = options_selectors(options);
     bool added = parse_toolchains(&plan->toolchains, &options->given[OPTION_TOOLCHAIN],
                                   catalog_arena(), failure);
     for (size_t i = 0; added && i < files->count; i++) {
@@ -31,8 +32,7 @@ bool add_user_files(struct plan *plan, const struct options *options, struct fai
             struct compile_options compiling = options_for(plan, build);
             compiling.flags = options->given[OPTION_CFLAGS];
             added = is_systems_file(files->items[i])
-                        ? add_layouts_from(files->items[i], &compiling,
-                                           &options->given[OPTION_VARIANT], failure)
+                        ? add_layouts_from(files->items[i], &compiling, &selectors, failure)
                         : add_variants_from(files->items[i], &compiling,
                                             build == 0 ? REFUSE_KNOWN_NAMES : REBUILD_KNOWN_NAMES,
                                             failure);

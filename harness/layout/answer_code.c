@@ -114,7 +114,7 @@ static size_t write_spans(struct answer_writing *writing, const char *path,
 static size_t write_fields(struct answer_writing *writing, const struct item *item, bool named) {
     size_t count = 0;
     FOR_EACH(leaf, item->leaves) {
-        if ((*leaf)->is_named == named) {
+        if (((*leaf)->is_named || item->needs_whole) == named && has_value(*leaf)) {
             count += write_spans(writing, (*leaf)->path, (*leaf)->type, (*leaf)->offset);
         }
     }
@@ -135,7 +135,8 @@ static bool is_plain_data(const struct debug_type *type) {
 #define END_OF_SPANS "{0, cd_value_span_bytes, 0, 0, 0}};\n"
 
 /* A global is where a system leaves what it adds up, so the compiler must also keep it. */
-static void write_globals(struct answer_writing *writing, const debug_variable_list *globals) {
+static void write_globals(struct answer_writing *writing, const struct item *item,
+                          const debug_variable_list *globals) {
     write_code(writing->code, "static void cd_answer_globals(struct cd_duel *cd_duel) {\n");
     FOR_EACH(global, *globals) {
         if (text_starts_with(global->name, "cd_") || strchr(global->name, '<') ||
@@ -143,7 +144,8 @@ static void write_globals(struct answer_writing *writing, const debug_variable_l
             continue;
         }
         write_code(writing->code, "cd_keep((const void *)&%s);\n", global->name);
-        if (global->type->bytes <= ITEM_BYTES_LIMIT && is_plain_data(global->type)) {
+        if (global->type->bytes <= ITEM_BYTES_LIMIT && is_plain_data(global->type) &&
+            !holds_item(global->type, item)) {
             write_code(writing->code, "{ static const struct cd_value_span cd_its[] = {\n");
             size_t count =
                 write_spans(writing, arena_format(writing->arena, "the global %s", global->name),
@@ -165,5 +167,5 @@ void write_answers(struct code *code, const struct item *item, const debug_varia
     size_t count = used + write_fields(&writing, item, false);
     write_code(code, END_OF_SPANS "enum { cd_value_span_count = %zu, cd_used_span_count = %zu };\n",
                count, used);
-    write_globals(&writing, globals);
+    write_globals(&writing, item, globals);
 }

@@ -284,6 +284,16 @@ static bool is_assignable(const struct debug_type *type, bool is_member) {
     return assignable;
 }
 
+/* For a private field, whose type `decltype` cannot give. A type within the class may be private
+ * too.
+ */
+static bool is_public_cpp_type(const struct type_writer *writer, const struct debug_type *type) {
+    return writer->cpp_struct && type->full_name && !type->is_from_main_file &&
+           (type->kind == DEBUG_TYPEDEF || *keyword_of(type)) && !is_const_type(type) &&
+           !type->is_private && !strchr(type->full_name, '(') &&
+           !strstr(type->full_name, arena_format(writer->arena, "%s::", writer->cpp_struct));
+}
+
 /* `hint` names a type that has no name. */
 static struct declaration declare(struct type_writer *writer, const struct debug_type *type,
                                   const char *declarator, const char *hint) {
@@ -294,6 +304,9 @@ static struct declaration declare(struct type_writer *writer, const struct debug
             joined(writer, arena_format(writer->arena, "%s%s", keyword_of(type), type->name),
                    declarator),
             is_assignable(type, false)};
+    }
+    if (is_public_cpp_type(writer, type)) {
+        return (struct declaration){joined(writer, type->full_name, declarator)};
     }
     if (type != bare_type(type) || type->kind == DEBUG_ARRAY) {
         bool is_array = type->kind == DEBUG_ARRAY;

@@ -3,6 +3,7 @@
 #include "base/random.h"
 #include "cache/costs.h"
 #include "cache/frame_study.h"
+#include "layout/cold_uses.h"
 #include "layout/groupings.h"
 #include "layout/packing.h"
 #include "race/catalog/catalog.h"
@@ -203,9 +204,10 @@ static const struct cost_weights searched_weights[] = {{4, 0.2}, {4, 0},   {1.5,
 
 struct chooser {
     struct cost_model model;
-    const struct systems_file *file;
+    struct systems_file *file;
     struct arena *arena;
     layout_list *layouts;
+    struct layout_choice *choice;
 };
 
 struct candidate {
@@ -296,8 +298,10 @@ static void enter_groupings(struct chooser *chooser, const struct item_layout *s
     static const char *const names[GROUPINGS_RACED] = {"grouped", "grouped_2", "grouped_3",
                                                        "grouped_4", "grouped_5"};
     candidate_list candidates = {0};
-    for (size_t i = 1; i < chooser->layouts->count; i++) {
-        add_candidate(&candidates, chooser->layouts->items[i], chooser)->races = true;
+    FOR_EACH(layout, *chooser->layouts) {
+        if (layout->kind != LAYOUT_DECLARED && !layout->arrays.items->cold_pointer) {
+            add_candidate(&candidates, *layout, chooser)->races = true;
+        }
     }
     add_candidate(&candidates, *soa, chooser)->races = true;
     for (size_t i = 0; i < COUNT_OF(searched_weights); i++) {
@@ -352,12 +356,69 @@ static struct grouping without_overaligned(struct grouping hot_and_cold, const s
     return hot_and_cold;
 }
 
-bool choose_layouts(layout_list *layouts, const struct item *item, const struct usage *usage,
-                    const struct systems_file *file, struct arena *arena, struct failure *failure) {
-    struct chooser chooser = {{item, usage, weights_without_simd}, file, arena, layouts};
-    *LIST_APPEND(arena, *layouts) = declared_layout(item, arena);
-    enter(&chooser, pack(&chooser, (struct grouping){{0}}, false), "reordered",
-          "its fields in a better order");
+static void leave_out(struct chooser *chooser, const char *names, const char *sentence) {
+    *LIST_APPEND(chooser->arena, chooser->choice->absent) =
+        (struct absent_layouts){names, sentence};
+}
+
+/* `obstacle` is NULL if none is known. */
+static bool enter_redefined(struct chooser *chooser, struct item_layout layout, const char *name,
+                            const char *summary, const char *obstacle, struct failure *failure) {
+    enum trial_outcome outcome =
+        obstacle ? TRIAL_HAS_ERROR
+                 : find_cold_uses(chooser->file, &layout, chooser->arena, failure);
+    if (outcome == TRIAL_COMPILES) {
+        enter(chooser, layout, name, summary);
+    } else if (outcome == TRIAL_HAS_ERROR) {
+        text_remove_folders(failure->text);
+        obstacle = obstacle
+                       ? obstacle
+                       : arena_format(chooser->arena, "the code does not compile with it (%.200s)",
+                                      failure->text);
+        leave_out(
+            chooser, name,
+            arena_format(chooser->arena, "The layout %s does not race, since %s.", name, obstacle));
+    }
+    return outcome != TRIAL_FAILED;
+}
+
+static bool enter_whole_items(struct chooser *chooser, struct failure *failure) {
+    struct arena *arena = chooser->arena;
+    const char *bytewise = chooser->model.usage->handles_bytes.text;
+    struct item_layout reordered = reordered_layout(&chooser->model, chooser->file, arena);
+    struct item_layout split = split_layout(&chooser->model, chooser->file, arena);
+    *LIST_APPEND(arena, *chooser->layouts) = declared_layout(chooser->model.item, arena);
+    return enter_redefined(chooser, reordered, "reordered", "its fields in a better order",
+                           reordered.arrays.count ? NULL : "none of its members can move",
+                           failure) &&
+           enter_redefined(
+               chooser, split, "split", "seldom-used fields behind a pointer",
+               !split.arrays.count ? "it would move too few bytes"
+               : *bytewise
+                   ? arena_format(arena, "%s clears or copies several fields at once", bytewise)
+                   : NULL,
+               failure);
+}
+
+bool choose_layouts(struct layout_choice *choice, const struct item *item,
+                    const struct usage *usage, struct systems_file *file, struct arena *arena,
+                    struct failure *failure) {
+    struct chooser chooser = {
+        {item, usage, weights_without_simd}, file, arena, &choice->layouts, choice};
+    if (!enter_whole_items(&chooser, failure)) {
+        return false;
+    }
+    if (item->needs_whole) {
+        const char *names = "hot_cold grouped* soa aosoa";
+        FOR_EACH(own, file->groupings) {
+            names = arena_format(arena, "%s %s", names, own->name);
+        }
+        leave_out(&chooser, names,
+                  arena_format(
+                      arena, "The layouts with several arrays, such as soa, do not race, since %s.",
+                      item->needs_whole));
+        return true;
+    }
     struct grouping hot_and_cold = split_hot_from_cold(&chooser.model);
     enter(&chooser, pack(&chooser, hot_and_cold, false), "hot_cold",
           "hot fields apart from cold ones");

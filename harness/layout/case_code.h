@@ -1,8 +1,8 @@
 /* The user's file, made into a case that plays its systems on one layout.
  *
- * There a CD_ITEM is a few pointers into the layout's arrays, and `u->hp` becomes `u->hot->hp`. The
- * systems are inlined into loops that take the arrays as `restrict`, which leaves the code that one
- * would write by hand. */
+ * Where the fields lie in several arrays, a CD_ITEM is a few pointers into the layout's arrays, and
+ * `u->hp` becomes `u->hot->hp`. The systems are inlined into loops that take the arrays as
+ * `restrict`, which leaves the code that one would write by hand. */
 #ifndef HARNESS_LAYOUT_CASE_CODE_H
 #define HARNESS_LAYOUT_CASE_CODE_H
 
@@ -13,20 +13,19 @@ struct case_source {
     const struct item *item;
     const struct systems_file *file;
     const debug_variable_list *globals;
-    const struct usage *usage; /* which the probe does without */
+    const struct usage *usage; /* NULL for a probe */
 };
 
-/* The library of a probe has no case, but these functions. Its CD_ITEM is the array's element. */
-#define PROBE_FILL "cd_probe_fill"
-#define PROBE_VISIT "cd_probe_visit"
-#define PROBE_SHARE "cd_probe_share"
-#define PROBE_OFFSET "cd_probe_offset"
+/* The library of a probe has no case, but a variable of this name and type. */
+#define PROBE_FUNCTIONS "cd_probe_functions"
 
 struct probe_functions {
-    void (*fill)(void *item, size_t index, size_t count);
-    void (*visit)(size_t system, void *first, void *second);
+    size_t (*stride)(void);
+    size_t (*offset)(size_t field); /* among gaps */
     double (*share)(size_t system);
-    size_t (*offset)(size_t field); /* past the last field, the size of an element */
+    char *(*create)(size_t count); /* returns the first element, or NULL */
+    void (*fill)(size_t index);
+    void (*visit)(size_t system, size_t first, size_t second);
 };
 
 bool generate_case(const struct case_source *source, const struct item_layout *layout,

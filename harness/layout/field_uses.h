@@ -8,8 +8,8 @@
 #include "base/failure.h"
 #include "layout/systems_file.h"
 
-/* Fills in the file's uses. A line that needs the whole struct is a failure. */
-bool find_field_uses(struct systems_file *file, const struct item *item, struct arena *arena,
+/* Fills in the file's uses, or notes in the item which line needs the whole struct. */
+bool find_field_uses(struct systems_file *file, struct item *item, struct arena *arena,
                      struct failure *failure);
 
 /* Notes in the fields how the file names them. */
@@ -17,8 +17,5 @@ void mark_named_fields(const struct systems_file *file, struct arena *arena);
 
 /* The index of the token that names `field`, which is the use's own or contains that. */
 size_t token_of_field(const struct field_use *use, const struct item_field *field);
-
-/* The first line of a compiler's log that is an error, or the empty text. */
-struct sentence first_error_in(const char *log);
 
 #endif

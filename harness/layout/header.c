@@ -1,8 +1,8 @@
 #include "layout/header.h"
 
 #include "layout/header_guards.h"
+#include "layout/redefinition.h"
 
-#include <assert.h>
 #include <ctype.h>
 #include <string.h>
 
@@ -169,16 +169,30 @@ static void write_header(struct code *code, const struct study *study,
     code_free(&body);
 }
 
+/* No header can stand in for a class, so this one only holds the text to paste. */
+static void write_new_lines(struct code *code, const struct study *study,
+                            const struct item_layout *layout, struct arena *arena) {
+    if (layout->kind == LAYOUT_DECLARED) {
+        write_code(code, SIGNATURE " Keep %s as it is. */\n", study->item.name);
+        return;
+    }
+    struct new_lines lines =
+        show_redefinition(&study->source, &study->item, layout,
+                          is_cpp_file(study->file.recipe.sources.items[0]), arena);
+    write_code(code, SIGNATURE " Paste this over lines %zu to %zu of %s. */\n#if 0\n%s#endif\n",
+               lines.first, lines.last, path_basename(lines.file), lines.text);
+}
+
 bool emit_header(const struct study *study, const char *variant, const char *path,
                  struct path *backup, struct failure *failure) {
-    const struct item_layout *layout = study->layouts.items;
-    while (!text_equal(layout->name, variant)) {
-        layout++;
-        assert(layout < study->layouts.items + study->layouts.count);
-    }
+    const struct item_layout *layout = layout_named(study, variant);
     struct arena arena = {0};
     struct code code = {0};
-    write_header(&code, study, layout, path, &arena);
+    if (study->item.needs_whole || layout->arrays.items->cold_pointer) {
+        write_new_lines(&code, study, layout, &arena);
+    } else {
+        write_header(&code, study, layout, path, &arena);
+    }
     char *earlier = read_earlier(path);
     *backup = (struct path){{0}};
     bool written = check_header_path(path, failure) &&

@@ -101,69 +101,119 @@ static bool has_destructor_within(const struct debug_type *type) {
     return found;
 }
 
-static bool check_fields(const struct item_field *parent, bool has_destructor,
-                         struct failure *failure) {
+/* NULL if they can all be moved as plain bytes. */
+static const char *find_bound_field(const struct item_field *parent, bool has_destructor,
+                                    struct arena *arena) {
     FOR_EACH(child, parent->children) {
         const struct item_field *field = *child;
-        if (element_type(field->type)->has_virtuals) {
-            return FAIL(failure,
-                        "its field %s has virtual functions or a virtual base, which need "
-                        "the object where it is. Put a pointer in its place",
-                        field->path);
-        }
-        if (has_destructor && has_destructor_within(field->type)) {
-            return FAIL(
-                failure,
-                "its field %s has a destructor, and a layout moves fields as plain "
-                "bytes. In a copy of the struct, put a char array of %zu bytes in its place",
-                field->path, field->bytes);
-        }
-        if (bare_type(field->type)->kind == DEBUG_REFERENCE) {
-            return FAIL(failure, "its field %s is a reference. Put a pointer in its place",
-                        field->path);
-        }
-        if (field->bytes == 0) {
-            return FAIL(failure, "its field %s has no fixed size. Give it a length", field->path);
-        }
-        if (!check_fields(field, false, failure)) {
-            return false;
+        const char *bond = element_type(field->type)->has_virtuals ? "has virtual functions"
+                           : has_destructor && has_destructor_within(field->type)
+                               ? "has a destructor"
+                           : bare_type(field->type)->kind == DEBUG_REFERENCE ? "is a reference"
+                           : field->bytes == 0                               ? "has no fixed size"
+                                                                             : NULL;
+        const char *found = bond ? arena_format(arena, "its field %s %s", field->path, bond)
+                                 : find_bound_field(field, false, arena);
+        if (found) {
+            return found;
         }
     }
-    return true;
+    return NULL;
 }
 
-static bool check_struct(struct item *item, bool has_destructor, struct arena *arena,
-                         struct failure *failure) {
-    const struct debug_type *record = bare_type(item->root.type);
+static bool is_same_record(const struct debug_type *a, const struct debug_type *b) {
+    a = bare_type(a);
+    b = bare_type(b);
+    return a->kind == DEBUG_STRUCT && (a->id == b->id || text_equal(a->full_name, b->full_name));
+}
+
+bool holds_item(const struct debug_type *type, const struct item *item) {
+    bool found = is_same_record(element_type(type), item->root.type);
+    FOR_EACH(member, element_type(type)->members) {
+        found = found || holds_item(member->type, item);
+    }
+    return found;
+}
+
+/* To the item, to one of its bases, or to its first member, as a list's node is. */
+static bool can_point_to_item(const struct item_field *field, const struct item *item) {
+    const struct debug_type *type = element_type(field->type);
+    if (type->kind != DEBUG_POINTER) {
+        return false;
+    }
+    const struct item_field *first = item->root.children.items[0];
+    bool found = is_same_record(type->target, item->root.type) ||
+                 (field->offset < first->bytes && is_same_record(type->target, first->type));
+    FOR_EACH(base, bare_type(item->root.type)->bases) {
+        found |= is_same_record(type->target, base->type);
+    }
+    return found;
+}
+
+static const struct item_field *find_pointing_field(const struct item_field *field,
+                                                    const struct item *item) {
+    const struct item_field *found = can_point_to_item(field, item) ? field : NULL;
+    FOR_EACH(child, field->children) {
+        found = found ? found : find_pointing_field(*child, item);
+    }
+    return found;
+}
+
+void pin_field(struct item *item, const struct item_field *field) {
+    item->pinned_bytes = size_max(item->pinned_bytes, field->offset + field->bytes);
+}
+
+static bool check_struct(const struct debug_type *record, struct failure *failure) {
     if (record->kind != DEBUG_STRUCT) {
         return FAIL(failure, "%s",
                     record->kind == DEBUG_UNION
                         ? "it is a union, whose members share their bytes"
                         : "CD_STRUCT must be a struct, not a pointer, an array or a number");
     }
-    if (record->has_virtuals) {
-        return FAIL(failure, "it has virtual functions or a virtual base, which need the whole "
-                             "object. Move its data into a plain struct, and name that one");
-    }
-    if (record->members.count > FIELD_COUNT_LIMIT || record->bytes > ITEM_BYTES_LIMIT) {
-        return FAIL(failure, "it has %zu fields and %s bytes, and the limits are %d fields and %s",
-                    record->members.count, format_count((double)record->bytes).text,
-                    FIELD_COUNT_LIMIT, format_bytes(ITEM_BYTES_LIMIT).text);
-    }
-    add_children(&item->root, arena);
-    return check_fields(&item->root, has_destructor, failure) &&
-           (!has_destructor ||
-            FAIL(failure, "it has a destructor, which needs the whole object. Move its data into a "
-                          "plain struct, and name that one")) &&
-           (item->root.children.count > 0 || FAIL(failure, "it has no fields"));
+    return (record->members.count <= FIELD_COUNT_LIMIT && record->bytes <= ITEM_BYTES_LIMIT) ||
+           FAIL(failure, "it has %zu fields and %s bytes, and the limits are %d fields and %s",
+                record->members.count, format_count((double)record->bytes).text, FIELD_COUNT_LIMIT,
+                format_bytes(ITEM_BYTES_LIMIT).text);
 }
 
 bool item_from_type(struct item *item, const struct debug_type *type, bool has_destructor,
                     struct arena *arena, struct failure *failure) {
-    item->root =
-        (struct item_field){.type = type, .bytes = type->bytes, .alignment = type->alignment};
-    return check_struct(item, has_destructor, arena, failure) ||
-           FAIL(failure, "cannot lay out %s: %s", item->name, failure->text);
+    struct item_field *root = &item->root;
+    *root = (struct item_field){.type = type, .bytes = type->bytes, .alignment = type->alignment};
+    if (!check_struct(bare_type(type), failure)) {
+        return FAIL(failure, "cannot lay out %s: %s", item->name, failure->text);
+    }
+    add_children(root, arena);
+    if (root->children.count == 0) {
+        return FAIL(failure, "cannot lay out %s: it has no fields", item->name);
+    }
+    item->needs_whole = bare_type(type)->has_virtuals
+                            ? "it has virtual functions or a virtual base"
+                            : find_bound_field(root, has_destructor, arena);
+    item->needs_whole = text_or(item->needs_whole, has_destructor ? "it has a destructor" : NULL);
+    item->pointing = find_pointing_field(root, item);
+    const struct item_field *first = root->children.items[0];
+    if (item->pointing && item->pointing != first && item->pointing->offset < first->bytes) {
+        pin_field(item, first); /* it is a node, which code casts to the item */
+    }
+    return true;
+}
+
+bool has_value(const struct item_field *field) {
+    return field->bytes > 0 && bare_type(field->type)->kind != DEBUG_REFERENCE &&
+           !text_starts_with(field->path, "_vptr");
+}
+
+bool is_bit_field_run(const struct item_field *field) {
+    return field->parent && !field->member && bare_type(field->type)->kind == DEBUG_STRUCT;
+}
+
+void add_field_names(const struct item_field *field, text_list *names, struct arena *arena) {
+    if (field->member) {
+        *LIST_APPEND(arena, *names) = field->member;
+    } else {
+        add_member_names(field->type, names, arena);
+    }
 }
 
 static bool holds_member(const struct debug_type *type, const char *name) {
@@ -206,6 +256,7 @@ static void choose_leaves_in(struct item_field *field, struct leaf_choice *choic
         field->identifier =
             claim_identifier(arena_format(arena, "%s%s", field->path, field->member ? "" : ending),
                              &choice->identifiers, arena);
+        field->is_named &= !choice->item->needs_whole;
         if (!field->is_named || field->whole_use || field->children.count > choice->room) {
             LIST_RESET(field->children);
         }
@@ -222,6 +273,7 @@ static void choose_leaves_in(struct item_field *field, struct leaf_choice *choic
 }
 
 void item_choose_leaves(struct item *item, struct arena *arena) {
+    item->leaves.count = 0;
     choose_leaves_in(&item->root, &(struct leaf_choice){item, arena, .room = LEAF_LIMIT});
 }
 

@@ -21,6 +21,7 @@ struct item_field {
     size_t alignment;
     bool is_overaligned; /* more than its type is */
     bool is_private;
+    bool is_movable; /* within the struct's own definition */
 
     struct item_field *parent; /* NULL for the struct itself */
     item_field_list children;  /* a leaf has none, once the leaves have been chosen */
@@ -36,9 +37,13 @@ struct item {
     const char *name; /* as C spells its type */
     struct item_field root;
     item_field_list leaves;
+    /* Why its fields cannot be put in several arrays, or NULL. */
+    const char *needs_whole;
+    size_t pinned_bytes;               /* members that start within them stay where they are */
+    const struct item_field *pointing; /* a field that can point to an item, or NULL */
 };
 
-/* Give it its name first. Refuses a struct that no other layout can stand in for. */
+/* Give it its name first. */
 bool item_from_type(struct item *item, const struct debug_type *type, bool has_destructor,
                     struct arena *arena, struct failure *failure);
 
@@ -51,7 +56,20 @@ const char *path_in(const struct item_field *parent, const char *name, struct ar
 /* Whether code outside the class can name it by its path. */
 bool is_nameable(const struct item_field *field);
 
-/* Once it is known what the systems name. */
+/* Whether layouts can be compared by it. A reference and a vtable pointer cannot be named as data.
+ */
+bool has_value(const struct item_field *field);
+bool is_bit_field_run(const struct item_field *field);
+/* Its own, or those of its members if it has none. */
+void add_field_names(const struct item_field *field, text_list *names, struct arena *arena);
+
+/* With all that come before it. */
+void pin_field(struct item *item, const struct item_field *field);
+
+/* Whether a value of that type holds an item. */
+bool holds_item(const struct debug_type *type, const struct item *item);
+
+/* Once it is known what the systems name. It may be called again when the item `needs_whole`. */
 void item_choose_leaves(struct item *item, struct arena *arena);
 
 /* Why no layout splits a field that has members, or NULL. */

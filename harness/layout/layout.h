@@ -20,7 +20,7 @@ static inline void add_leaf(struct leaf_set *set, size_t leaf) {
     set->words[leaf / 64] |= UINT64_C(1) << leaf % 64;
 }
 
-/* Visits that use the same fields. Each item of a pair counts as a visit of its own. */
+/* Visits that use the same fields. Each item that a system reaches counts as a visit of its own. */
 struct visit_kind {
     struct leaf_set leaves;
     double share; /* of the system's visits */
@@ -34,11 +34,12 @@ struct leaf_usage {
 struct system_usage {
     double share;           /* as the file has it; 1 if it visits every item */
     double visits_per_item; /* in a frame */
+    double far_visits;      /* the share that leads to an item far from the last few */
     bool is_random;
     struct leaf_usage leaves[LEAF_LIMIT];
     struct visit_kind kinds[VISIT_KIND_LIMIT]; /* any further kind counts as the most similar */
     size_t kind_count;
-    bool has_effect;   /* it changes an item, or uses other memory */
+    bool has_effect;   /* it changes an item, or other memory */
     double later_work; /* thousands of frames on, as a multiple of that at first; or NAN */
 };
 
@@ -47,6 +48,7 @@ struct usage {
     struct system_usage systems[SYSTEM_LIMIT];
     size_t system_count;
     struct leaf_set denormal_leaves; /* thousands of frames on */
+    struct word handles_bytes;       /* FILE:LINE that clears or copies several fields at once */
 };
 
 /* How often a frame touches the leaf, for each item. */
@@ -76,10 +78,14 @@ struct layout_array {
     size_t bytes;                        /* of an element */
     size_t padded_to; /* an alignment that keeps an element in fewer lines, or 0 */
     size_t lanes;     /* items in an element: 1, or BLOCK_LANES */
+    /* Of LAYOUT_REDEFINED. The pointer is among the fields, and leads into the next array. */
+    size_t padding;
+    const struct item_field *cold_pointer;
 };
 
 enum layout_kind {
-    LAYOUT_DECLARED, /* one array of the struct itself */
+    LAYOUT_DECLARED,  /* one array of the struct itself */
+    LAYOUT_REDEFINED, /* the same, with a new definition */
     LAYOUT_GENERATED,
     LAYOUT_PROBE, /* one array of the struct and, after it, each leaf with a gap on both sides */
 };
@@ -89,6 +95,11 @@ struct item_layout {
     enum layout_kind kind;
     LIST_OF(struct layout_array) arrays; /* the most used first */
 };
+
+/* Whether an item is still one object, which has an address. */
+static inline bool keeps_items_whole(const struct item_layout *layout) {
+    return layout->kind <= LAYOUT_REDEFINED;
+}
 
 /* Whether its elements are the values of one field, with no struct around them. */
 bool is_plain_array(const struct layout_array *array);

@@ -5,8 +5,10 @@
 
 /* A nested struct up to this size stays whole, though not all of it is used. */
 enum { SMALL_STRUCT_BYTES = 16 };
+enum { LEAST_COLD_BYTES = 3 * sizeof(void *) };
 
-#define OFTEN 0.2 /* of a system's visits */
+#define OFTEN 0.2  /* of a system's visits */
+#define SELDOM 0.1 /* of the items, in a frame */
 #define LEAST_GAIN_OF_PADDING 1.03
 
 /* A visit touches only an element or two of a large array, and those are seldom in the line of
@@ -103,14 +105,18 @@ static int by_use(const void *left, const void *right) {
     return order ? order : by_alignment(left, right);
 }
 
-/* Each goes into the first hole that it fits. */
-static struct layout_array place_in_order(const ranked_list *fields, size_t lanes,
+/* Each goes into the first hole that it fits, after those that the array starts with. */
+static struct layout_array place_in_order(const ranked_list *fields, struct layout_array start,
                                           struct arena *arena) {
-    struct layout_array array = {.lanes = lanes};
-    size_t alignment = 1;
+    struct layout_array array = {.bytes = start.bytes, .lanes = start.lanes};
+    size_t alignment = 1, lanes = start.lanes;
+    FOR_EACH(placed, start.fields) {
+        *LIST_APPEND(arena, array.fields) = *placed;
+        alignment = size_max(alignment, placed->field->alignment);
+    }
     FOR_EACH(ranked, *fields) {
         const struct item_field *field = ranked->field;
-        size_t index = 0, offset = 0;
+        size_t index = start.fields.count, offset = round_up(start.bytes, field->alignment);
         for (; index < array.fields.count &&
                offset + field->bytes * lanes > array.fields.items[index].offset;
              index++) {
@@ -138,6 +144,7 @@ static void pad_if_it_pays(struct layout_array *array, const struct cost_model *
     size_t padded = padded_stride(array->bytes);
     if (array->lanes == 1 && LEAST_GAIN_OF_PADDING * cost_at_stride(&contents, model, padded) <
                                  cost_at_stride(&contents, model, array->bytes)) {
+        array->padding = padded - array->bytes;
         array->bytes = padded;
         array->padded_to = size_min(padded, LINE_BYTES);
     }
@@ -145,13 +152,12 @@ static void pad_if_it_pays(struct layout_array *array, const struct cost_model *
 
 /* Within one line the order matters less than the size. */
 static struct layout_array pack_array(const struct packing *packing, ranked_list fields,
-                                      size_t lanes) {
+                                      struct layout_array start) {
     LIST_SORT(fields, by_alignment);
-    struct layout_array smallest = place_in_order(&fields, lanes, packing->arena);
+    struct layout_array smallest = place_in_order(&fields, start, packing->arena);
     LIST_SORT(fields, by_use);
-    struct layout_array array = place_in_order(&fields, lanes, packing->arena);
+    struct layout_array array = place_in_order(&fields, start, packing->arena);
     array = smallest.bytes < array.bytes && smallest.bytes <= LINE_BYTES ? smallest : array;
-    pad_if_it_pays(&array, packing->model);
     return array;
 }
 
@@ -214,8 +220,10 @@ struct item_layout pack_layout(const struct grouping *grouping, bool has_blocks,
         ranked_list fields = {0};
         collect(&packing, &model->item->root, group, in_blocks, &fields);
         if (fields.count > 0) {
-            add_in_order(&layout, pack_array(&packing, fields, in_blocks ? BLOCK_LANES : 1),
-                         &packing);
+            struct layout_array array = pack_array(
+                &packing, fields, (struct layout_array){.lanes = in_blocks ? BLOCK_LANES : 1});
+            pad_if_it_pays(&array, model);
+            add_in_order(&layout, array, &packing);
         }
     }
     text_list taken = {0}; /* by the other members of the struct that holds the arrays */
@@ -226,6 +234,86 @@ struct item_layout pack_layout(const struct grouping *grouping, bool has_blocks,
             claim_identifier(name_for(&layout, i, &packing), &taken, arena);
     }
     return layout;
+}
+
+/* --- Layouts in which an item stays one object. */
+
+static double touches_of_field(const struct usage *usage, const struct item_field *field) {
+    double most = 0;
+    for (size_t i = 0; i < field->leaf_count; i++) {
+        most = fmax(most, touches_per_item(usage, field->first_leaf + i));
+    }
+    return most;
+}
+
+/* Members that cannot move keep their order, and come first. */
+static struct layout_array place_fixed_members(const struct item *item, struct arena *arena) {
+    struct layout_array array = {.lanes = 1};
+    FOR_EACH(child, item->root.children) {
+        if (!(*child)->is_movable) {
+            size_t offset = round_up(array.bytes, (*child)->alignment);
+            *LIST_APPEND(arena, array.fields) = (struct placed_field){*child, offset};
+            array.bytes = offset + (*child)->bytes;
+        }
+    }
+    return array;
+}
+
+/* Members with fewer touches than `least_touches` go behind a pointer, unless only the struct's own
+ * constructor can set them. */
+static struct item_layout redefine(const struct cost_model *model, const struct systems_file *file,
+                                   double least_touches, struct arena *arena) {
+    static const struct debug_type pointer_type = {DEBUG_POINTER, .bytes = sizeof(void *),
+                                                   .alignment = sizeof(void *)};
+    struct packing packing = {NULL, model, file, arena};
+    sort_systems(&packing);
+    ranked_list hot = {0}, cold = {0};
+    FOR_EACH(child, model->item->root.children) {
+        bool is_cold = touches_of_field(model->usage, *child) < least_touches &&
+                       has_value(*child) && !is_const_type((*child)->type);
+        ranked_list *list = is_cold ? &cold : &hot;
+        if ((*child)->is_movable) {
+            *LIST_APPEND(arena, *list) = rank_field(&packing, *child);
+        }
+    }
+    struct item_layout layout = {.kind = LAYOUT_REDEFINED};
+    struct layout_array cold_part = pack_array(&packing, cold, (struct layout_array){.lanes = 1});
+    if (least_touches > 0 ? cold_part.bytes < LEAST_COLD_BYTES : hot.count < 2) {
+        return layout;
+    }
+    struct item_field *pointer = NULL;
+    if (cold.count > 0) {
+        pointer = arena_allocate(arena, 1, sizeof *pointer);
+        *pointer = (struct item_field){
+            "cold",         "cold",
+            "cold",         &pointer_type,
+            SIZE_MAX,       sizeof(void *),
+            sizeof(void *), .parent = model->item->root.children.items[0]->parent};
+        *LIST_APPEND(arena, hot) = (struct ranked_field){pointer, UNUSED};
+    }
+    struct layout_array *items = LIST_APPEND(arena, layout.arrays);
+    *items = pack_array(&packing, hot, place_fixed_members(model->item, arena));
+    items->name = "items";
+    items->cold_pointer = pointer;
+    if (!file->is_on_heap) {
+        pad_if_it_pays(items, model);
+    }
+    if (pointer) {
+        cold_part.name = "cold";
+        *LIST_APPEND(arena, layout.arrays) = cold_part;
+    }
+    return layout;
+}
+
+struct item_layout reordered_layout(const struct cost_model *model, const struct systems_file *file,
+                                    struct arena *arena) {
+    return redefine(model, file, 0, arena);
+}
+
+struct item_layout split_layout(const struct cost_model *model, const struct systems_file *file,
+                                struct arena *arena) {
+    double most = touches_of_field(model->usage, &model->item->root);
+    return redefine(model, file, SELDOM * fmin(most, 1), arena);
 }
 
 struct item_layout declared_layout(const struct item *item, struct arena *arena) {

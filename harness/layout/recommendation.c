@@ -11,8 +11,9 @@ struct recommendation {
     const struct entry_result *chosen; /* the smallest change that is as fast as any */
     const struct entry_result *fastest, *declared;
     const struct entry_result
-        *smaller;  /* the fastest of the changes that are smaller than the chosen */
-    size_t rivals; /* of the chosen one */
+        *smaller; /* the fastest of the changes that are smaller than the chosen */
+    const struct entry_result *whole; /* the fastest in which items keep their addresses */
+    size_t rivals;                    /* of the chosen one */
 };
 
 static const struct entry_result *entry_of(const struct duel_result *duel,
@@ -45,6 +46,10 @@ static struct recommendation recommend_layout(const struct duel_result *duel) {
         found.rivals += entry && found.fastest;
         if (entry && (!found.fastest || entry->ns_per_frame < found.fastest->ns_per_frame)) {
             found.fastest = entry;
+        }
+        if (entry && layout->keeps_addresses &&
+            (!found.whole || entry->ns_per_frame < found.whole->ns_per_frame)) {
+            found.whole = entry;
         }
     }
     FOR_EACH(layout, duel->about.user_struct->layouts) {
@@ -81,10 +86,11 @@ static void say_arrays(struct sentence *words, const struct layout_result *layou
     bool is_cut = false;
     FOR_EACH(array, layout->arrays) {
         is_cut |= array->fields.count > MOST_FIELDS_NAMED;
-        if (array->fields.count == 1) {
+        if (array->fields.count == 1 && !layout->keeps_addresses) {
             *LIST_APPEND(&arena, alone) = array->fields.items[0];
         } else if (shared++ < MOST_ARRAYS_NAMED) {
-            SAY(words, layout->arrays.count == 1 && array->items == 1
+            SAY(words, layout->keeps_addresses && shared > 1 ? " Behind the pointer are "
+                       : layout->keeps_addresses || (layout->arrays.count == 1 && array->items == 1)
                            ? " The fields come in the order "
                        : array->items > 1 ? " Each block holds "
                                           : " One array holds ");
@@ -103,6 +109,33 @@ static void say_arrays(struct sentence *words, const struct layout_result *layou
         SAY(words, " The report and --emit list every field.");
     }
     arena_free(&arena);
+}
+
+static void say_cost_of_addresses(struct sentence *words, const struct duel_result *duel,
+                                  struct recommendation found) {
+    const struct struct_result *described = duel->about.user_struct;
+    if (!described->pointing_field && !described->is_on_heap) {
+        return;
+    }
+    SAY(words,
+        " An item has no address there, so every pointer to one%s%s%s must become an index, "
+        "and items can no longer be allocated one by one.",
+        described->pointing_field ? ", such as " : "", text_or(described->pointing_field, ""),
+        described->pointing_field ? "," : "");
+    if (found.whole) {
+        SAY(words, " The fastest layout that keeps addresses is %s, which takes %s as long.",
+            found.whole->label,
+            format_factor(speedup_over(duel, found.chosen, found.whole).estimate).text);
+    }
+}
+
+static const struct layout_result *layout_of(const struct duel_result *duel,
+                                             const struct entry_result *entry) {
+    const struct layout_result *layout = duel->about.user_struct->layouts.items;
+    while (!text_equal(layout->variant, entry->variant)) {
+        layout++;
+    }
+    return layout;
 }
 
 static void say_choice(struct sentence *words, const struct duel_result *duel,
@@ -133,11 +166,7 @@ static void say_choice(struct sentence *words, const struct duel_result *duel,
         if (found.fastest != found.chosen) {
             SAY(words, " It is the smallest change among the fastest.");
         }
-        FOR_EACH(layout, duel->about.user_struct->layouts) {
-            if (text_equal(layout->variant, found.chosen->variant)) {
-                say_arrays(words, layout);
-            }
-        }
+        say_arrays(words, layout_of(duel, found.chosen));
         double ratio = found.smaller ? speedup_over(duel, found.chosen, found.smaller).estimate : 0;
         if (found.smaller && found.smaller != found.declared && ratio < NEARLY_AS_FAST) {
             SAY(words,
@@ -173,17 +202,40 @@ static void say_other_settings(struct sentence *words, const struct results *res
     SAY(words, "%s", count > MOST_OTHER_SETTINGS ? "; and so on." : count ? "." : "");
 }
 
+static void say_why_order_fails(struct sentence *words, const struct duel_result *duel) {
+    FOR_EACH(layout, duel->about.user_struct->layouts) {
+        const struct entry_result *entry = entry_labelled(duel, layout->variant);
+        if (layout->keeps_addresses && entry && entry->status == STATUS_FAILED &&
+            !text_equal(layout->variant, duel->about.plain)) {
+            SAY(words,
+                "The failure of %s shows that some code depends on where the fields are: a cast, a "
+                "positional initialiser, or a file that is compiled apart. CD_PIN such fields, and "
+                "#include such files. ",
+                entry->label);
+            return;
+        }
+    }
+}
+
 static struct sentence describe_recommendation(const struct results *results,
                                                const struct duel_result *duel) {
     struct sentence words = {{0}};
     struct recommendation found = recommend_layout(duel);
+    say_why_order_fails(&words, duel);
     if (!found.chosen) {
         SAY(&words, "No layout is recommended, since %s.",
             duel->spoiled ? SPOILED_WORDS : "fewer than two were timed");
         return words;
     }
     say_choice(&words, duel, found);
+    if (!layout_of(duel, found.chosen)->keeps_addresses) {
+        say_cost_of_addresses(&words, duel, found);
+    }
     say_other_settings(&words, results, duel, found.chosen->label);
+    if (duel->about.user_struct->is_model) {
+        SAY(&words, " This answer is for a model of your program, without its other work, so the "
+                    "program will gain less or nothing. Prove a change with `cacheduel race`.");
+    }
     return words;
 }
 

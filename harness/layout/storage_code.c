@@ -192,7 +192,7 @@ static void write_copy(struct code *code, struct storage_writer *writer,
         }
         return;
     }
-    const char *cast = writer->types.is_for_header ? "" : "(void *)";
+    const char *cast = writer->types.is_for_header && !writer->types.cpp_struct ? "" : "(void *)";
     if (stores) {
         write_code(code, "    memcpy(%s&%s, (const char *)item + %zu, %zu);\n", cast, place,
                    field->offset, field->bytes);

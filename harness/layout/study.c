@@ -1,5 +1,7 @@
 #include "layout/study.h"
 
+#include "layout/cold_uses.h"
+#include "layout/description.h"
 #include "layout/field_uses.h"
 #include "layout/packing.h"
 #include "layout/usage_trace.h"
@@ -7,141 +9,12 @@
 #include "race/catalog/catalog.h"
 #include "race/catalog/plugins.h"
 #include "race/catalog/user_patterns.h"
-#include "results/results.h"
 
 #include <ctype.h>
 #include <string.h>
 
-/* --- The struct, its use and its layouts, as a results file keeps them. */
-
-#define STEADY_WORK_RATIO 1.5
-
-struct describing {
-    struct struct_result result;
-    const struct usage *usage;
-    const struct systems_file *file;
-    struct arena *arena;
-};
-
-static void add_field(struct describing *describing, const struct item_field *field) {
-    struct arena *arena = describing->arena;
-    if (!field->parent || !is_used_alike(describing->usage, field)) {
-        FOR_EACH(child, field->children) {
-            add_field(describing, *child);
-        }
-        return;
-    }
-    bool is_bits = !field->member && bare_type(field->type)->kind == DEBUG_STRUCT;
-    struct field_result described = {
-        field_title(field, arena),
-        is_bits ? "bits"
-                : type_title(field->type, is_cpp_file(describing->file->recipe.sources.items[0]),
-                             arena),
-        field->offset, field->bytes, arena_text(arena, why_kept_whole(field, arena))};
-    for (size_t s = 0; s < describing->usage->system_count; s++) {
-        struct leaf_usage usage = usage_of_field(&describing->usage->systems[s], field);
-        if (usage.touches > 0) {
-            *LIST_APPEND(arena, described.uses) = (struct field_use_result){
-                describing->file->systems.items[s].name, round_figure(usage.touches),
-                round_figure(usage.reads), round_figure(usage.writes)};
-        }
-    }
-    *LIST_APPEND(arena, describing->result.fields) = described;
-}
-
-static void add_layout(struct describing *describing, const struct item_layout *layout) {
-    struct arena *arena = describing->arena;
-    struct layout_result described = {layout->name};
-    FOR_EACH(array, layout->arrays) {
-        struct array_result *added = LIST_APPEND(arena, described.arrays);
-        *added = (struct array_result){array->name, array->bytes, array->lanes};
-        FOR_EACH(placed, array->fields) {
-            if (placed->field->parent) {
-                *LIST_APPEND(arena, added->fields) = field_title(placed->field, arena);
-                continue;
-            }
-            FOR_EACH(child, placed->field->children) {
-                *LIST_APPEND(arena, added->fields) = field_title(*child, arena);
-            }
-        }
-    }
-    *LIST_APPEND(arena, describing->result.layouts) = described;
-}
-
-/* Fewer arrays are a smaller change, and blocks are the largest. Of equals, the plainer name. */
-static size_t size_of_change(const struct item_layout *layout) {
-    size_t size = 2 * layout->arrays.count + text_starts_with(layout->name, "grouped");
-    FOR_EACH(array, layout->arrays) {
-        size += array->lanes > 1 ? 2 * LEAF_LIMIT : 0;
-    }
-    return size;
-}
-
-static void add_layouts(struct describing *describing, const layout_list *layouts) {
-    for (size_t size = 0; describing->result.layouts.count < layouts->count; size++) {
-        FOR_EACH(layout, *layouts) {
-            if (size_of_change(layout) == size) {
-                add_layout(describing, layout);
-            }
-        }
-    }
-}
-
-static void add_system(struct describing *describing, const struct system *system,
-                       const struct system_usage *usage) {
-    static const char *const kinds[] = {"each", "some", "pairs"};
-    *LIST_APPEND(describing->arena, describing->result.systems) =
-        (struct system_result){system->name, kinds[system->picks], round_figure(usage->share),
-                               round_figure(usage->visits_per_item)};
-    if (!usage->has_effect) {
-        ADD_TEXT(
-            describing->arena, describing->result.warnings,
-            "%s changes nothing, so the compiler may remove it. If it only reads, add its results "
-            "to a global",
-            system->name);
-    }
-    if (usage->later_work > STEADY_WORK_RATIO || usage->later_work < 1 / STEADY_WORK_RATIO) {
-        ADD_TEXT(
-            describing->arena, describing->result.warnings,
-            "after thousands of frames, %s takes other branches and uses far %s fields than at "
-            "first. A fast layout plays more frames than a slow one, so this verdict may be "
-            "unfair. Keep the values that it tests in their range, for example by wrapping or "
-            "resetting them",
-            system->name, usage->later_work > 1 ? "more" : "fewer");
-    }
-}
-
-static struct struct_result describe_struct(const struct item *item, const struct usage *usage,
-                                            const struct systems_file *file,
-                                            const layout_list *layouts, struct arena *arena) {
-    struct describing describing = {{item->name, item->root.bytes}, usage, file, arena};
-    add_field(&describing, &item->root);
-    add_layouts(&describing, layouts);
-    if (file->fill_end == 0) {
-        ADD_TEXT(arena, describing.result.warnings,
-                 "the file has no CD_FILL, so all items start alike, and the systems may "
-                 "take other branches than in your game");
-    }
-    for (size_t s = 0; s < file->systems.count; s++) {
-        add_system(&describing, &file->systems.items[s], &usage->systems[s]);
-    }
-    for (size_t i = 0; i < item->leaves.count && !file->recipe.has_fast_math; i++) {
-        if (has_leaf(&usage->denormal_leaves, i)) {
-            ADD_TEXT(
-                arena, describing.result.warnings,
-                "%s decays into denormal floats, which are slow on many processors. A fast layout "
-                "plays more frames than a slow one, so set small values to 0",
-                item->leaves.items[i]->path);
-            break;
-        }
-    }
-    return describing.result;
-}
-
-/* --- The steps from a struct to a duel. */
-
 #define HOLDER "cd_struct_holder"
-enum { LONGEST_PATTERN_NAME = 24 };
+enum { LONGEST_PATTERN_NAME = 24, USUAL_ITEM_COUNT = 100000 };
 
 static LIST_OF(struct study *) studies;
 
@@ -210,8 +83,7 @@ static bool read_struct(struct study *study, struct failure *failure) {
         return FAIL(failure, "cannot read the struct of %s: %s", recipe->sources.items[0],
                     failure->text);
     }
-    const struct debug_type *type =
-        bare_type(type_of_global(study, HOLDER))->members.items[1].type->target;
+    const struct debug_type *type = type_of_global(study, HOLDER)->target;
     const struct debug_type *destructor = type_of_global(study, "cd_destructor_plus_one");
     study->item.name = type_title(type, is_cpp_file(recipe->sources.items[0]), catalog_arena());
     return item_from_type(&study->item, type, destructor && destructor->bytes > 1, catalog_arena(),
@@ -246,49 +118,106 @@ static bool compile_layouts(struct compilation *builds, const struct case_source
     return false;
 }
 
-/* GCC reports no access to a global at a fixed offset, so the text has to tell. */
-static void note_uses_of_globals(struct study *study) {
-    FOR_EACH(global, study->globals) {
-        const char *name =
-            strrchr(global->name, ':') ? strrchr(global->name, ':') + 1 : global->name;
-        for (size_t s = 0; s < study->file.systems.count; s++) {
-            study->usage.systems[s].has_effect |=
-                !text_starts_with(name, "cd_") && !is_const_type(global->type) &&
-                may_use_name(&study->file, &study->file.systems.items[s], name);
-        }
-    }
-}
-
-static bool find_usage(struct study *study, struct failure *failure) {
-    struct case_source source = {study->pattern, &study->item, &study->file, &study->globals,
-                                 &study->usage};
-    struct item_layout probe = probe_layout(&study->item, catalog_arena());
-    if (probe.arrays.items->fields.count == 0) {
-        return FAIL(failure, "no system uses a field of %s", study->item.name);
-    }
+static bool trace_layout(struct study *study, struct item_layout layout, size_t item_count,
+                         struct failure *failure) {
+    struct case_source source = {study->pattern, &study->item, &study->file, &study->globals};
     /* Every access of the source must stay. GCC's intrinsics need some optimisation. */
     struct compilation traced = {NULL, TRACED_LIBRARY,
-                                 study->file.recipe.compiler.is_clang ? "-O0" : "-Og"};
-    if (!compile_layouts(&traced, &source, &probe, 1, failure)) {
+                                 study->file.recipe.compiler.is_clang ? "-O0" : "-Og -fno-builtin"};
+    if (!compile_layouts(&traced, &source, &layout, 1, failure)) {
         return false;
     }
-    bool is_traced = trace_usage(&study->usage, &source, &probe, traced.output.text, failure);
+    bool is_traced =
+        trace_usage(&study->usage, &study->item,
+                    (struct usage_request){&study->file, &layout, traced.output.text, item_count},
+                    catalog_arena(), failure);
     remove(traced.output.text);
-    note_uses_of_globals(study);
     return is_traced;
 }
 
-/* The reference is always built. If --variant names no layout, all are, for the message. */
-static layout_list layouts_to_build(const struct study *study, const struct names *variants) {
-    layout_list wanted = {0};
-    size_t known = 0;
-    FOR_EACH(layout, study->layouts) {
-        known += names_contain(variants, layout->name);
-        if (layout->kind == LAYOUT_DECLARED || names_contain(variants, layout->name)) {
-            *LIST_APPEND(catalog_arena(), wanted) = *layout;
+static bool pin_fields(struct study *study, struct failure *failure) {
+    FOR_EACH(name, study->file.pins) {
+        const struct item_field *field = field_member(&study->item.root, *name);
+        if (!field) {
+            return FAIL(failure, "CD_PIN(%s): %s has no such field", *name, study->item.name);
+        }
+        pin_field(&study->item, field);
+        study->item.needs_whole =
+            text_or(study->item.needs_whole,
+                    arena_format(catalog_arena(), "CD_PIN keeps %s in place", *name));
+    }
+    return true;
+}
+
+/* Each step may find that the systems need whole items, which are then traced instead. */
+static bool find_usage(struct study *study, size_t item_count, struct failure *failure) {
+    struct arena *arena = catalog_arena();
+    struct item *item = &study->item;
+    if (!item->needs_whole && !find_field_uses(&study->file, item, arena, failure)) {
+        return false;
+    }
+    if (!item->needs_whole) {
+        mark_named_fields(&study->file, arena);
+        item_choose_leaves(item, arena);
+        struct item_layout probe = probe_layout(item, arena);
+        if (probe.arrays.items->fields.count == 0) {
+            item->needs_whole = "no system names a field";
+        } else if (!trace_layout(study, probe, item_count, failure)) {
+            return false;
         }
     }
-    return known > 0 ? wanted : study->layouts;
+    if (item->needs_whole) {
+        item_choose_leaves(item, arena);
+        if (!trace_layout(study, declared_layout(item, arena), item_count, failure)) {
+            return false;
+        }
+    }
+    double touches = !item->needs_whole;
+    for (size_t s = 0; s < study->usage.system_count; s++) {
+        touches += usage_of_field(&study->usage.systems[s], &item->root).touches;
+    }
+    return touches > 0 || FAIL(failure, "no system uses a field of %s", item->name);
+}
+
+static size_t largest_size(const struct selectors *selectors) {
+    struct selection selection;
+    selection_make(&selection, &(struct selectors){.sizes = selectors->sizes}, NULL, false,
+                   &(struct failure){{0}});
+    double largest = selection.sizes.count > 0 ? 0 : USUAL_ITEM_COUNT;
+    for (size_t i = 0; i < selection.sizes.count; i++) {
+        largest = selection.sizes.values[i] > largest ? selection.sizes.values[i] : largest;
+    }
+    return (size_t)largest;
+}
+
+const struct item_layout *layout_named(const struct study *study, const char *name) {
+    const struct item_layout *layout = study->choice.layouts.items;
+    while (!text_equal(layout->name, name)) {
+        layout++;
+    }
+    return layout;
+}
+
+/* The reference is always built. If --variant names no layout, all are, for the message. */
+static bool choose_builds(struct study *study, const struct names *variants,
+                          struct failure *failure) {
+    size_t known = 0;
+    FOR_EACH(layout, study->choice.layouts) {
+        known += names_contain(variants, layout->name);
+        if (layout->kind == LAYOUT_DECLARED || names_contain(variants, layout->name)) {
+            *LIST_APPEND(catalog_arena(), study->built) = *layout;
+        }
+    }
+    study->built = known > 0 ? study->built : study->choice.layouts;
+    FOR_EACH(absent, study->choice.absent) {
+        for (size_t i = 0; i < variants->count; i++) {
+            if (text_matches(variants->items[i], absent->names)) {
+                return FAIL(failure, "--variant %s: t%.*s", variants->items[i],
+                            (int)strlen(absent->sentence) - 2, absent->sentence + 1);
+            }
+        }
+    }
+    return true;
 }
 
 static bool add_cases_of(const struct study *study, const struct systems_file *file,
@@ -317,8 +246,7 @@ static bool describe_pattern(struct study *study, struct failure *failure) {
     if (!find_pattern(study->pattern, &workload, failure)) {
         return false;
     }
-    study->description =
-        describe_struct(&study->item, &study->usage, &study->file, &study->layouts, arena);
+    study->description = describe_struct(study, arena);
     struct workload *described = &user_pattern_of(workload)->workload;
     described->user_struct = &study->description;
     described->summary = arena_format(arena, "the layouts of %s", study->item.name);
@@ -331,40 +259,62 @@ static bool start_file(struct systems_file *file, const char *path,
                        const struct compile_options *options, struct failure *failure) {
     file->recipe.options = *options;
     *LIST_APPEND(catalog_arena(), file->recipe.sources) = path;
-    return recipe_complete(&file->recipe, catalog_arena(), failure) &&
-           systems_file_read(file, catalog_arena(), failure);
+    if (!recipe_complete(&file->recipe, catalog_arena(), failure)) {
+        return false;
+    }
+    if (is_cpp_file(path)) { /* a system stands for code that the class would let in */
+        *LIST_APPEND(catalog_arena(), file->recipe.flags) = "-fno-access-control";
+    }
+    return systems_file_read(file, catalog_arena(), failure);
 }
 
 static bool add_study(const char *path, const struct compile_options *options,
-                      const struct names *variants, struct failure *failure) {
+                      const struct selectors *selectors, struct failure *failure) {
     struct arena *arena = catalog_arena();
     struct study *study = arena_allocate(arena, 1, sizeof *study);
+    struct systems_file *file = &study->file;
     study->pattern = pattern_for(path);
     *LIST_APPEND(arena, studies) = study;
-    if (!start_file(&study->file, path, options, failure) || !read_struct(study, failure) ||
-        !find_field_uses(&study->file, &study->item, arena, failure)) {
+    if (!start_file(file, path, options, failure) || !read_struct(study, failure) ||
+        !pin_fields(study, failure) || !find_usage(study, largest_size(selectors), failure)) {
         return false;
     }
-    mark_named_fields(&study->file, arena);
-    item_choose_leaves(&study->item, arena);
-    if (!find_usage(study, failure) || !choose_layouts(&study->layouts, &study->item, &study->usage,
-                                                       &study->file, arena, failure)) {
-        return false;
-    }
-    study->built = layouts_to_build(study, variants);
-    return add_cases_of(study, &study->file, REFUSE_KNOWN_NAMES, failure) &&
+    file->definition = find_definition(file->tokens, &study->item, arena);
+    study->source = find_in_source(&file->definition, &study->item, arena);
+    mark_movable_members(&file->definition, &study->source, &study->item);
+    return choose_layouts(&study->choice, &study->item, &study->usage, file, arena, failure) &&
+           choose_builds(study, &selectors->variants, failure) &&
+           add_cases_of(study, file, REFUSE_KNOWN_NAMES, failure) &&
            describe_pattern(study, failure);
 }
 
-bool add_layouts_from(const char *path, const struct compile_options *options,
-                      const struct names *variants, struct failure *failure) {
-    FOR_EACH(study, studies) {
-        if ((*study)->file.recipe.sources.items[0] == path) {
-            struct systems_file *file = arena_allocate(catalog_arena(), 1, sizeof *file);
-            return start_file(file, path, options, failure) &&
-                   find_field_uses(file, &(*study)->item, catalog_arena(), failure) &&
-                   add_cases_of(*study, file, REBUILD_KNOWN_NAMES, failure);
+/* The layouts stay those of the first toolchain, but another has other text. */
+static bool add_toolchain(struct study *study, const struct compile_options *options,
+                          struct failure *failure) {
+    struct arena *arena = catalog_arena();
+    struct systems_file *file = arena_allocate(arena, 1, sizeof *file);
+    struct item *item = &study->item;
+    if (!start_file(file, study->file.recipe.sources.items[0], options, failure) ||
+        (!item->needs_whole && !find_field_uses(file, item, arena, failure))) {
+        return false;
+    }
+    file->definition = find_definition(file->tokens, item, arena);
+    FOR_EACH(layout, study->built) {
+        if (layout->kind == LAYOUT_REDEFINED &&
+            find_cold_uses(file, layout, arena, failure) != TRIAL_COMPILES) {
+            return FAIL(failure, "cannot compile the systems for the layout %s: %s", layout->name,
+                        failure->text);
         }
     }
-    return add_study(path, options, variants, failure);
+    return add_cases_of(study, file, REBUILD_KNOWN_NAMES, failure);
+}
+
+bool add_layouts_from(const char *path, const struct compile_options *options,
+                      const struct selectors *selectors, struct failure *failure) {
+    FOR_EACH(study, studies) {
+        if ((*study)->file.recipe.sources.items[0] == path) {
+            return add_toolchain(*study, options, failure);
+        }
+    }
+    return add_study(path, options, selectors, failure);
 }

@@ -6,6 +6,9 @@
 #include <string.h>
 
 #define MARKER "cd_generated_types"
+#define ERROR_MARK "error: "
+
+const char *const system_kind_names[] = {"each", "some", "pairs", "loop"};
 
 const char *place_of_token(const struct token *token, struct arena *arena) {
     return arena_format(arena, "%s:%zu", path_basename(token->file), token->line);
@@ -19,28 +22,10 @@ bool was_included_at(const struct systems_file *file, size_t line) {
     const char *found = strstr(file->text, arena_format(&arena, "\n# %zu %.*s 2\n", line + 1,
                                                         (int)strcspn(name, "\n"), name));
     arena_free(&arena);
-    return found && found < file->tokens.items->text;
+    return found && found < file->tokens.items[file->marker].text;
 }
 
-bool may_use_name(const struct systems_file *file, const struct system *system, const char *name) {
-    const struct system *next = file->systems.items;
-    size_t depth = 0;
-    for (size_t i = 0; i < file->tokens.count; i++) {
-        const struct token *token = &file->tokens.items[i];
-        bool starts_system = next < file->systems.items + file->systems.count && i == next->token;
-        if ((starts_system && next++ != system) || (i > 0 && i == file->fill_start)) {
-            i = end_of_braces(&file->tokens, i);
-            continue;
-        }
-        depth += token_is(token, "{") - token_is(token, "}");
-        if (depth > 0 && !token->is_from_system_header && token_is(token, name)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool add_system(struct systems_file *file, const char *function, size_t token, size_t picks,
+static bool add_system(struct systems_file *file, const char *function, enum system_kind kind,
                        struct arena *arena, struct failure *failure) {
     const char *name = strchr(function + strlen("cd_"), '_') + 1;
     if (file->systems.count == SYSTEM_LIMIT) {
@@ -58,7 +43,8 @@ static bool add_system(struct systems_file *file, const char *function, size_t t
                     "another name",
                     name);
     }
-    *LIST_APPEND(arena, file->systems) = (struct system){name, function, token, picks};
+    *LIST_APPEND(arena, file->systems) =
+        (struct system){name, function, kind, kind == SYSTEM_PAIRS ? 2 : kind == SYSTEM_SOME};
     return check_identifier("system", name, failure);
 }
 
@@ -79,12 +65,18 @@ static bool add_grouping(struct systems_file *file, const char *name, size_t ind
 /* The macros of layout.h and duel.h make names that start with cd_. */
 static bool read_name(struct systems_file *file, size_t index, struct arena *arena,
                       struct failure *failure) {
-    static const char *const prefixes[] = {"cd_each_", "cd_some_", "cd_pairs_"};
     const char *name = token_text(&file->tokens.items[index], arena);
-    for (size_t picks = 0; picks < COUNT_OF(prefixes); picks++) {
-        if (text_starts_with(name, prefixes[picks])) {
-            return add_system(file, name, index, picks, arena, failure);
+    for (enum system_kind kind = 0; kind < SYSTEM_KIND_COUNT; kind++) {
+        if (text_starts_with(name, format_word("cd_%s_", system_kind_names[kind]).text)) {
+            return add_system(file, name, kind, arena, failure);
         }
+    }
+    file->is_on_heap |= text_equal(name, "cd_is_on_heap");
+    file->skips_constructor |= text_equal(name, "cd_skips_constructor");
+    file->is_model |= text_equal(name, "cd_is_model");
+    file->finds_items_by_index |= text_equal(name, "cd_place_of");
+    if (text_starts_with(name, "cd_pin_")) {
+        *LIST_APPEND(arena, file->pins) = name + strlen("cd_pin_");
     }
     if (text_starts_with(name, "cd_grouping_")) {
         return add_grouping(file, name + strlen("cd_grouping_"), index, arena, failure);
@@ -120,19 +112,23 @@ bool systems_file_read(struct systems_file *file, struct arena *arena, struct fa
     }
     file->text = arena_copy(arena, text, size + 1);
     free(text);
-    const char *marker = strstr(file->text, MARKER);
-    if (!marker) {
+    file->tokens = tokenize(file->text, arena);
+    while (file->marker < file->tokens.count &&
+           !token_is(&file->tokens.items[file->marker], MARKER)) {
+        file->marker++;
+    }
+    if (file->marker == file->tokens.count) {
         return FAIL(failure, "%s does not include <cacheduel/layout.h>", path);
     }
-    file->tokens = tokenize(marker, arena);
-    for (size_t i = 1; i < file->tokens.count; i++) {
+    for (size_t i = file->marker + 1; i < file->tokens.count; i++) {
         const struct token *token = &file->tokens.items[i];
         if (text_starts_with(token->text, "cd_") && !read_name(file, i, arena, failure)) {
             return FAIL(failure, "%s: %s", place_of_token(token, arena), failure->text);
         }
     }
     return file->systems.count > 0 ||
-           FAIL(failure, "%s has no system; write one with CD_EACH, CD_SOME or CD_PAIRS", path);
+           FAIL(failure, "%s has no system; write one with CD_EACH, CD_SOME, CD_PAIRS or CD_LOOP",
+                path);
 }
 
 /* Clang's `flatten` inlines only direct calls. A helper that stayed a call would have to be given
@@ -143,20 +139,23 @@ bool systems_file_read(struct systems_file *file, struct arena *arena, struct fa
 
 static void write_source(struct code *code, const struct systems_file *file,
                          struct additions additions) {
-    bool is_clang = file->recipe.compiler.is_clang;
-    const char *marker = file->tokens.items->text;
-    write_code(code, "%.*s\n# 1 \"generated\"\n%s%s", (int)(marker - file->text), file->text,
-               additions.types, is_clang ? CLANG_INLINE_ALL : "");
-    const char *written = marker + strlen(MARKER ";");
-    for (size_t i = 1; additions.replacements && i < file->tokens.count; i++) {
+    bool has_pragma = file->recipe.compiler.is_clang && additions.inlines_helpers;
+    const char *written = file->text + strcspn(file->text, "\n");
+    write_code(code, "%.*s\n%s", (int)(written - file->text), file->text,
+               text_or(additions.prologue, ""));
+    for (size_t i = 0; i < file->tokens.count; i++) {
         const struct token *token = &file->tokens.items[i];
-        if (additions.replacements[i]) {
+        if (i == file->marker) {
+            write_code(code, "%.*s\n# 1 \"generated\"\n%s%s", (int)(token->text - written), written,
+                       additions.types, has_pragma ? CLANG_INLINE_ALL : "");
+            written = token->text + strlen(MARKER ";");
+        } else if (additions.replacements && additions.replacements[i]) {
             write_code(code, "%.*s%s", (int)(token->text - written), written,
                        additions.replacements[i]);
             written = token->text + token->length;
         }
     }
-    write_code(code, "%s%s\n# 1 \"generated\"\n%s", written, is_clang ? CLANG_INLINE_END : "",
+    write_code(code, "%s%s\n# 1 \"generated\"\n%s", written, has_pragma ? CLANG_INLINE_END : "",
                additions.functions);
 }
 
@@ -170,4 +169,58 @@ bool generate_source(const struct systems_file *file, struct additions additions
     *recipe = file->recipe;
     recipe->generated = written ? arena_text(arena, kept.text) : NULL;
     return written;
+}
+
+/* --- Trials. */
+
+struct sentence first_error_in(const char *log) {
+    struct sentence error = {{0}};
+    char *text = file_read(log, &(size_t){0}, &(struct failure){{0}});
+    char *rest = text;
+    for (const char *line; !*error.text && (line = text_split(&rest, '\n'));) {
+        SAY(&error, "%s", strstr(line, ERROR_MARK) ? line : "");
+    }
+    free(text);
+    return error;
+}
+
+static bool learn_from_log(struct trial_maker maker, const char *log) {
+    char *text = file_read(log, &(size_t){0}, &(struct failure){{0}}), *rest = text;
+    bool has_learnt = false;
+    for (const char *line; (line = text_split(&rest, '\n'));) {
+        has_learnt |= strstr(line, ERROR_MARK) && maker.learn(maker.context, line);
+    }
+    free(text);
+    return has_learnt;
+}
+
+enum trial_outcome try_until_it_compiles(const struct systems_file *file, struct trial_maker maker,
+                                         struct arena *arena, struct failure *failure) {
+    const char *flags = arena_format(
+        arena, "-Wno-error -Wno-fatal-errors -fdiagnostics-color=never -fmessage-length=0 %s %s",
+        is_cpp_file(file->recipe.sources.items[0]) ? "" : "-Werror=incompatible-pointer-types",
+        file->recipe.compiler.is_clang ? "-ferror-limit=0 -fno-spell-checking "
+                                         "-Wno-incompatible-pointer-types-discards-qualifiers"
+                                       : "-fmax-errors=0");
+    for (;;) {
+        struct recipe recipe;
+        struct path log;
+        if (!generate_source(file, maker.make(maker.context), &recipe, arena, failure) ||
+            !keep_in_memory("", 0, &log, failure)) {
+            return TRIAL_FAILED;
+        }
+        struct compilation trial = {&recipe, ONLY_ERRORS, flags, log.text};
+        if (compile_all(&trial, 1, failure)) {
+            remove(trial.output.text);
+            return TRIAL_COMPILES;
+        }
+        struct sentence error = first_error_in(log.text);
+        if (!*error.text) {
+            return TRIAL_FAILED;
+        }
+        if (!learn_from_log(maker, log.text)) {
+            describe_failure(failure, "%s", error.text);
+            return TRIAL_HAS_ERROR;
+        }
+    }
 }

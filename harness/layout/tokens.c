@@ -93,14 +93,29 @@ static void read_line_marker(struct scanner *scanner, const char *text) {
     }
 }
 
+const char *after_comment(const char *text) {
+    if (text_starts_with(text, "/*")) {
+        const char *end = strstr(text + 2, "*/");
+        return end ? end + 2 : text + strlen(text);
+    }
+    return text_starts_with(text, "//") ? text + strcspn(text, "\n") : text;
+}
+
+static const char *after_directive(const char *text) {
+    const char *end = text + strcspn(text, "\n");
+    return *end && end[end[-1] == '\r' ? -2 : -1] == '\\' ? after_directive(end + 1) : end;
+}
+
 token_list tokenize(const char *text, struct arena *arena) {
-    struct scanner scanner = {arena, {.file = ""}};
+    struct scanner scanner = {arena, {.file = "", .line = 1}};
     token_list tokens = {0};
     while (*text) {
         const char *end = text + 1;
         if (*text == '#') {
             read_line_marker(&scanner, text);
-            end = text + strcspn(text, "\n");
+            end = after_directive(text);
+        } else if (*text == '/' && after_comment(text) > text) {
+            end = after_comment(text);
         } else if (!isspace((unsigned char)*text)) {
             end = after_token(text);
             scanner.place.text = text;
@@ -118,17 +133,38 @@ bool token_is(const struct token *token, const char *text) {
     return token->length == strlen(text) && memcmp(token->text, text, token->length) == 0;
 }
 
+bool token_is_one_of(const struct token *token, const char *texts) {
+    for (size_t length = 0; *texts; texts += length + (texts[length] == ' ')) {
+        length = strcspn(texts, " ");
+        if (length == token->length && memcmp(token->text, texts, length) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool is_name(const struct token *token) {
+    return is_name_character(*token->text) && !isdigit((unsigned char)*token->text);
+}
+
 const char *token_text(const struct token *token, struct arena *arena) {
     return arena_format(arena, "%.*s", (int)token->length, token->text);
 }
 
-size_t end_of_braces(const token_list *tokens, size_t start) {
-    size_t depth = 0;
-    for (; start + 1 < tokens->count; start++) {
-        depth += token_is(&tokens->items[start], "{");
-        if (token_is(&tokens->items[start], "}") && --depth == 0) {
+size_t end_of_group(const token_list *tokens, size_t index) {
+    for (size_t depth = 0; index + 1 < tokens->count; index++) {
+        depth += token_is_one_of(&tokens->items[index], "( [ {");
+        depth -= depth > 0 && token_is_one_of(&tokens->items[index], ") ] }");
+        if (depth == 0) {
             break;
         }
     }
-    return start;
+    return index;
+}
+
+size_t end_of_braces(const token_list *tokens, size_t start) {
+    while (start + 1 < tokens->count && !token_is(&tokens->items[start], "{")) {
+        start++;
+    }
+    return end_of_group(tokens, start);
 }

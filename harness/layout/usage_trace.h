@@ -1,12 +1,18 @@
-/* Plays the systems on a few thousand items in a traced build, to find which fields they use. */
+/* Finds out which fields each system uses, by a traced run of a sample of the items. */
 #ifndef HARNESS_LAYOUT_USAGE_TRACE_H
 #define HARNESS_LAYOUT_USAGE_TRACE_H
 
 #include "layout/case_code.h"
 
-/* `library` is a traced build of the `probe` layout. A system that no layout can serve, as by
- * pointer arithmetic across fields, is a failure. */
-bool trace_usage(struct usage *usage, const struct case_source *source,
-                 const struct item_layout *probe, const char *library, struct failure *failure);
+struct usage_request {
+    const struct systems_file *file;
+    const struct item_layout *layout; /* with gaps, or the struct as it is */
+    const char *library;              /* a traced probe of that layout */
+    size_t item_count;
+};
+
+/* With gaps, it may find instead that the item `needs_whole`, and says so there. */
+bool trace_usage(struct usage *usage, struct item *item, struct usage_request request,
+                 struct arena *arena, struct failure *failure);
 
 #endif

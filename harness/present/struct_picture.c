@@ -92,6 +92,9 @@ static struct word describe_visits(const struct system_result *system) {
     if (text_equal(system->kind, "each")) {
         return word_from("every item");
     }
+    if (text_equal(system->kind, "loop")) {
+        return format_word("%.2g n in a loop", system->visits_per_item);
+    }
     return format_word("%g n %s", system->share,
                        text_equal(system->kind, "pairs") ? "pairs" : "at random");
 }

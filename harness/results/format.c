@@ -358,6 +358,7 @@ static const struct type array_result = {RECORD(array_result, array_result_field
 static const struct field layout_result_fields[] = {
     FIELD(layout_result, variant, text),
     FIELD(layout_result, arrays, LIST(array_result)),
+    FIELD(layout_result, keeps_addresses, flag),
 };
 static const struct type layout_result = {RECORD(layout_result, layout_result_fields)};
 
@@ -368,6 +369,10 @@ static const struct field struct_result_fields[] = {
     FIELD(struct_result, systems, LIST(system_result)),
     FIELD(struct_result, layouts, LIST(layout_result)),
     FIELD(struct_result, warnings, LIST(text)),
+    FIELD(struct_result, left_out, LIST(text)),
+    FIELD(struct_result, pointing_field, text),
+    FIELD(struct_result, is_on_heap, flag),
+    FIELD(struct_result, is_model, flag),
 };
 const struct type struct_result_type = {RECORD(struct_result, struct_result_fields)};
 

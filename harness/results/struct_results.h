@@ -20,7 +20,7 @@ struct field_result {
 };
 
 struct system_result {
-    const char *name, *kind; /* each, some or pairs */
+    const char *name, *kind; /* each, some, pairs or loop */
     double share, visits_per_item;
     const char *unknown;
 };
@@ -35,6 +35,7 @@ struct array_result {
 struct layout_result {
     const char *variant;
     LIST_OF(struct array_result) arrays;
+    bool keeps_addresses; /* an item is still one object */
     const char *unknown;
 };
 
@@ -45,6 +46,9 @@ struct struct_result {
     LIST_OF(struct system_result) systems;
     LIST_OF(struct layout_result) layouts; /* the smallest change first */
     text_list warnings;
+    text_list left_out;         /* sentences on the layouts that cannot hold it */
+    const char *pointing_field; /* that can point to an item, or NULL */
+    bool is_on_heap, is_model;
     const char *unknown;
 };
 

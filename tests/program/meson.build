@@ -62,6 +62,7 @@ program_tests = [
   'side_by_side',
   'spoiled',
   'statistics',
+  'struct_classes',
   'struct_layouts',
   'struct_mistakes',
   'summary',

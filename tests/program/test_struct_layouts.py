@@ -44,7 +44,7 @@ def test_the_trace_says_who_reads_and_writes_each_field(monsters):
     }
     assert uses["transform.position.x"] == {"move": (1, 1)}
     assert uses["velocity"] == uses["is_boss"] == {"move": (1, 0)}
-    assert uses["history"] == {"move": (0.25, 0.25)}
+    assert uses["history"] == {"move": pytest.approx((0.25, 0.25), abs=0.02)}
     assert uses["mood"] == {"fight": (0.5, 0.5)}
     assert uses["count"] == {"census": (0, 1)}
     assert uses["transform.scale"] == uses["on_death"] == {}

@@ -22,22 +22,9 @@ def refusal(*arguments):
     return line
 
 
-WHOLE = "mine.c:5 needs a whole struct unit"
 MISTAKES = [
     ("CD_EACH(a, u) {\n(&u->x)[1] += u->y; }", "mine.c:5: a reaches outside the field x"),
     ("CD_EACH(a, u) {\nmemset(&u->x, 0, 12); }", "mine.c:5: a reaches outside the field x"),
-    ("CD_EACH(a, u) { u->x++;\n((char *)u)[5]++; }", "mine.c:5: a uses the bytes of the whole"),
-    ("CD_EACH(a, u) {\nu->x = u[1].x; }", "mine.c:5: a uses an item that it was not given"),
-    ("CD_PAIRS(a, u, v, 1) { u->x++;\n*u = *v; }", WHOLE),
-    ("void heal(struct unit *u) { u->hp++; }\nCD_EACH(a, u) { heal(u); }", WHOLE),
-    (
-        "CD_FILL(u, i) { u->target = u; } CD_EACH(a, u) { u->target->hp++; }",
-        "the field target points into an item",
-    ),
-    (
-        "void a(struct unit *u) {} void b(CD_ITEM *u) {}\nCD_FILL(u, i) { a(u); b(u); }" + MOVE,
-        "mine.c:5: CD_FILL can use its item as a whole",
-    ),
     ("CD_EACH(a, u) { u->target->hp++; }", "a crashes with SIGSEGV"),
     ("CD_SOME(a, u, 25) { u->x++; }", "the share of a is 25, and must be from 0 to 16"),
     ("CD_SOME(heap, u, 1) { u->x++; }", "mine.c:4: heap is the name of a parameter"),
@@ -46,7 +33,7 @@ MISTAKES = [
     ("CD_FILL(u, i) {}", "mine.c has no system"),
     ("CD_EACH(a, u) {}", "no system uses a field of struct unit"),
     ('CD_PARAMETER(mine, p, 0, 0, 1, "");' + MOVE, "is a parameter already"),
-    ("void f(void); CD_EACH(a, u) { f(); u->x++; }", "undefined symbol: f; name its source"),
+    ("void f(void); CD_EACH(a, u) { f(); u->x++; }", "undefined symbol: f; #include the source"),
     (MOVE + "CD_GROUPING(a, (x, w));", "CD_GROUPING(a): struct unit has no field w"),
     (MOVE + "CD_GROUPING(a, (x), (x));", "x is in two lists"),
     (MOVE + "CD_GROUPING(a, x, y);", "write each list of fields in brackets"),
@@ -61,25 +48,14 @@ def test_a_mistake_in_the_systems_is_named(body, words):
 
 FIELDS = "".join(f"char f{i};" for i in range(256))
 STRUCTS = [
-    ("struct unit { float x; virtual void f() {} };", "cpp", "it has virtual functions"),
-    ("struct a { virtual ~a() {} }; struct unit { float x; a ai; };", "cpp", "ai has virtual"),
-    ("struct a { int b; ~a(); }; struct unit { float x; a y; };", "cpp", "y has a destructor"),
-    ("struct unit { float x; int &owner; };", "cpp", "its field owner is a reference"),
-    ("struct unit { float x; char tail[]; };", "c", "its field tail has no fixed size"),
     (f"struct unit {{ float x; {FIELDS} }};", "c", "257 fields and 260 bytes, and the limits are"),
     ("struct unit { float x; char map[1 << 30]; };", "c", "256 fields and 64 KiB"),
 ]
 
 
 @pytest.mark.parametrize(("struct", "ending", "words"), STRUCTS, ids=range(len(STRUCTS)))
-def test_a_struct_that_cannot_move_is_named(struct, ending, words):
+def test_a_struct_past_the_limits_is_named(struct, ending, words):
     assert words in refusal(systems(MOVE, struct, f"mine.{ending}"))
-
-
-def test_a_member_function_is_named_by_its_line():
-    struct = "struct unit { float x; void fly() { x++; } };"
-    said = refusal(systems("CD_EACH(a, u) {\nu->fly(); }", struct, "mine.cpp"))
-    assert "mine.cpp:5 needs a whole unit" in said
 
 
 def test_a_typo_gets_the_compilers_message_for_the_users_own_text():

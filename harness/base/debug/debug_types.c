@@ -15,6 +15,7 @@ struct reader {
     size_t depth;
     bool is_damaged;
     debug_variable_list *variables;
+    const char *marker;
     struct hash_map *typedefs; /* or NULL, to keep the tags */
 };
 
@@ -310,6 +311,7 @@ static struct debug_type *read_type(struct reader *reader, struct entry *entry, 
     type->name = arena_text(reader->arena, name_of(entry));
     type->is_from_main_file = is_in_main_file(reader, entry);
     type->is_from_library = is_library_file(file_named_by(entry, DW_AT_decl_file));
+    type->is_private = is_private(entry);
     type->file = number_of(entry, DW_AT_decl_file);
     type->line = number_of(entry, DW_AT_decl_line);
     type->is_vector = has_attribute(entry, DW_AT_GNU_vector);
@@ -365,9 +367,10 @@ static void read_scope(struct reader *reader, struct entry *scope, const char *q
                        name ? arena_format(reader->arena, "%s%s::", qualifier, name) : qualifier);
         } else if (child->tag == DW_TAG_variable && name &&
                    (is_in_main_file(reader, child) || text_starts_with(name, reader->prefix))) {
+            struct entry *owner = text_equal(name, reader->marker) ? type_of(child) : child;
             *LIST_APPEND(reader->arena, *reader->variables) =
                 (struct debug_variable){arena_format(reader->arena, "%s%s", qualifier, name),
-                                        read_type_of(reader, child, true)};
+                                        read_type_of(reader, owner, true)};
         }
     }
 }
@@ -390,8 +393,8 @@ bool read_debug_variables(const char *library, const char *marker, const char *p
     struct entry *unit = file ? unit_with_variable(file, marker) : NULL;
     bool found = unit;
     if (found) {
-        struct reader reader = {arena, path_basename(unit->unit->name), prefix, file->types,
-                                .variables = variables};
+        struct reader reader = {arena,       path_basename(unit->unit->name), prefix,
+                                file->types, .variables = variables,          .marker = marker};
         read_scope(&reader, unit, "");
     }
     debug_file_close(file);

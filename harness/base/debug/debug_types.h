@@ -47,6 +47,7 @@ struct debug_type {
     const char *full_name; /* with its namespaces and classes; of a C struct, its typedef */
     bool is_from_library;
     bool is_from_main_file;  /* and not from a header */
+    bool is_private;         /* or protected, within a class */
     bool is_nested;          /* defined inside a struct, so that C and C++ call it differently */
     size_t file, line;       /* of its definition; the file is only a number */
     size_t bytes, alignment; /* the alignment of a packed struct is a guess */
@@ -68,7 +69,8 @@ struct debug_variable {
 typedef LIST_OF(struct debug_variable) debug_variable_list;
 
 /* Of the source file in the library that has a variable called `marker`: the variables outside
- * functions that are declared in the file itself, or whose names start as `prefix` does. */
+ * functions that are declared in the file itself, or whose names start as `prefix` does. The marker
+ * is a pointer, and gets the type that it points to. */
 bool read_debug_variables(const char *library, const char *marker, const char *prefix,
                           debug_variable_list *variables, struct arena *arena,
                           struct failure *failure);

@@ -16,7 +16,6 @@ struct module {
     const char *path;
     const char *image; /* where its code and constants are */
     size_t image_bytes;
-    size_t constant_bytes; /* at its start, which cannot be written */
     struct memory_range code;
     struct float_mode float_mode; /* that loading it set, as -ffast-math does; it is not in force */
 };

@@ -273,6 +273,9 @@ static struct user_notes notes_on_cases(const struct results *results,
         FOR_EACH(warning, duel->about.user_struct->warnings) {
             add_if_new(arena, &notes.notes, arena_format(arena, "Warning: %s.", *warning));
         }
+        FOR_EACH(sentence, duel->about.user_struct->left_out) {
+            add_if_new(arena, &notes.notes, *sentence);
+        }
         add_if_new(arena, &notes.notes, duel->advice);
     }
     return notes;

@@ -17,6 +17,8 @@ TEST(literals_are_one_token_whatever_they_hold) {
         {"größe $a_1", "größe|$a_1|"},
         {"\"open\nx R\"(open", "\"open|x|R\"(open|"},
         {"a\n#pragma omp simd\nb", "a|b|"},
+        {"a // b\nc /* d\n*/ e / f /* open", "a|c|e|/|f|"},
+        {"#define a \\\r\n b\nc", "c|"},
         {" \n", ""},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

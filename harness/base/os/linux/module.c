@@ -137,9 +137,6 @@ static int measure_image(struct dl_phdr_info *loaded, size_t size, void *context
     for (size_t i = 0; i < loaded->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &loaded->dlpi_phdr[i];
         module->image_bytes = size_max(module->image_bytes, segment->p_vaddr + segment->p_memsz);
-        if (segment->p_type == PT_LOAD && !(segment->p_flags & PF_W)) {
-            module->constant_bytes = segment->p_vaddr + segment->p_memsz;
-        }
         if (segment->p_type == PT_LOAD && segment->p_flags & PF_X) {
             module->code =
                 (struct memory_range){module->image + segment->p_vaddr, segment->p_memsz};
