@@ -12,6 +12,7 @@ system_sources = files(
   'debug/entries.c',
   'debug/line_table.c',
   'debug/source_lines.c',
+  'debug/type_origin.c',
   'debug/variables.c',
 )
 subdir('os')

@@ -14,4 +14,9 @@ struct traced_compiler {
 void add_assembler_folder(struct command_line *line);
 void add_tracing_flags(struct command_line *line, const struct traced_compiler *compiler);
 
+/* The flags that another file needs to include the same headers, each joined with its value. */
+text_list source_flags_among(const text_list *words, struct arena *arena);
+/* Of the name of such a flag, if a path follows that. Else 0. */
+size_t length_of_path_flag(const char *flag);
+
 #endif

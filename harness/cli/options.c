@@ -31,6 +31,10 @@ const struct option_spec option_specs[OPTION_COUNT] = {
     [OPTION_LIBRARY] = {"--library", FORM_PATHS, "FOLDER",
                         "Count code that is inlined from this folder for the line that called it. "
                         "Can be repeated."},
+    [OPTION_STARTER] =
+        {"--starter", FORM_REPEATED, "TYPE",
+         "Write a starter for `cacheduel layout` for this struct, whatever the findings "
+         "are. Can be repeated."},
     [OPTION_TRACE] = {"--trace", FORM_PATH, "FILE",
                       "Use positions from your game in place of generated input: a table of frame, "
                       "id, x and y. Use - for standard input."},

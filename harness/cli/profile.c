@@ -5,9 +5,7 @@
 #include "base/os/streams.h"
 #include "base/text.h"
 #include "cli/checkpoint.h"
-#include "layout/starter.h"
 #include "present/terminal.h"
-#include "profile/advice/findings.h"
 #include "profile/page.h"
 #include "profile/waiting.h"
 #include "profile/words.h"
@@ -30,41 +28,40 @@ static bool holds_text(const char *path, const char *text) {
 static struct path choose_path(const struct layout_starter *starter, const char *neighbour) {
     for (size_t number = 1;; number++) {
         struct path path = {{0}};
-        SAY(&path, "%.*s%s%s.c", (int)(path_basename(neighbour) - neighbour), neighbour,
-            starter->name, number > 1 ? format_word("_%zu", number).text : "");
-        if (file_kind_of(path.text) == FILE_ABSENT ||
-            holds_text(path.text, code_text(&starter->code))) {
+        SAY(&path, "%.*s%s%s%s", (int)(path_basename(neighbour) - neighbour), neighbour,
+            starter->name, number > 1 ? format_word("_%zu", number).text : "", starter->ending);
+        if (file_kind_of(path.text) == FILE_ABSENT || holds_text(path.text, starter->text)) {
             return path;
         }
     }
 }
 
+/* Into the folder of `neighbour`. Where another file has its name, a starter gets a number. */
 static void save_starter(const struct layout_starter *starter, const char *neighbour) {
     struct path path = choose_path(starter, neighbour);
     struct failure failure;
-    if (!file_replace(path.text, code_text(&starter->code), starter->code.buffer.used, &failure)) {
+    if (!file_replace(path.text, starter->text, strlen(starter->text), &failure)) {
         print_warning("%s", failure.text);
         return;
     }
     struct sentence command = {"cacheduel layout"};
     SAY_ARGUMENT(&command, path.text);
-    printf("\nWrote the starter %s. To race its layouts: %s --n %zu\n", path.text, command.text,
-           starter->items);
+    SAY(&command, " --n %zu", starter->items);
+    if (starter->flags) {
+        SAY(&command, " --cflags");
+        SAY_ARGUMENT(&command, starter->flags);
+    }
+    printf("\nWrote the starter %s. To race its layouts: %s\n", path.text, command.text);
+    if (starter->obstacle) {
+        printf("It has a copy of the struct, since it did not compile with your header: %s\n",
+               starter->obstacle);
+    }
 }
 
-/* Into the folder of `neighbour`. Where another file has its name, a starter gets a number. */
-static void write_layout_starters(const struct profile_result *profile, const char *neighbour) {
-    struct arena arena = {0};
-    FOR_EACH(finding, profile->findings) {
-        const struct type_row *type = struct_to_lay_out(finding, profile);
-        struct layout_starter starter;
-        if (type && file_kind_of(neighbour) != FILE_DISCARDS &&
-            write_layout_starter(&starter, type, profile, &arena)) {
-            save_starter(&starter, neighbour);
-            code_free(&starter.code);
-        }
-    }
-    arena_free(&arena);
+/* A starter that was asked for is kept although the results are not. */
+static const char *starters_neighbour(const struct checkpoint *checkpoint) {
+    const char *results = checkpoint->destination.path.text;
+    return file_kind_of(results) == FILE_DISCARDS ? "" : results;
 }
 
 /* --- The command. */
@@ -79,14 +76,16 @@ static bool check_request(const struct options *options, struct failure *failure
 }
 
 /* Saves it and prints it. */
-static bool give_profile(struct checkpoint *checkpoint, const struct options *options,
-                         struct failure *failure) {
+static bool give_profile(const struct profiling *profiling, struct checkpoint *checkpoint,
+                         const struct options *options, struct failure *failure) {
     bool saved = checkpoint_save(checkpoint, failure);
     FILE *programs_output = set_standard_output_aside();
     if (!option_value(options, OPTION_NO_SUMMARY)) {
         putchar('\n');
         print_profile(checkpoint->results.profile);
-        write_layout_starters(checkpoint->results.profile, checkpoint->destination.path.text);
+    }
+    FOR_EACH(starter, profiling->starters) {
+        save_starter(starter, starters_neighbour(checkpoint));
     }
     FOR_EACH(warning, checkpoint->results.warnings) {
         print_warning("%s", *warning);
@@ -102,7 +101,7 @@ static enum exit_status run_program(struct profiling *profiling, struct checkpoi
     struct profiled_program *program = &profiling->program;
     struct results *results = &checkpoint->results;
     bool has_profile = follow_program(profiling, results, failure);
-    bool is_given = has_profile && give_profile(checkpoint, options, failure);
+    bool is_given = has_profile && give_profile(profiling, checkpoint, options, failure);
     if (!program->has_ended) {
         text_make_printable(failure->text);
         fprintf(stderr,
@@ -157,6 +156,10 @@ static enum exit_status profile(struct options *options, struct failure *failure
                                             !profiling.has_chosen_frames},
                       failure)) {
         profiling.name = path_basename(*words.items);
+        if (option_value(options, OPTION_STARTER) ||
+            (!option_value(options, OPTION_NO_SUMMARY) && *starters_neighbour(&checkpoint))) {
+            profiling.wanted_starters = &options->given[OPTION_STARTER];
+        }
         status = run_program(&profiling, &checkpoint, options, failure);
     }
     program_close(&profiling.program);
@@ -179,8 +182,8 @@ const struct command profile_command = {
      .example = "cacheduel profile --frames 60 -- ./game --level 3",
      .page = "your-program.md"},
     ONLY(OPTION_FRAME_RANGE) | ONLY(OPTION_FRAME_FUNCTION) | ONLY(OPTION_LIBRARY) |
-        ONLY(OPTION_TOPOLOGY) | ONLY(OPTION_CACHES) | ONLY(OPTION_TLB) | ONLY(OPTION_OUTPUT) |
-        ONLY(OPTION_NO_SUMMARY),
+        ONLY(OPTION_STARTER) | ONLY(OPTION_TOPOLOGY) | ONLY(OPTION_CACHES) | ONLY(OPTION_TLB) |
+        ONLY(OPTION_OUTPUT) | ONLY(OPTION_NO_SUMMARY),
     profile,
     OPTIONS_FIRST,
 };

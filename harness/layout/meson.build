@@ -19,6 +19,7 @@ harness_sources += files(
   'recommendation.c',
   'redefinition.c',
   'starter.c',
+  'starter_systems.c',
   'storage_code.c',
   'study.c',
   'systems_file.c',

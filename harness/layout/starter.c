@@ -1,52 +1,36 @@
 #include "layout/starter.h"
 
-#include "cache/costs.h"
+#include "base/tracing_flags.h"
+#include "layout/starter_systems.h"
 #include "layout/systems_file.h"
 #include "present/sentence.h"
 
-#include <ctype.h>
-#include <math.h>
 #include <string.h>
 
-enum { MOST_NUMBERS_USED = 4, LONGEST_NAME = 32, MOST_SYSTEMS = 6 };
-#define LEAST_COST 0.02 /* of a function, beside all of the type's */
-#define ALWAYS_USED 0.2 /* of a field's accesses, beside those of the function's most used */
-
-/* A field of the copy, as one or more numbers. */
-struct copied_field {
-    const char *name, *number;
-    size_t count;
-};
+enum { MOST_NUMBERS_USED = 4 };
 
 struct starting {
     struct code *code;
+    const struct program_model *model;
     const struct type_row *type;
-    struct copied_field *fields;
+    struct field_code *fields;
     struct arena *arena;
-    text_list names;
     struct code stand_ins;
-    double items, passes; /* over the items, in a frame or in the whole run */
+    const char *pinned; /* or NULL */
 };
+
+/* A large array is used at its start only. */
+static size_t numbers_used(size_t count) {
+    return count <= MOST_NUMBERS_USED ? count : 1;
+}
+
+/* --- A copy of the struct. */
 
 static size_t bytes_of_number(const char *number) {
     return text_equal(number, "float") ? sizeof(float)
            : text_equal(number, "double")
                ? sizeof(double)
                : strtoul(number + strcspn(number, "123456789"), NULL, 10) / 8;
-}
-
-/* In lower case, and without namespaces or template arguments. */
-static const char *short_name(const char *name, text_list *taken, struct arena *arena) {
-    size_t end = strcspn(name, "<"), start = end;
-    while (start > 0 && name[start - 1] != ':') {
-        start--;
-    }
-    struct word word = format_word("%s%.*s", isalpha((unsigned char)name[start]) ? "" : "the",
-                                   (int)size_min(end - start, LONGEST_NAME), name + start);
-    for (char *at = word.text; *at; at++) {
-        *at = (char)(isalnum((unsigned char)*at) ? tolower((unsigned char)*at) : '_');
-    }
-    return claim_identifier(word.text, taken, arena);
 }
 
 static void write_padding(struct starting *starting, size_t bytes, text_list *names) {
@@ -73,7 +57,7 @@ static void note_stand_in(struct starting *starting, const struct profiled_field
     }
 }
 
-static void write_struct(struct starting *starting, const char *name) {
+static void write_copy(struct starting *starting, const char *name) {
     const struct type_row *type = starting->type;
     text_list names = {0};
     size_t end = 0;
@@ -86,15 +70,29 @@ static void write_struct(struct starting *starting, const char *name) {
             field->numbers && field->offset % unit == 0 && type->bytes % unit == 0 &&
             (field->parts.count > 0 || field->bytes > unit || strstr(field->numbers, "int"));
         unit = as_numbers ? unit : 1;
-        struct copied_field *copy = &starting->fields[i];
-        *copy = (struct copied_field){claim_identifier(field->name, &names, starting->arena),
-                                      as_numbers ? field->numbers : "uint8_t", field->bytes / unit};
+        const char *own_name = claim_identifier(field->name, &names, starting->arena);
+        size_t count = field->bytes / unit;
+        const char *member =
+            arena_format(starting->arena, "%.*s", (int)strcspn(field->name, "."), field->name);
+        if (text_equal(member, starting->model->origin.last_shared_member)) {
+            starting->pinned = own_name;
+        }
         if (round_up(end, unit) < field->offset) {
             write_padding(starting, field->offset - end, &names);
         }
-        note_stand_in(starting, field, copy->name, unit > 1);
-        write_code(starting->code, "    %s %s%s;", copy->number, copy->name,
-                   copy->count > 1 ? format_word("[%zu]", copy->count).text : "");
+        note_stand_in(starting, field, own_name, unit > 1);
+        const char *place = arena_format(starting->arena, "u->%s", own_name);
+        if (is_link(starting->model, i)) {
+            write_code(starting->code, "    struct %s *%s;", name, own_name);
+            starting->fields[i].link = place;
+        } else {
+            write_code(starting->code, "    %s %s%s;", as_numbers ? field->numbers : "uint8_t",
+                       own_name, count > 1 ? format_word("[%zu]", count).text : "");
+            for (size_t k = 0; k < numbers_used(count); k++) {
+                *LIST_APPEND(starting->arena, starting->fields[i].numbers) =
+                    count > 1 ? arena_format(starting->arena, "%s[%zu]", place, k) : place;
+            }
+        }
         bool is_class =
             strchr(text_or(field->type, ""), '<') || strstr(text_or(field->type, ""), "string");
         write_code(starting->code, is_class ? " /* the bytes of a %.*s */\n" : "\n",
@@ -115,115 +113,196 @@ static void write_struct(struct starting *starting, const char *name) {
     code_free(&starting->stand_ins);
 }
 
-static const struct copied_field *copy_of(const struct starting *starting, const char *name) {
-    size_t i = 0;
-    while (!text_equal(starting->type->fields.items[i].name, name)) {
-        i++;
+/* --- The program's own struct. */
+
+static struct field_code code_of_real_field(const struct starting *starting, size_t index) {
+    struct arena *arena = starting->arena;
+    const struct profiled_field *field = &starting->type->fields.items[index];
+    const char *place = arena_format(arena, "u->%.*s", (int)strcspn(field->name, ","), field->name);
+    struct field_code code = {.link = is_link(starting->model, index) ? place : NULL};
+    /* A pointer counts among the widest integers. */
+    bool has_numbers = field->numbers && !text_equal(field->numbers, "uint64_t");
+    for (size_t i = 0; !code.link && has_numbers && i < field->parts.count &&
+                       i < numbers_used(field->bytes / bytes_of_number(field->numbers));
+         i++) {
+        *LIST_APPEND(arena, code.numbers) = arena_format(arena, "u->%s", field->parts.items[i]);
     }
-    return &starting->fields[i];
-}
-
-/* A large array is used at its start only. */
-static size_t numbers_used(const struct copied_field *field) {
-    return field->count <= MOST_NUMBERS_USED ? field->count : 1;
-}
-
-static double visits_of(const struct starting *starting, const struct field_accesses *field) {
-    return fmax(field->reads, field->writes) / (double)numbers_used(copy_of(starting, field->name));
-}
-
-static double most_visits(const struct starting *starting, const struct type_use *use) {
-    double most = 0;
-    FOR_EACH(field, use->fields) {
-        most = fmax(most, visits_of(starting, field));
+    if (!code.link && code.numbers.count == 0) {
+        size_t last_byte = size_min(field->bytes, sizeof(double)) - 1; /* which makes no denormal */
+        *LIST_APPEND(arena, code.numbers) =
+            text_equal(field->type, "bits") ? place
+            : text_equal(field->name, "vtable")
+                ? arena_format(arena, "((unsigned char *)u)[%zu]", field->offset)
+                : arena_format(arena, "((unsigned char *)&%s)[%zu]", place, last_byte);
     }
-    return most;
+    return code;
 }
 
-static void write_accesses(struct starting *starting, const struct type_use *use, bool writes) {
-    FOR_EACH(field, use->fields) {
-        const struct copied_field *copy = copy_of(starting, field->name);
-        double share = visits_of(starting, field) / most_visits(starting, use);
-        bool is_wanted = writes ? field->writes > 0 : field->reads > 0;
-        for (size_t i = 0; is_wanted && i < numbers_used(copy); i++) {
-            const char *place = arena_format(starting->arena, "u->%s%s", copy->name,
-                                             copy->count > 1 ? format_word("[%zu]", i).text : "");
-            struct word condition = format_word("if (++turn %% %.0f == 0) ", 1 / share);
-            write_code(starting->code, "    %s", share < ALWAYS_USED ? condition.text : "");
-            write_code(starting->code, writes ? "%s = sum > 1 ? 0 : 1;\n" : "sum += (float)%s;\n",
-                       place);
+/* From the current folder, if it is within that. */
+static const char *tidy_path(const char *path, struct arena *arena) {
+    struct path whole = {{0}}, here = path_resolve((struct path){"."});
+    SAY(&whole, "%s", path);
+    whole = path_resolve(whole);
+    const char *rest =
+        text_starts_with(whole.text, here.text) ? whole.text + strlen(here.text) : "?";
+    return arena_format(arena, "%s", !*rest ? "." : *rest == '/' ? rest + 1 : whole.text);
+}
+
+static const char *folder_of(const char *path, struct arena *arena) {
+    return arena_format(arena, "%.*s", (int)(path_basename(path) - path), path);
+}
+
+/* Those of the file that uses the struct, with that file's own folder. */
+static const char *flags_for(const struct type_origin *origin, const char *included,
+                             struct arena *arena) {
+    text_list words = {0}, flags = {0};
+    split_words(origin->command, &words, arena);
+    text_list recorded = source_flags_among(&words, arena);
+    *LIST_APPEND(arena, recorded) = arena_format(arena, "-I%s", folder_of(included, arena));
+    FOR_EACH(flag, recorded) {
+        size_t name = length_of_path_flag(*flag);
+        const char *path = *flag + name;
+        add_if_new(arena, &flags,
+                   name == 0
+                       ? *flag
+                       : arena_format(arena, "%.*s%s", (int)name, *flag,
+                                      tidy_path(*path == '/' ? path
+                                                             : arena_format(arena, "%s/%s",
+                                                                            origin->folder, path),
+                                                arena)));
+    }
+    struct sentence text = {{0}};
+    FOR_EACH(flag, flags) {
+        SAY_ARGUMENT(&text, *flag);
+    }
+    return arena_format(arena, "%s", text.text + 1);
+}
+
+/* The directives with which a source file starts, for a header that needs others before it. */
+static const char *directives_of(const char *path, struct arena *arena) {
+    char *text = file_read(path, &(size_t){0}, &(struct failure){{0}});
+    const char *at = text_or(text, ""), *directives = "", *complete = "";
+    for (int depth = 0; *(at += strspn(at, " \t\r\n")) == '#' || after_comment(at) > at;) {
+        const char *end = *at == '#' ? after_directive(at) : after_comment(at);
+        if (*at == '#') {
+            const char *word = at + 1 + strspn(at + 1, " \t");
+            depth += text_starts_with(word, "if") - text_starts_with(word, "endif");
+            directives = arena_format(arena, "%s%.*s\n", directives, (int)(end - at), at);
+            complete = depth == 0 ? directives : complete;
         }
+        at = end;
+    }
+    free(text);
+    return complete;
+}
+
+static void write_includes(struct starting *starting, const char *includes) {
+    const struct program_model *model = starting->model;
+    write_code(starting->code, "%s\n#define CD_STRUCT %s\n#include <cacheduel/layout.h>\n\n",
+               includes, model->spelling);
+    starting->pinned = model->origin.last_shared_member;
+    if (model->origin.is_cpp) {
+        write_code(starting->code, "CD_NO_CONSTRUCTOR;\n");
+    }
+    for (size_t i = 0; i < model->type->fields.count; i++) {
+        starting->fields[i] = code_of_real_field(starting, i);
     }
 }
 
-static void write_system(struct starting *starting, const struct type_use *use) {
-    const char *name = short_name(use->function, &starting->names, starting->arena);
-    double share = most_visits(starting, use) / starting->items / starting->passes;
-    const struct traffic *traffic = &use->traffic;
-    if (2 * count_at(&traffic->scattered, 0) < count_at(&traffic->misses, 0) &&
-        share > ALWAYS_USED) {
-        write_code(starting->code, "\nCD_EACH(%s, u) {\n", name);
+/* --- The file. */
+
+/* Without `includes`, it has a copy of the struct. */
+static const char *write_text(const struct program_model *model, const char *name,
+                              const char *includes, struct arena *arena) {
+    struct code code = {0};
+    struct starting starting = {
+        &code, model, model->type,
+        arena_allocate(arena, model->type->fields.count, sizeof *starting.fields), arena};
+    write_code(
+        &code,
+        "/* A starter for `cacheduel layout`, from a profile.\n *\n"
+        " * Each system goes through the items as one of your functions does, and uses the same "
+        "fields as\n"
+        " * often, with made-up arithmetic. To choose between close layouts, put in the real "
+        "code.%s */\n#include <stdint.h>\n\n"
+        "#ifdef CACHEDUEL /* so that a build of all the source files passes over this one */\n\n",
+        includes
+            ? ""
+            : "\n *\n * The struct is a copy, with the size and the offsets of yours. A field "
+              "such as a std::string stands\n"
+              " * here as plain bytes. In your game, keep such fields in an array of your own: "
+              "the header of --emit\n * cannot copy them.");
+    if (includes) {
+        write_includes(&starting, includes);
     } else {
-        write_code(starting->code, "\nCD_SOME(%s, u, %.2g) {\n", name, fmin(share, MOST_SHARE));
+        write_copy(&starting, name);
     }
-    write_code(starting->code, "    float sum = 0;\n");
-    write_accesses(starting, use, false);
-    write_accesses(starting, use, true);
-    bool writes = false;
-    FOR_EACH(field, use->fields) {
-        writes |= field->writes > 0;
+    if (starting.pinned) {
+        write_code(&code, "CD_PIN(%s); /* %s starts alike, so code may cast to it */\n",
+                   starting.pinned, model->origin.sharing_struct);
     }
-    write_code(starting->code, "%s}\n", writes ? "" : "    found += sum > 1;\n");
+    bool is_on_heap = model->type->arrays > 1 && 2 * model->type->arrays > model->type->items;
+    write_code(&code, "%sCD_MODEL;\n\n", is_on_heap ? "CD_ON_HEAP;\n" : "");
+    write_modelled_systems(&code, model, starting.fields, arena);
+    const char *text = arena_format(arena, "%s\n#endif\n", code_text(&code));
+    code_free(&code);
+    return text;
 }
 
-bool write_layout_starter(struct layout_starter *starter, const struct type_row *type,
-                          const struct profile_result *profile, struct arena *arena) {
-    if (2 * type->fields.count > FIELD_COUNT_LIMIT || type->bytes > ITEM_BYTES_LIMIT) {
+/* With a struct of that size, since a flag may be missing. */
+static bool compiles(struct layout_starter *starter, size_t bytes, struct arena *arena) {
+    struct failure failure = {{0}};
+    struct path reserved, source = {{0}}, log;
+    if (!keep_in_memory("", 0, &log, &failure) || !make_temporary_library(&reserved, &failure)) {
+        return false;
+    }
+    SAY(&source, "%s%s", reserved.text, starter->ending);
+    struct recipe recipe = {0};
+    *LIST_APPEND(arena, recipe.sources) = source.text;
+    recipe.options.flags = (struct names){(const char *[]){starter->flags}, 1};
+    struct compilation check = {&recipe, ONLY_ERRORS,
+                                is_cpp_file(source.text) ? "-fno-access-control" : NULL, log.text};
+    const char *text =
+        arena_format(arena, "%stypedef char cd_has_its_size[sizeof(cd_struct) == %zu ? 1 : -1];\n",
+                     starter->text, bytes);
+    bool is_sound = file_replace(source.text, text, strlen(text), &failure) &&
+                    recipe_complete(&recipe, arena, &failure) && compile_all(&check, 1, &failure);
+    if (is_sound) {
+        remove(check.output.text);
+    }
+    struct sentence error = first_error_in(log.text);
+    text_remove_folders(error.text);
+    starter->obstacle = is_sound ? NULL : arena_text(arena, text_or(error.text, failure.text));
+    remove(source.text);
+    remove(reserved.text);
+    return is_sound;
+}
+
+bool write_layout_starter(struct layout_starter *starter, const struct program_model *model,
+                          struct arena *arena) {
+    const struct type_row *type = model->type;
+    const struct type_origin *origin = &model->origin;
+    if (model->systems.count == 0 || type->bytes > ITEM_BYTES_LIMIT) {
         return false;
     }
     const char *name =
         short_name(strchr(type->name, '{') ? "item" : type->name, &(text_list){0}, arena);
-    *starter = (struct layout_starter){arena_format(arena, "%s_layout", name)};
-    struct starting starting = {&starter->code,
-                                type,
-                                arena_allocate(arena, type->fields.count, sizeof *starting.fields),
-                                arena,
-                                .items = (double)type->items,
-                                .passes = 1};
-    write_code(
-        starting.code,
-        "/* A starter for `cacheduel layout`, from a profile.\n *\n"
-        " * The struct has the size and the offsets of yours. Each system uses the same fields as "
-        "one of\n"
-        " * your functions, with made-up arithmetic. To choose between close layouts, put in the "
-        "real code.\n"
-        " *\n"
-        " * A field such as a std::string stands here as plain bytes. In your game, keep such "
-        "fields in an\n"
-        " * array of your own: the header of --emit cannot copy them. */\n#include <stdint.h>\n\n"
-        "#ifdef CACHEDUEL /* so that a build of all the .c files passes over this one */\n\n");
-    write_struct(&starting, name);
-    write_code(
-        starting.code,
-        "unsigned found, turn;\n\nCD_FILL(u, i) {\n    /* The item starts as zeros. */\n}\n");
-    add_if_new(arena, &starting.names, "n"); /* the names of other parameters */
-    add_if_new(arena, &starting.names, "heap");
-    add_if_new(arena, &starting.names, "cache");
-    add_if_new(arena, &starting.names, "threads");
-    /* A vector has room for up to twice its items. */
-    double visits = most_visits(&starting, type->uses.items);
-    if (profile->frames == 0) {
-        starting.passes = fmax(visits / starting.items, 1);
-    } else if (2 * visits >= starting.items) {
-        starting.items = fmin(starting.items, visits);
-    }
-    for (size_t i = 0; i < size_min(type->uses.count, MOST_SYSTEMS); i++) {
-        const struct type_use *use = &type->uses.items[i];
-        if (total_miss_cost(&use->traffic) >= LEAST_COST * total_miss_cost(&type->traffic)) {
-            write_system(&starting, use);
+    *starter = (struct layout_starter){arena_format(arena, "%s_layout", name),
+                                       origin->is_cpp ? ".cpp" : ".c", count_model_items(model)};
+    for (int attempt = 0; attempt < 2 && model->spelling && !is_source_file(origin->header);
+         attempt++) {
+        starter->flags = flags_for(origin, attempt == 0 ? origin->header : origin->source, arena);
+        starter->text = write_text(
+            model, name,
+            attempt == 0 ? arena_format(arena, "#include \"%s\"\n", path_basename(origin->header))
+                         : directives_of(origin->source, arena),
+            arena);
+        if (compiles(starter, type->bytes, arena)) {
+            return true;
         }
     }
-    write_code(starting.code, "\n#endif\n");
-    starter->items = (size_t)round(starting.items);
-    return true;
+    *starter =
+        (struct layout_starter){starter->name, ".c", starter->items,
+                                .text = write_text(model, name, NULL, arena), starter->obstacle};
+    return 2 * type->fields.count <= FIELD_COUNT_LIMIT;
 }

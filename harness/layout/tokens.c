@@ -101,7 +101,7 @@ const char *after_comment(const char *text) {
     return text_starts_with(text, "//") ? text + strcspn(text, "\n") : text;
 }
 
-static const char *after_directive(const char *text) {
+const char *after_directive(const char *text) {
     const char *end = text + strcspn(text, "\n");
     return *end && end[end[-1] == '\r' ? -2 : -1] == '\\' ? after_directive(end + 1) : end;
 }

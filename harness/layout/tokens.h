@@ -33,5 +33,7 @@ size_t end_of_group(const token_list *tokens, size_t index);
 
 /* The same text, unless a comment starts there. */
 const char *after_comment(const char *text);
+/* The line break that ends it. */
+const char *after_directive(const char *text);
 
 #endif

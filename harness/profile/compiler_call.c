@@ -21,10 +21,14 @@ struct purpose_of_call {
     bool has_input, stops_early, makes_library;
     const char *obstacle; /* a flag that cannot be traced */
     const char *target;   /* a flag that names another machine */
+    text_list words;      /* with those of response files */
 };
 
 static void read_purpose(struct purpose_of_call *purpose, const char *const *words, size_t count,
                          struct arena *arena) {
+    for (size_t i = 0; i < count; i++) {
+        *LIST_APPEND(arena, purpose->words) = words[i];
+    }
     for (size_t i = 0; i < count; i++) {
         const char *word = words[i];
         char *file =
@@ -86,6 +90,22 @@ static void add_profiling_flags(struct command_line *line, const struct traced_c
     command_line_add_words(line, is_clang ? "--end-no-unused-arguments" : "");
 }
 
+/* A starter for `layout` needs the user's -I and -D flags. Clang records them, and GCC does not. So
+ * they become the value of a flag that it records, and that does nothing without a sanitizer. */
+static void record_source_flags(struct command_line *line, const text_list *words,
+                                struct arena *arena) {
+    text_list flags = source_flags_among(words, arena);
+    struct sentence carrier = {"-fsanitize-sections="};
+    FOR_EACH(flag, flags) {
+        if (!text_starts_with(*flag, "-O")) {
+            SAY_ARGUMENT(&carrier, *flag);
+        }
+    }
+    if (strchr(carrier.text, ' ')) {
+        command_line_add(line, carrier.text);
+    }
+}
+
 bool make_compiler_call(struct command_line *line, const char *compiler, bool is_cpp,
                         const struct names *arguments, struct failure *failure) {
     struct arena arena = {0};
@@ -120,6 +140,9 @@ bool make_compiler_call(struct command_line *line, const char *compiler, bool is
         if (!is_question || arguments->count > 1) {
             add_profiling_flags(line, &(struct traced_compiler){&toolchain.program, &identity},
                                 is_cpp, &arena);
+        }
+        if (!is_question && !identity.is_clang) {
+            record_source_flags(line, &purpose.words, &arena);
         }
         if (links) {
             add_runtime(line, !purpose.makes_library, &arena);

@@ -190,7 +190,7 @@ static void warn_of_build(struct results *results, const struct attribution *att
 
 /* The frame under way counts only if no other did: as the whole run, or as the one that a crash cut
  * short. */
-static bool describe_run(const struct profiling *profiling, struct lineage *lineage,
+static bool describe_run(struct profiling *profiling, struct lineage *lineage,
                          struct results *results) {
     struct attribution *attribution = &lineage->attribution;
     const struct profiled_program *program = &profiling->program;
@@ -239,6 +239,9 @@ static bool describe_run(const struct profiling *profiling, struct lineage *line
     warn_of_processes(results, lineage, program->roster);
     warn_of_untraced_parts(results, attribution, program);
     warn_of_build(results, attribution);
+    if (profiling->wanted_starters) {
+        profiling->starters = make_starters(attribution, profiling->wanted_starters, results);
+    }
     return true;
 }
 

@@ -285,10 +285,8 @@ static void read_details(struct reader *reader, struct debug_type *type, struct 
 
 /* The first that follows its tag, as in `typedef struct unit_s {...} unit_t`. */
 static struct entry *usual_name_of(struct reader *reader, struct entry *type) {
-    uint64_t language = number_of(type->unit->entry, DW_AT_language);
-    bool is_c = language == DW_LANG_C89 || language == DW_LANG_C99 || language == DW_LANG_C11;
     struct entry *unit = type->unit->entry;
-    if (!is_c || type->tag != DW_TAG_structure_type || !reader->typedefs) {
+    if (!is_c_unit(type->unit) || type->tag != DW_TAG_structure_type || !reader->typedefs) {
         return type;
     }
     if (!map_find(reader->typedefs, unit->id)) {
@@ -308,6 +306,7 @@ static struct debug_type *read_type(struct reader *reader, struct entry *entry, 
     struct debug_type *type = arena_allocate(reader->arena, 1, sizeof *type);
     type->kind = kind_of(entry);
     type->id = entry->id;
+    type->entry = entry;
     type->name = arena_text(reader->arena, name_of(entry));
     type->is_from_main_file = is_in_main_file(reader, entry);
     type->is_from_library = is_library_file(file_named_by(entry, DW_AT_decl_file));

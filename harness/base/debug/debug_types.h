@@ -43,6 +43,7 @@ struct debug_base {
 struct debug_type {
     enum debug_kind kind;
     debug_id id;
+    struct entry *entry;   /* for as long as its file is open */
     const char *name;      /* or NULL */
     const char *full_name; /* with its namespaces and classes; of a C struct, its typedef */
     bool is_from_library;

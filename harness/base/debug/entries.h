@@ -128,4 +128,9 @@ static inline bool is_discarded(uint64_t address) {
     return address <= 1 || address >= UINT64_MAX - 1;
 }
 
+static inline bool is_c_unit(const struct unit *unit) {
+    uint64_t language = number_of(unit->entry, DW_AT_language);
+    return language == DW_LANG_C89 || language == DW_LANG_C99 || language == DW_LANG_C11;
+}
+
 #endif

@@ -192,18 +192,6 @@ static void say_cure_of_sharing(struct wording *wording) {
 
 /* --- The gain. */
 
-const struct type_row *struct_to_lay_out(const struct finding_row *finding,
-                                         const struct profile_result *profile) {
-    bool moves_members = finding->cure == CURE_REORDER || finding->cure == CURE_SPLIT ||
-                         finding->cure == CURE_KEEP_OUT_OF_LINE;
-    FOR_EACH(type, profile->types) {
-        if (moves_members && type->fields.count > 1 && text_equal(type->name, finding->type)) {
-            return type;
-        }
-    }
-    return NULL;
-}
-
 static void say_gain(struct wording *wording) {
     const struct finding_row *finding = wording->finding;
     const struct profile_result *profile = wording->profile;

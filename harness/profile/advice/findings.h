@@ -5,10 +5,6 @@
 #include "present/page.h"
 #include "results/profile_results.h"
 
-/* The struct that `layout` should race for that finding, or NULL. */
-const struct type_row *struct_to_lay_out(const struct finding_row *finding,
-                                         const struct profile_result *profile);
-
 /* At least one. Each has the functions, lines and types that it is about as its subjects. */
 worded_finding_list describe_findings(const struct profile_result *profile, struct arena *arena);
 
