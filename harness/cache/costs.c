@@ -172,6 +172,14 @@ double estimated_time(const struct traffic *traffic) {
     return total_miss_cost(traffic) + NS_FOR_EACH_ACCESS * traffic->accesses;
 }
 
+#define NOTABLE_WAITING 0.5
+
+bool has_costly_misses(const struct profile_result *profile) {
+    double waiting = profile->time.memory_share;
+    return (isnan(waiting) ? total_miss_cost(&profile->traffic) / estimated_time(&profile->traffic)
+                           : waiting) > NOTABLE_WAITING;
+}
+
 /* A scattered miss may be served one level further out, and even a streamed one can take as long as
  * a hit in the second level. */
 static double most_miss_cost(const struct traffic *traffic, const struct cost_table *table) {

@@ -81,6 +81,7 @@ int most_costly_first(const void *left, const void *right);
 
 /* Of the code with its misses, in nanoseconds, for where no time was measured. */
 double estimated_time(const struct traffic *traffic);
+bool has_costly_misses(const struct profile_result *profile);
 
 /* Threads are simulated in turns, and real cores can take a line from each other at each access. */
 #define MOST_TRANSFERS_IN_A_TURN 32.0

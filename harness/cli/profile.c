@@ -5,6 +5,7 @@
 #include "base/os/streams.h"
 #include "base/text.h"
 #include "cli/checkpoint.h"
+#include "layout/starter.h"
 #include "present/terminal.h"
 #include "profile/page.h"
 #include "profile/waiting.h"
@@ -64,6 +65,28 @@ static const char *starters_neighbour(const struct checkpoint *checkpoint) {
     return file_kind_of(results) == FILE_DISCARDS ? "" : results;
 }
 
+static void write_starters(const struct profiling *profiling, const char *neighbour) {
+    struct arena arena = {0};
+    text_list written = {0};
+    FOR_EACH(model, profiling->models) {
+        struct layout_starter starter;
+        if (write_layout_starter(&starter, model, &arena)) {
+            save_starter(&starter, neighbour);
+            *LIST_APPEND(&arena, written) = model->type->name;
+        }
+    }
+    for (size_t i = 0; profiling->wanted_models && i < profiling->wanted_models->count; i++) {
+        const char *name = profiling->wanted_models->items[i];
+        if (!names_contain(&(struct names){written.items, written.count}, name)) {
+            print_warning(
+                "there is no starter for %s: --starter takes a struct as the table of types "
+                "names it, whose accesses the profile has sampled",
+                name);
+        }
+    }
+    arena_free(&arena);
+}
+
 /* --- The command. */
 
 static bool check_request(const struct options *options, struct failure *failure) {
@@ -84,9 +107,7 @@ static bool give_profile(const struct profiling *profiling, struct checkpoint *c
         putchar('\n');
         print_profile(checkpoint->results.profile);
     }
-    FOR_EACH(starter, profiling->starters) {
-        save_starter(starter, starters_neighbour(checkpoint));
-    }
+    write_starters(profiling, starters_neighbour(checkpoint));
     FOR_EACH(warning, checkpoint->results.warnings) {
         print_warning("%s", *warning);
     }
@@ -158,7 +179,7 @@ static enum exit_status profile(struct options *options, struct failure *failure
         profiling.name = path_basename(*words.items);
         if (option_value(options, OPTION_STARTER) ||
             (!option_value(options, OPTION_NO_SUMMARY) && *starters_neighbour(&checkpoint))) {
-            profiling.wanted_starters = &options->given[OPTION_STARTER];
+            profiling.wanted_models = &options->given[OPTION_STARTER];
         }
         status = run_program(&profiling, &checkpoint, options, failure);
     }

@@ -103,10 +103,9 @@ static void add_system(struct describing *describing, const struct system *syste
     }
 }
 
-struct struct_result describe_struct(const struct study *study, struct arena *arena) {
-    const struct item *item = &study->item;
-    const struct usage *usage = &study->usage;
-    const struct systems_file *file = &study->file;
+struct struct_result describe_struct(const struct item *item, const struct usage *usage,
+                                     const struct systems_file *file,
+                                     const struct layout_choice *choice, struct arena *arena) {
     struct describing describing = {{item->name, item->root.bytes,
                                      .pointing_field = item->pointing ? item->pointing->path : NULL,
                                      .is_on_heap = file->is_on_heap, .is_model = file->is_model},
@@ -115,8 +114,8 @@ struct struct_result describe_struct(const struct study *study, struct arena *ar
                                     !item->needs_whole,
                                     arena};
     add_field(&describing, &item->root);
-    add_layouts(&describing, &study->choice.layouts);
-    FOR_EACH(absent, study->choice.absent) {
+    add_layouts(&describing, &choice->layouts);
+    FOR_EACH(absent, choice->absent) {
         *LIST_APPEND(arena, describing.result.left_out) = absent->sentence;
     }
     if (file->fill_end == 0 && !file->is_model) {

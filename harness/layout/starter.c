@@ -24,6 +24,19 @@ static size_t numbers_used(size_t count) {
     return count <= MOST_NUMBERS_USED ? count : 1;
 }
 
+static bool is_pointer(const struct profiled_field *field) {
+    return field->bytes == sizeof(void *) && strchr(text_or(field->type, ""), '*');
+}
+
+/* NULL unless the field links the items. */
+static const char *link_in(const struct starting *starting, size_t field, const char *place) {
+    const struct modelled_system *system = system_following(starting->model, field);
+    return !system ? NULL
+           : is_pointer(&starting->type->fields.items[field])
+               ? place
+               : arena_format(starting->arena, "((void **)&%s)[%zu]", place, system->link_word);
+}
+
 /* --- A copy of the struct. */
 
 static size_t bytes_of_number(const char *number) {
@@ -82,9 +95,12 @@ static void write_copy(struct starting *starting, const char *name) {
         }
         note_stand_in(starting, field, own_name, unit > 1);
         const char *place = arena_format(starting->arena, "u->%s", own_name);
-        if (is_link(starting->model, i)) {
+        const char *link = starting->fields[i].link = link_in(starting, i, place);
+        if (link && is_pointer(field)) {
             write_code(starting->code, "    struct %s *%s;", name, own_name);
-            starting->fields[i].link = place;
+        } else if (link) {
+            write_code(starting->code, "    void *%s[%zu];", own_name,
+                       field->bytes / sizeof(void *));
         } else {
             write_code(starting->code, "    %s %s%s;", as_numbers ? field->numbers : "uint8_t",
                        own_name, count > 1 ? format_word("[%zu]", count).text : "");
@@ -119,7 +135,7 @@ static struct field_code code_of_real_field(const struct starting *starting, siz
     struct arena *arena = starting->arena;
     const struct profiled_field *field = &starting->type->fields.items[index];
     const char *place = arena_format(arena, "u->%.*s", (int)strcspn(field->name, ","), field->name);
-    struct field_code code = {.link = is_link(starting->model, index) ? place : NULL};
+    struct field_code code = {.link = link_in(starting, index, place)};
     /* A pointer counts among the widest integers. */
     bool has_numbers = field->numbers && !text_equal(field->numbers, "uint64_t");
     for (size_t i = 0; !code.link && has_numbers && i < field->parts.count &&
@@ -282,7 +298,7 @@ bool write_layout_starter(struct layout_starter *starter, const struct program_m
                           struct arena *arena) {
     const struct type_row *type = model->type;
     const struct type_origin *origin = &model->origin;
-    if (model->systems.count == 0 || type->bytes > ITEM_BYTES_LIMIT) {
+    if (type->bytes > ITEM_BYTES_LIMIT) {
         return false;
     }
     const char *name =

@@ -33,19 +33,13 @@ static size_t count_systems(const struct program_model *model) {
     return count;
 }
 
-/* The first that does, or NULL. */
-static const struct modelled_system *system_following(const struct program_model *model,
-                                                      size_t field) {
+const struct modelled_system *system_following(const struct program_model *model, size_t field) {
     for (size_t i = 0; i < count_systems(model); i++) {
         if (model->systems.items[i].link == field) {
             return &model->systems.items[i];
         }
     }
     return NULL;
-}
-
-bool is_link(const struct program_model *model, size_t field) {
-    return system_following(model, field) != NULL;
 }
 
 /* A vector has room for up to twice its items. */

@@ -3,7 +3,7 @@
 #define HARNESS_LAYOUT_STARTER_SYSTEMS_H
 
 #include "layout/code_text.h"
-#include "layout/starter.h"
+#include "results/program_model.h"
 
 /* How a system gets at a field of the item `u`. */
 struct field_code {
@@ -14,8 +14,8 @@ struct field_code {
 /* In lower case, and without namespaces or template arguments. */
 const char *short_name(const char *name, text_list *taken, struct arena *arena);
 
-/* Whether any system that a starter has follows that field. */
-bool is_link(const struct program_model *model, size_t field);
+/* The first of a starter's systems that follows that field, or NULL. */
+const struct modelled_system *system_following(const struct program_model *model, size_t field);
 
 size_t count_model_items(const struct program_model *model);
 

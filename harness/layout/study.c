@@ -129,7 +129,7 @@ static bool trace_layout(struct study *study, struct item_layout layout, size_t 
     }
     bool is_traced =
         trace_usage(&study->usage, &study->item,
-                    (struct usage_request){&study->file, &layout, traced.output.text, item_count},
+                    (struct probe_build){&study->file, &layout, traced.output.text, item_count},
                     catalog_arena(), failure);
     remove(traced.output.text);
     return is_traced;
@@ -246,7 +246,8 @@ static bool describe_pattern(struct study *study, struct failure *failure) {
     if (!find_pattern(study->pattern, &workload, failure)) {
         return false;
     }
-    study->description = describe_struct(study, arena);
+    study->description =
+        describe_struct(&study->item, &study->usage, &study->file, &study->choice, arena);
     struct workload *described = &user_pattern_of(workload)->workload;
     described->user_struct = &study->description;
     described->summary = arena_format(arena, "the layouts of %s", study->item.name);

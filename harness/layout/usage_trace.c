@@ -22,15 +22,17 @@ struct traced_span {
     struct span span;
 };
 
+struct traced_system {
+    struct word name;
+    enum system_kind kind;
+    size_t picks;
+};
+
 struct tracing_request {
     struct path library, source;
     struct traced_items items; /* with gaps, the probe gives the offsets */
     char paths[LEAF_LIMIT][256];
-    struct traced_system {
-        struct word name;
-        enum system_kind kind;
-        size_t picks;
-    } systems[SYSTEM_LIMIT];
+    struct traced_system systems[SYSTEM_LIMIT];
     size_t system_count, span_count;
     struct traced_span spans[];
 };
@@ -105,7 +107,7 @@ static void check_value(struct tracing *tracing, size_t leaf, enum span_type typ
     } read = {0};
     memcpy(&read, value, type == SPAN_FLOATS ? sizeof(float) : sizeof read);
     if (type == SPAN_POINTERS && items->has_gaps &&
-        read.address - (uintptr_t)items->start < items->count * items->stride) {
+        read.address - (uintptr_t)tracing->tally->start < items->count * items->stride) {
         NEED_WHOLE(tracing, "the field %s points to an item", tracing->request->paths[leaf]);
     }
     if (type != SPAN_POINTERS &&
@@ -124,7 +126,7 @@ static void check_values(struct tracing *tracing, const struct sample *sample) {
         for (size_t at = start; span.type != SPAN_BYTES && at < start + span.bytes; at += step) {
             for (size_t i = 0; i < sample->count; i++) {
                 check_value(tracing, leaf, span.type,
-                            items->start + sample->items[i] * items->stride + at);
+                            tracing->tally->start + sample->items[i] * items->stride + at);
             }
         }
     }
@@ -141,11 +143,11 @@ static void create_items(struct tracing *tracing) {
     items.stride = tracing->functions.stride();
     items.count = size_min(size_max(items.count, LEAST_ITEMS), MOST_BYTES / items.stride);
     tracing->reply->running = word_from("the constructor of an item");
-    items.start = tracing->functions.create(items.count);
-    if (!items.start) {
+    const char *start = tracing->functions.create(items.count);
+    if (!start) {
         out_of_memory();
     }
-    tracing->tally = visit_tally_create(&items);
+    tracing->tally = visit_tally_create(&items, start);
 }
 
 /* All are filled, and one from each stretch of them is traced. Neither end is, so that a system
@@ -308,7 +310,7 @@ CHILD_JOB(usage_job, trace_in_child, struct tracing_request, struct tracing_repl
 
 /* --- The side of the command. */
 
-static struct buffer write_request(const struct item *item, struct usage_request wanted) {
+static struct buffer write_request(const struct item *item, struct probe_build wanted) {
     struct buffer buffer = {0};
     struct arena arena = {0};
     struct tracing_request *request =
@@ -346,7 +348,7 @@ static struct buffer write_request(const struct item *item, struct usage_request
     return buffer;
 }
 
-bool trace_usage(struct usage *usage, struct item *item, struct usage_request wanted,
+bool trace_usage(struct usage *usage, struct item *item, struct probe_build wanted,
                  struct arena *arena, struct failure *failure) {
     struct buffer request = write_request(item, wanted);
     struct child_job job = usage_job;

@@ -4,7 +4,7 @@
 
 #include "layout/case_code.h"
 
-struct usage_request {
+struct probe_build {
     const struct systems_file *file;
     const struct item_layout *layout; /* with gaps, or the struct as it is */
     const char *library;              /* a traced probe of that layout */
@@ -12,7 +12,7 @@ struct usage_request {
 };
 
 /* With gaps, it may find instead that the item `needs_whole`, and says so there. */
-bool trace_usage(struct usage *usage, struct item *item, struct usage_request request,
+bool trace_usage(struct usage *usage, struct item *item, struct probe_build request,
                  struct arena *arena, struct failure *failure);
 
 #endif

@@ -185,7 +185,7 @@ static void tally_touch(void *context, const struct touch *touch) {
     const struct traced_items *items = &tally->items;
     for (size_t i = 0; i < touch->access_count; i++) {
         struct traced_access traced = touch->accesses[i];
-        uint64_t place = touch->address + traced.offset - (uintptr_t)items->start;
+        uint64_t place = touch->address + traced.offset - (uintptr_t)tally->start;
         tally->accesses++;
         if (place >= items->count * items->stride) {
             note_other_memory(tally, touch->address + traced.offset, traced.is_store);
@@ -216,9 +216,10 @@ static void map_offsets(struct visit_tally *tally) {
     }
 }
 
-struct visit_tally *visit_tally_create(const struct traced_items *items) {
+struct visit_tally *visit_tally_create(const struct traced_items *items, const char *start) {
     struct visit_tally *tally = must_allocate(1, sizeof *tally);
     tally->items = *items;
+    tally->start = start;
     tally->leaf_at = must_allocate(items->stride, sizeof *tally->leaf_at);
     map_offsets(tally);
     local_trace_open(tally_touch, tally);

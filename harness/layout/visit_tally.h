@@ -7,17 +7,18 @@
 
 enum { OPEN_VISITS = 8, NO_LEAF = UINT16_MAX };
 
+struct traced_leaf {
+    size_t offset, bytes; /* both 0 if it is left out */
+    bool is_bits;
+};
+
 /* Where the items and their leaves are. In a layout with gaps, an element has the struct itself
  * and then each leaf with a gap on both sides. So an access that no array of fields could serve is
  * seen too. */
 struct traced_items {
-    char *start;
     size_t count, stride, item_bytes;
     bool has_gaps, allows_other_items;
-    struct traced_leaf {
-        size_t offset, bytes; /* both 0 if it is left out */
-        bool is_bits;
-    } leaves[LEAF_LIMIT];
+    struct traced_leaf leaves[LEAF_LIMIT];
     size_t member_offsets[FIELD_COUNT_LIMIT]; /* in the struct itself; then zeros */
 };
 
@@ -40,6 +41,7 @@ struct open_visit {
 
 struct visit_tally {
     struct traced_items items;
+    const char *start; /* of the first */
     uint16_t *leaf_at; /* by offset: the leaf that is there, or the nearest to a gap */
 
     struct open_visit visits[OPEN_VISITS];
@@ -55,7 +57,7 @@ struct visit_tally {
 };
 
 /* It is never freed, and takes all accesses that are followed. */
-struct visit_tally *visit_tally_create(const struct traced_items *items);
+struct visit_tally *visit_tally_create(const struct traced_items *items, const char *start);
 
 /* Around each call of a system, which is given those items. Its counts go into `usage`. */
 void begin_call(struct visit_tally *tally, const size_t *given, size_t count,

@@ -239,8 +239,9 @@ static bool describe_run(struct profiling *profiling, struct lineage *lineage,
     warn_of_processes(results, lineage, program->roster);
     warn_of_untraced_parts(results, attribution, program);
     warn_of_build(results, attribution);
-    if (profiling->wanted_starters) {
-        profiling->starters = make_starters(attribution, profiling->wanted_starters, results);
+    if (profiling->wanted_models) {
+        profiling->models =
+            model_structs(attribution, profile, profiling->wanted_models, &results->arena);
     }
     return true;
 }

@@ -6,7 +6,7 @@
 #include "base/os/profiled_program.h"
 #include "cache/geometry.h"
 #include "profile/frame_function.h"
-#include "profile/starters.h"
+#include "profile/models.h"
 #include "results/results.h"
 
 struct profiling {
@@ -17,8 +17,8 @@ struct profiling {
     uint64_t first_frame, last_frame;
     bool has_chosen_frames;
     struct frame_function frame_function;
-    const struct names *wanted_starters; /* NULL if no starter at all is to be made */
-    starter_list starters;
+    const struct names *wanted_models; /* NULL if none at all is to be made */
+    model_list models;
 };
 
 /* Reads the value of --frames, which may be NULL. */

@@ -61,6 +61,7 @@ program_tests = [
   'scripts',
   'side_by_side',
   'spoiled',
+  'starters',
   'statistics',
   'struct_classes',
   'struct_layouts',

@@ -1,16 +1,12 @@
-"""`layout` with classes and loops that need whole items: it reorders and splits their definition."""
+"""`layout` with classes and loops that need whole items, whose definition it rewrites."""
 
 import re
-import shutil
 from pathlib import Path
 
 import pytest
 from driver import call, checked, read
+from profiling import COMPILERS
 
-COMPILERS = [
-    pytest.param(it, marks=pytest.mark.skipif(not shutil.which(it), reason=f"there is no {it}"))
-    for it in ("gcc", "clang")
-]
 WHOLE = {"declared", "reordered", "split"}
 UNIT = "struct unit { float x; char a[70]; float y; char b[70]; int hp; struct unit *next; };"
 MOVE = "CD_EACH(move, u) { u->x += u->y + 1; }"
@@ -58,7 +54,11 @@ NEEDS = [
     ("struct unit { float x; int &owner; float y; char a[70]; };", MOVE, "owner is a reference"),
     ("struct unit { float x; char a[70]; float y; char tail[]; };", MOVE, "tail has no fixed size"),
     (UNIT, "void f(unit *u) { u->x++; }\nCD_EACH(a, u) { f(u); }", "mine.cpp:5 uses an item as a"),
-    (UNIT, "CD_FILL(u, i) { u->next = u; } CD_EACH(a, u) { u->next->x++; }", "the field next points to an item"),
+    (
+        UNIT,
+        "CD_FILL(u, i) { u->next = u; } CD_EACH(a, u) { u->next->x++; }",
+        "the field next points to an item",
+    ),
     (
         UNIT,
         "unit *first; CD_FILL(u, i) { first = i ? first : u; }\nCD_EACH(a, u) { u->x = first->y; }",
@@ -148,11 +148,17 @@ def test_a_class_keeps_all_that_it_has_and_its_new_text_can_be_pasted(compiler):
     hot, cold = fields_of(found, "split")
     assert {"m_label", "m_age", "m_ratio", "m_tags", "m_unused"} <= set(cold)
     assert hot[1:5] == ["id", "wins", "losses", "m_note"]
-    assert checked("--add", source, "--toolchain", compiler, "--n", 300).keys() >= WHOLE - {"declared"}
+    assert checked("--add", source, "--toolchain", compiler, "--n", 300).keys() >= WHOLE - {
+        "declared"
+    }
     assert "structured bindings" in " ".join(said.split())
 
     text = paste(said)
-    for kept in ("/// Where it is.\n    float m_x = 0;", "m_unused[NAME_BYTES];", "// in kilograms"):
+    for kept in (
+        "/// Where it is.\n    float m_x = 0;",
+        "m_unused[NAME_BYTES];",
+        "// in kilograms",
+    ):
         assert kept in text
     assert text.count("COUNTERS") == 2
     assert '#ifndef NO_EDITOR\n    char m_note[40] = "";\n#endif' in text
@@ -192,7 +198,9 @@ def test_a_list_of_heap_objects_is_split_and_its_node_stays_first():
     assert found["systems"][0]["visits_per_item"] == 1
     assert "1 n in a loop" in said
     assert fields_of(found, "split") == [["link", "x", "speed", "cold"], ["sounds", "loot"]]
-    new = "\t// Its place.\n\tint\tx;\n\tint\tspeed;\n\tstruct monster_cold {\n\t\tint\tsounds[30];\n"
+    new = (
+        "\t// Its place.\n\tint\tx;\n\tint\tspeed;\n\tstruct monster_cold {\n\t\tint\tsounds[30];\n"
+    )
     assert f"// must be first\n{new}\t\tint\tloot[30];\n\t}} *cold;\n}} monster;" in paste(said)
     assert f"lines 4 to 9 of monster.h. */\n#if 0\n{new}" in Path("new.h").read_text()
 
@@ -222,7 +230,9 @@ def test_code_that_depends_on_the_order_fails_with_a_hint():
 FOLLOWING = """CD_FILL(u, i) { u->hp = (int)cd_shuffled(i); u->y = (float)(i % 7); }
 CD_EACH(chase, u) { CD_AT(prey, (size_t)u->hp); u->x += prey->y; }
 long total;
-CD_LOOP(count) { for (size_t i = 0; i < cd_item_count(); i += 2) { CD_AT(u, i); total += u->hp; } }"""
+CD_LOOP(count) {
+    for (size_t i = 0; i < cd_item_count(); i += 2) { CD_AT(u, i); total += u->hp; }
+}"""
 
 
 @pytest.mark.parametrize("name", ["mine.c", "mine.cpp"])

@@ -67,8 +67,9 @@ struct type_origin origin_of_type(const struct debug_type *type, struct arena *a
     const struct unit *unit = type->entry->unit;
     struct type_origin origin = {
         full_path(file_named_by(type->entry, DW_AT_decl_file), unit, arena),
-        full_path(text_or(unit->name, "?"), unit, arena), unit->folder,
-        text_or(text_of(unit->entry, DW_AT_producer), ""), !is_c_unit(unit)};
+        full_path(text_or(unit->name, "?"), unit, arena), arena_format(arena, "%s", unit->folder),
+        arena_format(arena, "%s", text_or(text_of(unit->entry, DW_AT_producer), "")),
+        !is_c_unit(unit)};
     if (type->members.count > 0) {
         find_shared_start(&origin, type, arena);
     }

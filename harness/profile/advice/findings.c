@@ -10,7 +10,6 @@
 
 #define NOTABLE_UNTRACED_SHARE 0.1
 #define MOSTLY_UNTRACED 0.75
-#define NOTABLE_WAITING 0.5
 enum { MOST_NAMES = 8 };
 
 struct wording {
@@ -216,8 +215,6 @@ static void say_gain(struct wording *wording) {
 static struct worded_finding describe_lack_of_findings(const struct profile_result *profile) {
     static const char none_helps[] =
         "In a simulated replay, none of the cures that cacheduel knows would save 3% of the time.";
-    double cost = total_miss_cost(&profile->traffic), waiting = profile->time.memory_share;
-    waiting = isnan(waiting) ? cost / estimated_time(&profile->traffic) : waiting;
     if (profile->untraced.time_share > MOSTLY_UNTRACED) {
         return (struct worded_finding){
             "Most of the time goes to code that is not traced.",
@@ -231,9 +228,9 @@ static struct worded_finding describe_lack_of_findings(const struct profile_resu
     bool has_untraced = profile->untraced.function_count > 0 ||
                         profile->untraced.time_share > NOTABLE_UNTRACED_SHARE;
     return (struct worded_finding){
-        waiting > NOTABLE_WAITING ? "The misses are costly, but no cure was found for them."
-        : has_untraced            ? "Nothing in the code that was traced is worth changing."
-                                  : "Nothing here is worth changing.",
+        has_costly_misses(profile) ? "The misses are costly, but no cure was found for them."
+        : has_untraced             ? "Nothing in the code that was traced is worth changing."
+                                   : "Nothing here is worth changing.",
         none_helps};
 }
 

@@ -15,7 +15,7 @@ struct function_use {
 /* The function that begins visits, with all that follows in them. */
 struct walker {
     struct modelled_system system;
-    double ordered_visits, *linked_visits; /* the second is by field */
+    double ordered_visits, *linked_visits; /* the second is by the word that links */
 };
 
 struct visit {
@@ -25,7 +25,7 @@ struct visit {
     uint8_t *uses; /* by field: 1 for a read, and 2 for a write */
     struct loaded_pointer {
         uint32_t value;
-        size_t field;
+        size_t offset;
     } pointers[POINTERS_IN_A_VISIT];
     size_t pointer_count;
 };
@@ -81,9 +81,11 @@ static struct walker *walker_for(struct study *study, const struct tally *tally)
             map_put(&study->walkers_by_name, digest_text(0, name),
                     arena_allocate(study->arena, 1, sizeof *walker));
         *walker = (struct walker){
-            {name, .link = NO_LINK, .reads = arena_allocate(study->arena, fields, sizeof(double)),
+            {arena_format(study->arena, "%s", name), .link = NO_LINK,
+             .reads = arena_allocate(study->arena, fields, sizeof(double)),
              .writes = arena_allocate(study->arena, fields, sizeof(double))},
-            .linked_visits = arena_allocate(study->arena, fields, sizeof(double))};
+            .linked_visits = arena_allocate(study->arena, study->type->bytes / sizeof(void *) + 1,
+                                            sizeof(double))};
     }
     return walker;
 }
@@ -111,7 +113,7 @@ static void note_step(const struct study *study, const struct visit *next) {
     }
     for (size_t i = 0; last && i < last->pointer_count; i++) {
         if (last->pointers[i].value - (uint32_t)next->item < study->type->bytes) {
-            next->walker->linked_visits[last->pointers[i].field] += next->weight;
+            next->walker->linked_visits[last->pointers[i].offset / sizeof(void *)] += next->weight;
             break;
         }
     }
@@ -142,12 +144,12 @@ static void note_access(struct study *study, const struct recorded_access *acces
     for (size_t i = first; i <= field_at(study->type, access->offset + access->bytes - 1U); i++) {
         visit->uses[i] |= tally->key.is_store ? 2 : 1;
     }
-    const char *type = text_or(study->type->fields.items[first].type, "");
-    if (access->loaded && !tally->key.is_store && strchr(type, '*')) {
+    const char *numbers = text_or(study->type->fields.items[first].numbers, "uint64_t");
+    if (access->loaded && !tally->key.is_store && text_equal(numbers, "uint64_t")) {
         size_t place = visit->pointer_count < POINTERS_IN_A_VISIT
                            ? visit->pointer_count++
                            : study->clock % POINTERS_IN_A_VISIT;
-        visit->pointers[place] = (struct loaded_pointer){access->loaded, first};
+        visit->pointers[place] = (struct loaded_pointer){access->loaded, access->offset};
     }
 }
 
@@ -157,8 +159,13 @@ static struct modelled_system finish_system(const struct study *study,
     for (size_t i = 0; i < study->type->fields.count; i++) {
         system.reads[i] /= system.visits;
         system.writes[i] /= system.visits;
-        system.link =
-            walker->linked_visits[i] > LEAST_LINKED_SHARE * system.visits ? i : system.link;
+    }
+    for (size_t word = 0; word < study->type->bytes / sizeof(void *); word++) {
+        if (walker->linked_visits[word] > LEAST_LINKED_SHARE * system.visits) {
+            system.link = field_at(study->type, word * sizeof(void *));
+            system.link_word =
+                word - study->type->fields.items[system.link].offset / sizeof(void *);
+        }
     }
     system.is_in_order = 2 * walker->ordered_visits > system.visits;
     system.visits /= (double)size_max(study->attribution->tallies.counted_frames, 1);

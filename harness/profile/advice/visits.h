@@ -2,8 +2,8 @@
 #ifndef HARNESS_PROFILE_ADVICE_VISITS_H
 #define HARNESS_PROFILE_ADVICE_VISITS_H
 
-#include "layout/starter.h"
 #include "profile/attribution.h"
+#include "results/program_model.h"
 
 /* Its subclasses count too. The busiest comes first. */
 modelled_system_list model_systems(const struct attribution *attribution,
