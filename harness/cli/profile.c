@@ -67,17 +67,21 @@ static const char *starters_neighbour(const struct checkpoint *checkpoint) {
 
 static void write_starters(const struct profiling *profiling, const char *neighbour) {
     struct arena arena = {0};
-    text_list written = {0};
+    LIST_OF(const struct type_row *) written = {0};
     FOR_EACH(model, profiling->models) {
         struct layout_starter starter;
         if (write_layout_starter(&starter, model, &arena)) {
             save_starter(&starter, neighbour);
-            *LIST_APPEND(&arena, written) = model->type->name;
+            *LIST_APPEND(&arena, written) = model->type;
         }
     }
     for (size_t i = 0; profiling->wanted_models && i < profiling->wanted_models->count; i++) {
         const char *name = profiling->wanted_models->items[i];
-        if (!names_contain(&(struct names){written.items, written.count}, name)) {
+        bool is_written = false;
+        FOR_EACH(type, written) {
+            is_written |= is_type_called(*type, name);
+        }
+        if (!is_written) {
             print_warning(
                 "there is no starter for %s: --starter takes a struct as the table of types "
                 "names it, whose accesses the profile has sampled",

@@ -7,11 +7,15 @@
 /* In a trial, each candidate has a line of its own in a file of this name. */
 #define CANDIDATES "cd_candidates"
 
-/* It comes before the struct, where no header has been included yet. */
-static const char cold_part_source[] =
-    "static void *cd_next_cold_part;\n"
-    "static inline void *cd_take_cold_part(__typeof__(sizeof 0) bytes) {\n"
-    "return cd_next_cold_part ? cd_next_cold_part : __builtin_calloc(1, bytes); }\n";
+/* These come before the struct, where no header has been included yet. */
+#define COLD_PART_SOURCE                                                                           \
+    "static void *cd_next_cold_part;\n"                                                            \
+    "static inline void *cd_take_cold_part(__typeof__(sizeof 0) bytes) {\n"                        \
+    "return cd_next_cold_part ? cd_next_cold_part : __builtin_calloc(1, bytes); }\n"
+#define PLACEMENT_NEW                                                                              \
+    "struct cd_here { void *place; };\n"                                                           \
+    "inline void *operator new(decltype(sizeof 0), cd_here at) { return at.place; }\n"             \
+    "inline void *operator new[](decltype(sizeof 0), cd_here at) { return at.place; }\n"
 
 struct search {
     struct systems_file *file;
@@ -60,7 +64,8 @@ static void put_in_own_line(const char **replacements, const struct search *sear
                      token_text(token, search->arena), token->line, path_basename(token->file));
 }
 
-/* A constructor's `name(value)` then initialises an empty member, and assigns on the way. */
+/* A constructor's `name(value)` then initialises an empty member, and constructs the real one on
+ * the way. */
 static void replace_initialiser(const char **replacements, struct code *members,
                                 const struct search *search, size_t token) {
     const token_list *tokens = &search->file->tokens;
@@ -70,9 +75,11 @@ static void replace_initialiser(const char **replacements, struct code *members,
                "struct cd_empty_%zu { cd_empty_%zu(int = 0) {} };"
                "[[no_unique_address]] cd_empty_%zu cd_initialiser_%zu;",
                token, token, token, token);
-    replacements[token] = arena_format(
-        search->arena, "cd_initialiser_%zu((" COLD_POINTER "->%s = decltype(" COLD_POINTER "->%s)",
-        token, name, name);
+    replacements[token] =
+        arena_format(search->arena,
+                     "cd_initialiser_%zu((::new (cd_here{(void *)__builtin_addressof(" COLD_POINTER
+                     "->%s)}) decltype(" COLD_POINTER "->%s)",
+                     token, name, name);
     replacements[end] =
         arena_format(search->arena, "%s, 0))", token_text(&tokens->items[end], search->arena));
 }
@@ -97,8 +104,10 @@ static struct additions make_additions(const struct search *search, bool is_tria
     }
     redefine_struct(replacements, file, search->layout, code_text(&members), search->arena);
     code_free(&members);
-    return (struct additions){WHOLE_ITEM_TYPES, "", replacements,
-                              is_split ? cold_part_source : NULL};
+    const char *prologue = is_cpp_file(file->recipe.sources.items[0])
+                               ? COLD_PART_SOURCE PLACEMENT_NEW
+                               : COLD_PART_SOURCE;
+    return (struct additions){WHOLE_ITEM_TYPES, "", replacements, is_split ? prologue : NULL};
 }
 
 static bool note_missed_member(void *context, const char *error) {

@@ -302,7 +302,7 @@ const char *field_title(const struct item_field *field, struct arena *arena) {
     if (!field->member) {
         add_member_names(field->type, &names, arena);
     }
-    const char *title = field->path;
+    const char *title = text_starts_with(field->path, "_vptr") ? "vtable" : field->path;
     for (size_t i = 1; i < names.count; i++) {
         title = arena_format(arena, "%s/%s", title, names.items[i]);
     }

@@ -161,7 +161,7 @@ static bool find_usage(struct study *study, size_t item_count, struct failure *f
         item_choose_leaves(item, arena);
         struct item_layout probe = probe_layout(item, arena);
         if (probe.arrays.items->fields.count == 0) {
-            item->needs_whole = "no system names a field";
+            item->needs_whole = "the systems reach all fields through pointers to the struct";
         } else if (!trace_layout(study, probe, item_count, failure)) {
             return false;
         }
@@ -265,6 +265,10 @@ static bool start_file(struct systems_file *file, const char *path,
     }
     if (is_cpp_file(path)) { /* a system stands for code that the class would let in */
         *LIST_APPEND(catalog_arena(), file->recipe.flags) = "-fno-access-control";
+    }
+    if (is_cpp_file(path) && !file->recipe.compiler.is_clang) {
+        /* So that a member which a constructor does not set stays zero in every layout. */
+        *LIST_APPEND(catalog_arena(), file->recipe.flags) = "-fno-lifetime-dse";
     }
     return systems_file_read(file, catalog_arena(), failure);
 }

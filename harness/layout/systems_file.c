@@ -178,7 +178,8 @@ struct sentence first_error_in(const char *log) {
     char *text = file_read(log, &(size_t){0}, &(struct failure){{0}});
     char *rest = text;
     for (const char *line; !*error.text && (line = text_split(&rest, '\n'));) {
-        SAY(&error, "%s", strstr(line, ERROR_MARK) ? line : "");
+        SAY(&error, "%s",
+            strstr(line, ERROR_MARK) || strstr(line, "undefined reference") ? line : "");
     }
     free(text);
     return error;

@@ -51,8 +51,10 @@ model_list model_structs(const struct attribution *attribution,
                          struct arena *arena) {
     model_list models = {0};
     FOR_EACH(row, profile->types) {
-        bool is_wanted = names_contain(wanted, row->name) || has_members_to_move(row, profile) ||
-                         is_costly_without_cure(row, profile);
+        bool is_wanted = has_members_to_move(row, profile) || is_costly_without_cure(row, profile);
+        for (size_t i = 0; i < wanted->count; i++) {
+            is_wanted |= is_type_called(row, wanted->items[i]);
+        }
         const struct data_type *type = is_wanted ? type_named(attribution, row) : NULL;
         modelled_system_list systems =
             type ? model_systems(attribution, type, arena) : (modelled_system_list){0};

@@ -3,7 +3,10 @@
 #define HARNESS_RESULTS_PROGRAM_MODEL_H
 
 #include "base/debug/type_origin.h"
+#include "base/text.h"
 #include "results/profile_results.h"
+
+#include <string.h>
 
 #define NO_LINK SIZE_MAX
 
@@ -25,6 +28,13 @@ struct program_model {
     modelled_system_list systems; /* the busiest first */
     bool has_frames;
 };
+
+/* With its namespaces, or without. */
+static inline bool is_type_called(const struct type_row *type, const char *name) {
+    size_t own = strlen(type->name), given = strlen(name);
+    return own >= given && text_equal(type->name + own - given, name) &&
+           (own == given || type->name[own - given - 1] == ':');
+}
 
 typedef LIST_OF(struct program_model) model_list;
 

@@ -91,3 +91,14 @@ def test_without_the_header_a_starter_has_a_copy_and_says_why():
     assert "there is no starter for ghost" in " ".join(said.split())
     assert "CD_PIN(x);" in text
     call("check", "--add", arguments[1], "--n", "9")
+
+
+def test_a_class_can_be_named_without_its_namespace():
+    Path("game.cpp").write_text(
+        """namespace game { struct thing { int x; char name[60]; } all[9999]; }
+        int main() { for (int i = 0; i < 99999; i++) game::all[i % 9999].x += i; }"""
+    )
+    compile_with(ANY_COMPILER, "-O2", "game.cpp", cpp=True)
+    _, arguments, said = starter_for()
+    assert arguments[1] == "thing_layout.c"
+    assert "there is no starter" not in said

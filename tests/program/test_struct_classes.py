@@ -172,6 +172,14 @@ def test_a_class_keeps_all_that_it_has_and_its_new_text_can_be_pasted(compiler):
     assert re.findall(r"error: .*?(m_\w+)", errors) == ["m_mass"]
 
 
+def test_a_member_that_cannot_be_assigned_goes_behind_the_pointer():
+    opening = (
+        "struct Name { char s[200]; Name(char c = 0) : s{c} {} private: void operator=(Name &); }; "
+        "struct unit { float x, y; Name name; int ids[9]; unit() : name('a'), ids{1, 2} {} };"
+    )
+    assert checked("--add", systems(MOVE, opening, "mine.cpp"), "--n", 9)["split"].startswith("ok")
+
+
 MONSTER = """typedef struct thinker { struct thinker *next; void (*think)(void *); } thinker;\r
 typedef struct {\r
 \tthinker\tlink; // must be first\r
