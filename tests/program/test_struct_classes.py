@@ -221,12 +221,14 @@ def test_a_pin_or_a_cast_keeps_all_fields_up_to_there():
 
 
 def test_code_that_copies_or_clears_items_keeps_a_split_out():
-    for body, reason in (
-        ("CD_PAIRS(a, u, v, 0.01) { *u = *v; }", "the code does not compile with it (mine.c:5"),
-        ("CD_FILL(u, i) { memset(u, 0, sizeof *u); }", "mine.c:5 clears or copies"),
+    # The compiler decides whether a copy shows in the trace, or only when the split is built.
+    reasons = ("the code does not compile with it (mine.c:5", "mine.c:5 clears or copies")
+    for body, expected in (
+        ("CD_PAIRS(a, u, v, 0.01) { *u = *v; }", reasons),
+        ("CD_FILL(u, i) { memset(u, 0, sizeof *u); }", reasons[1:]),
     ):
         _, found = laid_out(systems(f"{MOVE}\n{body}"), "--variant", "reordered", size=9)
-        assert reason in found["left_out"][0]
+        assert any(reason in found["left_out"][0] for reason in expected)
 
 
 def test_code_that_depends_on_the_order_fails_with_a_hint():
