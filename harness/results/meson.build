@@ -4,6 +4,7 @@ harness_sources += files(
   'merge.c',
   'migration.c',
   'origin.c',
+  'profile_format.c',
   'reader.c',
   'results.c',
   'source_text.c',
