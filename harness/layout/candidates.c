@@ -206,7 +206,6 @@ struct chooser {
     struct cost_model model;
     struct systems_file *file;
     struct arena *arena;
-    layout_list *layouts;
     struct layout_choice *choice;
 };
 
@@ -231,7 +230,7 @@ static void enter(struct chooser *chooser, struct item_layout layout, const char
                   const char *summary) {
     layout.name = name;
     layout.summary = summary;
-    *LIST_APPEND(chooser->arena, *chooser->layouts) = layout;
+    *LIST_APPEND(chooser->arena, chooser->choice->layouts) = layout;
 }
 
 /* Unless it is there already. */
@@ -298,7 +297,7 @@ static void enter_groupings(struct chooser *chooser, const struct item_layout *s
     static const char *const names[GROUPINGS_RACED] = {"grouped", "grouped_2", "grouped_3",
                                                        "grouped_4", "grouped_5"};
     candidate_list candidates = {0};
-    FOR_EACH(layout, *chooser->layouts) {
+    FOR_EACH(layout, chooser->choice->layouts) {
         if (layout->kind != LAYOUT_DECLARED && !layout->arrays.items->cold_pointer) {
             add_candidate(&candidates, *layout, chooser)->races = true;
         }
@@ -334,7 +333,7 @@ static void enter_groupings(struct chooser *chooser, const struct item_layout *s
 static bool enter_own_grouping(struct chooser *chooser, const struct own_grouping *own,
                                struct failure *failure) {
     struct grouping grouping;
-    FOR_EACH(layout, *chooser->layouts) {
+    FOR_EACH(layout, chooser->choice->layouts) {
         if (text_equal(layout->name, own->name) || text_starts_with(own->name, "grouped_")) {
             return FAIL(failure, "a generated layout has that name");
         }
@@ -387,7 +386,7 @@ static bool enter_whole_items(struct chooser *chooser, struct failure *failure) 
     const char *bytewise = chooser->model.usage->handles_bytes.text;
     struct item_layout reordered = reordered_layout(&chooser->model, chooser->file, arena);
     struct item_layout split = split_layout(&chooser->model, chooser->file, arena);
-    *LIST_APPEND(arena, *chooser->layouts) = declared_layout(chooser->model.item, arena);
+    *LIST_APPEND(arena, chooser->choice->layouts) = declared_layout(chooser->model.item, arena);
     return enter_redefined(chooser, reordered, "reordered", "its fields in a better order",
                            reordered.arrays.count ? NULL : "none of its members can move",
                            failure) &&
@@ -403,8 +402,7 @@ static bool enter_whole_items(struct chooser *chooser, struct failure *failure) 
 bool choose_layouts(struct layout_choice *choice, const struct item *item,
                     const struct usage *usage, struct systems_file *file, struct arena *arena,
                     struct failure *failure) {
-    struct chooser chooser = {
-        {item, usage, weights_without_simd}, file, arena, &choice->layouts, choice};
+    struct chooser chooser = {{item, usage, weights_without_simd}, file, arena, choice};
     if (!enter_whole_items(&chooser, failure)) {
         return false;
     }

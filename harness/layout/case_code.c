@@ -350,7 +350,7 @@ static void write_types(struct generator *generator) {
         write_whole_storage(code, &generator->whole);
         return;
     }
-    bool is_cpp = is_cpp_file(source->file->recipe.sources.items[0]);
+    bool is_cpp = is_in_cpp(source->file);
     write_storage(code, &(struct storage_writer){
                             {generator->arena, "cd_layout", is_cpp}, source->item, layout});
     if (layout->kind == LAYOUT_PROBE) {
@@ -364,13 +364,13 @@ static void write_types(struct generator *generator) {
 
 bool generate_case(const struct case_source *source, const struct item_layout *layout,
                    struct recipe *recipe, struct arena *arena, struct failure *failure) {
-    bool is_cpp = is_cpp_file(source->file->recipe.sources.items[0]);
+    bool is_cpp = is_in_cpp(source->file);
     bool is_on_heap = source->file->is_on_heap && source->usage && keeps_items_whole(layout);
     struct generator generator = {source,
                                   layout,
                                   arena,
                                   .exported = is_cpp ? "extern \"C\" " EXPORTED : EXPORTED,
-                                  {source->item, source->file, layout, is_on_heap, arena}};
+                                  {source->item, source->file, layout, is_on_heap}};
     struct additions additions = {0};
     if (layout->kind == LAYOUT_REDEFINED) {
         additions = redefine_file(source->file, layout, arena);

@@ -104,9 +104,7 @@ static struct additions make_additions(const struct search *search, bool is_tria
     }
     redefine_struct(replacements, file, search->layout, code_text(&members), search->arena);
     code_free(&members);
-    const char *prologue = is_cpp_file(file->recipe.sources.items[0])
-                               ? COLD_PART_SOURCE PLACEMENT_NEW
-                               : COLD_PART_SOURCE;
+    const char *prologue = is_in_cpp(file) ? COLD_PART_SOURCE PLACEMENT_NEW : COLD_PART_SOURCE;
     return (struct additions){WHOLE_ITEM_TYPES, "", replacements, is_split ? prologue : NULL};
 }
 

@@ -49,7 +49,7 @@ void print_new_declaration(const struct study *study, const char *variant) {
         return;
     }
     struct page page = {ON_TERMINAL};
-    bool is_cpp = is_cpp_file(study->file.recipe.sources.items[0]);
+    bool is_cpp = is_in_cpp(&study->file);
     struct new_lines lines =
         show_redefinition(&study->source, &study->item, layout, is_cpp, &page.arena);
     printf("\nFor the layout %s, replace line%s of %s with this:\n\n", variant,

@@ -88,9 +88,7 @@ static bool is_conditional(const struct parser *parser, const struct token *toke
     int depth = 0;
     for (const char *line = strchr(parser->opening->text, '\n'); line && line < token->text;
          line = strchr(line + 1, '\n')) {
-        const char *mark = line + 1 + strspn(line + 1, " \t");
-        const char *word = *mark == '#' ? mark + 1 + strspn(mark + 1, " \t") : "";
-        depth += text_starts_with(word, "if") - text_starts_with(word, "endif");
+        depth += change_of_if_depth(line + 1);
     }
     return depth > 0;
 }

@@ -23,10 +23,8 @@ static void add_field(struct describing *describing, const struct item_field *fi
     }
     struct field_result described = {
         field_title(field, arena),
-        is_bit_field_run(field)
-            ? "bits"
-            : type_title(field->type, is_cpp_file(describing->file->recipe.sources.items[0]),
-                         arena),
+        is_bit_field_run(field) ? "bits"
+                                : type_title(field->type, is_in_cpp(describing->file), arena),
         field->offset, field->bytes,
         describing->splits_fields ? arena_text(arena, why_kept_whole(field, arena)) : NULL};
     for (size_t s = 0; s < describing->usage->system_count; s++) {

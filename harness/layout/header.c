@@ -131,17 +131,15 @@ static void write_keywords(struct code *code, const char *body, const char *pref
 /* NULL unless the path asks for C++, and the struct is in a header to include. */
 static const char *cpp_struct_for(const struct study *study, const char *path) {
     const struct debug_type *type = study->item.root.type;
-    bool is_wanted =
-        path_ends_in(path, ".hpp .hh .hxx") && is_cpp_file(study->file.recipe.sources.items[0]);
+    bool is_wanted = path_ends_in(path, ".hpp .hh .hxx") && is_in_cpp(&study->file);
     return is_wanted && !type->is_from_main_file ? type->full_name : NULL;
 }
 
 static void write_header(struct code *code, const struct study *study,
                          const struct item_layout *layout, const char *path, struct arena *arena) {
     const char *prefix = prefix_for(study, path, arena);
-    struct storage_writer writer = {{arena, prefix,
-                                     is_cpp_file(study->file.recipe.sources.items[0]),
-                                     .is_for_header = true, cpp_struct_for(study, path)},
+    struct storage_writer writer = {{arena, prefix, is_in_cpp(&study->file), .is_for_header = true,
+                                     cpp_struct_for(study, path)},
                                     &study->item,
                                     layout,
                                     &study->usage,
@@ -177,8 +175,7 @@ static void write_new_lines(struct code *code, const struct study *study,
         return;
     }
     struct new_lines lines =
-        show_redefinition(&study->source, &study->item, layout,
-                          is_cpp_file(study->file.recipe.sources.items[0]), arena);
+        show_redefinition(&study->source, &study->item, layout, is_in_cpp(&study->file), arena);
     write_code(code, SIGNATURE " Paste this over lines %zu to %zu of %s. */\n#if 0\n%s#endif\n",
                lines.first, lines.last, path_basename(lines.file), lines.text);
 }

@@ -157,8 +157,7 @@ static struct layout_array pack_array(const struct packing *packing, ranked_list
     struct layout_array smallest = place_in_order(&fields, start, packing->arena);
     LIST_SORT(fields, by_use);
     struct layout_array array = place_in_order(&fields, start, packing->arena);
-    array = smallest.bytes < array.bytes && smallest.bytes <= LINE_BYTES ? smallest : array;
-    return array;
+    return smallest.bytes < array.bytes && smallest.bytes <= LINE_BYTES ? smallest : array;
 }
 
 static double touches_of(const struct layout_array *array, const struct usage *usage,

@@ -122,7 +122,7 @@ void redefine_struct(const char **replacements, const struct systems_file *file,
                      const struct item_layout *layout, const char *further_members,
                      struct arena *arena) {
     /* The pointer is constant, since a copy of an item would share its cold part. */
-    const char *closing = is_cpp_file(file->recipe.sources.items[0])
+    const char *closing = is_in_cpp(file)
                               ? "static void *operator new(decltype(sizeof 0) bytes) { return "
                                 "cd_take_cold_part(bytes); }"
                                 "static void operator delete(void *) {} } *const " COLD_POINTER

@@ -201,8 +201,7 @@ static const char *directives_of(const char *path, struct arena *arena) {
     for (int depth = 0; *(at += strspn(at, " \t\r\n")) == '#' || after_comment(at) > at;) {
         const char *end = *at == '#' ? after_directive(at) : after_comment(at);
         if (*at == '#') {
-            const char *word = at + 1 + strspn(at + 1, " \t");
-            depth += text_starts_with(word, "if") - text_starts_with(word, "endif");
+            depth += change_of_if_depth(at);
             directives = arena_format(arena, "%s%.*s\n", directives, (int)(end - at), at);
             complete = depth == 0 ? directives : complete;
         }

@@ -199,7 +199,7 @@ enum trial_outcome try_until_it_compiles(const struct systems_file *file, struct
                                          struct arena *arena, struct failure *failure) {
     const char *flags = arena_format(
         arena, "-Wno-error -Wno-fatal-errors -fdiagnostics-color=never -fmessage-length=0 %s %s",
-        is_cpp_file(file->recipe.sources.items[0]) ? "" : "-Werror=incompatible-pointer-types",
+        is_in_cpp(file) ? "" : "-Werror=incompatible-pointer-types",
         file->recipe.compiler.is_clang ? "-ferror-limit=0 -fno-spell-checking "
                                          "-Wno-incompatible-pointer-types-discards-qualifiers"
                                        : "-fmax-errors=0");

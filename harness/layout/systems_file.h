@@ -61,6 +61,10 @@ struct systems_file {
     bool fills_layout; /* CD_FILL gets a CD_ITEM, and not the struct itself */
 };
 
+static inline bool is_in_cpp(const struct systems_file *file) {
+    return is_cpp_file(file->recipe.sources.items[0]);
+}
+
 /* Give it a completed recipe. It finds all but the definition and the uses. */
 bool systems_file_read(struct systems_file *file, struct arena *arena, struct failure *failure);
 

@@ -106,6 +106,12 @@ const char *after_directive(const char *text) {
     return *end && end[end[-1] == '\r' ? -2 : -1] == '\\' ? after_directive(end + 1) : end;
 }
 
+int change_of_if_depth(const char *line) {
+    const char *mark = line + strspn(line, " \t");
+    const char *word = *mark == '#' ? mark + 1 + strspn(mark + 1, " \t") : "";
+    return text_starts_with(word, "if") - text_starts_with(word, "endif");
+}
+
 token_list tokenize(const char *text, struct arena *arena) {
     struct scanner scanner = {arena, {.file = "", .line = 1}};
     token_list tokens = {0};

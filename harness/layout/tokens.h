@@ -35,5 +35,7 @@ size_t end_of_group(const token_list *tokens, size_t index);
 const char *after_comment(const char *text);
 /* The line break that ends it. */
 const char *after_directive(const char *text);
+/* For the start of a line: 1 if it opens an #if, -1 if it closes one, and else 0. */
+int change_of_if_depth(const char *line);
 
 #endif

@@ -2,12 +2,8 @@
 
 #include "layout/redefinition.h"
 
-static bool is_cpp(const struct whole_writer *writer) {
-    return is_cpp_file(writer->file->recipe.sources.items[0]);
-}
-
 static bool constructs(const struct whole_writer *writer) {
-    return is_cpp(writer) && !writer->file->skips_constructor;
+    return is_in_cpp(writer->file) && !writer->file->skips_constructor;
 }
 
 static bool has_cold_part(const struct whole_writer *writer) {
@@ -21,7 +17,8 @@ static void write_member_load(struct code *code, const struct whole_writer *writ
     const char *owner = array > 0 ? "cd_a->" COLD_POINTER : "cd_a";
     if (!is_bit_field_run(field)) {
         write_code(code, "memcpy(cd_to + %zu, (const void *)%s(%s->%s), %zu);\n", field->offset,
-                   is_cpp(writer) ? "__builtin_addressof" : "&", owner, field->path, field->bytes);
+                   is_in_cpp(writer->file) ? "__builtin_addressof" : "&", owner, field->path,
+                   field->bytes);
         return;
     }
     FOR_EACH(member, field->type->members) {

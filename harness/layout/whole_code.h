@@ -10,7 +10,6 @@ struct whole_writer {
     const struct systems_file *file;
     const struct item_layout *layout;
     bool is_on_heap;
-    struct arena *arena;
 };
 
 /* Defines struct cd_layout, cd_item_of, and cd_layout_create, _destroy and _load. */
