@@ -1,3 +1,5 @@
+#include "results/format.h"
+
 #include "results/format_tables.h"
 
 /* --- The tables for the records of cache_results.h. */
@@ -125,7 +127,7 @@ static const struct field cache_result_fields[] = {
     FIELD(cache_result, picture, POINTER(memory_picture)),
     FIELD(cache_result, unmeasured, cache_unmeasured),
 };
-const struct type cache_result_type = {RECORD(cache_result, cache_result_fields)};
+static const struct type cache_result_type = {RECORD(cache_result, cache_result_fields)};
 
 static const struct field probe_point_fields[] = {
     FIELD(probe_point, bytes, count),
@@ -140,14 +142,14 @@ static const struct field probe_result_fields[] = {
     FIELD(probe_result, isa, text),
     FIELD(probe_result, points, LIST(probe_point)),
 };
-const struct type probe_result_type = {RECORD(probe_result, probe_result_fields)};
+static const struct type probe_result_type = {RECORD(probe_result, probe_result_fields)};
 
 static const struct field bandwidth_limit_fields[] = {
     FIELD(bandwidth_limit, level, text),      FIELD(bandwidth_limit, bytes_per_frame, figure),
     FIELD(bandwidth_limit, gb_per_s, figure), FIELD(bandwidth_limit, probed_gb_per_s, figure),
     FIELD(bandwidth_limit, share, figure),
 };
-const struct type bandwidth_limit_type = {RECORD(bandwidth_limit, bandwidth_limit_fields)};
+static const struct type bandwidth_limit_type = {RECORD(bandwidth_limit, bandwidth_limit_fields)};
 
 /* --- The tables for the records of origin.h. */
 
@@ -156,7 +158,7 @@ static const struct field plan_summary_fields[] = {
     FIELD(plan_summary, arguments, LIST(text)), FIELD(plan_summary, duels, integer),
     FIELD(plan_summary, digest, text),          FIELD(plan_summary, crossover, text),
 };
-const struct type plan_summary_type = {RECORD(plan_summary, plan_summary_fields)};
+static const struct type plan_summary_type = {RECORD(plan_summary, plan_summary_fields)};
 
 static const struct field cache_summary_fields[] = {
     FIELD(cache_summary, name, text),
@@ -249,14 +251,14 @@ static const struct field sweep_fields[] = {
     FIELD(sweep, crossovers, LIST(crossover)),
     FIELD(sweep, baseline_crossovers, LIST(crossover)),
 };
-const struct type sweep_type = {RECORD(sweep, sweep_fields)};
+static const struct type sweep_type = {RECORD(sweep, sweep_fields)};
 
 static const struct field threshold_fields[] = {
     SERIES_FIELDS(threshold),
     FIELD(threshold, pays, figure),
     FIELD(threshold, stops, figure),
 };
-const struct type threshold_type = {RECORD(threshold, threshold_fields)};
+static const struct type threshold_type = {RECORD(threshold, threshold_fields)};
 
 static const struct field capacity_fields[] = {
     FIELD(capacity, fits, count),
@@ -276,7 +278,7 @@ static const struct field budget_fields[] = {
     SERIES_FIELDS(budget),
     FIELD(budget, entries, LIST(entry_capacity)),
 };
-const struct type budget_type = {RECORD(budget, budget_fields)};
+static const struct type budget_type = {RECORD(budget, budget_fields)};
 
 /* --- The tables for the records of struct_results.h. */
 
@@ -330,7 +332,7 @@ static const struct field struct_result_fields[] = {
     FIELD(struct_result, is_on_heap, flag),
     FIELD(struct_result, is_model, flag),
 };
-const struct type struct_result_type = {RECORD(struct_result, struct_result_fields)};
+static const struct type struct_result_type = {RECORD(struct_result, struct_result_fields)};
 
 /* --- The tables for the records of results.h. */
 

@@ -2,7 +2,7 @@
 #ifndef HARNESS_RESULTS_FORMAT_TABLES_H
 #define HARNESS_RESULTS_FORMAT_TABLES_H
 
-#include "results/format.h"
+#include "results/field_type.h"
 #include "results/results.h"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): these take types and names
@@ -42,7 +42,6 @@ static const struct type integer_or_null = {TYPE_INT, sizeof(int)};
 static const struct type flag = {TYPE_FLAG, sizeof(bool)};
 static const struct type flag_or_null = {TYPE_SWITCH, sizeof(enum switch_state)};
 
-extern const struct type plan_summary_type, cache_model_type, cache_result_type, probe_result_type,
-    bandwidth_limit_type, sweep_type, threshold_type, budget_type, struct_result_type, profile_type;
+extern const struct type cache_model_type, profile_type;
 
 #endif
