@@ -10,6 +10,10 @@ project(
 
 cc = meson.get_compiler('c')
 
+# Each has a folder in harness/base/os/ and in runtime/.
+on_windows = host_machine.system() == 'windows'
+system = on_windows ? 'windows' : 'linux'
+
 # Without contraction, floats are the same on every compiler and processor. Without alignment, one
 # loop runs at different speeds depending on where the linker puts it.
 alignment_flags = cc.get_supported_arguments('-falign-loops=64', '-falign-functions=64')
@@ -21,6 +25,15 @@ no_fast_math = ['-fno-fast-math'] + cc.get_supported_arguments('-Wno-overriding-
 
 # Tables leave out the fields that are zero, which is how they can grow.
 add_project_arguments('-Wshadow', '-Wmissing-prototypes', '-Wno-missing-field-initializers', language: 'c')
+
+if on_windows
+  # MinGW's own printf knows C99's formats, but its compiler checks them against Microsoft's old ones.
+  windows_flags = ['-D_WIN32_WINNT=0x0A00', '-D__USE_MINGW_ANSI_STDIO=1', '-Wno-format']
+  # GCC may spill AVX registers with aligned moves to a stack that is not aligned.
+  windows_flags += cc.get_supported_arguments('-Wa,-muse-unaligned-vector-move')
+  add_project_arguments(windows_flags, language: ['c', 'cpp'])
+  add_project_link_arguments('-Wl,--stack,8388608', language: ['c', 'cpp'])
+endif
 
 if get_option('b_lto')
   error('Link-time optimisation could merge a variant with the harness that times it: leave b_lto off')
@@ -65,6 +78,10 @@ cacheduel = executable(
 # The compiler wrappers as one word each, for build systems that take no more.
 compiler_wrappers = []
 foreach name : ['cc', 'c++', 'gcc', 'g++', 'clang', 'clang++']
+  if on_windows # which lets few users make links
+    compiler_wrappers += executable('cacheduel-' + name, 'harness/base/os/windows/wrapper.c', install: true)
+    continue
+  endif
   compiler_wrappers += custom_target(
     command: [find_program('ln'), '-sf', 'cacheduel', '@OUTPUT@'],
     output: 'cacheduel-' + name,
@@ -75,4 +92,4 @@ foreach name : ['cc', 'c++', 'gcc', 'g++', 'clang', 'clang++']
 endforeach
 
 subdir('kit/install')
-subdir('tests')
+subdir(on_windows ? 'tests/windows' : 'tests')

@@ -4,6 +4,7 @@
  * main thread can read at any time. No two workers write the same counter, yet side by side they
  * share a cache line, which the cores then take from each other. */
 #include <cacheduel/duel.h>
+#include <cacheduel/lift.h> /* for aligned memory, on any system */
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -20,7 +21,7 @@ struct volley {
 };
 
 static void *create(struct cd_duel *duel) {
-    struct volley *volley = aligned_alloc(LINE_BYTES, sizeof *volley);
+    struct volley *volley = cd_malloc_allocate(NULL, sizeof *volley, LINE_BYTES);
     size_t threads = cd_threads(duel);
     *volley = (struct volley){cd_size(duel), threads < MOST_WORKERS ? (int)threads : MOST_WORKERS,
                               malloc(cd_size(duel))};
@@ -32,7 +33,7 @@ static void *create(struct cd_duel *duel) {
 
 static void destroy(void *state) {
     free(((struct volley *)state)->damage);
-    free(state);
+    cd_malloc_release(NULL, state, sizeof(struct volley));
 }
 
 static size_t first_shot(const struct volley *volley, int worker) {

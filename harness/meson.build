@@ -3,7 +3,7 @@ folders = ['base', 'rewrite', 'results', 'present', 'cache', 'patterns', 'race',
 
 harness_root = include_directories('.')
 # Only base/os/, base/debug/ and the tests get more of the C library than ISO C has.
-posix = declare_dependency(compile_args: '-D_GNU_SOURCE')
+posix = declare_dependency(compile_args: ['-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64'])
 
 # Enough to play and compare variants, with no library that a cross-compiler would lack.
 bare_sources = files(
@@ -11,8 +11,7 @@ bare_sources = files(
   'base/failure.c',
   'base/hash_map.c',
   'base/names.c',
-  'base/os/linux/cpu.c',
-  'base/os/linux/utf16.c',
+  'base/os/cpu.c',
   'base/storage.c',
   'base/text.c',
   'base/text_stream.c',
@@ -21,7 +20,8 @@ bare_sources = files(
 subdir('patterns')
 # The harness marks what is unknown with NAN. A dependency's flags come after CFLAGS.
 exact_floats = declare_dependency(compile_args: no_fast_math + shared_flags)
-bare_needs = [cc.find_library('m'), contract, dependency('iconv'), exact_floats, openmp]
+bare_sources += files('base/os' / system / 'utf16.c')
+bare_needs = [cc.find_library('m'), contract, on_windows ? [] : dependency('iconv'), exact_floats, openmp]
 bare = declare_dependency(
   link_with: static_library('bare', bare_sources, dependencies: bare_needs),
   include_directories: harness_root,
@@ -63,5 +63,6 @@ harness = declare_dependency(
     link_with: harness_libraries,
     dependencies: [bare, harness_needs],
   ),
+  sources: program_resources,
   dependencies: [bare, harness_needs],
 )

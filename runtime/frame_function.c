@@ -4,8 +4,6 @@
 #include "saved_registers.h"
 
 #include <errno.h>
-#include <sys/auxv.h>
-#include <sys/mman.h>
 
 __attribute__((visibility("hidden"))) void cd_frame_stub(void);
 
@@ -72,22 +70,16 @@ static void cd_write_call(code_unit *test) {
 /* A compiler that has seen a function knows which registers it leaves alone. */
 KEEPING_REGISTERS("cd_end_frame_keeping_registers", "cd_end_frame");
 
-/* Returns an error number. The pages stay executable, since this code may be in them. */
+/* Returns an error number. */
 static int cd_patch(uintptr_t entry) {
-    // NOLINTBEGIN(performance-no-int-to-ptr): the profiler gives the address as a number
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the profiler gives the address as a number
     code_unit *test = cd_find_test((code_unit *)entry);
-    char *page = (char *)((uintptr_t)test & ~(getauxval(AT_PAGESZ) - 1));
-    // NOLINTEND(performance-no-int-to-ptr)
-    if (!test) {
-        return ENOEXEC;
+    int error = test ? cd_protect_code(test, PATCH_UNITS * sizeof *test, true) : ENOEXEC;
+    if (!error) {
+        cd_write_call(test);
+        cd_protect_code(test, PATCH_UNITS * sizeof *test, false);
     }
-    size_t bytes = (size_t)((char *)(test + PATCH_UNITS) - page);
-    if (mprotect(page, bytes, PROT_READ | PROT_WRITE | PROT_EXEC) != 0) {
-        return errno;
-    }
-    cd_write_call(test);
-    mprotect(page, bytes, PROT_READ | PROT_EXEC);
-    return 0;
+    return error;
 }
 
 void cd_patch_frame_function(const struct module_message *module) {

@@ -4,8 +4,6 @@
 #define CD_PROFILING
 #include "profile.h"
 
-#include <time.h>
-
 /* A window ends once it has filled this many rings, and has a power of two of frames. So two builds
  * of a program nearly always trace the same frames, and a game's windows are all the shortest. */
 enum { LAPS_IN_A_WINDOW = 16, SHORTEST_WINDOW = 16 };
@@ -31,12 +29,6 @@ static enum frame_state cd_state_of(uint64_t frame) {
                                              : FRAME_IS_COUNTED;
 }
 
-static uint64_t cd_nanoseconds(clockid_t clock) {
-    struct timespec now = {0};
-    clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
 void cd_end_frame(void) {
     if (cd_channel && cd_channel->frames == 0 && !cd_channel->is_closed &&
         *own_thread_state() == THREAD_IDLE) {
@@ -49,8 +41,8 @@ void cd_end_frame(void) {
     if (message.ring) {
         struct frame_message *ending = (struct frame_message *)message.words;
         uint64_t frame = cd_channel->frames;
-        ending->nanoseconds = cd_nanoseconds(CLOCK_MONOTONIC);
-        ending->cpu_nanoseconds = cd_nanoseconds(CLOCK_PROCESS_CPUTIME_ID);
+        ending->nanoseconds = cd_now();
+        ending->cpu_nanoseconds = cd_cpu_nanoseconds();
         ending->stack = (uintptr_t)__builtin_dwarf_cfa();
         enum frame_state state = ending->state = cd_state_of(frame);
         if (cd_channel->roster->frames.has_windows) {

@@ -4,28 +4,27 @@ runtime_parts = {
   'program': [
     'allocation_hooks.c',
     'connection.c',
-    'enrolment.c',
     'frame_function.c',
-    'heap_phase.c',
-    'main_hook.c',
     'marks.c',
     'new_hooks.c',
     'recorder.c',
-    'sampler.c',
-  ],
+    system / 'allocation_hooks.c',
+    system / 'process.c',
+  ] + (on_windows ? [] : ['linux/enrolment.c', 'linux/heap_phase.c', 'linux/main_hook.c', 'linux/sampler.c']),
 }
 
 # Allocation sites are found by frame pointers, and C++ exceptions pass through the hooks.
 runtime_flags = ['-D_GNU_SOURCE', '-O2', '-g0', '-fno-sanitize=all', '-fno-builtin', '-fexceptions']
 runtime_flags += ['-fno-omit-frame-pointer', '-fno-stack-protector', '-mgeneral-regs-only']
 runtime_flags += host_machine.cpu_family() == 'aarch64' ? ['-mno-outline-atomics'] : ['-mprfchw']
+runtime_flags += on_windows ? ['-Wno-attributes'] : [] # a DLL has no symbol visibility
 
 runtime_libraries = {}
 foreach name, sources : runtime_parts
   runtime_libraries += {
     name: static_library(
       'traced_' + name,
-      sources + ['extents.c', 'refill.c'],
+      sources + ['extents.c', 'refill.c'] + (on_windows ? ['windows/thread_block.c'] : []),
       include_directories: '../harness',
       c_args: runtime_flags,
       gnu_symbol_visibility: 'hidden',

@@ -15,18 +15,26 @@
     }
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the names are the ABI's
-NEW_HOOK(_Znwm)
-NEW_HOOK(_Znam)
-NEW_HOOK(_ZnwmRKSt9nothrow_t)
-NEW_HOOK(_ZnamRKSt9nothrow_t)
-NEW_HOOK(_ZnwmSt11align_val_t)
-NEW_HOOK(_ZnamSt11align_val_t)
+#define SIZED_HOOKS(size)                                                                          \
+    NEW_HOOK(_Znw##size)                                                                           \
+    NEW_HOOK(_Zna##size)                                                                           \
+    NEW_HOOK(_Znw##size##RKSt9nothrow_t)                                                           \
+    NEW_HOOK(_Zna##size##RKSt9nothrow_t)                                                           \
+    NEW_HOOK(_Znw##size##St11align_val_t)                                                          \
+    NEW_HOOK(_Zna##size##St11align_val_t)                                                          \
+    DELETE_HOOK(_ZdlPv##size)                                                                      \
+    DELETE_HOOK(_ZdaPv##size)                                                                      \
+    DELETE_HOOK(_ZdlPv##size##St11align_val_t)                                                     \
+    DELETE_HOOK(_ZdaPv##size##St11align_val_t)
+
+/* By the letter for size_t. */
+#ifdef _WIN32
+SIZED_HOOKS(y)
+#else
+SIZED_HOOKS(m)
+#endif
 DELETE_HOOK(_ZdlPv)
 DELETE_HOOK(_ZdaPv)
-DELETE_HOOK(_ZdlPvm)
-DELETE_HOOK(_ZdaPvm)
 DELETE_HOOK(_ZdlPvSt11align_val_t)
 DELETE_HOOK(_ZdaPvSt11align_val_t)
-DELETE_HOOK(_ZdlPvmSt11align_val_t)
-DELETE_HOOK(_ZdaPvmSt11align_val_t)
 // NOLINTEND(bugprone-reserved-identifier)

@@ -1,8 +1,17 @@
 /* In a traced module that the harness loads, the harness itself takes the records. */
 #include "tracing.h"
 
-__attribute__((visibility("protected"))) struct trace_port cacheduel_trace_port = {
-    &cd_is_tracing, discard_own_records};
+#ifdef _WIN32
+#define EXPORTED __declspec(dllexport)
+
+__attribute__((constructor(101))) static void cd_start_module(void) {
+    cd_reserve_thread_block();
+}
+#else
+#define EXPORTED __attribute__((visibility("protected")))
+#endif
+
+EXPORTED struct trace_port cacheduel_trace_port = {&cd_is_tracing, discard_own_records};
 
 void cd_renew_buffer(void) {
     cacheduel_trace_port.renew_buffer();

@@ -1,48 +1,19 @@
 #include "recorder.h"
 
-#include <errno.h>
-#include <linux/futex.h>
-#include <pthread.h>
-#include <signal.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/syscall.h>
-#include <time.h>
-#include <unistd.h>
-
 /* A thread whose turn takes longer may have waited for another. */
 enum { PAUSE_NS = 20000 };
 /* Threads take short turns, so that the profiler can interleave them. The turns of a lone thread
  * start short too, since a crash loses the last. */
 enum { SHORTEST_TURN = 128, LONGEST_TURN = 16384, SPARE_WORDS = SLACK_WORDS + 32 };
-enum { LARGEST_STACK = 1 << 28, MOST_RESERVED_RINGS = 16 };
-/* The C library allocates for any later key, and the program's allocator may be what is running. */
-enum { KEYS_WITHOUT_ALLOCATION = 32 };
+enum { MOST_RESERVED_RINGS = 16 };
 /* How much of a ring a process fills while it is not followed. */
 enum { MOST_WAITING_RECORDS = RING_WORDS / 4, MOST_WAITING_MESSAGES = RING_WORDS / 8 * 7 };
 enum { MS_TO_WAIT_FOR_FOLLOWING = 200 };
 
-extern char *cd_main_stack_top __asm__("__libc_stack_end");
-
 struct event_channel *cd_channel;
-static pthread_key_t cd_ring_key = KEYS_WITHOUT_ALLOCATION;
-
-static uint64_t cd_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
 
 static bool cd_has_room(const struct event_ring *ring, uint32_t tail, uint32_t words) {
     return ring->head - tail <= RING_WORDS - words;
-}
-
-void cd_sleep_a_millisecond(void) {
-    syscall(SYS_nanosleep, &(struct timespec){0, 1000000}, NULL);
-}
-
-bool cd_profiler_has_gone(void) {
-    return kill(cd_channel->roster->profiler, 0) != 0 && errno == ESRCH;
 }
 
 bool cd_is_left_out(void) {
@@ -61,8 +32,7 @@ void cd_wait_for_room(struct event_ring *ring, uint32_t words) {
         if (cd_has_room(ring, tail, words) || cd_is_left_out()) {
             break;
         }
-        if (syscall(SYS_futex, &ring->tail, FUTEX_WAIT, tail, &(struct timespec){0, 100000000}) &&
-            errno == ETIMEDOUT && (!cd_is_followed() || cd_profiler_has_gone())) {
+        if (!cd_wait_for_reader(ring, tail) && (!cd_is_followed() || cd_profiler_has_gone())) {
             cd_channel->is_closed = true;
         }
     }
@@ -91,13 +61,12 @@ void cd_publish_own_records(void) {
     }
 }
 
-static void cd_end_thread(void *unused) {
-    (void)unused;
+void cd_end_thread(void) {
     struct event_ring *ring = cd_channel ? cd_ring_at(own_place().cursor) : NULL;
     *own_thread_state() = THREAD_RECORDING;
     if (ring) {
         cd_publish_own_records();
-        prctl(PR_GET_NAME, ring->name);
+        cd_read_thread_name(ring);
         cd_stop_timer(ring);
         ring->thread = 0;
     }
@@ -107,16 +76,6 @@ static void cd_end_thread(void *unused) {
         cd_channel->owners[ring - cd_channel->rings] |= THREAD_HAS_ENDED;
     }
     *own_thread_state() = THREAD_IDLE;
-}
-
-void cd_start_following_threads(void) {
-    pthread_key_create(&cd_ring_key, cd_end_thread);
-}
-
-void cd_stop_following_threads(void) {
-    pthread_key_delete(cd_ring_key);
-    cd_ring_key = KEYS_WITHOUT_ALLOCATION;
-    cd_publish_own_records();
 }
 
 static bool cd_take_ring(uint32_t index, uint64_t owner, uint64_t block) {
@@ -157,34 +116,21 @@ static struct event_ring *cd_claim_ring(void) {
     return NULL;
 }
 
-/* Not by pthread_getattr_np, which allocates. The C library puts a thread's record atop its stack.
- */
-static uint64_t *cd_introduce_thread(struct event_ring *ring, uint64_t *cursor, int32_t thread) {
-    struct rlimit limit = {0};
-    getrlimit(RLIMIT_STACK, &limit);
+static uint64_t *cd_follow_thread(struct event_ring *ring, uint64_t *cursor) {
+    int32_t thread = cd_watch_own_thread(ring);
+    if (ring->thread == thread) {
+        return cursor;
+    }
     if (ring->thread) {
         cd_stop_timer(ring);
     }
     ring->thread = thread;
-    ring->stack_top = thread == getpid() ? (uintptr_t)cd_main_stack_top : pthread_self();
-    ring->stack_bytes = limit.rlim_cur < LARGEST_STACK ? limit.rlim_cur : LARGEST_STACK;
+    cd_measure_stack(ring);
     ring->turns = 0;
     ring->turn_words = SHORTEST_TURN;
     ring->turn_began = 0;
     cd_start_timer(ring);
     return cd_append(cursor, MESSAGE_THREAD, ring->stack_top, ring->stack_bytes);
-}
-
-static uint64_t *cd_follow_thread(struct event_ring *ring, uint64_t *cursor) {
-    bool has_key = cd_ring_key < KEYS_WITHOUT_ALLOCATION;
-    if (ring->thread && (!has_key || pthread_getspecific(cd_ring_key))) {
-        return cursor;
-    }
-    if (has_key) {
-        pthread_setspecific(cd_ring_key, ring);
-    }
-    int32_t thread = (int32_t)syscall(SYS_gettid);
-    return ring->thread == thread ? cursor : cd_introduce_thread(ring, cursor, thread);
 }
 
 /* --- A process that is not followed, and may be later. */
@@ -236,7 +182,7 @@ static void cd_begin_turn(struct event_ring *ring, uint64_t *cursor) {
     ring->turns++;
     if ((ring->turns & (ring->turns - 1)) ==
         0) { /* a thread is mostly named soon after its start */
-        prctl(PR_GET_NAME, ring->name);
+        cd_read_thread_name(ring);
     }
     if (cd_channel->ring_count > 1) {
         uint64_t now = cd_now();
@@ -266,7 +212,7 @@ static void cd_begin_turn(struct event_ring *ring, uint64_t *cursor) {
 }
 
 void cd_renew_buffer(void) {
-    int error = errno;
+    struct cd_errors errors = cd_save_errors();
     uint64_t *cursor = own_place().cursor;
     struct event_ring *ring = !cd_channel || cd_is_left_out() ? NULL
                               : cursor                        ? cd_ring_at(cursor)
@@ -282,7 +228,7 @@ void cd_renew_buffer(void) {
         cd_is_tracing &= cd_channel && !cd_channel->is_closed;
         discard_own_records();
     }
-    errno = error;
+    cd_restore_errors(errors);
 }
 
 bool cd_prepare_message(enum cd_order order) {

@@ -3,7 +3,7 @@
 #ifndef RUNTIME_RECORDER_H
 #define RUNTIME_RECORDER_H
 
-#include "base/os/process_roster.h"
+#include "system.h"
 #include "tracing.h"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): it takes a declaration
@@ -11,7 +11,15 @@
 #define HOOK(type, name, ...)                                                                      \
     __attribute__((visibility("default"))) type real_##name(__VA_ARGS__) __asm__(#name);           \
     type cd_hook_##name(__VA_ARGS__);                                                              \
+    IMPORT_HOOK(name)                                                                              \
     type cd_hook_##name(__VA_ARGS__)
+
+/* And what it reads in place of the entry for NAME in the table of a DLL's functions. */
+#ifdef _WIN32
+#define IMPORT_HOOK(name) __typeof__(cd_hook_##name) *const cd_hook___imp_##name = cd_hook_##name;
+#else
+#define IMPORT_HOOK(name)
+#endif
 // NOLINTEND(bugprone-macro-parentheses)
 
 #pragma GCC visibility push(hidden)
@@ -24,22 +32,13 @@ static inline bool cd_is_followed(void) {
     return followed_process(cd_channel->roster) == cd_channel->number;
 }
 
-/* --- enrolment.c */
-
-/* NULL if there is none for this process. */
-struct event_channel *cd_open_channel(void);
-/* For each module to call in the child. False if the child is left out. */
-bool cd_enrol_forked_child(void);
-
 /* --- connection.c */
 
 /* Turns it on or off as the channel says, in every module of the process. */
 void cd_switch_tracing(void);
 /* A signal handler may call it. */
 void cd_unmute_if_followed(void);
-
-/* The part of the first stack that is above that place, or all of it if that is 0. */
-void cd_leave_out_stack(uintptr_t from);
+void cd_add_switch(void);
 
 /* --- frame_function.c */
 
@@ -50,31 +49,13 @@ void cd_patch_frame_function(const struct module_message *module);
 
 void cd_end_frame(void);
 
-/* --- main_hook.c */
-
-/* A library sees it too, if the program has it. */
-__attribute__((weak, visibility("default"))) extern const bool cd_has_main_hook;
-
-/* --- sampler.c */
-
-/* For as long as this module is loaded. */
-void cd_start_sampling(void);
-void cd_stop_sampling(void);
-/* Of the calling thread. */
-void cd_start_timer(struct event_ring *ring);
-void cd_stop_timer(const struct event_ring *ring);
-
 /* --- recorder.c */
 
-void cd_start_following_threads(void);
-void cd_stop_following_threads(void);
 void cd_publish_own_records(void);
+void cd_end_thread(void);
 
 /* Whether the profiler will read no more of this process. */
 bool cd_is_left_out(void);
-bool cd_profiler_has_gone(void);
-/* Unlike the C library's functions, it is no point of cancellation. */
-void cd_sleep_a_millisecond(void);
 
 struct message {
     struct event_ring *ring; /* NULL if nobody listens */
@@ -136,9 +117,14 @@ void cd_wait_for_room(struct event_ring *ring, uint32_t words);
 
 /* --- allocation_hooks.c */
 
-void cd_record_allocation(void *block, size_t bytes, void *const *frame);
+static inline bool cd_is_known_site(uint64_t call) {
+    return atomic_load_explicit(known_site(cd_channel, call), memory_order_relaxed) == call;
+}
+
+void cd_record_allocation(void *block, size_t bytes, void *const *frame, void *caller);
 /* Of its first `bytes`, or of all if that is 0. */
 void cd_record_free(void *block, size_t bytes);
+void cd_note_huge_pages(void *pages, size_t bytes);
 
 /* No later frame needs to know of a block once the last traced one is over. */
 static inline bool cd_follows_blocks(void) {
@@ -148,7 +134,7 @@ static inline bool cd_follows_blocks(void) {
 /* For the function that the program called, whose frame must last until this returns. */
 __attribute__((always_inline)) static inline void *cd_note_allocation(void *block, size_t bytes) {
     if (block && cd_follows_blocks()) {
-        cd_record_allocation(block, bytes, __builtin_frame_address(0));
+        cd_record_allocation(block, bytes, __builtin_frame_address(0), __builtin_return_address(0));
         __asm__ volatile("");
     }
     return block;
@@ -160,7 +146,7 @@ static inline void cd_note_free(void *block) {
     }
 }
 
-/* --- heap_phase.c */
+/* --- Where blocks lie within their cache lines. */
 
 /* Small blocks are counted by the size that they take, and all large ones in the last class. */
 enum { LARGE_BLOCK_BYTES = 2048, SIZE_CLASSES = LARGE_BLOCK_BYTES / 16 + 2 };
@@ -171,9 +157,6 @@ extern _Atomic uint16_t cd_blocks_by_size[SIZE_CLASSES];
 
 /* Addresses that are this far apart have the same sets in L1 and in most L2 caches. */
 enum { SET_SPAN = 64 << 10 };
-
-/* For the block of that number in its class. */
-void cd_settle_heap_phase(size_t bytes, unsigned number);
 
 /* Before an allocation. Counting ends early, so that threads do not fight over the counts. */
 static inline void cd_prepare_heap(size_t bytes) {

@@ -3,9 +3,15 @@
 #ifndef RUNTIME_SAVED_REGISTERS_H
 #define RUNTIME_SAVED_REGISTERS_H
 
+#ifdef _WIN32
+#define ASSEMBLY_FUNCTION(name, body)                                                              \
+    __asm__(".text\n.balign 16\n.globl " name "\n.def " name "; .scl 2; .type 32; .endef\n" name   \
+            ":\n" body)
+#else
 #define ASSEMBLY_FUNCTION(name, body)                                                              \
     __asm__(".text\n.balign 16\n.globl " name "\n.hidden " name "\n.type " name                    \
             ",%function\n" name ":\n" body ".size " name ",.-" name "\n")
+#endif
 
 #ifdef __aarch64__
 
@@ -41,7 +47,8 @@
 #else
 
 /* The flags are the caller's to keep. The mask 0xe7 has x87, SSE, AVX and AVX-512, whose state ends
- * by byte 2,688. Its header, at byte 512, must start as zeros. */
+ * by byte 2,688. Its header, at byte 512, must start as zeros. On Windows, a callee may use 32
+ * bytes of its caller's stack. */
 // clang-format off
 #define KEEPING_REGISTERS(name, callee) \
     ASSEMBLY_FUNCTION(name, \
@@ -50,10 +57,10 @@
         "cmpb $0,cd_has_xsave(%rip); je 1f\n" \
         "xorl %edx,%edx; movl $0xe7,%eax\n" \
         ".irp n,0,1,2,3,4,5,6,7\n movq %rdx,512+8*\\n(%rsp)\n.endr\n" \
-        "xsave64 (%rsp); call " callee "\n" \
+        "xsave64 (%rsp); subq $32,%rsp; call " callee "; addq $32,%rsp\n" \
         "xorl %edx,%edx; movl $0xe7,%eax; xrstor64 (%rsp)\n" \
         "jmp 2f\n" \
-        "1: fxsave64 (%rsp); call " callee "; fxrstor64 (%rsp)\n" \
+        "1: fxsave64 (%rsp); subq $32,%rsp; call " callee "; addq $32,%rsp; fxrstor64 (%rsp)\n" \
         "2: movq %rbp,%rsp\n" \
         ".irp r,rbp,r11,r10,r9,r8,rdi,rsi,rdx,rcx,rax\n popq %\\r\n.endr\n" \
         "ret\n")

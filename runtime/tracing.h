@@ -7,12 +7,17 @@
 
 #include "base/os/thread_block.h"
 
+#include <stdbool.h>
+
 #pragma GCC visibility push(hidden)
 
 extern volatile uint8_t cd_is_tracing;
 
 /* Traced code calls this, through cd_refill, when its thread has no buffer or a full one. */
 void cd_renew_buffer(void);
+
+/* On Windows. False if other code has the words that trace_format.h wants. */
+bool cd_reserve_thread_block(void);
 
 /* How many bytes the library's function will go through. */
 size_t cd_extent_of_strlen(const char *text);

@@ -3,6 +3,7 @@
  * references' digests, which must be the same on every processor. */
 #include "base/digest.h"
 #include "base/os/cpu.h"
+#include "lift.h"
 #include "patterns/trial.h"
 #include "race/catalog/catalog.h"
 
@@ -12,27 +13,14 @@ enum { FRAMES = 24 };
 
 static const size_t sizes[] = {0, 1, 3, 8, 9, 31, 65, 257, 1000};
 
-static void *allocate(void *context, size_t bytes, size_t alignment) {
-    (void)context;
-    void *block = NULL;
-    return posix_memalign(&block, size_max(alignment, 16), bytes) == 0 ? block : NULL;
-}
-
-static void release(void *context, void *block, size_t bytes) {
-    (void)context;
-    (void)bytes;
-    free(block);
-}
-
 static uint64_t digest_of(const struct trial *trial, const struct cd_variant *variant) {
     const struct workload *workload = trial->workload;
     struct buffer buffers[3] = {{0}};
     struct failure failure = {{0}};
     void *world = workload->make_world(trial);
-    struct workload_context context = {
-        trial,       world,       variant,     &(struct cd_allocator){allocate, release},
-        &buffers[0], &buffers[1], &buffers[2], &failure,
-        &failure};
+    struct workload_context context = {trial,       world,       variant,     cd_malloc_allocator(),
+                                       &buffers[0], &buffers[1], &buffers[2], &failure,
+                                       &failure};
     void *run = workload->open(&context);
     uint64_t digest = 0;
     for (size_t frame = 0; frame < FRAMES; frame++) {

@@ -12,6 +12,18 @@
 
 #include "variant.h"
 
+#if defined(_MSC_VER) && !defined(__clang__)
+#include <intrin.h>
+#define CD_MICROSOFT_COMPILER
+#define CD_NEVER_RETURNS __declspec(noreturn)
+#define CD_UNREACHABLE() __assume(0)
+#define CD_MAY_BE_UNUSED
+#else
+#define CD_NEVER_RETURNS __attribute__((noreturn))
+#define CD_UNREACHABLE() __builtin_unreachable()
+#define CD_MAY_BE_UNUSED __attribute__((unused))
+#endif
+
 enum cd_answer_type { CD_BYTES, CD_INTEGERS, CD_FLOATS, CD_DOUBLES };
 
 /* Valid from `create` to `destroy`. Use it through the functions below. */
@@ -71,7 +83,13 @@ static inline void cd_phase(struct cd_duel *duel, const char *name) {
 
 /* Makes the compiler compute what `result` points to, though nothing reads it. */
 static inline void cd_keep(const void *result) {
+#ifdef CD_MICROSOFT_COMPILER
+    static const void *volatile kept;
+    kept = result;
+    _ReadWriteBarrier();
+#else
     __asm__ volatile("" : : "r"(result) : "memory");
+#endif
 }
 
 /* In `answer`. Calls with the same name add up, so a case can answer piece by piece, in an order
@@ -97,14 +115,14 @@ static inline void cd_answer_doubles(struct cd_duel *duel, const char *name, con
 }
 
 /* Leaves the case out of this duel, as for a size that it cannot take. */
-__attribute__((noreturn)) static inline void cd_skip(struct cd_duel *duel, const char *why) {
+CD_NEVER_RETURNS static inline void cd_skip(struct cd_duel *duel, const char *why) {
     duel->stop(duel, why, false);
-    __builtin_unreachable();
+    CD_UNREACHABLE();
 }
 
-__attribute__((noreturn)) static inline void cd_fail(struct cd_duel *duel, const char *why) {
+CD_NEVER_RETURNS static inline void cd_fail(struct cd_duel *duel, const char *why) {
     duel->stop(duel, why, true);
-    __builtin_unreachable();
+    CD_UNREACHABLE();
 }
 
 /* The macros fill this in. Each descriptor starts with it. */
@@ -143,7 +161,7 @@ struct cd_pattern {
 };
 
 /* Only its address matters. It is not constant, so that no linker merges those of two files. */
-__attribute__((unused)) static char cd_this_file[1];
+CD_MAY_BE_UNUSED static char cd_this_file[1];
 
 #define CD_DECLARE(TYPE, SYMBOL, PATTERN, NAME, ...)                                               \
     CD_EXTERN CD_VISIBLE const struct TYPE SYMBOL;                                                 \

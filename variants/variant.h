@@ -136,6 +136,8 @@ struct cd_variant {
 /* A library that hides its symbols must still show its descriptors. */
 #ifdef __ELF__
 #define CD_VISIBLE __attribute__((visibility("default")))
+#elif defined(_WIN32)
+#define CD_VISIBLE __declspec(dllexport)
 #else
 #define CD_VISIBLE
 #endif

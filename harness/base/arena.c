@@ -46,6 +46,11 @@ char *arena_format(struct arena *arena, const char *format, ...) {
     return text;
 }
 
+const char *path_within(struct arena *arena, const char *folder, const char *path) {
+    return path_is_absolute(path) ? arena_format(arena, "%s", path)
+                                  : arena_format(arena, "%s/%s", folder, path);
+}
+
 void arena_adopt(struct arena *arena, struct arena *other) {
     struct arena_block **end = &other->blocks;
     while (*end) {

@@ -19,6 +19,8 @@ __attribute__((returns_nonnull)) void *arena_copy(struct arena *arena, const voi
 
 /* A copy in printable UTF-8, or NULL if the text is NULL or empty. */
 const char *arena_text(struct arena *arena, const char *text);
+/* The path as it is if it is absolute, and else within the folder. */
+const char *path_within(struct arena *arena, const char *folder, const char *path);
 
 __attribute__((returns_nonnull, format(printf, 2, 3))) char *arena_format(struct arena *arena,
                                                                           const char *format, ...);

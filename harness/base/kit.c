@@ -1,8 +1,12 @@
 #include "base/kit.h"
 
 #include "base/kit_config.h"
+#include "base/os/conventions.h"
 #include "base/os/module.h"
+#include "base/storage.h"
 #include "base/text.h"
+
+#include <string.h>
 
 static const struct {
     const char *installed, *in_tree;
@@ -12,12 +16,12 @@ static const struct {
     [KIT_VARIANT_SOURCES] = {KIT_INSTALLED_DATA "/variants", KIT_SOURCE_TREE "/variants"},
     [KIT_PYTHON] = {KIT_INSTALLED_DATA, KIT_SOURCE_TREE "/scripts"},
     [KIT_ASSEMBLER] = {KIT_INSTALLED_LIBRARIES "/assembler", KIT_BUILD_TREE "/harness/rewrite"},
-    [KIT_TRACED_VARIANTS] = {KIT_INSTALLED_LIBRARIES "/cacheduel-traced.so", NULL},
+    [KIT_TRACED_VARIANTS] = {KIT_INSTALLED_LIBRARIES "/cacheduel-traced" LIBRARY_ENDING, NULL},
     [KIT_RUNTIME] = {KIT_INSTALLED_LIBRARIES, KIT_BUILD_TREE "/runtime"},
 };
 
 static struct path from_program(struct path program, const char *place) {
-    program.text[*place == '/' ? 0 : path_basename(program.text) - program.text] = '\0';
+    program.text[path_is_absolute(place) ? 0 : path_basename(program.text) - program.text] = '\0';
     SAY(&program, "%s", place);
     return path_resolve(program);
 }
@@ -26,7 +30,8 @@ struct path kit_path(enum kit_part part) {
     struct path program = program_path();
     struct path path = program;
     /* Only a build folder has the traced variants beside the program. */
-    SAY(&path, "-traced.so");
+    path.text[strlen(path.text) - size_min(strlen(path.text), strlen(PROGRAM_ENDING))] = '\0';
+    SAY(&path, "-traced" LIBRARY_ENDING);
     if (file_kind_of(path.text) == FILE_ABSENT &&
         file_kind_of(from_program(program, KIT_INSTALLED_DATA).text) != FILE_ABSENT) {
         return from_program(program, places[part].installed);

@@ -3,6 +3,7 @@ harness_sources += files(
   'statistics.c',
   'toolchain.c',
   'tracing_flags.c',
+  'xz_stream.c',
 )
 
 system_sources = files(
@@ -20,15 +21,16 @@ subdir('os')
 # Where the kit is: from the installed program, or in this tree.
 kit_config = configuration_data()
 to_prefix = '.'
-foreach _ : get_option('bindir').split('/')
-  to_prefix = to_prefix / '..'
+foreach part : get_option('bindir').split('/')
+  to_prefix = part == '.' ? to_prefix : to_prefix / '..'
 endforeach
-to_prefix = get_option('bindir').startswith('/') ? get_option('prefix') : to_prefix
+to_prefix = import('fs').is_absolute(get_option('bindir')) ? get_option('prefix') : to_prefix
 foreach name, folder : kit_folders
   kit_config.set_quoted('KIT_INSTALLED_' + name.to_upper(), to_prefix / folder)
 endforeach
-kit_config.set_quoted('KIT_SOURCE_TREE', meson.project_source_root())
-kit_config.set_quoted('KIT_BUILD_TREE', meson.project_build_root())
+# To join paths also turns Windows's backslashes, which C would read as escapes.
+kit_config.set_quoted('KIT_SOURCE_TREE', meson.project_source_root() / '.')
+kit_config.set_quoted('KIT_BUILD_TREE', meson.project_build_root() / '.')
 
 # What any traced code is compiled with. The rewriter knows a compiler's assembly by its .ident, and
 # a function by its call frame information.

@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include "base/os/conventions.h"
 #include "base/storage.h"
 
 #include <assert.h>
@@ -78,20 +79,38 @@ void text_append(char *text, size_t size, const char *format, ...) {
     va_end(arguments);
 }
 
-void text_append_argument(char *text, size_t size, const char *argument) {
+static bool is_plain_argument(const char *argument) {
+    const char *marks = ON_WINDOWS ? "_-+=,./:\\" : "_-+=,./:@";
     bool plain = *argument != '\0';
     for (const char *c = argument; *c; c++) {
-        plain = plain && (isalnum((unsigned char)*c) || strchr("_-+=,./:@", *c));
+        plain = plain && (isalnum((unsigned char)*c) || strchr(marks, *c));
     }
-    if (plain) {
+    return plain;
+}
+
+void text_append_argument(char *text, size_t size, const char *argument) {
+    if (is_plain_argument(argument)) {
         text_append(text, size, " %s", argument);
         return;
     }
-    text_append(text, size, " '");
-    for (const char *c = argument; *c; c++) {
-        text_append(text, size, *c == '\'' ? "%c\\''" : "%c", *c);
+    const char quote = ON_WINDOWS ? '"' : '\'';
+    text_append(text, size, " %c", quote);
+    for (size_t backslashes = 0;; argument++) {
+        /* On Windows, backslashes are doubled before a quote, and only there. */
+        for (; ON_WINDOWS && backslashes > 0 && (!*argument || *argument == quote); backslashes--) {
+            text_append(text, size, "\\");
+        }
+        if (!*argument) {
+            break;
+        }
+        backslashes = *argument == '\\' ? backslashes + 1 : 0;
+        text_append(text, size,
+                    *argument != quote ? "%c"
+                    : ON_WINDOWS       ? "\\%c"
+                                       : "%c\\''",
+                    *argument);
     }
-    text_append(text, size, "'");
+    text_append(text, size, "%c", quote);
 }
 
 /* The bytes in the printable character at `text`, or 0 if there is none. */
@@ -131,8 +150,22 @@ size_t text_width(const char *text) {
 }
 
 const char *path_basename(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
+    for (const char *separator; (separator = strpbrk(path, PATH_SEPARATORS));) {
+        path = separator + 1;
+    }
+    return path;
+}
+
+bool has_folder(const char *path) {
+    return path_basename(path) > path;
+}
+
+static bool starts_with_drive(const char *path) {
+    return isalpha((unsigned char)*path) && path[1] == ':' && (path[2] == '/' || path[2] == '\\');
+}
+
+bool path_is_absolute(const char *path) {
+    return *path == '/' || *path == '\\' || starts_with_drive(path);
 }
 
 static bool matches_one(const char *name, size_t length, const char *pattern, size_t size) {
@@ -178,13 +211,15 @@ static bool starts_a_path(const char *text, const char *at) {
     const char *root = *at == '~' ? at + 1 : at;
     bool follows_a_flag = at - text >= 2 && at[-2] == '-' && isupper((unsigned char)at[-1]);
     bool starts_a_word = at == text || follows_a_flag || strchr(" \t\n\"'`([{<=:,;|@", at[-1]);
-    return *root == '/' && root[1] && root[1] != ' ' && starts_a_word &&
-           !text_starts_with(at, "/proc/") && !text_starts_with(at, "/sys/");
+    bool is_on_server = text_starts_with(at, "\\\\") && isalnum((unsigned char)at[2]);
+    return starts_a_word && (starts_with_drive(at) || is_on_server ||
+                             (*root == '/' && root[1] && root[1] != ' ' &&
+                              !text_starts_with(at, "/proc/") && !text_starts_with(at, "/sys/")));
 }
 
 /* A folder's name can hold spaces, so only punctuation or the next path surely ends a path. */
 static const char *end_of_path(const char *text, const char *path) {
-    const char *end = path + 1;
+    const char *end = path + (starts_with_drive(path) ? strlen("C:/") : 1);
     while (*end && !strchr("\"\n", *end) && !(strchr(":;'`]", *end) && end[1] == ' ') &&
            !starts_a_path(text, end)) {
         end++;
@@ -192,19 +227,26 @@ static const char *end_of_path(const char *text, const char *path) {
     return end;
 }
 
+/* A home folder is named after its user. */
+static bool ends_in_homes(const char *path, const char *end) {
+    const size_t length = strlen("/Users/");
+    return (size_t)(end - path) >= length - 1 &&
+           (text_starts_with(end - (length - 1), "/home/") ||
+            ((size_t)(end - path) >= length && text_matches(end - length, "/Users/* \\Users\\*")));
+}
+
 void text_remove_folders(char *text) {
-    static const char homes[] = "/home/";
     for (char *at = text; *at;) {
         const char *name = starts_a_path(text, at) ? end_of_path(text, at) : at;
-        while (name > at && name[-1] != '/') {
+        const char *separators = *at == '/' || *at == '~' ? PATH_SEPARATORS : "/\\";
+        while (name > at && !strchr(separators, name[-1])) {
             name--;
         }
         if (name <= at + 1) {
             at++;
             continue;
         }
-        /* A home folder is named after its user. */
-        if ((size_t)(name - at) >= strlen(homes) && text_starts_with(name - strlen(homes), homes)) {
+        if (ends_in_homes(at, name)) {
             name += strcspn(name, " \"'`)]>:,;");
             *at++ = '~';
         }

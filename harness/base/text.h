@@ -35,7 +35,7 @@ struct sentence {
 
 /* Appends to any struct that has an array `text`, and cuts what does not fit. */
 #define SAY(to, ...) text_append((to)->text, sizeof(to)->text, __VA_ARGS__)
-/* Appends a space and the argument, quoted if a POSIX shell would not take it literally. */
+/* Appends a space and the argument, quoted if the system's shell would not take it literally. */
 #define SAY_ARGUMENT(to, argument) text_append_argument((to)->text, sizeof(to)->text, argument)
 
 __attribute__((format(printf, 3, 4))) void text_append(char *text, size_t size, const char *format,
@@ -60,6 +60,9 @@ void text_make_printable(char *text);
 size_t text_width(const char *text);
 
 const char *path_basename(const char *path);
+bool has_folder(const char *path);
+/* On Linux or on Windows, since debug information may be from either. */
+bool path_is_absolute(const char *path);
 /* `endings` are separated by spaces, as in ".c .cpp". */
 bool path_ends_in(const char *path, const char *endings);
 

@@ -69,12 +69,15 @@ static void take_byte_order_mark(struct text_stream *text) {
 
 /* Leaves no text only at the end of the stream. */
 static bool refill(struct text_stream *text, struct failure *failure) {
-    text->raw_count +=
-        fread(text->raw + text->raw_count, 1, RAW_BYTES - text->raw_count, text->stream);
-    if (ferror(text->stream)) {
+    char *room = text->raw + text->raw_count;
+    size_t wanted = RAW_BYTES - text->raw_count;
+    size_t count = text->unpack ? text->unpack(text->unpacker, room, wanted)
+                                : fread(room, 1, wanted, text->stream);
+    if (count == SIZE_MAX || ferror(text->stream)) {
         text->error = errno;
         return FAIL(failure, "%s", strerror(errno));
     }
+    text->raw_count += count;
     if (!text->started) {
         const char *other_format = describe_other_format(text->raw, text->raw_count);
         if (other_format) {

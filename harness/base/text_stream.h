@@ -9,9 +9,13 @@
 
 enum { LONGEST_LINE = 1 << 20, RAW_BYTES = 1 << 16 };
 
-/* Set `stream`, and leave the rest zero. */
+/* Set `stream`, and if it is packed the next two. Leave the rest zero. */
 struct text_stream {
     FILE *stream;
+    /* Returns how many bytes it has given, or SIZE_MAX with errno set. */
+    size_t (*unpack)(void *unpacker, char *bytes, size_t size);
+    void *unpacker;
+
     size_t line_number;
     bool line_was_ended; /* false for a last line that lacks its end */
     int error;           /* errno, if the stream could not be read */

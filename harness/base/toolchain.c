@@ -25,11 +25,11 @@ bool is_code_generation_flag(const char *flag) {
     for (size_t i = 0; i < COUNT_OF(starts); i++) {
         found |= text_starts_with(flag, starts[i]);
     }
-    return found && !strchr(flag, '/');
+    return found && !has_folder(flag);
 }
 
 static bool may_be_published(const char *flag) {
-    return is_code_generation_flag(flag) || (text_starts_with(flag, "-D") && !strchr(flag, '/'));
+    return is_code_generation_flag(flag) || (text_starts_with(flag, "-D") && !has_folder(flag));
 }
 
 static const char *name_of(const struct toolchain *toolchain) {

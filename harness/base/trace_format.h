@@ -89,13 +89,17 @@ struct access_note {
 /* A thread's place in its buffer lies in words that the GNU C library reserves in each thread's
  * control block and does not use. Thread-local variables would keep a plugin from loading, or cost
  * a call. These are offsets from the thread pointer. */
+enum { AARCH64_PLACE = 8, AARCH64_STATE = 15, LINUX_X86_WORDS = 0x100 };
+
+/* On Windows they are the last of the 64 slots that TlsAlloc gives out of that block. */
+enum { FIRST_TLS_SLOT = 59, TLS_SLOTS = 5, WINDOWS_X86_WORDS = 0x1480 + 8 * FIRST_TLS_SLOT };
+
+/* From the first of those words. */
 enum {
-    X86_CURSOR = 0x100,
-    X86_LIMIT = 0x108,
-    X86_BORROWED = 0x110, /* the values of the two registers that tracing works in */
-    X86_STATE = 0x120,
-    AARCH64_PLACE = 8,
-    AARCH64_STATE = 15,
+    X86_CURSOR = 0,
+    X86_LIMIT = 8,
+    X86_BORROWED = 16, /* the values of the two registers that tracing works in */
+    X86_STATE = 32,
 };
 
 /* On aarch64 there is only one such word. The limit is rounded down to a multiple of 256 bytes, and
@@ -116,5 +120,7 @@ enum thread_state {
 #define REFILL_SYMBOL "cd_refill"
 /* Ends the name of a function's traced twin. */
 #define TWIN_ENDING ".traced"
+/* And on Windows that of what lies behind the twin. */
+#define NOTES_ENDING ".notes"
 
 #endif

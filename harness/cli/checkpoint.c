@@ -50,6 +50,18 @@ static bool choose_default_path(struct destination *destination, const char *com
     return true;
 }
 
+bool name_new_results(const char *command, struct path *path, struct failure *failure) {
+    struct destination destination = {0};
+    bool is_named = choose_default_path(&destination, command, failure);
+    file_lock_release(&destination.lock);
+    *path = destination.path;
+    return is_named;
+}
+
+bool find_latest_results(const char *command, struct path *path) {
+    return newest_file(DEFAULT_FOLDER, format_word("%s-", command).text, ".json", path);
+}
+
 static bool make_folder_of(const char *path, struct failure *failure) {
     struct path folder = {{0}};
     SAY(&folder, "%.*s", (int)(path_basename(path) - path), path);
@@ -160,8 +172,7 @@ bool checkpoint_load(struct checkpoint *checkpoint, struct options *options,
                     into ? "--into" : "--resume");
     }
     if (resuming && !output &&
-        !newest_file(format_word(DEFAULT_FOLDER "/%s-*.json", checkpoint->command).text, path,
-                     PATH_SIZE)) {
+        !find_latest_results(checkpoint->command, &checkpoint->destination.path)) {
         return FAIL(failure,
                     "there is no run to resume in " DEFAULT_FOLDER "; name its file with -o");
     }

@@ -14,6 +14,10 @@
 
 #define DEFAULT_FOLDER "results/local"
 
+/* Both in that folder. */
+bool name_new_results(const char *command, struct path *path, struct failure *failure);
+bool find_latest_results(const char *command, struct path *path);
+
 /* Set `path`, or leave it empty for a new file in DEFAULT_FOLDER, and leave the rest zero. */
 struct destination {
     struct path path;

@@ -31,10 +31,10 @@ struct command {
     enum option_place option_place;
 };
 
-extern const struct command list_command, new_command, check_command, run_command, layout_command,
-    race_command, try_command, profile_command, cc_command, cpp_command, analyze_command,
-    probe_command, replay_command, doctor_command, report_command, compare_command, export_command,
-    summary_command;
+extern const struct command bench_command, list_command, new_command, check_command, run_command,
+    layout_command, race_command, try_command, profile_command, cc_command, cpp_command,
+    analyze_command, probe_command, replay_command, doctor_command, report_command, compare_command,
+    export_command, summary_command;
 
 #define TRACE_FORMAT_OPTIONS                                                                       \
     (ONLY(OPTION_COLUMNS) | ONLY(OPTION_DECIMAL) | ONLY(OPTION_ONE_RECORDING))

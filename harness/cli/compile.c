@@ -1,6 +1,7 @@
 /* cacheduel cc and cacheduel c++: the compiler, with what `profile` needs. */
 #include "cli/compile.h"
 
+#include "base/os/conventions.h"
 #include "profile/compiler_call.h"
 
 #include <string.h>
@@ -27,7 +28,7 @@ enum exit_status compile_with(const char *compiler, struct names arguments,
 }
 
 static enum exit_status compile(struct names arguments, bool is_cpp, struct failure *failure) {
-    const char *compiler = is_cpp ? "c++" : "cc";
+    const char *compiler = ON_WINDOWS ? (is_cpp ? "g++" : "gcc") : (is_cpp ? "c++" : "cc");
     if (arguments.count > 0 && text_starts_with(*arguments.items, COMPILER_FLAG)) {
         compiler = *arguments.items++ + strlen(COMPILER_FLAG);
         arguments.count--;

@@ -52,25 +52,10 @@ static void print_help(const struct command *command) {
 /* --- Finds the command, and runs it. */
 
 static const struct command *const commands[] = {
-    &list_command,
-    &run_command,
-    &check_command,
-    &analyze_command,
-    &replay_command,
-    &race_command,
-    &try_command,
-    &new_command,
-    &layout_command,
-    &profile_command,
-    &cc_command,
-    &cpp_command,
-    &summary_command,
-    &report_command,
-    &compare_command,
-    &export_command,
-    &doctor_command,
-    &probe_command,
-    NULL,
+    &bench_command,   &list_command,   &run_command,    &check_command,   &analyze_command,
+    &replay_command,  &race_command,   &try_command,    &new_command,     &layout_command,
+    &profile_command, &cc_command,     &cpp_command,    &summary_command, &report_command,
+    &compare_command, &export_command, &doctor_command, &probe_command,   NULL,
 };
 
 static const struct command *find_command(const char *name, struct failure *failure) {
@@ -128,8 +113,11 @@ static enum exit_status dispatch(const char *const *arguments, size_t count,
 
 /* A link such as cacheduel-clang++ is a compiler of one word. */
 static enum exit_status start(struct names words, struct failure *failure) {
-    const char *name = path_basename(*words.items),
-               *dash = text_starts_with(name, "cacheduel-") ? strchr(name, '-') : NULL;
+    struct word name = word_from(path_basename(*words.items));
+    if (path_ends_in(name.text, ".exe")) {
+        *strrchr(name.text, '.') = '\0';
+    }
+    const char *dash = text_starts_with(name.text, "cacheduel-") ? strchr(name.text, '-') : NULL;
     struct names arguments = {words.items + 1, words.count - 1};
     if (dash && is_compiler_name(dash + 1)) {
         return compile_with(dash + 1, arguments, failure);

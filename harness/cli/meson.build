@@ -1,5 +1,6 @@
 harness_sources += files(
   'analyze.c',
+  'bench.c',
   'check.c',
   'checkpoint.c',
   'compare.c',

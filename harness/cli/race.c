@@ -80,7 +80,7 @@ static bool check_commands(const struct options *options, struct failure *failur
         struct word name = word_from(names->items[i]);
         text_make_printable(name.text);
         if (strlen(name.text) > LONGEST_NAME || !text_equal(name.text, names->items[i]) ||
-            strchr(name.text, '/')) {
+            has_folder(name.text)) {
             return FAIL(failure, "--name takes up to %d bytes of printable text, with no /",
                         LONGEST_NAME);
         }
@@ -219,6 +219,12 @@ static enum exit_status try_cures(struct options *options, struct failure *failu
     if (options->operands.count == 0) {
         describe_failure(failure, "try takes a program and its arguments, as in: cacheduel try -- "
                                   "./game --level 3");
+        return EXIT_USAGE;
+    }
+    if (ON_WINDOWS) {
+        describe_failure(failure, "try needs Linux, where another allocator and huge pages can be "
+                                  "given to a program as it starts. On Windows, build the program "
+                                  "with them, and compare both builds with `cacheduel race`");
         return EXIT_USAGE;
     }
     const char *program = *options->operands.items;

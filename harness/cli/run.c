@@ -30,7 +30,8 @@ struct runner {
 static bool run_duel(struct runner *runner, const struct planned_duel *planned, size_t index,
                      struct failure *failure) {
     const struct plan *plan = &runner->session.plan;
-    struct duel_time time = duel_time_for(&plan->limits, plan->count);
+    size_t layouts = planned->trial.workload->user_struct ? planned->variants.count : 0;
+    struct duel_time time = duel_time_for(&plan->limits, plan->count, layouts);
     if (planned->narrows) {
         time.for_all = time.for_contenders =
             0; /* a threshold does not depend on a gap of a few percent */

@@ -1,5 +1,6 @@
 #include "layout/case_code.h"
 
+#include "base/os/conventions.h"
 #include "layout/answer_code.h"
 #include "layout/cold_uses.h"
 #include "layout/field_uses.h"
@@ -7,7 +8,9 @@
 #include "layout/whole_code.h"
 #include "variant.h"
 
-#define EXPORTED "__attribute__((visibility(\"default\")))"
+/* The code has been through the preprocessor, and so cannot use CD_VISIBLE. */
+#define EXPORTED                                                                                   \
+    (ON_WINDOWS ? "__attribute__((dllexport))" : "__attribute__((visibility(\"default\")))")
 
 struct generator {
     const struct case_source *source;
@@ -366,11 +369,12 @@ bool generate_case(const struct case_source *source, const struct item_layout *l
                    struct recipe *recipe, struct arena *arena, struct failure *failure) {
     bool is_cpp = is_in_cpp(source->file);
     bool is_on_heap = source->file->is_on_heap && source->usage && keeps_items_whole(layout);
-    struct generator generator = {source,
-                                  layout,
-                                  arena,
-                                  .exported = is_cpp ? "extern \"C\" " EXPORTED : EXPORTED,
-                                  {source->item, source->file, layout, is_on_heap}};
+    struct generator generator = {
+        source,
+        layout,
+        arena,
+        .exported = arena_format(arena, "%s%s", is_cpp ? "extern \"C\" " : "", EXPORTED),
+        {source->item, source->file, layout, is_on_heap}};
     struct additions additions = {0};
     if (layout->kind == LAYOUT_REDEFINED) {
         additions = redefine_file(source->file, layout, arena);

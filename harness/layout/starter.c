@@ -182,10 +182,7 @@ static const char *flags_for(const struct type_origin *origin, const char *inclu
                    name == 0
                        ? *flag
                        : arena_format(arena, "%.*s%s", (int)name, *flag,
-                                      tidy_path(*path == '/' ? path
-                                                             : arena_format(arena, "%s/%s",
-                                                                            origin->folder, path),
-                                                arena)));
+                                      tidy_path(path_within(arena, origin->folder, path), arena)));
     }
     struct sentence text = {{0}};
     FOR_EACH(flag, flags) {

@@ -71,7 +71,8 @@ static struct word place_of_site(const struct tracing *tracing, uint64_t site) {
     struct debug_file *lines = debug_file_open(tracing->module.path, &(struct failure){{0}});
     struct source_place place = {tracing->request->source.text};
     if (lines) {
-        source_lines_find(lines, site - (uintptr_t)tracing->module.image, &place);
+        source_lines_find(
+            lines, site - (uintptr_t)tracing->module.image + tracing->module.start_in_file, &place);
     }
     return format_word("%.50s:%d", path_basename(place.file), place.line);
 }

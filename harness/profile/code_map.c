@@ -15,7 +15,7 @@ struct known_file {
 
 static const char *resolved(struct arena *arena, const char *folder, const char *file) {
     struct path path = {{0}};
-    SAY(&path, "%s%s%s", *file == '/' ? "" : folder, *file == '/' ? "" : "/", file);
+    SAY(&path, "%s", path_within(arena, folder, file));
     return arena_format(arena, "%s", path_resolve(path).text);
 }
 
@@ -100,8 +100,10 @@ static void sort_out_functions(struct traced_module *module, const char *path,
             map_put(&traced, symbol->address, symbol);
             *LIST_APPEND(arena, module->untraced) = (struct untraced_function){
                 symbol->address, symbol->address + symbol->bytes,
-                is_scaffolding(symbol) ? NULL
-                                       : arena_text(arena, readable_symbol(symbol->name).text)};
+                symbol->library || is_scaffolding(symbol)
+                    ? NULL
+                    : arena_text(arena, readable_symbol(symbol->name).text),
+                symbol->library};
         }
     }
     LIST_SORT(module->untraced, compare_u64);

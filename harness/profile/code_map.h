@@ -9,7 +9,8 @@
 /* Its addresses are those in its file. */
 struct untraced_function {
     uint64_t start, end;
-    const char *name; /* NULL if it is start-up code, or part of the tracer */
+    const char *name;    /* NULL if it is start-up code, part of the tracer, or of a library */
+    const char *library; /* or NULL */
 };
 
 /* Its addresses are those in its file. */

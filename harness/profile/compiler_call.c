@@ -1,6 +1,7 @@
 #include "profile/compiler_call.h"
 
 #include "base/kit.h"
+#include "base/os/conventions.h"
 #include "base/toolchain.h"
 #include "base/tracing_flags.h"
 
@@ -62,20 +63,23 @@ static void read_purpose(struct purpose_of_call *purpose, const char *const *wor
     }
 }
 
-/* The profiler needs the debug information, and the hooks need the shared C library. */
+/* The profiler needs the debug information, and on Linux the hooks need the shared C library. */
 static bool is_left_out_of_links(const char *word) {
-    return text_matches(
-        word, "-s -Wl,-s -Wl,-S -Wl,--strip-all -Wl,--strip-debug -static --static -static-pie");
+    return text_matches(word, "-s -Wl,-s -Wl,-S -Wl,--strip-all -Wl,--strip-debug") ||
+           (!ON_WINDOWS && text_matches(word, "-static --static -static-pie"));
 }
 
 /* After the user's files, and before the C and C++ libraries, whose allocators it calls. */
 static void add_runtime(struct command_line *line, bool has_main, struct arena *arena) {
     command_line_add_words(line, "-Wl,-u,cd_renew_buffer,-u,cd_switch_tracing");
-    command_line_add_words(line, has_main ? "-Wl,--wrap=main,-u,__wrap_main" : "");
+    /* A DLL would export it, and a program would then use that in place of its own copy. */
+    command_line_add_words(line, ON_WINDOWS ? "-Wl,--exclude-libs,libtraced_program.a"
+                                 : has_main ? "-Wl,--wrap=main,-u,__wrap_main"
+                                            : "");
     command_line_add(line, "-Xlinker");
     command_line_add(line,
                      arena_format(arena, "%s/libtraced_program.a", kit_path(KIT_RUNTIME).text));
-    command_line_add(line, "-lpthread");
+    command_line_add_words(line, ON_WINDOWS ? "" : "-lpthread");
 }
 
 static void add_profiling_flags(struct command_line *line, const struct traced_compiler *compiler,

@@ -8,6 +8,7 @@
 
 #include <assert.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <string.h>
 
 bool choose_frames(struct profiling *profiling, const char *text, struct failure *failure) {
@@ -31,7 +32,9 @@ bool choose_frames(struct profiling *profiling, const char *text, struct failure
 
 int status_of_program(const struct profiled_program *program) {
     enum { FIRST_SIGNAL_STATUS = 128 };
-    return program->signal ? FIRST_SIGNAL_STATUS + program->signal : program->status;
+    /* Windows's exceptions have large numbers, and count as SIGSEGV. */
+    int signal = program->signal < 0 ? SIGSEGV : program->signal;
+    return signal ? FIRST_SIGNAL_STATUS + signal : program->status;
 }
 
 void note_ending(struct profile_result *profile, const struct profiled_program *program,
@@ -61,7 +64,11 @@ static void explain_empty_profile(const struct profiling *profiling,
     const struct event_channel *channel = program->channel;
     uint64_t frames = channel->frames;
     describe_failure(failure, "%s ", profiling->name);
-    if (attribution->code.modules.count == 0) {
+    if (attribution->code.modules.count == 0 && program->roster->lacks_thread_block) {
+        SAY(failure,
+            "had no slots of TlsAlloc left when its traced code was loaded, so there is no "
+            "profile. Build the program itself with `cacheduel cc` too, or load that code sooner");
+    } else if (attribution->code.modules.count == 0) {
         SAY(failure,
             "was %s, so there is no profile. Build it with `cacheduel cc` or `cacheduel c++` in "
             "place of the compiler, in a fresh build folder: make CC='cacheduel cc' CXX='cacheduel "

@@ -47,7 +47,8 @@ static void count_sample(struct time_samples *samples, const struct profiled_pro
     const struct untraced_function *function =
         module ? untraced_function_at(module, address) : NULL;
     bool is_tracing = sample & SAMPLE_WHILE_TRACING, is_in_frame = sample & SAMPLE_IN_FRAME;
-    bool is_tracers_own = module ? function && !function->name : sample & SAMPLE_WHILE_RECORDING;
+    bool is_tracers_own = module ? function && !function->name && !function->library
+                                 : sample & SAMPLE_WHILE_RECORDING;
     if (is_tracers_own || (!is_tracing && !is_in_frame)) {
         return;
     }
@@ -56,7 +57,9 @@ static void count_sample(struct time_samples *samples, const struct profiled_pro
                                           : BEFORE_FRAMES;
     samples->totals[time]++;
     if (function) {
-        part_named(samples, function->name, false, code->arena)->samples[time]++;
+        part_named(samples, text_or(function->library, function->name), function->library,
+                   code->arena)
+            ->samples[time]++;
     } else if (!module) {
         library_at(samples, program, address, code->arena)->samples[time]++;
     } else if (time == IN_UNTRACED_FRAME) {

@@ -22,9 +22,13 @@ static const struct {
                                 "OpenMP gave fewer than {count} threads; unset OMP_THREAD_LIMIT"},
     [REASON_ISA_RULED_OUT] = {KIND_UNAVAILABLE, "it needs {text}, which --isa rules out"},
     [REASON_ISA_LACKING] = {KIND_UNAVAILABLE, "it needs {text}, which this processor lacks"},
-    [REASON_OTHER_OPENMP] = {KIND_UNAVAILABLE,
-                             "it uses Clang's OpenMP runtime, and this cacheduel pins the threads "
-                             "of GCC's; build both with the same compiler"},
+    [REASON_OTHER_OPENMP] =
+        {KIND_UNAVAILABLE,
+         "it uses another OpenMP runtime than the one whose threads this cacheduel pins; "
+         "build both with the same compiler"},
+    [REASON_UNSEEN_THREADS] = {KIND_UNAVAILABLE,
+                               "it starts threads of its own, whose work Windows has no fine clock "
+                               "for. Compare whole programs with `cacheduel race`, or use Linux"},
     [REASON_CASE_SKIPPED] = {KIND_UNAVAILABLE, "{text}"},
     [REASON_UNVERIFIED] =
         {KIND_UNVERIFIED,

@@ -103,7 +103,7 @@ static untyped_list list_at(const void *value) {
 
 /* Users' code words some texts, such as an exception's, and compilers put paths into names. */
 static json_t *encode_without_folders(const char *text) {
-    if (!text || !strchr(text, '/')) {
+    if (!text || !strpbrk(text, "/\\")) {
         return encode_text(text);
     }
     char *copy = must_copy(text, strlen(text) + 1, 1);

@@ -2,10 +2,10 @@
 
 #include "base/limits.h"
 #include "base/os/files.h"
-#include "base/os/xz_stream.h"
 #include "base/storage.h"
 #include "base/text.h"
 #include "base/text_stream.h"
+#include "base/xz_stream.h"
 #include "results/format.h"
 #include "results/migration.h"
 
@@ -29,6 +29,10 @@ static bool read_whole_text(struct buffer *text, FILE *stream, const char *path,
                             struct failure *failure) {
     struct text_stream *source = must_allocate(1, sizeof *source);
     source->stream = stream;
+    if (looks_like_xz(stream)) {
+        source->unpack = xz_read;
+        source->unpacker = xz_open(stream);
+    }
     size_t count = 0;
     size_t start = 0;
     do {
@@ -40,6 +44,7 @@ static bool read_whole_text(struct buffer *text, FILE *stream, const char *path,
     } while (count > 0 && count != SIZE_MAX && text->used <= MOST_RESULTS_BYTES &&
              (start == text->used || ((char *)text->data)[start] == '{'));
     int error = source->error;
+    xz_close(source->unpacker);
     free(source);
     char first = ((char *)text->data)[start];
     if (count == SIZE_MAX) {
@@ -114,15 +119,11 @@ static json_t *json_file_parse(const char *path, struct failure *failure) {
         describe_failure(failure, "cannot read %s: %s", path, strerror(errno));
         return NULL;
     }
-    FILE *stream = looks_like_xz(file) ? xz_stream_open(file) : file;
     const char *name = is_piped ? "standard input" : path;
     struct buffer text = {0};
     json_t *json =
-        read_whole_text(&text, stream, name, failure) ? parse_text(&text, name, failure) : NULL;
+        read_whole_text(&text, file, name, failure) ? parse_text(&text, name, failure) : NULL;
     buffer_free(&text);
-    if (stream != file) {
-        fclose(stream);
-    }
     if (!is_piped) {
         fclose(file);
     }

@@ -1,7 +1,7 @@
 #include "results/writer.h"
 
-#include "base/os/xz_stream.h"
 #include "base/text.h"
+#include "base/xz_stream.h"
 #include "results/encoder.h"
 
 #include <assert.h>

@@ -14,7 +14,8 @@
 #define COMPILER_FLAG "--compiler="
 
 struct invocation {
-    const char *compiler, *input;
+    const char *compiler;
+    const char *input; /* or NULL for standard input */
     struct rewriting_options options;
     text_list arguments;
     struct arena arena;
@@ -22,7 +23,6 @@ struct invocation {
 
 static void read_arguments(struct invocation *call, int count, char **words) {
     call->compiler = "cc";
-    call->input = "/dev/stdin";
     for (int i = 1; i < count; i++) {
         if (text_starts_with(words[i], COMPILER_FLAG)) {
             call->compiler = words[i] + strlen(COMPILER_FLAG);
@@ -48,7 +48,8 @@ static const char *ask_compiler(struct invocation *call, const char *question,
     char *answer = command_line_answer(&line, failure), *rest = answer;
     const char *last = answer ? "" : NULL;
     while (rest && *rest) {
-        last = arena_format(&call->arena, "%s", text_split(&rest, '\n'));
+        const char *text = text_split(&rest, '\n');
+        last = arena_format(&call->arena, "%.*s", (int)strcspn(text, "\r"), text);
     }
     free(answer);
     command_line_free(&line);
@@ -60,26 +61,34 @@ static bool choose_machine(struct invocation *call, struct failure *failure) {
     if (!target) {
         return false;
     }
-    call->options.is_aarch64 = text_matches(target, "aarch64-*");
+    bool is_x86 = text_matches(target, "x86_64-*");
+    bool has_glibc = text_matches(target, "*linux*") && !text_matches(target, "*musl* *android*");
+    call->options.machine = is_x86 && has_glibc ? &x86_64_machine
+                            : is_x86 && text_matches(target, "*mingw32 *windows-gnu")
+                                ? &windows_machine
+                            : has_glibc && text_matches(target, "aarch64-*") ? &aarch64_machine
+                                                                             : NULL;
     FOR_EACH(argument, call->arguments) {
         if (text_matches(*argument, "--32 --x32 -mabi=ilp32")) {
             return FAIL(failure, "cannot trace 32-bit code; leave out -m32, -mx32 or -mabi=ilp32");
         }
     }
-    return ((call->options.is_aarch64 || text_matches(target, "x86_64-*")) &&
-            text_matches(target, "*linux*") && !text_matches(target, "*musl* *android*")) ||
+    return call->options.machine ||
            FAIL(failure,
                 "cannot trace code for %s; only x86-64 and aarch64 with the GNU C library can be "
-                "traced",
+                "traced, and x86-64 with MinGW",
                 target);
 }
 
-/* Clang's comments on debug information may have zero bytes, which would end the text. */
+/* Clang's comments on debug information may have zero bytes, which would end the text. On Windows,
+ * lines end in CRLF. */
 static char *read_assembly(const char *path, struct failure *failure) {
     size_t size = 0;
-    char *text = file_read(path, &size, failure);
-    for (char *at = text; at && (at = memchr(at, '\0', size - (size_t)(at - text)));) {
-        *at = ' ';
+    char *text = path ? file_read(path, &size, failure) : stream_read(stdin, &size);
+    size_t kept = 0;
+    for (size_t i = 0; text && i <= size; i++) {
+        text[kept] = (char)(text[i] || i == size ? text[i] : ' ');
+        kept += text[i] != '\r' || text[i + 1] != '\n';
     }
     return text;
 }

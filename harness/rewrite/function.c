@@ -136,7 +136,8 @@ static register_set stack_registers(const struct rewriting *rewriting) {
     register_set found = only_register(rewriting->machine->stack_pointer);
     FOR_EACH(step, rewriting->function->steps) {
         FOR_EACH(line, step->before) {
-            found |= strstr(*line, ".cfi_def_cfa_register") || strstr(*line, ".cfi_def_cfa w29")
+            found |= strstr(*line, ".cfi_def_cfa_register") || strstr(*line, ".cfi_def_cfa w29") ||
+                             strstr(*line, ".seh_setframe")
                          ? only_register(rewriting->machine->frame_pointer)
                          : 0;
         }
@@ -274,7 +275,7 @@ static void write_original(const struct rewriting *rewriting) {
 static void repeat_frame_directives(const struct writer *writer, const struct code_step *step) {
     FOR_EACH(line, step->before) {
         const char *bare = *line + strspn(*line, " \t");
-        if (text_starts_with(bare, ".cfi_") &&
+        if (!writer->is_for_windows && text_starts_with(bare, ".cfi_") &&
             !text_matches(bare, ".cfi_personality* .cfi_lsda* .cfi_label*")) {
             WRITE(writer, "%s", bare);
         }
@@ -348,17 +349,38 @@ static void write_detours(const struct rewriting *rewriting, const struct block 
     }
 }
 
-/* Twins come after all the originals of their section, which so stay close together. */
+/* In ELF, twins come after all the originals of their section, which so stay close together. COFF
+ * has no way to do that. */
+static void open_twin(const struct writer *writer, const char *name) {
+    WRITE(writer, "%s.balign 16", writer->is_for_windows ? "" : ".subsection 1\n");
+    if (name) {
+        WRITE(writer,
+              writer->is_for_windows ? ".def %s" TWIN_ENDING "; .scl 3; .type 32; .endef"
+                                     : ".type %s" TWIN_ENDING ",%%function",
+              name);
+        WRITE(writer, "%s" TWIN_ENDING ":", name);
+    }
+    WRITE(writer, "%s", writer->is_for_windows ? "" : ".cfi_startproc");
+}
+
+/* A symbol of COFF has no size, and ends where the next begins. */
+static void close_twin(const struct writer *writer, const char *name) {
+    WRITE(writer, "%s", writer->is_for_windows ? "" : ".cfi_endproc");
+    if (name && !writer->is_for_windows) {
+        WRITE(writer, ".size %s" TWIN_ENDING ",.-%s" TWIN_ENDING, name, name);
+    }
+    WRITE(writer, ".balign 8");
+    if (name && writer->is_for_windows) {
+        WRITE(writer, ".def %s" NOTES_ENDING "; .scl 3; .type 32; .endef\n%s" NOTES_ENDING ":",
+              name, name);
+    }
+}
+
 static void write_twin(const struct rewriting *rewriting, struct arena *arena) {
     const struct writer *writer = &rewriting->writer;
     const struct function *function = rewriting->function;
     size_t end = function->steps.items[function->steps.count - 1].id + 1;
-    WRITE(writer, ".subsection 1\n.balign 16");
-    if (function->name) {
-        WRITE(writer, ".type %s" TWIN_ENDING ",%%function\n%s" TWIN_ENDING ":", function->name,
-              function->name);
-    }
-    WRITE(writer, ".cfi_startproc");
+    open_twin(writer, function->name);
     FOR_EACH(block, rewriting->blocks) {
         write_block(rewriting, block);
     }
@@ -366,11 +388,7 @@ static void write_twin(const struct rewriting *rewriting, struct arena *arena) {
     FOR_EACH(block, rewriting->blocks) {
         write_detours(rewriting, block);
     }
-    WRITE(writer, ".cfi_endproc");
-    if (function->name) {
-        WRITE(writer, ".size %s" TWIN_ENDING ",.-%s" TWIN_ENDING, function->name, function->name);
-    }
-    WRITE(writer, ".balign 8");
+    close_twin(writer, function->name);
     if (function->options.is_for_profile) {
         write_outline(function->steps.items, function->steps.count, rewriting->machine, writer,
                       arena);
@@ -378,7 +396,7 @@ static void write_twin(const struct rewriting *rewriting, struct arena *arena) {
     FOR_EACH(block, rewriting->blocks) {
         write_notes(&block->plan, writer);
     }
-    WRITE(writer, ".subsection 0\n" LABEL ORIGINAL ":", end);
+    WRITE(writer, "%s" LABEL ORIGINAL ":", writer->is_for_windows ? "" : ".subsection 0\n", end);
 }
 
 void write_function(const struct function *function, const struct machine *machine, FILE *file,
@@ -386,7 +404,7 @@ void write_function(const struct function *function, const struct machine *machi
     struct rewriting rewriting = {
         function,
         machine,
-        {file},
+        {file, machine->is_for_windows},
         arena_allocate(arena, function->steps.count + 1, sizeof *rewriting.roles)};
     size_t uses[REGISTER_LIMIT] = {0};
     FOR_EACH(step, function->steps) {

@@ -10,7 +10,7 @@
 #include "rewrite/machine.h"
 
 struct rewriting_options {
-    bool is_aarch64;          /* and not x86-64 */
+    const struct machine *machine;
     bool is_for_profile;      /* so it hooks allocators, marks calls and writes outlines */
     bool counts_instructions; /* so that blocks without accesses are recorded too */
 };

@@ -3,14 +3,21 @@
 #include "base/storage.h"
 #include "base/text.h"
 
-bool is_allocator(const char *symbol) {
-    return text_matches(symbol,
-                        "malloc calloc realloc aligned_alloc memalign posix_memalign free "
-                        "mmap mmap64 munmap madvise "
-                        "_Znwm _Znam _ZnwmRKSt9nothrow_t _ZnamRKSt9nothrow_t "
-                        "_ZnwmSt11align_val_t _ZnamSt11align_val_t "
-                        "_ZdlPv _ZdaPv _ZdlPvm _ZdaPvm _ZdlPvSt11align_val_t "
-                        "_ZdaPvSt11align_val_t _ZdlPvmSt11align_val_t _ZdaPvmSt11align_val_t");
+/* In a mangled name, size_t is m on Linux and y on Windows. */
+bool is_allocator(const char *symbol, const struct machine *machine) {
+    return text_matches(symbol, "malloc calloc realloc free _ZdlPv _ZdaPv _ZdlPvSt11align_val_t "
+                                "_ZdaPvSt11align_val_t") ||
+           text_matches(
+               symbol,
+               machine->is_for_windows
+                   ? "_aligned_malloc _aligned_realloc _aligned_free VirtualAlloc VirtualFree "
+                     "_Znwy _Znay _ZnwyRKSt9nothrow_t _ZnayRKSt9nothrow_t "
+                     "_ZnwySt11align_val_t _ZnaySt11align_val_t _ZdlPvy _ZdaPvy "
+                     "_ZdlPvySt11align_val_t _ZdaPvySt11align_val_t"
+                   : "aligned_alloc memalign posix_memalign mmap mmap64 munmap madvise "
+                     "_Znwm _Znam _ZnwmRKSt9nothrow_t _ZnamRKSt9nothrow_t "
+                     "_ZnwmSt11align_val_t _ZnamSt11align_val_t _ZdlPvm _ZdaPvm "
+                     "_ZdlPvmSt11align_val_t _ZdaPvmSt11align_val_t");
 }
 
 /* Each starts at its first argument. A second range starts at its second. */
@@ -32,7 +39,8 @@ static const struct {
     {"strlen", EVENT_RANGE, .extent = "cd_extent_of_strlen"},
     {"memchr", EVENT_RANGE, .extent = "cd_extent_of_memchr"},
     {"pthread_mutex_lock pthread_mutex_trylock pthread_mutex_unlock pthread_rwlock_rdlock "
-     "pthread_rwlock_wrlock pthread_rwlock_unlock pthread_spin_lock pthread_spin_unlock",
+     "pthread_rwlock_wrlock pthread_rwlock_unlock pthread_spin_lock pthread_spin_unlock "
+     "*EnterCriticalSection LeaveCriticalSection AcquireSRWLock* ReleaseSRWLock*",
      EVENT_PLAIN, true},
 };
 

@@ -101,6 +101,7 @@ struct code_step {
 /* The text of one function, as it is being written. */
 struct writer {
     FILE *file;
+    bool is_for_windows;
     int cursor, scratch; /* the registers that tracing works in */
 };
 
@@ -131,6 +132,7 @@ struct outline {
 };
 
 struct machine {
+    bool is_for_windows; /* so it has COFF's directives, and not ELF's */
     const char *comment;
     int stack_pointer, frame_pointer, arguments[3], results[2];
     long return_address_bytes; /* that a call leaves on the stack */
@@ -180,7 +182,7 @@ struct machine {
                    const char *label);
 };
 
-extern const struct machine x86_64_machine, aarch64_machine;
+extern const struct machine x86_64_machine, windows_machine, aarch64_machine;
 
 /* --- For the decoders. */
 
@@ -194,6 +196,9 @@ struct statement {
 struct statement split_statement(const char *text, struct arena *arena);
 
 #define SYMBOL_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.$"
+
+/* On Windows, it makes a function's name that of its place in the loader's table. */
+#define IMPORT_PREFIX "__imp_"
 
 /* And no expression. */
 bool is_symbol(const char *text);

@@ -1,9 +1,7 @@
-assembler_sources = files(
+assembler_sources = portable_tool_sources + files(
   '../base/arena.c',
   '../base/failure.c',
   '../base/hash_map.c',
-  '../base/os/linux/command_line.c',
-  '../base/os/linux/files.c',
   '../base/storage.c',
   '../base/text.c',
   'aarch64.c',
@@ -22,13 +20,15 @@ assembler_sources = files(
 # Compilers look for it by its name, so it has a folder to itself.
 assembler = executable(
   'as',
-  assembler_sources,
+  assembler_sources + tool_sources[system],
+  program_resources,
   include_directories: harness_root,
-  dependencies: [cc.find_library('m'), posix],
+  dependencies: [cc.find_library('m'), posix, on_windows ? cc.find_library('ntdll') : []],
   install: true,
   install_dir: kit_folders['libraries'] / 'assembler',
 )
 assembler_folder = meson.current_build_dir()
+finding_flags = []
 if meson.is_cross_build()
   subdir('native')
 endif
@@ -44,7 +44,7 @@ assembler_stamp = custom_target(
 compiler = cc.get_id() == 'clang' ? 'clang' : 'gcc'
 tracing_flags = tracing_flags_by_compiler[compiler] + module_flags[compiler]
 tracing_flags += host_machine.cpu_family() == 'aarch64' ? aarch64_flags[compiler] : []
-tracing_flags += ['-B' + assembler_folder + '/', '-Wa,--compiler=' + cc.cmd_array()[-1]]
+tracing_flags += ['-B' + assembler_folder + '/', '-Wa,--compiler=' + cc.cmd_array()[-1]] + finding_flags
 tracing_flags += '-include' + assembler_stamp.full_path()
 
 traced_variants = [runtime_libraries['module']]
@@ -60,6 +60,6 @@ endforeach
 
 traced_module = {
   'name_prefix': '',
-  'link_args': '-Wl,-Bsymbolic',
+  'link_args': on_windows ? [] : '-Wl,-Bsymbolic',
   'dependencies': [openmp, peer_links],
 }

@@ -24,14 +24,14 @@ struct source {
     struct arena arena;
     text_list lines;
     struct hash_map labels;
-    bool has_macros;
+    bool has_macros, is_from_windows_clang;
 
     size_t next_line, next_id;
     struct section section;
 };
 
 bool is_from_compiler(const char *assembly) {
-    return strstr(assembly, "\n\t.ident\t\"");
+    return strstr(assembly, "\n\t.ident\t\"") || strstr(assembly, "\t.def\t@feat.00;");
 }
 
 /* --- Lines, labels and sections. */
@@ -69,8 +69,8 @@ static bool is_inline_mark(const char *line, const char *mark) {
  * leaves its section only for its data. */
 static bool follow_section(struct section *section, const char *line) {
     if (*line != '.' ||
-        !text_matches(line,
-                      ".section* .text* .data* .bss* .pushsection* .popsection* .previous*") ||
+        !text_matches(line, ".section* .text* .data* .bss* .pushsection* .popsection* .previous* "
+                            ".seh_handlerdata") ||
         label_length(line) > 0) {
         return false;
     }
@@ -115,7 +115,9 @@ static void find_labels(struct source *source) {
         }
         source->has_macros |=
             text_starts_with(line, ".macro") || text_starts_with(line, ".include");
-        count_references(source, line + length, strstr(section.current.text, "except_table"));
+        count_references(
+            source, line + length,
+            text_matches(section.current.text, "*except_table* .seh_handlerdata .xdata*"));
     }
 }
 
@@ -156,8 +158,24 @@ static void add_opaque(struct function_reader *reader, const char *text) {
     }
 }
 
+/* A DLL's function may be called through a register, so its place in the loader's table is what is
+ * replaced. */
+static const char *with_hooked_import(struct function_reader *reader, const char *text) {
+    const char *import = strstr(text, IMPORT_PREFIX);
+    if (!import || !reader->source->options.is_for_profile) {
+        return text;
+    }
+    const char *name = import + strlen(IMPORT_PREFIX);
+    return is_allocator(format_word("%.*s", (int)strspn(name, SYMBOL_CHARACTERS), name).text,
+                        reader->source->machine)
+               ? arena_format(&reader->arena, "%.*s" HOOK_PREFIX "%s", (int)(import - text), text,
+                              import)
+               : text;
+}
+
 static void add_instruction(struct function_reader *reader, const char *text) {
     const struct machine *machine = reader->source->machine;
+    text = with_hooked_import(reader, text);
     bool is_prefix = machine->is_prefix(text);
     if (reader->prefixes) {
         text = arena_format(&reader->arena, "%s; %s", reader->prefixes, text);
@@ -307,7 +325,8 @@ static void connect_step(struct function_reader *reader, struct code_step *step)
         reader->function.steps.items[index].is_target = true;
         label->references -= label->references > 0;
     } else if (!label->is_defined) {
-        step->is_hooked = source->options.is_for_profile && is_allocator(instruction->target);
+        step->is_hooked =
+            source->options.is_for_profile && is_allocator(instruction->target, source->machine);
         if (instruction->flow != FLOW_BRANCH) {
             size_t own_accesses = instruction->memory_count;
             add_library_accesses(instruction, source->machine, &reader->arena);
@@ -338,13 +357,26 @@ static void connect_steps(struct function_reader *reader) {
     }
 }
 
-/* From after its .cfi_startproc to its .cfi_endproc. GCC puts the name of a cold part within. */
+/* On Windows, Clang tells the unwinder nothing of a function that has no frame. */
+static bool starts_function(const struct source *source, const char *line) {
+    return text_matches(line, source->is_from_windows_clang     ? ".Lfunc_begin*"
+                              : source->machine->is_for_windows ? ".seh_proc*"
+                                                                : ".cfi_startproc*");
+}
+
+static bool ends_function(const struct source *source, const char *line) {
+    return source->is_from_windows_clang     ? strstr(line, "-- End function") != NULL
+           : source->machine->is_for_windows ? text_starts_with(line, ".seh_endproc")
+                                             : text_starts_with(line, ".cfi_endproc");
+}
+
+/* From after its start to its end. GCC puts the name of a cold part within. */
 static bool rewrite_function(struct source *source, const char *name) {
     struct function_reader reader = {source, .function = {name, source->options},
                                      .section = source->section.current};
     for (bool has_ended = false; !has_ended && source->next_line < source->lines.count;) {
         const char *text = source->lines.items[source->next_line++], *line = without_indent(text);
-        has_ended = text_starts_with(line, ".cfi_endproc");
+        has_ended = ends_function(source, line);
         if (reader.function.steps.count == 0 && label_length(line) > 0 &&
             !strchr(".\"0123456789", *line)) {
             reader.function.name =
@@ -397,7 +429,7 @@ static bool rewrite_lines(struct source *source) {
         } else if (!is_inline && text_starts_with(line, ".intel_syntax")) {
             return FAIL(source->failure,
                         "cannot trace assembly in Intel syntax; leave out -masm=intel");
-        } else if (!is_inline && text_starts_with(line, ".cfi_startproc")) {
+        } else if (!is_inline && starts_function(source, line)) {
             if (!rewrite_function(source, name)) {
                 return false;
             }
@@ -409,10 +441,12 @@ static bool rewrite_lines(struct source *source) {
 
 bool rewrite_assembly(char *assembly, struct rewriting_options options, FILE *file,
                       struct failure *failure) {
-    struct source source = {options.is_aarch64 ? &aarch64_machine : &x86_64_machine,
+    struct source source = {options.machine,
                             options,
                             file,
                             failure,
+                            .is_from_windows_clang = options.machine->is_for_windows &&
+                                                     strstr(assembly, "# -- Begin function"),
                             .next_id = 1,
                             .section = {{".text"}}};
     while (assembly) {
@@ -420,7 +454,7 @@ bool rewrite_assembly(char *assembly, struct rewriting_options options, FILE *fi
     }
     find_labels(&source);
     bool is_rewritten = rewrite_lines(&source);
-    fputs(".hidden " TRACING_SYMBOL "\n", file);
+    fputs(options.machine->is_for_windows ? "" : ".hidden " TRACING_SYMBOL "\n", file);
     map_free(&source.labels);
     arena_free(&source.arena);
     return is_rewritten;

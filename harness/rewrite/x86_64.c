@@ -1,5 +1,6 @@
 /* The code that traces on x86-64. No compiler can be asked to leave registers free here, so a twin
  * borrows two, and keeps their values in the thread's control block. */
+#include "base/text.h"
 #include "rewrite/x86_decoder.h"
 
 #include <string.h>
@@ -8,20 +9,32 @@
 #define SCRATCH x86_register_name(writer->scratch)
 
 enum { BYTES_AHEAD = 1024 };
-enum { CURSORS_VALUE = X86_BORROWED, SCRATCHS_VALUE = X86_BORROWED + 8 };
+
+static struct word thread_word(const struct writer *writer, int offset) {
+    return writer->is_for_windows ? format_word("%%gs:%d", WINDOWS_X86_WORDS + offset)
+                                  : format_word("%%fs:%d", LINUX_X86_WORDS + offset);
+}
+
+#define KEPT_CURSOR thread_word(writer, X86_CURSOR).text
+#define KEPT_LIMIT thread_word(writer, X86_LIMIT).text
+#define CURSORS_VALUE thread_word(writer, X86_BORROWED).text
+#define SCRATCHS_VALUE thread_word(writer, X86_BORROWED + 8).text
+#define STATE thread_word(writer, X86_STATE).text
 
 /* A function may keep data in the 128 bytes below the stack pointer. */
 #define SKIP_RED_ZONE "leaq -128(%%rsp),%%rsp"
 #define RESTORE_STACK "leaq 128(%%rsp),%%rsp"
 
-/* No instruction uses these without naming them, and no unwinder needs them. */
+/* No instruction uses these without naming them, and no unwinder needs them. On Windows, r8 has the
+ * third argument of a call, which record_extent needs. */
 static void choose_registers(struct writer *writer, const size_t uses[REGISTER_LIMIT]) {
+    int lowest = writer->is_for_windows ? R9 : R8;
     writer->cursor = R11;
-    for (int number = R10; number >= R8; number--) {
+    for (int number = R10; number >= lowest; number--) {
         writer->cursor = uses[number] < uses[writer->cursor] ? number : writer->cursor;
     }
     writer->scratch = writer->cursor == R11 ? R10 : R11;
-    for (int number = R10; number >= R8; number--) {
+    for (int number = R10; number >= lowest; number--) {
         if (number != writer->cursor && uses[number] < uses[writer->scratch]) {
             writer->scratch = number;
         }
@@ -48,50 +61,46 @@ static void check_switch(const struct writer *writer, size_t id, bool keeps_flag
 
 static void change_state(const struct writer *writer, enum thread_state from,
                          enum thread_state to) {
-    WRITE(writer, "cmpb $%d,%%fs:%d; jne 7101f; movb $%d,%%fs:%d\n7101:", from, X86_STATE, to,
-          X86_STATE);
+    WRITE(writer, "cmpb $%d,%s; jne 7101f; movb $%d,%s\n7101:", from, STATE, to, STATE);
 }
 
 static void enter(const struct writer *writer, size_t id, bool keeps_flags) {
-    WRITE(writer, "cmpb $%d,%%fs:%d; jne " LABEL "s", THREAD_IDLE, X86_STATE, id);
+    WRITE(writer, "cmpb $%d,%s; jne " LABEL "s", THREAD_IDLE, STATE, id);
     restore_flags(writer, keeps_flags);
-    WRITE(writer, "movb $%d,%%fs:%d; movq %%%s,%%fs:%d; movq %%%s,%%fs:%d; movq %%fs:%d,%%%s",
-          THREAD_RECORDING, X86_STATE, CURSOR, CURSORS_VALUE, SCRATCH, SCRATCHS_VALUE, X86_CURSOR,
-          CURSOR);
+    WRITE(writer, "movb $%d,%s; movq %%%s,%s; movq %%%s,%s; movq %s,%%%s", THREAD_RECORDING, STATE,
+          CURSOR, CURSORS_VALUE, SCRATCH, SCRATCHS_VALUE, KEPT_CURSOR, CURSOR);
 }
 
 /* Gives the borrowed registers among `needed` their own values. */
 static void return_registers(const struct writer *writer, register_set needed) {
     if (needed & only_register(writer->cursor)) {
-        WRITE(writer, "movq %%%s,%%fs:%d; movq %%fs:%d,%%%s", CURSOR, X86_CURSOR, CURSORS_VALUE,
-              CURSOR);
+        WRITE(writer, "movq %%%s,%s; movq %s,%%%s", CURSOR, KEPT_CURSOR, CURSORS_VALUE, CURSOR);
     }
     if (needed & only_register(writer->scratch)) {
-        WRITE(writer, "movq %%fs:%d,%%%s", SCRATCHS_VALUE, SCRATCH);
+        WRITE(writer, "movq %s,%%%s", SCRATCHS_VALUE, SCRATCH);
     }
 }
 
 static void take_cursor(const struct writer *writer) {
-    WRITE(writer, "movq %%fs:%d,%%%s", X86_CURSOR, CURSOR);
+    WRITE(writer, "movq %s,%%%s", KEPT_CURSOR, CURSOR);
 }
 
 static void leave(const struct writer *writer, size_t id) {
     return_registers(writer, ~(register_set)0);
-    WRITE(writer, "movb $%d,%%fs:%d; jmp " LABEL ORIGINAL, THREAD_IDLE, X86_STATE, id);
+    WRITE(writer, "movb $%d,%s; jmp " LABEL ORIGINAL, THREAD_IDLE, STATE, id);
 }
 
 static void check_room(const struct writer *writer, size_t id, bool keeps_flags) {
     /* The reader's core has the buffer's lines, and takes long to give them up. */
     WRITE(writer, "prefetchw %d(%%%s)", BYTES_AHEAD, CURSOR);
     save_flags(writer, keeps_flags);
-    WRITE(writer, "cmpq %%fs:%d,%%%s; jae " LABEL FULL "\n" LABEL ROOMY ":", X86_LIMIT, CURSOR, id,
-          id);
+    WRITE(writer, "cmpq %s,%%%s; jae " LABEL FULL "\n" LABEL ROOMY ":", KEPT_LIMIT, CURSOR, id, id);
     restore_flags(writer, keeps_flags);
 }
 
 static void refill(const struct writer *writer, size_t id) {
-    WRITE(writer, "movq %%%s,%%fs:%d; " SKIP_RED_ZONE "; call " REFILL_SYMBOL "; " RESTORE_STACK,
-          CURSOR, X86_CURSOR);
+    WRITE(writer, "movq %%%s,%s; " SKIP_RED_ZONE "; call " REFILL_SYMBOL "; " RESTORE_STACK, CURSOR,
+          KEPT_CURSOR);
     take_cursor(writer);
     WRITE(writer, "jmp " LABEL ROOMY, id);
 }
@@ -110,7 +119,7 @@ static int fetch_register(const struct writer *writer, int number) {
     if (number != writer->cursor && number != writer->scratch) {
         return number;
     }
-    WRITE(writer, "movq %%fs:%d,%%%s", number == writer->cursor ? CURSORS_VALUE : SCRATCHS_VALUE,
+    WRITE(writer, "movq %s,%%%s", number == writer->cursor ? CURSORS_VALUE : SCRATCHS_VALUE,
           SCRATCH);
     return writer->scratch;
 }
@@ -156,8 +165,14 @@ static void record_lanes(const struct writer *writer, const struct memory_operan
 }
 
 static void record_extent(const struct writer *writer, const char *extent, size_t word) {
-    WRITE(writer, "pushq %%%s; pushq %%rdi; pushq %%rsi; pushq %%rdx; call %s", CURSOR, extent);
-    WRITE(writer, "popq %%rdx; popq %%rsi; popq %%rdi; popq %%%s", CURSOR);
+    if (writer->is_for_windows) { /* whose callers leave room for four arguments */
+        WRITE(writer, "pushq %%%s; pushq %%rcx; pushq %%rdx; pushq %%r8; subq $32,%%rsp", CURSOR);
+        WRITE(writer, "call %s; addq $32,%%rsp; popq %%r8; popq %%rdx; popq %%rcx", extent);
+    } else {
+        WRITE(writer, "pushq %%%s; pushq %%rdi; pushq %%rsi; pushq %%rdx", CURSOR);
+        WRITE(writer, "call %s; popq %%rdx; popq %%rsi; popq %%rdi", extent);
+    }
+    WRITE(writer, "popq %%%s", CURSOR);
     store(writer, RAX, word);
 }
 
@@ -169,11 +184,11 @@ static void copy(const struct writer *writer, const struct instruction *instruct
     return_registers(writer, instruction->named);
     WRITE(writer, "%s", instruction->text);
     if (instruction->named & only_register(writer->cursor)) {
-        WRITE(writer, "movq %%%s,%%fs:%d", CURSOR, CURSORS_VALUE);
+        WRITE(writer, "movq %%%s,%s", CURSOR, CURSORS_VALUE);
         take_cursor(writer);
     }
     if (instruction->named & only_register(writer->scratch)) {
-        WRITE(writer, "movq %%%s,%%fs:%d", SCRATCH, SCRATCHS_VALUE);
+        WRITE(writer, "movq %%%s,%s", SCRATCH, SCRATCHS_VALUE);
     }
 }
 
@@ -183,33 +198,37 @@ static void branch(const struct writer *writer, const struct instruction *condit
     WRITE(writer, "%.*s %s", (int)strcspn(name, " \t"), name, label);
 }
 
-const struct machine x86_64_machine = {
-    .comment = "#",
-    .stack_pointer = RSP,
-    .frame_pointer = RBP,
-    .arguments = {RDI, RSI, RDX},
-    .results = {RAX, RDX},
-    .return_address_bytes = 8,
-    .is_prefix = x86_is_prefix,
-    .decode = x86_decode,
-    .address_in = x86_address_in,
-    .outline = x86_outline,
-    .sum_of = x86_sum_of,
-    .dwarf_number = x86_dwarf_number,
-    .choose_registers = choose_registers,
-    .check_switch = check_switch,
-    .change_state = change_state,
-    .enter = enter,
-    .leave = leave,
-    .check_room = check_room,
-    .refill = refill,
-    .record_note = record_note,
-    .record_pointer = record_pointer,
-    .record_address = record_address,
-    .record_register = record_register,
-    .record_lanes = record_lanes,
-    .record_extent = record_extent,
-    .advance = advance,
-    .copy = copy,
-    .branch = branch,
-};
+// clang-format off
+#define ANY_X86_64 \
+    .comment = "#", \
+    .stack_pointer = RSP, \
+    .frame_pointer = RBP, \
+    .results = {RAX, RDX}, \
+    .return_address_bytes = 8, \
+    .is_prefix = x86_is_prefix, \
+    .decode = x86_decode, \
+    .address_in = x86_address_in, \
+    .outline = x86_outline, \
+    .sum_of = x86_sum_of, \
+    .dwarf_number = x86_dwarf_number, \
+    .choose_registers = choose_registers, \
+    .check_switch = check_switch, \
+    .change_state = change_state, \
+    .enter = enter, \
+    .leave = leave, \
+    .check_room = check_room, \
+    .refill = refill, \
+    .record_note = record_note, \
+    .record_pointer = record_pointer, \
+    .record_address = record_address, \
+    .record_register = record_register, \
+    .record_lanes = record_lanes, \
+    .record_extent = record_extent, \
+    .advance = advance, \
+    .copy = copy, \
+    .branch = branch
+// clang-format on
+
+const struct machine x86_64_machine = {ANY_X86_64, .arguments = {RDI, RSI, RDX}};
+const struct machine windows_machine = {ANY_X86_64, .arguments = {RCX, RDX, R8},
+                                        .is_for_windows = true};

@@ -41,9 +41,11 @@ static struct sum value_of(struct outline *outline, const char *operand) {
         int number = vector_at(operand) ? vector_at(operand) : x86_register_at(operand).number;
         return (struct sum){number, .is_unknown = !number};
     }
-    const char *table = strstr(operand, "@GOTPCREL(");
-    if (table) {
-        const char *name = arena_format(outline->arena, "%.*s", (int)(table - operand), operand);
+    /* An entry of the loader's table, or of MinGW's. */
+    if (text_matches(operand, "*@GOTPCREL(* .refptr.*")) {
+        operand += text_starts_with(operand, ".refptr.") ? strlen(".refptr.") : 0;
+        const char *name =
+            arena_format(outline->arena, "%.*s", (int)strcspn(operand, "@("), operand);
         add_effect(outline, EFFECT_SUM, TEMPORARY, (struct sum){.name = name});
     } else {
         struct address address = x86_address_of(operand, outline->arena);

@@ -12,7 +12,10 @@ EXIT_INTERRUPTED = 130
 
 def _end_on_signals() -> None:
     """At once: an exception could be raised anywhere, and the workers end with their parent."""
-    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    stops = [signal.SIGINT, signal.SIGTERM]
+    if sys.platform != "win32":
+        stops.append(signal.SIGHUP)
+    for stop in stops:
         if signal.getsignal(stop) != signal.SIG_IGN:  # as under nohup
             signal.signal(stop, lambda *_: os._exit(EXIT_INTERRUPTED))
 

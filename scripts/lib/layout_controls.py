@@ -1,6 +1,8 @@
 """Controls for `layout`: its code against code by hand, and its search against every grouping."""
 
+import math
 import random
+import statistics
 import tempfile
 from collections.abc import Iterator
 from functools import partial
@@ -15,6 +17,7 @@ CLOSE_ENOUGH = 1.1
 SEARCHED_STRUCTS = 8
 FIELDS = "abcd"
 FINALISTS = 3
+MOST_PROCESSES = 150
 GROUPED = ("grouped", "soa", "hot_cold", "reordered")
 
 
@@ -22,8 +25,24 @@ def time_of(duel: Json, label: str) -> float:
     return float(timed(duel)[label]["ns_per_frame"])
 
 
+def settled_ratio(build: Path, selectors: tuple[str, ...], label: str, rival: str) -> float:
+    """Near the size of a shared last cache, one process differs from the next by a quarter. So the
+    two race alone, again and again, until it is clear on which side of CLOSE_ENOUGH they are."""
+    logs: list[float] = []
+    while len(logs) < MOST_PROCESSES:
+        (duel,) = race(build / "cacheduel", *selectors, "--variant", f"{label},{rival}")
+        times = [
+            [statistics.median(it["cpu_ns"]) for it in timed(duel)[name]["samples"]]
+            for name in (label, rival)
+        ]
+        logs += [math.log(own / other) for own, other in zip(*times, strict=False)]
+        error = statistics.stdev(logs) / math.sqrt(len(logs))
+        if abs(statistics.mean(logs) - math.log(CLOSE_ENOUGH)) > 2.5 * error:
+            break
+    return math.exp(statistics.mean(logs))
+
+
 def by_hand(build: Path) -> bool:
-    """Each pair races alone, so that both stay in the race for as long."""
     worst = 0.0
     for example in EXAMPLES:
         files = ("--add", str(ROOT / f"examples/layout_{example}.c"))
@@ -34,9 +53,7 @@ def by_hand(build: Path) -> bool:
             best = min(own, key=lambda label: timed(duel)[label]["ns_per_frame"])
             pairs = [(label.removesuffix("_by_hand"), label) for label in own]
             for generated, written in [*pairs, (duel["recommended"], best)]:
-                both = ("--variant", f"{generated},{written}")
-                (pair,) = race(build / "cacheduel", *files_by_hand, "--n", size, *both)
-                ratio = time_of(pair, generated) / time_of(pair, written)
+                ratio = settled_ratio(build, (*files_by_hand, "--n", size), generated, written)
                 print(
                     f"{example:13} n={size:7} {generated:9} / {written:17} {ratio:.2f}", flush=True
                 )
@@ -95,11 +112,12 @@ def search_gaps(build: Path, seed: int) -> Iterator[float]:
             tried = [label for label in ranked if label.startswith("try_")][:FINALISTS]
             # The search skips a grouping that races under another name.
             found = [it for it in ranked if it.startswith(GROUPED)][:FINALISTS]
-            options = ("--n", str(heat["params"]["n"]), "--variant", ",".join(found + tried))
-            (final,) = race(build / "cacheduel", "--add", str(file), *options)
-            best = min(tried, key=partial(time_of, final))
-            gap = min(time_of(final, label) for label in found) / time_of(final, best)
-            print(f"struct {seed} n={options[1]:7} the search / {best:12} {gap:.2f}", flush=True)
+            size = str(heat["params"]["n"])
+            selectors = ("--add", str(file), "--n", size)
+            (final,) = race(build / "cacheduel", *selectors, "--variant", ",".join(found + tried))
+            ours, best = (min(labels, key=partial(time_of, final)) for labels in (found, tried))
+            gap = settled_ratio(build, selectors, ours, best)
+            print(f"struct {seed} n={size:7} {ours:9} / {best:12} {gap:.2f}", flush=True)
             yield gap
 
 

@@ -6,6 +6,13 @@ build=${CACHEDUEL_BUILD:-$root/build}
 # Or Valgrind sends the build id of each program that it runs to that server.
 unset DEBUGINFOD_URLS
 
+# MSYS2's shells name their environment, such as UCRT64.
+in_msys2() {
+    [[ -n ${MSYSTEM:-} ]]
+}
+# shellcheck disable=SC2034
+exe=${MSYSTEM:+.exe}
+
 # Each line: a command that succeeds if it is there | Debian's package | what it is.
 # The callers choose among these lists.
 # shellcheck disable=SC2034

@@ -54,6 +54,11 @@ struct trade {
     uint32_t job;
     int32_t gold, goods[16], prices[16];
 };
+struct unused {
+    char name[40], greeting[64];
+    uint64_t id;
+    uint32_t home;
+};
 struct cold {
     uint16_t patience;
     uint32_t job;
@@ -68,7 +73,8 @@ FRAME hot_cold(const struct state *state, struct hot *restrict hot, struct cold 
 FRAME grouped(const struct state *state, struct hot *restrict hot, struct trade *restrict trade){
     EACH(i){LIVE_WITH(hot[i].wait, hot[i].hunger, hot[i].appetite, trade[i])} SELL_FROM(
         trade)} BY_HAND(layout_rare_fields, grouped, (state, ARRAY(0), ARRAY(1)),
-                        HOT_PLACES(0, struct hot), COLD_PLACES(1, struct trade));
+                        HOT_PLACES(0, struct hot), COLD_PLACES(1, struct trade),
+                        IN(2, struct unused, id));
 
 FRAME soa(const struct state *state, uint16_t *restrict wait, uint16_t *restrict hunger,
           const uint16_t *restrict appetite, const uint16_t *restrict patience,
@@ -81,7 +87,7 @@ FRAME soa(const struct state *state, uint16_t *restrict wait, uint16_t *restrict
 BY_HAND(layout_rare_fields, soa,
         (state, ARRAY(0), ARRAY(1), ARRAY(2), ARRAY(3), ARRAY(4), ARRAY(5), ARRAY(6), ARRAY(7)),
         ALONE(0, wait), ALONE(1, hunger), ALONE(2, appetite), ALONE(3, patience), ALONE(4, goods),
-        ALONE(5, job), ALONE(6, gold), ALONE(7, prices));
+        ALONE(5, job), ALONE(6, gold), ALONE(7, prices), IN(8, struct unused, id));
 
 struct block {
     uint16_t wait[LANES], hunger[LANES], appetite[LANES];

@@ -17,7 +17,7 @@ SOURCES = {
     for path in HARNESS.rglob("*")
     if path.suffix in (".c", ".h", ".cpp")
 }
-ISO_C = "assert ctype errno float inttypes limits math stdarg stdatomic stdbool stddef stdint"
+ISO_C = "assert ctype errno float inttypes limits math signal stdarg stdatomic stdbool stddef stdint"
 ISO_C += " stdio stdlib string time"
 
 
@@ -61,10 +61,10 @@ def test_a_folder_does_without_those_that_it_has_no_business_with(folder, strang
 
 
 def test_only_base_includes_headers_of_the_system():
-    allowed = {f"{name}.h" for name in ISO_C.split()} | {"jansson.h", "omp.h"}
+    allowed = {f"{name}.h" for name in ISO_C.split()} | {"jansson.h", "lzma.h", "omp.h"}
     allowed.add("sanitizer/asan_interface.h")  # the compiler's
     for name, text in SOURCES.items():
-        if not name.startswith(("base/os/linux/", "base/debug/", "race/machine/stopwatch.cpp")):
+        if not name.startswith(("base/os/", "base/debug/", "race/machine/stopwatch.cpp")):
             assert set(re.findall(r"(?m)^#include <(.*)>", text)) <= allowed, name
 
 

@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 
-#include <ctype.h>
-
 struct row {
     struct address_range range;
     uint32_t line, file : 31;
@@ -14,10 +12,6 @@ struct line_table {
     text_list files;          /* by number */
     LIST_OF(struct row) rows; /* by address */
 };
-
-static bool is_absolute(const char *path) {
-    return *path == '/' || *path == '\\' || (isalpha((unsigned char)*path) && path[1] == ':');
-}
 
 /* Not dwarf_srcfiles, whose paths are not those that the compiler was given. */
 static const char *read_path(const struct unit *unit, Dwarf_Line_Context context,
@@ -33,9 +27,7 @@ static const char *read_path(const struct unit *unit, Dwarf_Line_Context context
         SUCCEEDS(unit->file, dwarf_srclines_include_dir_data, context, (Dwarf_Signed)folder_number,
                  &folder);
     }
-    return is_absolute(name)
-               ? arena_format(&unit->file->arena, "%s", name)
-               : arena_format(&unit->file->arena, "%s/%s", text_or(folder, "."), name);
+    return path_within(&unit->file->arena, text_or(folder, "."), name);
 }
 
 static void read_files(struct unit *unit, Dwarf_Line_Context context, Dwarf_Unsigned version) {

@@ -3,11 +3,6 @@
 #include "base/debug/debug_index.h"
 #include "base/text.h"
 
-static const char *full_path(const char *path, const struct unit *unit, struct arena *arena) {
-    return arena_format(arena, "%s%s%s", *path == '/' ? "" : unit->folder, *path == '/' ? "" : "/",
-                        path);
-}
-
 static bool is_same_member(const struct entry *a, const struct entry *b) {
     return tag_of(a) == DW_TAG_member && tag_of(b) == DW_TAG_member &&
            !text_differs(name_of(type_of(a)), name_of(type_of(b))) &&
@@ -66,8 +61,9 @@ struct type_origin origin_of_type(const struct debug_type *type, struct arena *a
     type = bare_type(type);
     const struct unit *unit = type->entry->unit;
     struct type_origin origin = {
-        full_path(file_named_by(type->entry, DW_AT_decl_file), unit, arena),
-        full_path(text_or(unit->name, "?"), unit, arena), arena_format(arena, "%s", unit->folder),
+        path_within(arena, unit->folder, file_named_by(type->entry, DW_AT_decl_file)),
+        path_within(arena, unit->folder, text_or(unit->name, "?")),
+        arena_format(arena, "%s", unit->folder),
         arena_format(arena, "%s", text_or(text_of(unit->entry, DW_AT_producer), "")),
         !is_c_unit(unit)};
     if (type->members.count > 0) {

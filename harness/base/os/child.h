@@ -5,21 +5,12 @@
 #ifndef HARNESS_BASE_OS_CHILD_H
 #define HARNESS_BASE_OS_CHILD_H
 
+#include "base/os/child_job.h"
 #include "base/os/command_line.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
-
-struct child_job {
-    const char *name;
-    void (*run)(const void *request, void *reply);
-    size_t request_bytes,
-        reply_bytes;       /* a copy of the job may have more, for an array at the end */
-    const char *allocator; /* a library to serve its malloc, or NULL for the C library's */
-    bool has_children;     /* so it is not killed at work, but sent `request_to_end` */
-    struct child_job *next;
-};
 
 /* Defines a job for a function and the types of its request and reply. */
 #define CHILD_JOB(name, run, request, reply)                                                       \
@@ -29,33 +20,11 @@ struct child_job {
     }                                                                                              \
     static struct child_job name = {#name, run, sizeof(request), sizeof(reply)}
 
-/* A signal, which also comes when the parent dies. Unless it is blocked, it ends the child. */
-extern const int request_to_end;
-
 void child_register(struct child_job *job);
 
 /* The first call in `main`. It sets the usual float mode. In a child it then does the job, and does
  * not return. */
 void child_serve(int argc, char **argv);
-
-enum child_end {
-    CHILD_FINISHED,
-    CHILD_SIGNALLED,     /* `detail` is the signal */
-    CHILD_OUT_OF_MEMORY, /* the kernel killed it for that */
-    CHILD_KILLED,        /* by SIGKILL from another process */
-    CHILD_EXITED,        /* before it finished; `detail` is the status */
-    CHILD_OVERRAN,       /* a step used more CPU time than its limit */
-    CHILD_STALLED,       /* it slept for STALL_SECONDS in a step that has a limit */
-    CHILD_INTERRUPTED,   /* the user asked us to stop */
-    CHILD_NOT_STARTED,   /* `detail` is errno */
-};
-
-enum { STALL_SECONDS = 5 };
-
-struct child_report {
-    enum child_end end;
-    int detail;
-};
 
 /* Returns once the child is gone, with its reply as far as it got; a reply starts as zeros. The
  * child also dies with this process, however that ends, and what it prints goes to standard error.
@@ -96,11 +65,11 @@ _Noreturn void child_finish(void);
 /* In the child: the standard output of its parent, or NULL with errno set. */
 FILE *child_open_parent_output(void);
 
-/* From now on SIGINT, SIGTERM and SIGHUP only set a flag, and a failed write is an error code. */
+/* From now on Ctrl-C, SIGTERM and SIGHUP only set a flag, and a failed write is an error code. */
 void catch_interrupts(void);
 bool interrupted(void);
 
-/* "SIGSEGV (Segmentation fault)" */
+/* "SIGSEGV (Segmentation fault)", or "exception 0xC0000005 (access violation)" */
 const char *describe_signal(int signal);
 
 #endif

@@ -5,11 +5,20 @@
 #include "base/failure.h"
 #include "base/storage.h"
 
+#include <stdint.h>
+
+enum command_output {
+    OUTPUT_AMONG_ERRORS,
+    OUTPUT_DISCARDED,
+    OUTPUT_AS_OWN, /* and only then does it get this process's input too */
+};
+
 /* Zero is valid and empty. */
 struct command_line {
     struct buffer words;
-    const char *log; /* a file for what it prints, in English, in place of standard error */
-    int process;     /* while it runs */
+    enum command_output output;
+    const char *log;  /* a file for what it prints, in English, in place of standard error */
+    intptr_t process; /* while it runs */
 };
 
 void command_line_add(struct command_line *line, const char *word);
@@ -17,9 +26,6 @@ void command_line_add(struct command_line *line, const char *word);
 /* Splits at blanks, heeding quotes and backslashes as a shell does, and expands nothing. False if a
  * quote is left open. */
 bool command_line_add_words(struct command_line *line, const char *text);
-
-/* The words with which the system started this process, a loader's included. */
-struct command_line own_command_line(void);
 
 static inline size_t command_line_length(const struct command_line *line) {
     return line->words.used / sizeof(char *);
@@ -32,7 +38,11 @@ static inline const char *command_line_word(const struct command_line *line, siz
 /* The words, with a NULL after them. Add no more. */
 char *const *command_line_end(struct command_line *line);
 
-/* True if it exits with 0. All that it prints goes to standard error. */
+bool command_line_start(struct command_line *line, struct failure *failure);
+/* Returns its exit status, which is negative if it crashed or was killed. */
+int command_line_wait(const struct command_line *line);
+
+/* True if it exits with 0. */
 bool command_line_run(struct command_line *line, struct failure *failure);
 /* As many at once as there are CPUs. Returns the index of the first that failed, or else `count`.
  */

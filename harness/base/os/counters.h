@@ -50,6 +50,7 @@ enum counter_error {
     COUNTER_NO_RESOURCES,
     COUNTER_STAYS_ZERO,
     COUNTER_NOT_ON_E_CORES,
+    COUNTER_NOT_ON_WINDOWS,
 };
 
 /* Worded here, since the words are those of the operating system. */

@@ -4,6 +4,7 @@
 #ifndef HARNESS_BASE_OS_EVENT_CHANNEL_H
 #define HARNESS_BASE_OS_EVENT_CHANNEL_H
 
+#include "base/os/conventions.h"
 #include "base/trace_format.h"
 
 #include <stdatomic.h>
@@ -11,7 +12,7 @@
 #include <stddef.h>
 
 enum {
-    RING_LIMIT = 512,
+    RING_LIMIT = ON_WINDOWS ? 128 : 512, /* there, even an unused one takes room in the page file */
     RING_WORDS = 1 << 19,
     REFILLED_WORDS = RING_WORDS / 4 * 3, /* the room for which a thread is woken */
     WORDS_AHEAD = 128,                   /* how far both ends of a ring prefetch */
@@ -129,6 +130,14 @@ struct event_channel {
 /* The frame before the first warms the caches. */
 static inline bool traces_frame(const struct event_channel *channel, uint64_t frame) {
     return frame + 1 >= channel->first_frame && frame <= channel->last_frame;
+}
+
+static inline void add_time_sample(struct event_channel *channel, uint64_t instruction,
+                                   bool is_recording) {
+    uint64_t frames = channel->frames;
+    channel->samples[channel->sample_count++ % SAMPLE_LIMIT] =
+        instruction | (traces_frame(channel, frames) ? SAMPLE_WHILE_TRACING : 0) |
+        (frames > 0 ? SAMPLE_IN_FRAME : 0) | (is_recording ? SAMPLE_WHILE_RECORDING : 0);
 }
 
 /* Tells the names of zones apart, in the 32 bits that a zone's variable has. */

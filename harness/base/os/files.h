@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 enum { PATH_SIZE = 4096 };
 
@@ -14,13 +15,8 @@ struct path {
     char text[PATH_SIZE];
 };
 
-/* Absolute and without links, if it exists; otherwise as it is. */
+/* Absolute, without links and with forward slashes, if it exists; otherwise as it is. */
 struct path path_resolve(struct path path);
-
-/* --- Within base/os/linux/: the steps of replacing a file by another that was written beside it.
- * On failure each leaves the cause in errno. */
-
-bool write_at(int descriptor, size_t offset, const char *content, size_t size);
 
 enum file_kind { FILE_ABSENT, FILE_EMPTY, FILE_WITH_CONTENT, FILE_DISCARDS, FILE_SPECIAL };
 
@@ -39,6 +35,8 @@ bool file_back_up(const char *path, struct path *copy, struct failure *failure);
 /* All of it, and a terminator after `size` bytes. NULL on failure; otherwise release it with free.
  */
 char *file_read(const char *path, size_t *size, struct failure *failure);
+/* The same, with the cause of a failure in errno. */
+char *stream_read(FILE *stream, size_t *size);
 
 /* 0 unless it is a regular file. */
 size_t file_size(const char *path);
@@ -49,13 +47,13 @@ uint64_t file_digest(const char *path);
 /* False on a file system that is mounted noexec, from which no library can be loaded. */
 bool allows_programs(const char *path);
 
-/* A new empty file in TMPDIR, for a library that is to be loaded. */
+/* A new empty file in the folder for temporary ones, for a library that is to be loaded. */
 bool make_temporary_library(struct path *path, struct failure *failure);
 
-/* A short path by which this process and its children can read the file once it is removed. */
+/* A path by which this process and its children can read the file, whoever tries to remove it. */
 struct path keep_open(const char *path);
 
-/* The same for a new file that is in no folder. */
+/* The same for a new file, which goes when this process does. */
 bool keep_in_memory(const char *content, size_t size, struct path *path, struct failure *failure);
 
 /* A whole file, read-only, for as long as the process lasts. NULL on failure. */
@@ -77,8 +75,8 @@ double file_status_time(const char *path);
 void for_each_file(const char *folder, bool (*visit)(void *context, const char *path),
                    void *context);
 
-/* The most recently changed file that matches a shell pattern. */
-bool newest_file(const char *pattern, char *path, size_t size);
+/* The most recently changed file in the folder whose name starts and ends so. */
+bool newest_file(const char *folder, const char *start, const char *ending, struct path *newest);
 
 /* --- Lets one process at a time write a file. The lock is on a hidden file beside it, since the
  * file itself is replaced as it is written. */

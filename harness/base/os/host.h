@@ -2,8 +2,7 @@
 #ifndef HARNESS_BASE_OS_HOST_H
 #define HARNESS_BASE_OS_HOST_H
 
-#include "base/os/system_file.h"
-
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -18,7 +17,7 @@ struct host {
     char architecture[72];
     char kernel[144];
     char huge_pages[16]; /* always, madvise or never */
-    struct system_line governor;
+    char governor[32];
     enum switch_state turbo;
     double load; /* see lasting_load */
 };

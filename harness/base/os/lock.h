@@ -12,6 +12,8 @@ struct lock {
 
 /* Points to a value that is not 0 until a second thread is started. */
 extern const char *const process_has_one_thread;
+/* Call it before anything that may start one. */
+void expect_threads(void);
 
 void lock_wait_for(struct lock *lock);
 

@@ -1,5 +1,6 @@
 /* This program defines malloc, mmap and their relatives, for itself and for all its libraries,
- * operator new among them. They pass each call on to the system's, unless hooks take it. */
+ * operator new among them. On Windows it redirects the calls of the DLLs that it loads. They pass
+ * each call on to the system's, unless hooks take it. */
 #ifndef HARNESS_BASE_OS_MALLOC_HOOKS_H
 #define HARNESS_BASE_OS_MALLOC_HOOKS_H
 

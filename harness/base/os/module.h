@@ -4,6 +4,8 @@
 
 #include "base/arena.h"
 #include "base/failure.h"
+#include "base/os/command_line.h"
+#include "base/os/conventions.h"
 #include "base/os/cpu.h"
 #include "base/os/files.h"
 #include "base/os/pages.h"
@@ -16,15 +18,27 @@ struct module {
     const char *path;
     const char *image; /* where its code and constants are */
     size_t image_bytes;
+    uint64_t start_in_file; /* the address that its debug information has for `image` */
     struct memory_range code;
     struct float_mode float_mode; /* that loading it set, as -ffast-math does; it is not in force */
 };
 
 /* For the compiler. Calls within such a library are as direct as those within the program. */
-#define MODULE_BUILD_FLAGS "-shared -fPIC -fno-semantic-interposition -Wl,-Bsymbolic -pthread"
+#define MODULE_BUILD_FLAGS                                                                         \
+    (ON_WINDOWS ? "-shared -pthread"                                                               \
+                : "-shared -fPIC -fno-semantic-interposition -Wl,-Bsymbolic -pthread")
+
+/* Without the first, GCC may spill AVX registers with aligned moves to a stack that is not aligned.
+ * Without the second, all the builds of a C++ file would share the static members of its templates.
+ */
+#define MODULE_FLAGS_OF_GCC (ON_WINDOWS ? "-Wa,-muse-unaligned-vector-move" : "-fno-gnu-unique")
 
 /* This program's own file, or empty. */
 struct path program_path(void);
+
+/* The words that start this program again, without its arguments. The first takes main's count. */
+void note_own_arguments(int count);
+void command_line_add_own_program(struct command_line *line);
 
 /* Starts this program again, unless it has been, with room for the thread-local data of libraries
  * such as jemalloc. The loader sets that room aside only as a program starts. */
@@ -43,8 +57,8 @@ void *module_symbol(const struct module *module, const char *name);
  * program was given in LD_PRELOAD, or else one that the module links. NULL for the C library, and
  * for the module itself. `module` may be one that is not loaded. */
 const char *module_allocator(const struct module *module);
-/* The environment for a program whose malloc is that library's, or the C library's if it is NULL.
- * Release it with free. */
+/* On Linux: the environment for a program whose malloc is that library's, or the C library's if it
+ * is NULL. Release it with free. */
 char **variables_with_allocator(const char *allocator);
 
 /* Whether this program, or a library that it started with, has that symbol. */
@@ -56,6 +70,7 @@ bool for_each_symbol(const char *path, void (*visit)(void *context, const char *
 struct function_symbol {
     const char *name;
     uint64_t address, bytes;
+    const char *library; /* if the toolchain linked it in of its own accord, else NULL */
 };
 
 typedef LIST_OF(struct function_symbol) function_symbol_list;

@@ -30,6 +30,10 @@ struct memory_visit {
     void *context;
 };
 
+/* Within base/os/: which of so many pages the next function visits. */
+enum { PAGES_AT_ONCE = 1024 };
+void find_resident_pages(const char *first, size_t count, bool *is_resident);
+
 /* Visits the parts of a range that have been touched, or that are backed by a file. */
 void pages_visit_resident(struct memory_range range, memory_visitor visit, void *context);
 

@@ -4,18 +4,19 @@
  * process can disturb the stream of another. One that is not followed leaves its events in its
  * channel, where the profiler finds them if it takes over.
  *
- * A process locks the byte of the file that has its number, and keeps only a mapping to hold that
- * lock. The kernel so releases it exactly when the process ends or executes another program. */
+ * On Linux, a process locks the byte of the file that has its number, and keeps only a mapping to
+ * hold that lock. The kernel so releases it exactly when the process ends or executes another
+ * program. */
 #ifndef HARNESS_BASE_OS_PROCESS_ROSTER_H
 #define HARNESS_BASE_OS_PROCESS_ROSTER_H
 
 #include "base/os/event_channel.h"
 
-/* Holds the path of the file. */
+/* Holds the path of the file, or on Windows the name of the memory. */
 #define CHANNEL_VARIABLE "CACHEDUEL_CHANNEL"
 
 enum {
-    CHANNEL_VERSION = 4,
+    CHANNEL_VERSION = 5,
     CHANNEL_PATH_LENGTH = 32, /* always the same, so that the program's memory is too */
     PROCESS_LIMIT = 256,
     LARGEST_PAGE = 1 << 16,
@@ -57,6 +58,7 @@ struct process_roster {
     uint32_t capacity;
     struct frame_choice frames;
     _Atomic int32_t patching_error;
+    _Atomic uint32_t lacks_thread_block; /* on Windows */
 
     _Atomic uint32_t followed; /* the number of a process */
     _Atomic uint32_t count;    /* of all that came, even if they were turned away */

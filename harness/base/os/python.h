@@ -11,8 +11,10 @@ struct python_call {
     const char *argument, *input;
 };
 
-/* Replaces this process with the Python that Meson found, or the one in CACHEDUEL_PYTHON. Returns
- * only on failure. */
+/* Of the Python in CACHEDUEL_PYTHON, or else the one that Meson found, or on the PATH if this is a
+ * cross build. */
+bool python_has_modules(struct failure *failure);
+/* Replaces this process with it. Returns only on failure. */
 void python_take_over(const struct python_call *call, struct failure *failure);
 
 #endif

@@ -1,4 +1,5 @@
-/* One run of a user's command line, by the shell: how it ends, what it costs and what it loads. */
+/* One run of a user's command line, by sh or cmd.exe: how it ends, what it costs and what it loads.
+ */
 #ifndef HARNESS_BASE_OS_SHELL_COMMAND_H
 #define HARNESS_BASE_OS_SHELL_COMMAND_H
 
@@ -12,13 +13,18 @@ enum { MOST_OUTPUT_BYTES = 64 << 20 }; /* on each stream */
 enum { STUTTER_SLOWDOWN = 3 }; /* at most */
 
 struct shell_setup {
-    struct word outputs[OUTPUT_STREAMS]; /* files, which are emptied first */
+    struct path outputs[OUTPUT_STREAMS]; /* files, which are emptied first */
     double timeout;                      /* seconds */
     size_t padding;                      /* bytes to add to its environment */
     struct path preloads;                /* the user's LD_PRELOAD, since a worker has its own */
     bool inspects;                       /* which slows it down */
     bool stutters; /* it is stopped again and again, so that any time which it measures changes */
 };
+
+static inline bool has_flooded(const struct shell_setup *setup) {
+    return file_size(setup->outputs[STANDARD_OUTPUT].text) > MOST_OUTPUT_BYTES ||
+           file_size(setup->outputs[STANDARD_ERROR].text) > MOST_OUTPUT_BYTES;
+}
 
 enum shell_end {
     SHELL_EXITED,      /* `detail` is the status */
@@ -42,8 +48,9 @@ struct inspection {
 struct shell_run {
     enum shell_end end;
     int detail;
-    double wall_ns, cpu_ns, page_faults;
-    double peak_bytes; /* resident, in its largest process */
+    double wall_ns;
+    double cpu_ns, page_faults; /* NAN if the system does not tell */
+    double peak_bytes;          /* resident, in its largest process, or 0 for the same reason */
     bool left_processes;
     struct inspection inspection;
 };

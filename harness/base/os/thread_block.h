@@ -51,8 +51,13 @@ ALWAYS_INLINE void set_own_place(struct buffer_place place) {
 
 static inline char *own_thread_block(void) {
     char *block = NULL;
+#ifdef _WIN32
+    __asm__ volatile("movq %%gs:0x30,%0" : "=r"(block));
+    return block + WINDOWS_X86_WORDS;
+#else
     __asm__("movq %%fs:0,%0" : "=r"(block));
-    return block;
+    return block + LINUX_X86_WORDS;
+#endif
 }
 
 static inline volatile uint8_t *own_thread_state(void) {

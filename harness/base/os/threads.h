@@ -53,7 +53,8 @@ void team_reset_float_modes(const struct thread_team *team);
  * them: about 1 if each has its CPU to itself, and 2 beside one busy neighbour. */
 double team_waiting_ratio(const struct thread_team *team);
 
-/* --- The threads that variants start for themselves, as opposed to the harness's team. */
+/* --- The threads that variants start for themselves, as opposed to the harness's team. Without
+ * CPU clocks, those that have ended count too, and none is seen to be busy. */
 
 struct other_threads {
     size_t count;

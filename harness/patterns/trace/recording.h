@@ -4,6 +4,7 @@
 #define HARNESS_PATTERNS_TRACE_RECORDING_H
 
 #include "base/failure.h"
+#include "base/os/files.h"
 #include "base/text.h"
 #include "patterns/trace/intern_table.h"
 #include "patterns/trace/table_shape.h"
@@ -44,7 +45,7 @@ struct recording {
     size_t rows_without_position; /* these were left out, */
     size_t cut_off_line;          /* and so was this, unless it is 0 */
     uint64_t digest;              /* of the content, however it was written */
-    struct word image;            /* the file from which workers map it, once there is one */
+    struct path image;            /* the file from which workers map it, once there is one */
 };
 
 void recording_free(struct recording *recording);

@@ -78,7 +78,7 @@ static bool names_built_code(const text_list *flags) {
     FOR_EACH(flag, *flags) {
         bool is_library = text_starts_with(*flag, "-l") && !text_equal(*flag, "-lm") &&
                           !text_equal(*flag, "-lpthread");
-        found |= is_library || (**flag != '-' && path_ends_in(*flag, ".a .o .so"));
+        found |= is_library || (**flag != '-' && path_ends_in(*flag, ".a .o .so .lib .obj .dll"));
     }
     return found;
 }
@@ -163,7 +163,8 @@ static void add_tracing(struct command_line *line, const struct recipe *recipe) 
 }
 
 static bool is_further_input(const char *flag) {
-    return *flag != '-' && (is_source_file(flag) || path_ends_in(flag, ".a .o .so .s .S"));
+    return *flag != '-' &&
+           (is_source_file(flag) || path_ends_in(flag, ".a .o .so .lib .obj .dll .s .S"));
 }
 
 static void write_command(struct command_line *line, const struct compilation *compilation) {
@@ -175,9 +176,9 @@ static void write_command(struct command_line *line, const struct compilation *c
     if (compilation->product == TRACED_LIBRARY) {
         add_assembler_folder(line);
     }
-    command_line_add_words(line, MODULE_BUILD_FLAGS " -DNDEBUG -DCACHEDUEL");
-    /* Or all the builds of a C++ file would share the static members of its templates. */
-    command_line_add_words(line, recipe->compiler.is_clang ? "" : "-fno-gnu-unique");
+    command_line_add_words(line, MODULE_BUILD_FLAGS);
+    command_line_add_words(line, "-DNDEBUG -DCACHEDUEL");
+    command_line_add_words(line, recipe->compiler.is_clang ? "" : MODULE_FLAGS_OF_GCC);
     add_headers(line);
     add_sources(line, recipe);
     FOR_EACH(flag, recipe->flags) {

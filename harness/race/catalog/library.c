@@ -11,8 +11,9 @@ struct symbol_search {
 
 static void note_symbol(void *context, const char *name, bool defined) {
     /* The last two are new and new[]. */
-    static const char *const allocators[] = {"malloc",         "calloc", "realloc", "aligned_alloc",
-                                             "posix_memalign", "mmap",   "_Znw",    "_Zna"};
+    static const char *const allocators[] = {
+        "malloc", "calloc",          "realloc",      "aligned_alloc", "posix_memalign",
+        "mmap",   "_aligned_malloc", "VirtualAlloc", "_Znw",          "_Zna"};
     const struct symbol_search *search = context;
     struct library *library = search->library;
     if (defined) {

@@ -40,10 +40,10 @@ struct variant_manifest manifest_of_variant(const struct cd_variant *variant) {
     if (!plugin) {
         return (struct variant_manifest){.index = index_of_variant(variant)};
     }
-    struct variant_manifest manifest = {word_from(plugin->library->file),
-                                        .is_added = is_added(variant),
+    struct variant_manifest manifest = {.is_added = is_added(variant),
                                         .calls_malloc = plugin->library->calls_malloc,
                                         .has_fast_math = plugin->library->recipe.has_fast_math};
+    SAY(&manifest.file, "%s", plugin->library->file);
     text_append(manifest.symbol, sizeof manifest.symbol, "%s", plugin->symbol);
     return manifest;
 }
@@ -62,9 +62,7 @@ static const struct library *load_library(const struct variant_manifest *manifes
                                 .file = file,
                                 .calls_malloc = manifest->calls_malloc};
     /* By its own path while it has one, since it may look for other libraries beside itself. */
-    struct path path = {{0}};
-    SAY(&path, "%s", file);
-    if (!module_load(&library->module, path_resolve(path).text, failure)) {
+    if (!module_load(&library->module, path_resolve(manifest->file).text, failure)) {
         return NULL;
     }
     library->statics = library->path ? find_static_data(&library->module) : (struct static_data){0};

@@ -15,7 +15,7 @@ struct pattern_manifest {
 };
 
 struct variant_manifest {
-    struct word file; /* of its library, or empty if it is in the program */
+    struct path file; /* of its library, or empty if it is in the program */
     size_t index;     /* if it is in the program */
     char symbol[128];
     bool is_added, calls_malloc, has_fast_math;

@@ -1,8 +1,8 @@
 # How users' variants are compiled.
 compiler_config = configuration_data()
 cpp = meson.get_compiler('cpp')
-compiler_config.set_quoted('KIT_C_COMPILER', cc.cmd_array()[-1])
-compiler_config.set_quoted('KIT_CPP_COMPILER', cpp.cmd_array()[-1])
+compiler_config.set_quoted('KIT_C_COMPILER', is_foreign ? 'gcc' : cc.cmd_array()[-1].replace('\\', '/'))
+compiler_config.set_quoted('KIT_CPP_COMPILER', is_foreign ? 'g++' : cpp.cmd_array()[-1].replace('\\', '/'))
 compiler_config.set_quoted('KIT_OPTIMIZATION_FLAGS', ' '.join(optimization_flags))
 compiler_config.set_quoted('KIT_ALIGNMENT_FLAGS', ' '.join(alignment_flags))
 compiler_config.set_quoted('KIT_SHARED_SOURCES', ' '.join(shared_sources.keys()))

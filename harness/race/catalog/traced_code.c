@@ -30,7 +30,7 @@ static bool load_and_keep(const char *path, const struct library *timed, struct 
     if (!load_library(path, timed, failure)) {
         return false;
     }
-    library->file = word_from(keep_open(path).text);
+    library->file = keep_open(path);
     library->lines = debug_file_open(library->module.path, &library->no_lines);
     return true;
 }

@@ -16,7 +16,7 @@ struct traced_library {
     struct failure no_lines;
     struct static_data statics; /* of a user's file */
     const struct library *timed;
-    struct word file; /* from which a worker can load it */
+    struct path file; /* from which a worker can load it */
 };
 
 /* For all that the catalog holds. Call traced_code_unload either way. */

@@ -30,11 +30,9 @@ bool command_race_open(struct command_race *race, const char *command, struct fa
         race->expected[i].exemptions = &race->settings.exemptions;
     }
     for (size_t i = 0; i < OUTPUT_STREAMS; i++) {
-        struct path path;
-        if (!keep_in_memory("", 0, &path, failure)) {
+        if (!keep_in_memory("", 0, &race->streams[i], failure)) {
             return false;
         }
-        race->streams[i] = word_from(path.text);
     }
     return true;
 }

@@ -36,7 +36,7 @@ struct command_race {
     struct arena *arena;
     struct progress progress;
     struct random random;
-    struct word streams[OUTPUT_STREAMS]; /* the files that take what a run prints */
+    struct path streams[OUTPUT_STREAMS]; /* the files that take what a run prints */
 
     /* What the baseline's runs have shown. */
     struct expected_output expected[OUTPUT_LIMIT]; /* the streams, and then the files */

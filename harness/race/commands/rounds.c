@@ -18,7 +18,9 @@ static void record_run(struct command_race *race, const struct checked_run *run)
     struct process_samples *samples =
         LIST_APPEND(race->arena, command_at(race, run->index)->samples);
     *LIST_APPEND(race->arena, samples->wall_ns) = round_figure(cost->wall_ns);
-    *LIST_APPEND(race->arena, samples->cpu_ns) = round_figure(fmax(cost->cpu_ns, 1));
+    if (!isnan(cost->cpu_ns)) {
+        *LIST_APPEND(race->arena, samples->cpu_ns) = round_figure(fmax(cost->cpu_ns, 1));
+    }
     if (judges_by_figure(race)) {
         *LIST_APPEND(race->arena, samples->figure_ns) =
             round_figure(run->figure.ns / (double)run->figure.count);

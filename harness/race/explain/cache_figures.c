@@ -48,7 +48,8 @@ static size_t find_hot_lines(const struct miss_totals *totals, const struct trac
     size_t count = 0;
     for (const struct site_tally *site = totals->sites; site < totals->sites + SITE_SLOTS; site++) {
         if (site->misses[0] == 0 ||
-            !source_lines_find(library->lines, (uint64_t)site->site, &lines[count].place)) {
+            !source_lines_find(library->lines, library->module.start_in_file + (uint64_t)site->site,
+                               &lines[count].place)) {
             continue;
         }
         size_t index = 0;

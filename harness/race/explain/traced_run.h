@@ -8,7 +8,7 @@
 struct analysis_request {
     struct run_request run;
     struct variant_manifest variant;
-    struct word traced_file;
+    struct path traced_file;
     struct geometry geometry;
     uint64_t most_accesses; /* in a frame, or 0 for no limit */
 };

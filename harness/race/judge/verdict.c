@@ -154,7 +154,7 @@ double time_by_clock(const struct duel_result *duel, const struct entry_result *
         const number_list *wanted = times_by_clock(samples, clock);
         const number_list *judged = judged_times(duel, samples);
         logs +=
-            wanted->count > 0 && judged->count > 0 /* unless a file is damaged */
+            wanted->count > 0 && judged->count > 0 /* Windows gives no CPU times */
                 ? log(median(wanted->items, wanted->count) / median(judged->items, judged->count))
                 : NAN;
     }

@@ -85,8 +85,8 @@ static void find_noise(struct diagnosis *diagnosis) {
     double cpus = environment->topology.cpu_count;
     warn_if(host->load > cpus, diagnosis,
             (struct warning){WARNING_BUSY_MACHINE, .count = host->load, .cpus = cpus});
-    warn_if(*host->governor.text && !text_equal(host->governor.text, "performance"), diagnosis,
-            warning_with_text(WARNING_GOVERNOR, host->governor.text));
+    warn_if(*host->governor && !text_equal(host->governor, "performance"), diagnosis,
+            warning_with_text(WARNING_GOVERNOR, host->governor));
     warn_if(host->turbo == SWITCH_ON, diagnosis, (struct warning){WARNING_TURBO});
     warn_if(environment->identity.virtualized, diagnosis,
             (struct warning){WARNING_VIRTUAL_MACHINE});

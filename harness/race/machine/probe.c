@@ -327,11 +327,16 @@ static bool set_if_plausible(struct cache *cache, double bytes) {
 void recall_effective_cache(struct environment *environment) {
     struct cache *cache = cache_to_measure(environment);
     struct path path;
-    if (cache &&
-        !(find_record(environment, &path) &&
-          set_if_plausible(cache, system_line_number(system_file_line("%s", path.text), 0)))) {
+    if (!cache) {
+        return;
+    }
+    char *record = find_record(environment, &path)
+                       ? file_read(path.text, &(size_t){0}, &(struct failure){{0}})
+                       : NULL;
+    if (!record || !set_if_plausible(cache, strtod(record, NULL))) {
         measure_effective_cache(environment);
     }
+    free(record);
 }
 
 void adopt_effective_cache(struct environment *environment, const struct machine_summary *earlier) {

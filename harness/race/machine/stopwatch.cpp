@@ -1,12 +1,18 @@
 #include "race/machine/stopwatch.h"
 
+extern "C" {
+#include "base/os/clock.h"
+}
+
 #include <benchmark/benchmark.h>
 
 #include <string>
 #include <vector>
 
+// Without a CPU clock, Google Benchmark is given the laps' time, which it calls manual timing.
 struct stopwatch {
     benchmark::State *state;
+    int64_t lap_start_ns, laps_ns;
 };
 
 namespace {
@@ -22,9 +28,13 @@ struct Job {
 Job current_job;
 
 void run_current_job(benchmark::State &state) {
-    stopwatch handle{&state};
     while (state.KeepRunning()) {
+        stopwatch handle{&state, has_cpu_clocks ? 0 : wall_nanoseconds(), 0};
         current_job.body(&handle, current_job.context);
+        if (!has_cpu_clocks) {
+            stopwatch_pause(&handle);
+            state.SetIterationTime(static_cast<double>(handle.laps_ns) * 1e-9);
+        }
         current_job.runs++;
     }
 }
@@ -37,7 +47,8 @@ class Collector : public benchmark::BenchmarkReporter {
 
     void ReportRuns(const std::vector<Run> &runs) override {
         for (const Run &run : runs) {
-            time = {run.real_accumulated_time * 1e9, run.cpu_accumulated_time * 1e9};
+            double wall_ns = run.real_accumulated_time * 1e9;
+            time = {wall_ns, has_cpu_clocks ? run.cpu_accumulated_time * 1e9 : wall_ns};
         }
     }
 
@@ -59,6 +70,9 @@ bool register_benchmark() {
     // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns it
     auto *registered = benchmark::RegisterBenchmark("sample", run_current_job);
     registered->Iterations(1)->Repetitions(1);
+    if (!has_cpu_clocks) {
+        registered->UseManualTime();
+    }
     return true;
 }
 
@@ -74,11 +88,19 @@ bool stopwatch_time(void (*body)(stopwatch *, void *), void *context, elapsed *e
 }
 
 void stopwatch_pause(stopwatch *stopwatch) {
-    stopwatch->state->PauseTiming();
+    if (has_cpu_clocks) {
+        stopwatch->state->PauseTiming();
+    } else {
+        stopwatch->laps_ns += wall_nanoseconds() - stopwatch->lap_start_ns;
+    }
 }
 
 void stopwatch_resume(stopwatch *stopwatch) {
-    stopwatch->state->ResumeTiming();
+    if (has_cpu_clocks) {
+        stopwatch->state->ResumeTiming();
+    } else {
+        stopwatch->lap_start_ns = wall_nanoseconds();
+    }
 }
 
 bool stopwatch_start_up(void) {

@@ -12,7 +12,7 @@ struct stopwatch;
 
 struct elapsed {
     double wall_ns;
-    double cpu_ns; /* of the calling thread */
+    double cpu_ns; /* as cpu_seconds counts it */
 };
 
 /* Runs `body` once with the stopwatch going. False if Google Benchmark did anything else. */

@@ -57,9 +57,12 @@ static void check_for_shared_core(const struct measurement *measurement) {
 static bool is_lost_in_stopwatch(const struct entry *entry, const struct measured_entry *measured) {
     (void)measured;
     const struct process_samples *first = entry->result->samples.items;
-    return entry->result->samples.count > 0 &&
-           first->stopwatch_ns >
-               STOPWATCH_SHARE_WORTH_A_WARNING * median(first->cpu_ns.items, first->cpu_ns.count);
+    if (entry->result->samples.count == 0) {
+        return false;
+    }
+    const number_list *times = has_cpu_clocks ? &first->cpu_ns : &first->wall_ns;
+    return first->stopwatch_ns >
+           STOPWATCH_SHARE_WORTH_A_WARNING * median(times->items, times->count);
 }
 
 static bool waits(const struct entry *entry, const struct measured_entry *measured) {
@@ -384,7 +387,7 @@ static entry_set plan_scrutiny(struct measurement *measurement, entry_set likely
 
 static void choose_clock(const struct measurement *measurement) {
     struct duel *duel = measurement->duel;
-    bool by_wall = trial_by_wall_clock(&duel->trial);
+    bool by_wall = needs_wall_clock(&duel->trial);
     for (size_t i = 0; i < duel->entries.count; i++) {
         by_wall |=
             entry_is_ok(duel->entries.items[i].result) && entry_waits(&measurement->entries[i]);
@@ -519,7 +522,7 @@ static void record_machine_state(const struct measurement *measurement) {
 
 bool measure_duel(struct duel *duel, const struct results *earlier, size_t baseline,
                   const struct duel_time *time, struct failure *failure) {
-    duel->result.clock = trial_by_wall_clock(&duel->trial) ? TIMED_BY_WALL : TIMED_BY_CPU;
+    duel->result.clock = needs_wall_clock(&duel->trial) ? TIMED_BY_WALL : TIMED_BY_CPU;
     if (!rehearse_entries(duel, failure)) {
         return false;
     }

@@ -94,7 +94,9 @@ static void record_samples(struct duel *duel, struct entry_result *result,
     struct process_samples *samples = LIST_APPEND(&duel->arena, result->samples);
     samples->stopwatch_ns = round_figure(reply->stopwatch_ns);
     for (size_t round = 0; round < reply->rounds; round++) {
-        *LIST_APPEND(&duel->arena, samples->cpu_ns) = round_figure(reply->cpu_ns[round]);
+        if (has_cpu_clocks) {
+            *LIST_APPEND(&duel->arena, samples->cpu_ns) = round_figure(reply->cpu_ns[round]);
+        }
         *LIST_APPEND(&duel->arena, samples->wall_ns) = round_figure(reply->wall_ns[round]);
     }
     result->frames_per_sample = reply->schedule.frames;
@@ -175,8 +177,8 @@ static bool record_process(struct measurement *measurement, const size_t *indice
  * the samples. */
 static void plan_thread_check(struct measured_entry *measured, const struct entry_result *result) {
     struct entry_request *request = &measured->request;
-    request->checks_threads =
-        entry_wants_thread_check(measured) && result->samples.count >= FEWEST_PROCESSES;
+    request->checks_threads = has_cpu_clocks && entry_wants_thread_check(measured) &&
+                              result->samples.count >= FEWEST_PROCESSES;
     if (!request->checks_threads) {
         return;
     }

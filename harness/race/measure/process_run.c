@@ -224,7 +224,7 @@ static void run_long_turns(struct process_run *run) {
 
 static void examine_machine(struct process_run *run) {
     const struct measure_request *request = run->request;
-    bool wall_time_may_count = trial_by_wall_clock(run->trial);
+    bool wall_time_may_count = needs_wall_clock(run->trial);
     for (size_t i = 0; i < request->entry_count; i++) {
         wall_time_may_count |= run->reply->entries[i].samples_that_waited > 0;
     }

@@ -93,6 +93,10 @@ double net_of(double gross, double overhead) {
 }
 
 void let_threads_finish(const struct instance *instance, double expected_seconds) {
+    if (!has_cpu_clocks && may_have_own_threads(instance) &&
+        find_other_threads(&instance->setup.context->team).count > 0) {
+        supervisor_stop((struct reason){REASON_UNSEEN_THREADS});
+    }
     double seconds = PATIENCE_SECONDS + 10 * expected_seconds;
     if (!wait_for_other_threads(&instance->setup.context->team, seconds)) {
         supervisor_stop((struct reason){REASON_RESTLESS_THREADS, .seconds = seconds});

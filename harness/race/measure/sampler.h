@@ -2,6 +2,7 @@
 #ifndef HARNESS_RACE_MEASURE_SAMPLER_H
 #define HARNESS_RACE_MEASURE_SAMPLER_H
 
+#include "base/os/clock.h"
 #include "base/os/counters.h"
 #include "race/machine/stopwatch.h"
 #include "race/worker/instance.h"
@@ -14,6 +15,10 @@ struct schedule {
     double frame_seconds;    /* a rough cost, with what is not timed */
     double sample_seconds;   /* likewise, but the same for close rivals; it sets the rounds */
 };
+
+static inline bool needs_wall_clock(const struct trial *trial) {
+    return !has_cpu_clocks || trial_by_wall_clock(trial);
+}
 
 /* In nanoseconds for each frame. */
 struct sample {

@@ -164,13 +164,17 @@ static double slowdown_of_build(void) {
 }
 
 /* Most duels are decided at once, so those that are not can have several shares. */
-struct duel_time duel_time_for(const struct limits *limits, size_t duels) {
+/* A user's struct races in many layouts that are close, and the answer is which of them to take. */
+enum { LAYOUTS_IN_USUAL_TIME = 3 };
+
+struct duel_time duel_time_for(const struct limits *limits, size_t duels, size_t layouts) {
     double most = limits->preset->most_duel_seconds;
     double share = limits->preset->spare_seconds / (double)size_max(duels, 1);
-    return (struct duel_time){.for_all = fmin(share / 4, most),
-                              .for_contenders = fmin(4 * share, most),
-                              .for_single_frames = fmin(share, most) / 16,
-                              .for_a_long_run = fmin(1.5 * share, most)};
+    return (struct duel_time){
+        .for_all = fmin(share / 4, most),
+        .for_contenders = fmin(4 * share, most * fmax(1, (double)layouts / LAYOUTS_IN_USUAL_TIME)),
+        .for_single_frames = fmin(share, most) / 16,
+        .for_a_long_run = fmin(1.5 * share, most)};
 }
 
 double frame_limit_for(const struct limits *limits, const struct trial *trial) {

@@ -75,7 +75,7 @@ struct duel_time {
 };
 
 /* For each of a run's `duels`. */
-struct duel_time duel_time_for(const struct limits *limits, size_t duels);
+struct duel_time duel_time_for(const struct limits *limits, size_t duels, size_t layouts);
 
 /* The longest that a frame may take, in seconds. */
 double frame_limit_for(const struct limits *limits, const struct trial *trial);

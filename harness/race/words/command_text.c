@@ -56,9 +56,13 @@ static void fill_row(struct table *table, struct table_row *row, const struct du
         add_cell(table, row, &column, "wall time",
                  format_time(time_by_clock(duel, entry, TIMED_BY_WALL)));
     }
-    add_cell(table, row, &column, "CPU time",
-             format_time(time_by_clock(duel, entry, TIMED_BY_CPU)));
-    add_cell(table, row, &column, "peak memory", format_bytes((double)entry->peak_bytes));
+    if (!isnan(time_by_clock(duel, baseline_of(duel), TIMED_BY_CPU))) {
+        add_cell(table, row, &column, "CPU time",
+                 format_time(time_by_clock(duel, entry, TIMED_BY_CPU)));
+    }
+    if (baseline_of(duel)->peak_bytes > 0) {
+        add_cell(table, row, &column, "peak memory", format_bytes((double)entry->peak_bytes));
+    }
     for (size_t i = COUNTER_COUNT; i-- > 0;) {
         double count = entry->counters.per_frame[i];
         if (!isnan(baseline_of(duel)->counters.per_frame[i])) {

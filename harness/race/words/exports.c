@@ -222,9 +222,11 @@ static struct times times_of(const struct entry_result *entry, struct arena *are
         size_t i = times.count;
         bool by_figure = samples->figure_ns.count > 0;
         times.wall_ns[i] = median_or_nan(by_figure ? &samples->figure_ns : &samples->wall_ns);
-        times.cpu_ns[i] = median_or_nan(by_figure ? &samples->figure_ns : &samples->cpu_ns);
+        /* The format has no way to leave it out. */
+        times.cpu_ns[i] = by_figure || samples->cpu_ns.count == 0 ? times.wall_ns[i]
+                                                                  : median_or_nan(&samples->cpu_ns);
         times.frames[i] =
-            fmax(1, fmin((double)entry->frames_per_sample, 1e9)) * (double)samples->cpu_ns.count;
+            fmax(1, fmin((double)entry->frames_per_sample, 1e9)) * (double)samples->wall_ns.count;
         times.count += times.wall_ns[i] > 0 && times.cpu_ns[i] > 0;
     }
     return times;

@@ -21,9 +21,7 @@ bool share_recording(struct recording *recording, struct failure *failure) {
         const char *name = intern_table_at(&recording->ids, i)->name;
         append(&image, name ? name : "", name ? strlen(name) + 1 : 0);
     }
-    struct path path;
-    bool is_kept = keep_in_memory(image.data, image.used, &path, failure);
-    recording->image = word_from(path.text);
+    bool is_kept = keep_in_memory(image.data, image.used, &recording->image, failure);
     buffer_free(&image);
     return is_kept;
 }
@@ -60,7 +58,7 @@ struct run_request run_request_make(const struct plan *plan, const struct trial 
         .trial = {.pattern = manifest_of_pattern(trial->workload),
                   .scenario =
                       recording ? 0 : (size_t)(trial->scenario - trial->workload->scenarios),
-                  .recording = recording ? recording->image : word_from(""),
+                  .recording = recording ? recording->image : (struct path){{0}},
                   .n = trial->n,
                   .seed = trial->seed},
         .frame_limit = frame_limit_for(&plan->limits, trial),

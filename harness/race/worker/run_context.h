@@ -10,7 +10,7 @@
 struct trial_request {
     struct pattern_manifest pattern;
     size_t scenario;
-    struct word recording; /* the file of its image, or empty */
+    struct path recording; /* the file of its image, or empty */
     size_t n;
     uint64_t seed;
     double values[PARAMETER_LIMIT];

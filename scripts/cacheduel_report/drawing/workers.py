@@ -7,6 +7,7 @@ library's pools share one, and wait for ever on a result that a killed worker ha
 import gc
 import multiprocessing
 import os
+import sys
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from typing import cast
@@ -64,7 +65,8 @@ def _share_out(chart_count: int, idle: list[Connection]) -> dict[str, Drawing]:
 def draw_all(charts: list[Chart]) -> dict[str, Drawing]:
     configure()
     gc.freeze()  # or every collection would go through all the results again
-    workers = min(len(os.sched_getaffinity(0)), len(charts) // 2, MOST_WORKERS)
+    cpus = 1 if sys.platform == "win32" else len(os.sched_getaffinity(0))  # Windows cannot fork
+    workers = min(cpus, len(charts) // 2, MOST_WORKERS)
     if workers <= 1:
         return {chart.name: draw_chart(chart) for chart in charts}
     try:

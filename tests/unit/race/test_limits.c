@@ -98,10 +98,11 @@ TEST(a_frame_is_capped_only_at_sizes_that_the_user_did_not_ask_for) {
 
 TEST(duels_share_the_spare_time_up_to_a_limit_for_each) {
     struct limits limits = limits_of((struct limit_choices){0});
-    assert_near(duel_time_for(&limits, 60).for_contenders, 2, 1e-12);
-    assert_near(duel_time_for(&limits, 60).for_all, 0.125, 1e-12);
-    assert_near(duel_time_for(&limits, 1).for_contenders, 5, 0);
-    assert_near(duel_time_for(&limits, 0).for_all, 5, 0);
+    assert_near(duel_time_for(&limits, 60, 0).for_contenders, 2, 1e-12);
+    assert_near(duel_time_for(&limits, 60, 0).for_all, 0.125, 1e-12);
+    assert_near(duel_time_for(&limits, 1, 0).for_contenders, 5, 0);
+    assert_near(duel_time_for(&limits, 0, 0).for_all, 5, 0);
+    assert_near(duel_time_for(&limits, 1, 12).for_contenders, 20, 0);
 }
 
 int main(void) {

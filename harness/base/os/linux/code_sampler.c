@@ -1,6 +1,5 @@
 #include "base/os/code_sampler.h"
 
-#include "base/digest.h"
 #include "base/storage.h"
 
 #include <dlfcn.h>
@@ -23,13 +22,7 @@ static void take_sample(int signal, siginfo_t *origin, void *context) {
 #else
     uintptr_t address = (uintptr_t)((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
 #endif
-    address = own_samples->is_marked ? 0 : address;
-    size_t taken = own_samples->taken;
-    size_t index = taken < CODE_SAMPLE_LIMIT ? taken : scramble(taken) % (taken + 1);
-    if (own_samples->is_on && index < CODE_SAMPLE_LIMIT) {
-        own_samples->addresses[index] = (const void *)address; // NOLINT(performance-no-int-to-ptr)
-    }
-    own_samples->taken = taken + own_samples->is_on;
+    add_code_sample(own_samples, address);
 }
 
 bool start_sampling_code(struct code_samples *samples) {

@@ -1,6 +1,6 @@
 #include "base/os/counter_events.h"
 
-#include "base/os/system_file.h"
+#include "base/os/linux/system_file.h"
 #include "base/storage.h"
 
 #include <dirent.h>

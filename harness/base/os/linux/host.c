@@ -1,5 +1,6 @@
 #include "base/os/host.h"
 
+#include "base/os/linux/system_file.h"
 #include "base/storage.h"
 #include "base/text.h"
 
@@ -34,10 +35,11 @@ double lasting_load(const char *loadavg) {
 
 struct host host_describe(int cpu) {
     struct host host = {
-        .governor = system_file_line(CPU_FOLDER "/cpu%d/cpufreq/scaling_governor", cpu),
         .turbo = turbo_state(),
         .load = lasting_load(system_file_line("/proc/loadavg").text),
     };
+    text_append(host.governor, sizeof host.governor, "%s",
+                system_file_line(CPU_FOLDER "/cpu%d/cpufreq/scaling_governor", cpu).text);
     struct utsname system;
     if (uname(&system) == 0) {
         text_append(host.architecture, sizeof host.architecture, "%s", system.machine);

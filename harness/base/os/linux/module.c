@@ -4,6 +4,7 @@
 #include "base/storage.h"
 #include "base/text.h"
 
+#include <assert.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -70,23 +71,6 @@ function_symbol_list read_function_symbols(const char *path, struct arena *arena
     elf_end(elf);
     close(descriptor);
     return functions;
-}
-
-// NOLINTNEXTLINE(bugprone-reserved-identifier): its header is C++
-char *__cxa_demangle(const char *name, char *buffer, size_t *size, int *status);
-
-struct sentence demangled_symbol(const char *name) {
-    char *plain = text_starts_with(name, "_Z") ? __cxa_demangle(name, NULL, NULL, NULL) : NULL;
-    struct sentence whole = {{0}};
-    SAY(&whole, "%s", text_or(plain, name));
-    free(plain);
-    return whole;
-}
-
-struct word readable_symbol(const char *name) {
-    struct sentence whole = demangled_symbol(name);
-    const char *shown = whole.text;
-    return format_word("%.*s", 1 + (int)strcspn(shown + (*shown != 0), "(<"), shown);
 }
 
 static bool is_static_data(const char *name, const GElf_Shdr *header) {
@@ -161,6 +145,43 @@ struct path program_path(void) {
         *path.text = '\0';
     }
     return path;
+}
+
+static int own_argument_count;
+
+void note_own_arguments(int count) {
+    own_argument_count = count;
+}
+
+/* The words with which the system started this process, a loader's included. */
+static struct command_line own_command_line(void) {
+    struct command_line line = {0};
+    size_t size = 0;
+    char *words = file_read("/proc/self/cmdline", &size, &(struct failure){{0}});
+    for (size_t at = 0; words && at < size; at += strlen(words + at) + 1) {
+        command_line_add(&line, words + at);
+    }
+    free(words);
+    return line;
+}
+
+/* By a descriptor, since its file may be replaced during a run. A bundle starts it through a
+ * loader, whose words come first. */
+void command_line_add_own_program(struct command_line *line) {
+    static struct command_line own;
+    if (command_line_length(&own) == 0) {
+        assert(own_argument_count > 0); /* child_serve was called */
+        struct command_line all = own_command_line();
+        for (size_t i = 0; i + (size_t)own_argument_count < command_line_length(&all); i++) {
+            command_line_add(&own, command_line_word(&all, i));
+        }
+        int file = open(command_line_length(&own) ? program_path().text : "/proc/self/exe", O_PATH);
+        command_line_add(&own, format_word("/proc/self/fd/%d", file).text);
+        command_line_free(&all);
+    }
+    for (size_t i = 0; i < command_line_length(&own); i++) {
+        command_line_add(line, command_line_word(&own, i));
+    }
 }
 
 void make_room_for_modules(void) {

@@ -37,14 +37,6 @@ void *pages_map_huge(size_t bytes) {
     return pages;
 }
 
-void *pages_map_table(size_t bytes) {
-    void *pages = pages_map_huge(bytes);
-    if (!pages) {
-        out_of_memory();
-    }
-    return pages;
-}
-
 void pages_prefer_huge(void *context, const void *start, size_t bytes) {
     (void)context;
     size_t lead = (uintptr_t)start % page_size();
@@ -60,26 +52,11 @@ void pages_unmap(void *pages, size_t bytes) {
     }
 }
 
-/* It allocates nothing, since the range may be malloc's heap. */
-void pages_visit_resident(struct memory_range range, memory_visitor visit, void *context) {
-    size_t page = page_size();
-    size_t lead = (uintptr_t)range.start % page;
-    size_t count = divide_up(lead + range.bytes, page);
-    unsigned char resident[4096];
-    for (size_t i = 0, first = 0; i <= count; i++) {
-        if (i < count && i % sizeof resident == 0) {
-            memset(resident, 0, sizeof resident);
-            mincore((void *)(range.start - lead + i * page),
-                    size_min(count - i, sizeof resident) * page, resident);
-        }
-        if (i < count && resident[i % sizeof resident] & 1) {
-            continue;
-        }
-        if (i > first) {
-            size_t from = size_max(first * page, lead) - lead;
-            visit(context, range.start + from, size_min(i * page - lead, range.bytes) - from);
-        }
-        first = i + 1;
+void find_resident_pages(const char *first, size_t count, bool *is_resident) {
+    unsigned char flags[PAGES_AT_ONCE] = {0};
+    mincore((void *)first, count * page_size(), flags);
+    for (size_t i = 0; i < count; i++) {
+        is_resident[i] = flags[i] & 1;
     }
 }
 

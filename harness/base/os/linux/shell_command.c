@@ -3,8 +3,9 @@
 #include "base/arena.h"
 #include "base/os/child.h"
 #include "base/os/clock.h"
+#include "base/os/linux/signals.h"
+#include "base/os/linux/system_file.h"
 #include "base/os/module.h"
-#include "base/os/system_file.h"
 #include "base/os/threads.h"
 #include "base/storage.h"
 
@@ -201,11 +202,6 @@ static bool has_ended(struct shell_run *run, pid_t shell) {
     return true;
 }
 
-static bool has_flooded(const struct shell_setup *setup) {
-    return file_size(setup->outputs[STANDARD_OUTPUT].text) > MOST_OUTPUT_BYTES ||
-           file_size(setup->outputs[STANDARD_ERROR].text) > MOST_OUTPUT_BYTES;
-}
-
 #define POLL_SECONDS 0.05
 /* So that a short run is inspected many times too. */
 #define INSPECTIONS_PER_DOUBLING 20
@@ -226,7 +222,7 @@ static void await_end(struct shell_run *run, pid_t shell, const struct shell_set
                        : setup->inspects ? run->wall_ns / INSPECTIONS_PER_DOUBLING
                                          : INFINITY;
         struct timespec wait = {.tv_nsec = (long)fmin(pause, POLL_SECONDS * 1e9)};
-        if (sigtimedwait(wakers, NULL, &wait) == request_to_end) {
+        if (sigtimedwait(wakers, NULL, &wait) == REQUEST_TO_END) {
             end_descendants();
             _exit(1);
         }
@@ -258,7 +254,7 @@ struct shell_run run_in_shell(const char *command, const struct shell_setup *set
     sigset_t wakers;
     sigemptyset(&wakers);
     sigaddset(&wakers, SIGCHLD);
-    sigaddset(&wakers, request_to_end);
+    sigaddset(&wakers, REQUEST_TO_END);
     sigprocmask(SIG_BLOCK, &wakers, NULL);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     prepare_environment(setup);

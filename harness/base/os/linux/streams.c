@@ -1,6 +1,6 @@
 #include "base/os/streams.h"
 
-#include "base/os/files.h"
+#include "base/os/file_system.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -44,6 +44,6 @@ FILE *set_standard_output_aside(void) {
 bool replace_standard_input(const char *text, struct failure *failure) {
     int descriptor = memfd_create("input", 0);
     return (descriptor >= 0 && write_at(descriptor, 0, text, strlen(text)) &&
-            dup2(descriptor, STDIN_FILENO) >= 0) ||
+            lseek(descriptor, 0, SEEK_SET) == 0 && dup2(descriptor, STDIN_FILENO) >= 0) ||
            FAIL(failure, "cannot pass the results on: %s", strerror(errno));
 }

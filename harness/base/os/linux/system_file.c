@@ -1,4 +1,4 @@
-#include "base/os/system_file.h"
+#include "base/os/linux/system_file.h"
 
 #include <limits.h>
 #include <stdarg.h>

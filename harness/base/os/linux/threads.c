@@ -1,25 +1,16 @@
-#include "base/os/threads.h"
-
 #include "base/os/clock.h"
-#include "base/os/cpu.h"
+#include "base/os/linux/system_file.h"
 #include "base/os/lock.h"
-#include "base/os/system_file.h"
+#include "base/os/thread_control.h"
 #include "base/storage.h"
 #include "base/text.h"
 
-#include <assert.h>
 #include <dirent.h>
-#include <math.h>
-#include <omp.h>
 #include <sched.h>
-#include <semaphore.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-
-/* Longer than the head start that the scheduler gives a thread which has slept. */
-#define SPIN_SECONDS 0.025
 
 /* A hidden one starts with a small letter. */
 static void hide_or_reveal_binding(char **variables, bool hides) {
@@ -52,8 +43,11 @@ static void hide_binding_variables(int count, char **arguments, char **variables
 __attribute__((section(".preinit_array"),
                used)) static void (*const at_start)(int, char **, char **) = hide_binding_variables;
 
-/* hwloc would need a topology, and a child is given only numbers. */
-static void bind_thread(const int *cpus, size_t count) {
+int own_thread_id(void) {
+    return (int)syscall(SYS_gettid);
+}
+
+void bind_thread(const int *cpus, size_t count) {
     size_t highest = 0;
     for (size_t i = 0; i < count; i++) {
         highest = size_max(highest, (size_t)cpus[i]);
@@ -66,110 +60,14 @@ static void bind_thread(const int *cpus, size_t count) {
     sched_setaffinity(0, sizeof masks, masks);
 }
 
-static void join_team(struct thread_team *team, const struct thread_placement *placement,
-                      size_t place) {
-    team->thread_ids[place] = (int)syscall(SYS_gettid);
-    if (placement->pinned) {
-        bind_thread(&placement->cpus[place], 1);
-    }
+static cpu_set_t saved_cpus[16];
+
+bool save_binding(void) {
+    return sched_getaffinity(0, sizeof saved_cpus, saved_cpus) == 0;
 }
 
-void share_cpus_with_new_threads(const struct thread_placement *placement) {
-    if (placement->pinned && placement->count > 1) {
-        bind_thread(placement->cpus, 1);
-        bind_thread(placement->cpus, placement->count);
-    }
-}
-
-static cpu_set_t cpus_before_borrowing[16];
-static bool has_borrowed;
-
-void borrow_cpu(const struct thread_placement *placement) {
-    assert(!has_borrowed);
-    has_borrowed = placement->pinned &&
-                   sched_getaffinity(0, sizeof cpus_before_borrowing, cpus_before_borrowing) == 0;
-    if (has_borrowed) {
-        bind_thread(placement->cpus, 1);
-    }
-}
-
-void return_cpu(void) {
-    if (has_borrowed) {
-        sched_setaffinity(0, sizeof cpus_before_borrowing, cpus_before_borrowing);
-    }
-    has_borrowed = false;
-}
-
-void set_default_team_size(size_t count) {
-    omp_set_num_threads((int)count);
-}
-
-bool team_start(struct thread_team *team, const struct thread_placement *placement) {
-    size_t count = placement->count;
-    assert(count >= 1 && count <= THREAD_LIMIT);
-    *team = (struct thread_team){.count = count};
-    if (count == 1) {
-        join_team(team, placement, 0);
-        return true;
-    }
-    omp_set_dynamic(0);
-#pragma omp parallel num_threads((int)count)
-    join_team(team, placement, (size_t)omp_get_thread_num());
-    return team->thread_ids[count - 1] != 0;
-}
-
-void team_work_alone(const struct thread_team *team, void (*work)(void *context), void *context) {
-    if (team->count == 1) {
-        work(context);
-        return;
-    }
-    sem_t done;
-    sem_init(&done, 0, 0);
-#pragma omp parallel num_threads((int)team->count)
-    {
-        if (omp_get_thread_num() == 0) {
-            work(context);
-        } else {
-            while (sem_wait(&done) != 0) {
-            }
-        }
-        sem_post(&done); /* wakes the next */
-    }
-    sem_destroy(&done);
-}
-
-void team_reset_float_modes(const struct thread_team *team) {
-    if (team->count > 1) {
-#pragma omp parallel num_threads((int)team->count)
-        float_mode_swap((struct float_mode){0});
-    }
-}
-
-double team_waiting_ratio(const struct thread_team *team) {
-    double ratios[THREAD_LIMIT];
-    double start = wall_seconds();
-#pragma omp parallel num_threads((int)team->count)
-    {
-        double cpu_start = cpu_seconds();
-        double spun = 0;
-        while (spun < SPIN_SECONDS) {
-            spun = cpu_seconds() - cpu_start;
-        }
-        ratios[omp_get_thread_num()] = (wall_seconds() - start) / spun;
-    }
-    double worst = 0;
-    for (size_t i = 0; i < team->count; i++) {
-        worst = fmax(worst, ratios[i]);
-    }
-    return worst;
-}
-
-static bool is_in_team(const struct thread_team *team, long id) {
-    bool found = false;
-    for (size_t i = 0; i < team->count; i++) {
-        found |= team->thread_ids[i] == id;
-    }
-    return found;
+void restore_binding(void) {
+    sched_setaffinity(0, sizeof saved_cpus, saved_cpus);
 }
 
 /* The state follows the thread's name, which is in parentheses and may hold some itself. */
@@ -194,17 +92,6 @@ struct other_threads find_other_threads(const struct thread_team *team) {
     }
     closedir(tasks);
     return others;
-}
-
-bool wait_for_other_threads(const struct thread_team *team, double seconds) {
-    double deadline = wall_seconds() + seconds;
-    while (find_other_threads(team).busy > 0) {
-        if (wall_seconds() > deadline) {
-            return false;
-        }
-        sleep_seconds(20e-6);
-    }
-    return true;
 }
 
 bool has_had_other_threads(void) {

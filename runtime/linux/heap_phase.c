@@ -19,8 +19,6 @@ enum { MOST_PROBES = 4, SHORTEST_RUN = 16 };
 __attribute__((weak, visibility("default"))) void *
 cd_libc_malloc(size_t bytes) __asm__("__libc_malloc");
 
-_Atomic uint16_t cd_blocks_by_size[SIZE_CLASSES];
-
 /* Takes a block to see where it lies. If that is not `place` bytes into a `span`, the block's start
  * stays as a filler, and the result is false. */
 static bool cd_probe(size_t bytes, size_t place, size_t span) {

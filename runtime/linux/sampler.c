@@ -3,7 +3,7 @@
  *
  * The signal is the one that the GNU C library keeps for pthread_cancel. So the program can neither
  * handle, block nor wait for it, and the library's own handler ignores a timer. */
-#include "recorder.h"
+#include "linux/process.h"
 
 #include <signal.h>
 #include <sys/syscall.h>
@@ -38,12 +38,8 @@ static void cd_take_sample(int signal, siginfo_t *origin, void *context) {
     (void)signal;
     if (cd_channel && origin->si_code == SI_TIMER) {
         cd_unmute_if_followed(); /* nothing else tells a process that makes no calls to us */
-        uint64_t frames = cd_channel->frames;
-        cd_channel->samples[cd_channel->sample_count++ % SAMPLE_LIMIT] =
-            (uint64_t)INSTRUCTION_OF((ucontext_t *)context) |
-            (traces_frame(cd_channel, frames) ? SAMPLE_WHILE_TRACING : 0) |
-            (frames > 0 ? SAMPLE_IN_FRAME : 0) |
-            (*own_thread_state() != THREAD_IDLE ? SAMPLE_WHILE_RECORDING : 0);
+        add_time_sample(cd_channel, (uint64_t)INSTRUCTION_OF((ucontext_t *)context),
+                        *own_thread_state() != THREAD_IDLE);
     }
 }
 

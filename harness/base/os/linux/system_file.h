@@ -1,6 +1,6 @@
 /* The one-line files under /proc and /sys. */
-#ifndef HARNESS_BASE_OS_SYSTEM_FILE_H
-#define HARNESS_BASE_OS_SYSTEM_FILE_H
+#ifndef HARNESS_BASE_OS_LINUX_SYSTEM_FILE_H
+#define HARNESS_BASE_OS_LINUX_SYSTEM_FILE_H
 
 #include <stdbool.h>
 

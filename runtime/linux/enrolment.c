@@ -1,5 +1,5 @@
 /* Gives each process a place in the profiler's roster, and a channel of its own. */
-#include "recorder.h"
+#include "linux/process.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

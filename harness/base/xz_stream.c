@@ -1,4 +1,4 @@
-#include "base/os/xz_stream.h"
+#include "base/xz_stream.h"
 
 #include <errno.h>
 #include <lzma.h>
@@ -8,7 +8,7 @@ enum { FIRST_BYTE = 0xfd, MOST_DECODER_BYTES = 1 << 30 };
 /* The last of the fast levels, since a file is packed again at every checkpoint. */
 enum { PACKING_LEVEL = 3 };
 
-struct unpacker {
+struct xz_reader {
     FILE *packed;
     lzma_stream lzma;
     lzma_ret state;
@@ -19,8 +19,8 @@ bool looks_like_xz(FILE *stream) {
     return ungetc(getc(stream), stream) == FIRST_BYTE;
 }
 
-static ssize_t unpack(void *cookie, char *bytes, size_t size) {
-    struct unpacker *unpacker = cookie;
+size_t xz_read(void *reader, char *bytes, size_t size) {
+    struct xz_reader *unpacker = reader;
     lzma_stream *lzma = &unpacker->lzma;
     lzma->next_out = (uint8_t *)bytes;
     lzma->avail_out = size;
@@ -33,27 +33,23 @@ static ssize_t unpack(void *cookie, char *bytes, size_t size) {
     }
     if (unpacker->state != LZMA_OK && unpacker->state != LZMA_STREAM_END) {
         errno = unpacker->state == LZMA_MEMLIMIT_ERROR ? ENOMEM : EBADMSG;
-        return -1;
+        return SIZE_MAX;
     }
-    return (ssize_t)(size - lzma->avail_out);
+    return size - lzma->avail_out;
 }
 
-static int end_unpacking(void *cookie) {
-    lzma_end(&((struct unpacker *)cookie)->lzma);
-    free(cookie);
-    return 0;
+struct xz_reader *xz_open(FILE *packed) {
+    struct xz_reader *reader = must_allocate(1, sizeof *reader);
+    reader->packed = packed;
+    reader->state = lzma_stream_decoder(&reader->lzma, MOST_DECODER_BYTES, LZMA_CONCATENATED);
+    return reader;
 }
 
-FILE *xz_stream_open(FILE *packed) {
-    struct unpacker *unpacker = must_allocate(1, sizeof *unpacker);
-    unpacker->packed = packed;
-    unpacker->state = lzma_stream_decoder(&unpacker->lzma, MOST_DECODER_BYTES, LZMA_CONCATENATED);
-    FILE *stream =
-        fopencookie(unpacker, "r", (cookie_io_functions_t){.read = unpack, .close = end_unpacking});
-    if (!stream) {
-        out_of_memory();
+void xz_close(struct xz_reader *reader) {
+    if (reader) {
+        lzma_end(&reader->lzma);
     }
-    return stream;
+    free(reader);
 }
 
 void xz_append(struct buffer *packed, const char *text, size_t size) {

@@ -1,6 +1,6 @@
 /* Starts main at the same low bits of an address each time. The kernel and the environment move the
  * stack, which would change its cache lines and its places in the model's tables. */
-#include "recorder.h"
+#include "linux/process.h"
 
 #include <alloca.h>
 #include <stdlib.h>

@@ -1,0 +1,23 @@
+/* How the operating system spells paths, libraries and command lines. */
+#ifndef HARNESS_BASE_OS_CONVENTIONS_H
+#define HARNESS_BASE_OS_CONVENTIONS_H
+
+#ifdef _WIN32
+
+#define ON_WINDOWS 1
+#define PATH_SEPARATORS "/\\"
+#define PROGRAM_ENDING ".exe"
+#define LIBRARY_ENDING ".dll"
+#define NULL_DEVICE "NUL"
+
+#else
+
+#define ON_WINDOWS 0
+#define PATH_SEPARATORS "/"
+#define PROGRAM_ENDING ""
+#define LIBRARY_ENDING ".so"
+#define NULL_DEVICE "/dev/null"
+
+#endif
+
+#endif

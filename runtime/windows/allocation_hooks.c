@@ -1,0 +1,54 @@
+/* The allocators that only Windows has, and the calls that led to an allocation. */
+#include "base/os/windows/timing.h"
+#include "recorder.h"
+
+/* Frame pointers do not form a chain here. */
+size_t cd_find_further_callers(const struct event_ring *ring, void *const *frame, uint64_t *calls) {
+    enum { OWN_CALLS = 4 };
+    (void)ring, (void)frame;
+    void *found[OWN_CALLS + STACK_DEPTH];
+    size_t end = RtlCaptureStackBackTrace(0, OWN_CALLS + STACK_DEPTH, found, NULL), next = 0;
+    while (next < end && (uintptr_t)found[next++] != *calls) {
+    }
+    size_t count = 0;
+    while (count + 1 < STACK_DEPTH && next < end && !cd_is_known_site(calls[count])) {
+        calls[++count] = (uintptr_t)found[next++];
+    }
+    return count;
+}
+
+/* Windows's heap chooses places at random, which no filler can undo. */
+void cd_settle_heap_phase(size_t bytes, unsigned number) {
+    (void)bytes, (void)number;
+}
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the names are the C library's
+HOOK(void *, _aligned_malloc, size_t bytes, size_t alignment) {
+    return cd_note_allocation(real__aligned_malloc(bytes, alignment), bytes);
+}
+
+HOOK(void *, _aligned_realloc, void *block, size_t bytes, size_t alignment) {
+    cd_note_free(block);
+    return cd_note_allocation(real__aligned_realloc(block, bytes, alignment), bytes);
+}
+
+HOOK(void, _aligned_free, void *block) {
+    cd_note_free(block);
+    real__aligned_free(block);
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+/* To commit pages that are reserved makes no new block. */
+HOOK(void *, VirtualAlloc, void *at, size_t bytes, DWORD kind, DWORD access) {
+    void *pages = real_VirtualAlloc(at, bytes, kind, access);
+    cd_note_allocation(!at || kind & MEM_RESERVE ? pages : NULL, bytes);
+    if (pages && kind & MEM_LARGE_PAGES) {
+        cd_note_huge_pages(pages, bytes);
+    }
+    return pages;
+}
+
+HOOK(BOOL, VirtualFree, void *pages, size_t bytes, DWORD kind) {
+    cd_note_free(kind & MEM_RELEASE ? pages : NULL);
+    return real_VirtualFree(pages, bytes, kind);
+}
