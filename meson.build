@@ -77,7 +77,7 @@ cacheduel = executable(
 
 # The compiler wrappers as one word each, for build systems that take no more.
 compiler_wrappers = []
-foreach name : ['cc', 'c++', 'gcc', 'g++', 'clang', 'clang++']
+foreach name : ['cc', 'c++', 'gcc', 'g++', 'clang', 'clang++'] + (on_windows ? ['clang-cl'] : [])
   if on_windows # which lets few users make links
     compiler_wrappers += executable('cacheduel-' + name, 'harness/base/os/windows/wrapper.c', install: true)
     continue

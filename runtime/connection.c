@@ -73,8 +73,7 @@ static void cd_announce_module(void) {
     }
 }
 
-/* Before the module's own constructors, and after its destructors. */
-__attribute__((constructor(101))) static void cd_connect(void) {
+AT_START(cd_connect) {
     struct cd_errors errors = cd_save_errors();
     cd_channel = cd_open_channel();
     if (cd_channel) {
@@ -86,7 +85,7 @@ __attribute__((constructor(101))) static void cd_connect(void) {
     cd_restore_errors(errors);
 }
 
-__attribute__((destructor(101))) static void cd_disconnect(void) {
+void cd_disconnect(void) {
     if (cd_channel) {
         cd_remove_switch();
         cd_stop_watching_process();

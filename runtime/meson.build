@@ -10,7 +10,7 @@ runtime_parts = {
     'recorder.c',
     system / 'allocation_hooks.c',
     system / 'process.c',
-  ] + (on_windows ? [] : ['linux/enrolment.c', 'linux/heap_phase.c', 'linux/main_hook.c', 'linux/sampler.c']),
+  ] + (on_windows ? ['windows/microsoft_new_hooks.c'] : ['linux/enrolment.c', 'linux/heap_phase.c', 'linux/main_hook.c', 'linux/sampler.c']),
 }
 
 # Allocation sites are found by frame pointers, and C++ exceptions pass through the hooks.

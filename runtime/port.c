@@ -4,7 +4,7 @@
 #ifdef _WIN32
 #define EXPORTED __declspec(dllexport)
 
-__attribute__((constructor(101))) static void cd_start_module(void) {
+AT_START(cd_start_module) {
     cd_reserve_thread_block();
 }
 #else

@@ -39,6 +39,8 @@ void cd_switch_tracing(void);
 /* A signal handler may call it. */
 void cd_unmute_if_followed(void);
 void cd_add_switch(void);
+/* After the module's own destructors. */
+void cd_disconnect(void);
 
 /* --- frame_function.c */
 

@@ -13,7 +13,7 @@ KEEPING_REGISTERS(REFILL_SYMBOL, "cd_renew_buffer");
 
 __attribute__((used, visibility("hidden"))) uint8_t cd_has_sve;
 
-__attribute__((constructor(101))) static void cd_look_for_sve(void) {
+AT_START(cd_look_for_sve) {
     cd_has_sve = (getauxval(AT_HWCAP) & HWCAP_SVE) != 0;
 }
 
@@ -23,7 +23,7 @@ __attribute__((constructor(101))) static void cd_look_for_sve(void) {
 
 __attribute__((used, visibility("hidden"))) uint8_t cd_has_xsave;
 
-__attribute__((constructor(101))) static void cd_look_for_xsave(void) {
+AT_START(cd_look_for_xsave) {
     unsigned a = 0, b = 0, c = 0, d = 0;
     cd_has_xsave = __get_cpuid(1, &a, &b, &c, &d) && c & bit_OSXSAVE;
 }

@@ -30,7 +30,7 @@ bool cd_wait_for_reader(struct event_ring *ring, uint32_t tail);
 
 /* --- This module. */
 
-/* For as long as it is loaded. */
+/* For as long as it is loaded. Each system sees to it that cd_disconnect is then called. */
 void cd_start_watching_process(void);
 void cd_stop_watching_process(void);
 

@@ -9,6 +9,17 @@
 
 #include <stdbool.h>
 
+/* Before the module's own constructors. Microsoft's start-up code knows only that section. */
+#ifdef _WIN32
+#define AT_START(function)                                                                         \
+    static void function(void);                                                                    \
+    __attribute__((section(".CRT$XCB"), used)) static void (*const function##_entry)(void) =       \
+        function;                                                                                  \
+    static void function(void)
+#else
+#define AT_START(function) __attribute__((constructor(101))) static void function(void)
+#endif
+
 #pragma GCC visibility push(hidden)
 
 extern volatile uint8_t cd_is_tracing;

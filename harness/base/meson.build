@@ -1,4 +1,5 @@
 harness_sources += files(
+  'clang_cl.c',
   'kit.c',
   'statistics.c',
   'toolchain.c',

@@ -1,6 +1,8 @@
 #include "base/toolchain.h"
 
+#include "base/clang_cl.h"
 #include "base/os/command_line.h"
+#include "base/os/conventions.h"
 #include "base/os/files.h"
 
 #include <ctype.h>
@@ -29,16 +31,13 @@ bool is_code_generation_flag(const char *flag) {
 }
 
 static bool may_be_published(const char *flag) {
-    return is_code_generation_flag(flag) || (text_starts_with(flag, "-D") && !has_folder(flag));
-}
-
-static const char *name_of(const struct toolchain *toolchain) {
-    return path_basename(toolchain->program.items[toolchain->program.count - 1]);
+    return is_code_generation_flag(flag) || text_matches(flag, "/O1 /O2 /Ox /Od /arch:* /fp:*") ||
+           (text_starts_with(flag, "-D") && !has_folder(flag));
 }
 
 static const char *describe(const struct toolchain *toolchain, struct arena *arena) {
     char text[SENTENCE_SIZE] = "";
-    text_append(text, sizeof text, "%s", name_of(toolchain));
+    text_append(text, sizeof text, "%s", toolchain->name);
     FOR_EACH(flag, toolchain->flags) {
         if (may_be_published(*flag)) {
             text_append_argument(text, sizeof text, *flag);
@@ -55,14 +54,25 @@ bool parse_toolchain(struct toolchain *toolchain, const char *command, const cha
         return FAIL(failure, "%s has a quote that is never closed", origin);
     }
     FOR_EACH(word, words) {
-        bool is_flag = toolchain->flags.count > 0 || **word == '-' || **word == '@';
+        bool is_flag = toolchain->flags.count > 0 || **word == '-' || **word == '@' ||
+                       (ON_WINDOWS && **word == '/' && word > words.items);
         *LIST_APPEND(arena, *(is_flag ? &toolchain->flags : &toolchain->program)) = *word;
     }
     if (toolchain->program.count == 0) {
         return FAIL(failure, "%s starts with a compiler, as in 'clang -O2', not '%.80s'", origin,
                     command);
     }
-    if (strchr(name_of(toolchain), ',')) {
+    toolchain->name = path_basename(toolchain->program.items[toolchain->program.count - 1]);
+    if (text_matches(toolchain->name, "cl cl.exe")) {
+        return FAIL(
+            failure,
+            "cacheduel cannot call or trace Microsoft's cl.exe. Use clang-cl, which takes the "
+            "same flags. To time cl.exe's code, build a DLL and give that to --add");
+    }
+    if (is_clang_cl(toolchain->name)) {
+        split_words(CLANG_CL_AS_CLANG, &toolchain->program, arena);
+    }
+    if (strchr(toolchain->name, ',')) {
         return FAIL(failure, "%s names one compiler, not '%.80s'. For several, repeat --toolchain",
                     origin, command);
     }
@@ -80,11 +90,11 @@ static bool has_flag(const struct toolchain *toolchain, const char *wanted) {
 
 /* The compiler's name, and the flags that set it apart from other toolchains with that compiler. */
 static struct word choose_tag(const struct toolchain *toolchain, const toolchain_list *all) {
-    struct word tag = word_from(name_of(toolchain));
+    struct word tag = word_from(toolchain->name);
     FOR_EACH(flag, toolchain->flags) {
         bool is_common = true;
         FOR_EACH(other, *all) {
-            is_common &= !text_equal(name_of(other), name_of(toolchain)) || has_flag(other, *flag);
+            is_common &= !text_equal(other->name, toolchain->name) || has_flag(other, *flag);
         }
         if (!is_common && may_be_published(*flag)) {
             SAY(&tag, "%s", *flag);
@@ -170,11 +180,12 @@ bool identify_compiler(const struct toolchain *toolchain, struct compiler_identi
     }
     identity->is_clang = macro_value(macros, "__clang__") > 0;
     identity->is_for_aarch64 = macro_value(macros, "__aarch64__") > 0;
+    identity->is_for_microsoft = macro_value(macros, "_MSC_VER") > 0;
     const char *const *version = version_macros[identity->is_clang];
     identity->name = format_word("%s %ld.%ld.%ld", identity->is_clang ? "clang" : "gcc",
                                  macro_value(macros, version[0]), macro_value(macros, version[1]),
                                  macro_value(macros, version[2]));
     bool is_known = macro_value(macros, version[0]) > 0;
     free(macros);
-    return is_known || FAIL(failure, "%s is neither GCC nor Clang", name_of(toolchain));
+    return is_known || FAIL(failure, "%s is neither GCC nor Clang", toolchain->name);
 }

@@ -12,6 +12,7 @@ struct toolchain {
     const char *command; /* as it was typed */
     text_list program;   /* the words before the first flag, such as ccache and gcc */
     text_list flags;
+    const char *name;        /* of the compiler, without its folder */
     const char *description; /* for results: without folders, and flags that may hold them */
     struct word tag;         /* tells it from the run's others in a label; empty if it is alone */
 };
@@ -33,7 +34,8 @@ bool is_code_generation_flag(const char *flag);
 
 struct compiler_identity {
     bool is_clang, is_for_aarch64;
-    struct word name; /* "clang 14.0.6" */
+    bool is_for_microsoft; /* its C library, its linker's flags and its mangled names */
+    struct word name;      /* "clang 14.0.6" */
 };
 
 /* Asks the compiler. */

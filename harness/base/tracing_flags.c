@@ -25,6 +25,14 @@ void add_tracing_flags(struct command_line *line, const struct traced_compiler *
     command_line_add(line, flag.text);
 }
 
+void add_rewriter(struct command_line *line, const char *flag) {
+    struct path program = kit_path(KIT_ASSEMBLER);
+    SAY(&program, "/as");
+    command_line_add(line, program.text);
+    command_line_add(line, flag);
+    command_line_add(line, "--through");
+}
+
 #define PATH_FLAGS "-I -iquote -isystem -include"
 
 size_t length_of_path_flag(const char *flag) {

@@ -1,5 +1,6 @@
 #include "profile/compiler_call.h"
 
+#include "base/clang_cl.h"
 #include "base/kit.h"
 #include "base/os/conventions.h"
 #include "base/toolchain.h"
@@ -110,6 +111,28 @@ static void record_source_flags(struct command_line *line, const text_list *word
     }
 }
 
+/* Each object names the runtime, since build systems call Microsoft's linker themselves. */
+static void make_microsoft_call(struct command_line *line, const char *compiler, bool is_cl,
+                                const struct names *arguments, struct arena *arena) {
+    text_list flags = {0};
+    split_words(MICROSOFT_TRACING_FLAGS " -DCD_PROFILING -g -grecord-command-line " CLANG_FLAGS
+                                        " -Xclang --linker-option=/include:cd_renew_buffer -Xclang "
+                                        "--linker-option=/include:cd_switch_tracing -Xclang",
+                &flags, arena);
+    *LIST_APPEND(arena, flags) =
+        arena_format(arena, "--dependent-lib=%s/libtraced_program.a", kit_path(KIT_RUNTIME).text);
+    *LIST_APPEND(arena, flags) = arena_format(arena, "-idirafter%s", kit_path(KIT_HEADERS).text);
+    add_rewriter(line, "--for-profile");
+    command_line_add_words(line, compiler);
+    command_line_add_words(line, "-Qunused-arguments -fuse-ld=lld");
+    FOR_EACH(flag, flags) {
+        command_line_add(line, arena_format(arena, "%s%s", is_cl ? "/clang:" : "", *flag));
+    }
+    for (size_t i = 0; i < arguments->count; i++) {
+        command_line_add(line, arguments->items[i]);
+    }
+}
+
 bool make_compiler_call(struct command_line *line, const char *compiler, bool is_cpp,
                         const struct names *arguments, struct failure *failure) {
     struct arena arena = {0};
@@ -129,7 +152,9 @@ bool make_compiler_call(struct command_line *line, const char *compiler, bool is
          FAIL(failure,
               "code that is built with %s cannot be traced; leave that flag out of this build",
               purpose.obstacle));
-    if (is_known) {
+    if (is_known && identity.is_for_microsoft) {
+        make_microsoft_call(line, compiler, is_clang_cl(toolchain.name), arguments, &arena);
+    } else if (is_known) {
         command_line_add_words(line, compiler);
         /* A question such as -v is answered as the compiler would. */
         bool is_question = !purpose.has_input && !purpose.stops_early;

@@ -3,9 +3,12 @@
  *
  *     --compiler=COMMAND   that is asked for the real assembler and the kind of processor
  *     --for-profile        hooks malloc and its kin, marks calls, and writes outlines
- *     --count-instructions records every basic block, and not only those with accesses */
+ *     --count-instructions records every basic block, and not only those with accesses
+ *     --through COMMAND... in place of all that, runs that command of Clang, as clang_jobs.h says
+ */
 #include "base/os/command_line.h"
 #include "base/os/files.h"
+#include "rewrite/clang_jobs.h"
 #include "rewrite/machine.h"
 #include "rewrite/rewriter.h"
 
@@ -18,12 +21,19 @@ struct invocation {
     const char *input; /* or NULL for standard input */
     struct rewriting_options options;
     text_list arguments;
+    text_list clang_command;
     struct arena arena;
 };
 
 static void read_arguments(struct invocation *call, int count, char **words) {
     call->compiler = "cc";
     for (int i = 1; i < count; i++) {
+        if (text_equal(words[i], "--through")) {
+            call->clang_command =
+                (text_list){(const char **)words + i + 1, (size_t)(count - i - 1)};
+            call->options.machine = &windows_machine;
+            return;
+        }
         if (text_starts_with(words[i], COMPILER_FLAG)) {
             call->compiler = words[i] + strlen(COMPILER_FLAG);
         } else if (text_equal(words[i], "--for-profile")) {
@@ -56,62 +66,44 @@ static const char *ask_compiler(struct invocation *call, const char *question,
     return last;
 }
 
-static bool choose_machine(struct invocation *call, struct failure *failure) {
+/* Leaves none, and says why, for code that cannot be traced. */
+static void choose_machine(struct invocation *call, struct failure *failure) {
     const char *target = ask_compiler(call, "-dumpmachine", failure);
     if (!target) {
-        return false;
+        return;
+    }
+    FOR_EACH(argument, call->arguments) {
+        if (text_matches(*argument, "--32 --x32 -mabi=ilp32")) {
+            describe_failure(failure,
+                             "cannot trace 32-bit code; leave out -m32, -mx32 or -mabi=ilp32");
+            return;
+        }
     }
     bool is_x86 = text_matches(target, "x86_64-*");
     bool has_glibc = text_matches(target, "*linux*") && !text_matches(target, "*musl* *android*");
-    call->options.machine = is_x86 && has_glibc ? &x86_64_machine
-                            : is_x86 && text_matches(target, "*mingw32 *windows-gnu")
-                                ? &windows_machine
-                            : has_glibc && text_matches(target, "aarch64-*") ? &aarch64_machine
-                                                                             : NULL;
-    FOR_EACH(argument, call->arguments) {
-        if (text_matches(*argument, "--32 --x32 -mabi=ilp32")) {
-            return FAIL(failure, "cannot trace 32-bit code; leave out -m32, -mx32 or -mabi=ilp32");
-        }
+    if (is_x86 && text_matches(target, "*mingw32 *windows-gnu")) {
+        call->options.machine = &windows_machine;
+    } else if (has_glibc && (is_x86 || text_matches(target, "aarch64-*"))) {
+        call->options.machine = is_x86 ? &x86_64_machine : &aarch64_machine;
+    } else {
+        describe_failure(failure,
+                         "cannot trace code for %s; only x86-64 and aarch64 with the GNU C library "
+                         "can be traced, and x86-64 on Windows",
+                         target);
     }
-    return call->options.machine ||
-           FAIL(failure,
-                "cannot trace code for %s; only x86-64 and aarch64 with the GNU C library can be "
-                "traced, and x86-64 with MinGW",
-                target);
-}
-
-/* Clang's comments on debug information may have zero bytes, which would end the text. On Windows,
- * lines end in CRLF. */
-static char *read_assembly(const char *path, struct failure *failure) {
-    size_t size = 0;
-    char *text = path ? file_read(path, &size, failure) : stream_read(stdin, &size);
-    size_t kept = 0;
-    for (size_t i = 0; text && i <= size; i++) {
-        text[kept] = (char)(text[i] || i == size ? text[i] : ' ');
-        kept += text[i] != '\r' || text[i + 1] != '\n';
-    }
-    return text;
-}
-
-static bool write_assembly(struct invocation *call, char *assembly, const char *path,
-                           struct failure *failure) {
-    FILE *file = fopen(path, "wb");
-    bool is_written = file && (is_from_compiler(assembly)
-                                   ? choose_machine(call, failure) &&
-                                         rewrite_assembly(assembly, call->options, file, failure)
-                                   : fputs(assembly, file) >= 0);
-    return (file && fclose(file) == 0 && is_written) ||
-           (!*failure->text && FAIL(failure, "cannot write the traced assembly"));
 }
 
 static bool assemble(struct invocation *call, struct failure *failure) {
     forget_variable("COMPILER_PATH"); /* by which GCC would lead back here */
     const char *assembler = ask_compiler(call, "-print-prog-name=as", failure);
-    char *assembly = assembler ? read_assembly(call->input, failure) : NULL;
+    if (!assembler) {
+        return false;
+    }
+    choose_machine(call, failure);
     struct path rewritten;
     struct command_line line = {0};
-    bool is_assembled = assembly && keep_in_memory("", 0, &rewritten, failure) &&
-                        write_assembly(call, assembly, rewritten.text, failure);
+    bool is_assembled = keep_in_memory("", 0, &rewritten, failure) &&
+                        rewrite_file(call->input, rewritten.text, call->options, failure);
     if (is_assembled) {
         command_line_add(&line, assembler);
         FOR_EACH(argument, call->arguments) {
@@ -121,7 +113,6 @@ static bool assemble(struct invocation *call, struct failure *failure) {
         is_assembled = command_line_run(&line, failure);
     }
     command_line_free(&line);
-    free(assembly);
     return is_assembled;
 }
 
@@ -129,7 +120,10 @@ int main(int count, char **words) {
     struct invocation call = {0};
     struct failure failure = {{0}};
     read_arguments(&call, count, words);
-    bool is_assembled = assemble(&call, &failure);
+    bool is_assembled =
+        call.clang_command.count > 0
+            ? run_clang_jobs(&call.clang_command, call.options, &call.arena, &failure)
+            : assemble(&call, &failure);
     if (!is_assembled) {
         fprintf(stderr, "cacheduel: %s\n", failure.text);
     }

@@ -230,7 +230,8 @@ static void write_original_step(const struct rewriting *rewriting, const struct 
     const struct instruction *instruction = &step->instruction;
     if (step->is_hooked) {
         /* The linker must still see the name, to take an allocator from a static library. */
-        const char *name = strstr(instruction->text, instruction->target);
+        const char *name =
+            strstr(instruction->text, instruction->target) + (*instruction->target == '"');
         WRITE(writer, "%.*s" HOOK_PREFIX "%s\n.globl %s", (int)(name - instruction->text),
               instruction->text, name, instruction->target);
     } else if (instruction->flow == FLOW_BRANCH && machine->long_function > 0 &&
@@ -349,30 +350,40 @@ static void write_detours(const struct rewriting *rewriting, const struct block 
     }
 }
 
+/* A name in quotes has its ending within them. */
+static const char *with_ending(const char *name, const char *ending, struct arena *arena) {
+    bool is_quoted = *name == '"';
+    return arena_format(arena, "%.*s%s%s", (int)strlen(name) - is_quoted, name, ending,
+                        is_quoted ? "\"" : "");
+}
+
+static void define_symbol(const struct writer *writer, const char *symbol) {
+    WRITE(writer,
+          writer->is_for_windows ? ".def %s; .scl 3; .type 32; .endef" : ".type %s,%%function",
+          symbol);
+    WRITE(writer, "%s:", symbol);
+}
+
 /* In ELF, twins come after all the originals of their section, which so stay close together. COFF
  * has no way to do that. */
-static void open_twin(const struct writer *writer, const char *name) {
+static void open_twin(const struct writer *writer, const char *name, struct arena *arena) {
     WRITE(writer, "%s.balign 16", writer->is_for_windows ? "" : ".subsection 1\n");
     if (name) {
-        WRITE(writer,
-              writer->is_for_windows ? ".def %s" TWIN_ENDING "; .scl 3; .type 32; .endef"
-                                     : ".type %s" TWIN_ENDING ",%%function",
-              name);
-        WRITE(writer, "%s" TWIN_ENDING ":", name);
+        define_symbol(writer, with_ending(name, TWIN_ENDING, arena));
     }
     WRITE(writer, "%s", writer->is_for_windows ? "" : ".cfi_startproc");
 }
 
 /* A symbol of COFF has no size, and ends where the next begins. */
-static void close_twin(const struct writer *writer, const char *name) {
+static void close_twin(const struct writer *writer, const char *name, struct arena *arena) {
     WRITE(writer, "%s", writer->is_for_windows ? "" : ".cfi_endproc");
     if (name && !writer->is_for_windows) {
-        WRITE(writer, ".size %s" TWIN_ENDING ",.-%s" TWIN_ENDING, name, name);
+        const char *twin = with_ending(name, TWIN_ENDING, arena);
+        WRITE(writer, ".size %s,.-%s", twin, twin);
     }
     WRITE(writer, ".balign 8");
     if (name && writer->is_for_windows) {
-        WRITE(writer, ".def %s" NOTES_ENDING "; .scl 3; .type 32; .endef\n%s" NOTES_ENDING ":",
-              name, name);
+        define_symbol(writer, with_ending(name, NOTES_ENDING, arena));
     }
 }
 
@@ -380,7 +391,7 @@ static void write_twin(const struct rewriting *rewriting, struct arena *arena) {
     const struct writer *writer = &rewriting->writer;
     const struct function *function = rewriting->function;
     size_t end = function->steps.items[function->steps.count - 1].id + 1;
-    open_twin(writer, function->name);
+    open_twin(writer, function->name, arena);
     FOR_EACH(block, rewriting->blocks) {
         write_block(rewriting, block);
     }
@@ -388,7 +399,7 @@ static void write_twin(const struct rewriting *rewriting, struct arena *arena) {
     FOR_EACH(block, rewriting->blocks) {
         write_detours(rewriting, block);
     }
-    close_twin(writer, function->name);
+    close_twin(writer, function->name, arena);
     if (function->options.is_for_profile) {
         write_outline(function->steps.items, function->steps.count, rewriting->machine, writer,
                       arena);

@@ -3,6 +3,15 @@
 #include "base/storage.h"
 #include "base/text.h"
 
+#define QUOTED(start, rest) "\"" start rest "@Z\""
+// clang-format off
+#define MICROSOFT_OPERATORS(allocates, frees) \
+    QUOTED(allocates, "@YAPEAX_K") " " QUOTED(allocates, "@YAPEAX_KW4align_val_t@std@@") " " \
+    QUOTED(allocates, "@YAPEAX_KAEBUnothrow_t@std@@") " " \
+    QUOTED(frees, "@YAXPEAX") " " QUOTED(frees, "@YAXPEAXW4align_val_t@std@@") " " \
+    QUOTED(frees, "@YAXPEAX_K") " " QUOTED(frees, "@YAXPEAX_KW4align_val_t@std@@")
+// clang-format on
+
 /* In a mangled name, size_t is m on Linux and y on Windows. */
 bool is_allocator(const char *symbol, const struct machine *machine) {
     return text_matches(symbol, "malloc calloc realloc free _ZdlPv _ZdaPv _ZdlPvSt11align_val_t "
@@ -13,7 +22,8 @@ bool is_allocator(const char *symbol, const struct machine *machine) {
                    ? "_aligned_malloc _aligned_realloc _aligned_free VirtualAlloc VirtualFree "
                      "_Znwy _Znay _ZnwyRKSt9nothrow_t _ZnayRKSt9nothrow_t "
                      "_ZnwySt11align_val_t _ZnaySt11align_val_t _ZdlPvy _ZdaPvy "
-                     "_ZdlPvySt11align_val_t _ZdaPvySt11align_val_t"
+                     "_ZdlPvySt11align_val_t _ZdaPvySt11align_val_t " MICROSOFT_OPERATORS(
+                         "??2", "??3") " " MICROSOFT_OPERATORS("??_U", "??_V")
                    : "aligned_alloc memalign posix_memalign mmap mmap64 munmap madvise "
                      "_Znwm _Znam _ZnwmRKSt9nothrow_t _ZnamRKSt9nothrow_t "
                      "_ZnwmSt11align_val_t _ZnamSt11align_val_t _ZdlPvm _ZdaPvm "

@@ -28,6 +28,9 @@ struct statement split_statement(const char *text, struct arena *arena) {
 }
 
 bool is_symbol(const char *text) {
+    if (*text == '"') {
+        return strchr(text + 1, '"') == text + strlen(text) - 1;
+    }
     return !strchr("0123456789$", *text) && !text[strspn(text, SYMBOL_CHARACTERS)];
 }
 

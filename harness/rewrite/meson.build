@@ -6,6 +6,7 @@ assembler_sources = portable_tool_sources + files(
   '../base/text.c',
   'aarch64.c',
   'assembler.c',
+  'clang_jobs.c',
   'function.c',
   'library_calls.c',
   'machine.c',

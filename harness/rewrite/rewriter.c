@@ -1,6 +1,7 @@
 #include "rewrite/rewriter.h"
 
 #include "base/hash_map.h"
+#include "base/os/files.h"
 #include "rewrite/library_calls.h"
 
 #include <string.h>
@@ -30,7 +31,7 @@ struct source {
     struct section section;
 };
 
-bool is_from_compiler(const char *assembly) {
+static bool is_from_compiler(const char *assembly) {
     return strstr(assembly, "\n\t.ident\t\"") || strstr(assembly, "\t.def\t@feat.00;");
 }
 
@@ -378,7 +379,7 @@ static bool rewrite_function(struct source *source, const char *name) {
         const char *text = source->lines.items[source->next_line++], *line = without_indent(text);
         has_ended = ends_function(source, line);
         if (reader.function.steps.count == 0 && label_length(line) > 0 &&
-            !strchr(".\"0123456789", *line)) {
+            !strchr(".0123456789", *line)) {
             reader.function.name =
                 arena_format(&reader.arena, "%.*s", (int)label_length(line), line);
         }
@@ -424,7 +425,7 @@ static bool rewrite_lines(struct source *source) {
             is_inline |= is_inline_mark(line, "APP") || strstr(line, "Start of file scope inline");
             is_inline &=
                 !is_inline_mark(line, "NO_APP") && !strstr(line, "End of file scope inline");
-        } else if (label_length(line) > 0 && !strchr(".\"", *line)) {
+        } else if (label_length(line) > 0 && *line != '.') {
             name = arena_format(&source->arena, "%.*s", (int)label_length(line), line);
         } else if (!is_inline && text_starts_with(line, ".intel_syntax")) {
             return FAIL(source->failure,
@@ -439,8 +440,9 @@ static bool rewrite_lines(struct source *source) {
     return true;
 }
 
-bool rewrite_assembly(char *assembly, struct rewriting_options options, FILE *file,
-                      struct failure *failure) {
+/* Takes the text apart in place. */
+static bool rewrite_assembly(char *assembly, struct rewriting_options options, FILE *file,
+                             struct failure *failure) {
     struct source source = {options.machine,
                             options,
                             file,
@@ -458,4 +460,31 @@ bool rewrite_assembly(char *assembly, struct rewriting_options options, FILE *fi
     map_free(&source.labels);
     arena_free(&source.arena);
     return is_rewritten;
+}
+
+/* Clang's comments on debug information may have zero bytes, which would end the text. On Windows,
+ * lines end in CRLF. */
+static char *read_assembly(const char *path, struct failure *failure) {
+    size_t size = 0;
+    char *text = path ? file_read(path, &size, failure) : stream_read(stdin, &size);
+    size_t kept = 0;
+    for (size_t i = 0; text && i <= size; i++) {
+        bool is_kept = text[i] != '\r' || text[i + 1] != '\n';
+        text[kept] = (char)(text[i] || i == size ? text[i] : ' ');
+        kept += is_kept;
+    }
+    return text;
+}
+
+bool rewrite_file(const char *from, const char *to, struct rewriting_options options,
+                  struct failure *failure) {
+    char *assembly = read_assembly(from, failure);
+    FILE *file = assembly ? fopen(to, "wb") : NULL;
+    bool is_written =
+        file && (is_from_compiler(assembly)
+                     ? options.machine && rewrite_assembly(assembly, options, file, failure)
+                     : fputs(assembly, file) >= 0);
+    free(assembly);
+    return (file && fclose(file) == 0 && is_written) ||
+           (!*failure->text && FAIL(failure, "cannot write the traced assembly"));
 }

@@ -7,13 +7,11 @@
 #include "rewrite/function.h"
 
 #include <stdbool.h>
-#include <stdio.h>
 
-/* Assembly that a person wrote keeps to none of a compiler's habits, so it is left as it is. */
-bool is_from_compiler(const char *assembly);
-
-/* Takes the text apart in place. */
-bool rewrite_assembly(char *assembly, struct rewriting_options options, FILE *file,
-                      struct failure *failure);
+/* `from` may be NULL for standard input. Assembly that a person wrote keeps to none of a compiler's
+ * habits, so it is left as it is. Any other fails without a machine, and leaves `failure` as it is.
+ */
+bool rewrite_file(const char *from, const char *to, struct rewriting_options options,
+                  struct failure *failure);
 
 #endif

@@ -302,7 +302,8 @@ static void add_written_operand(struct instruction *instruction, const struct st
     text += *text == '*';
     /* The linker may well remove an access to the loader's tables. */
     if (!is_memory(text) || text_matches(name, "lea* nop* movabs* clflush* clwb cldemote ud1*") ||
-        text_matches(text, "*@GOT* *@got* *@TLS* *@tls* %gs:* .refptr.* " IMPORT_PREFIX "*")) {
+        text_matches(text_or(strrchr(text, '"'), text),
+                     "*@GOT* *@got* *@TLS* *@tls* %gs:* .refptr.* " IMPORT_PREFIX "*")) {
         return;
     }
     struct memory_operand *operand = &instruction->memory[instruction->memory_count++];
@@ -422,6 +423,9 @@ static enum flag_use flag_use_of(const struct instruction *instruction, const ch
 /* NULL if it is computed. A call through the loader's table counts as direct. */
 static const char *target_of(const char *operand, struct arena *arena) {
     const char *symbol = operand + (*operand == '*');
+    if (*operand == '"') { /* Microsoft's names have @ in them */
+        return arena_format(arena, "%.*s", (int)(strrchr(operand, '"') + 1 - operand), operand);
+    }
     if (text_starts_with(operand, "*" IMPORT_PREFIX)) {
         symbol += strlen(IMPORT_PREFIX);
         return arena_format(arena, "%.*s", (int)strcspn(symbol, "("), symbol);

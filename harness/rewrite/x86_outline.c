@@ -34,8 +34,9 @@ struct sum x86_sum_of(const struct address *address) {
 static struct sum value_of(struct outline *outline, const char *operand) {
     char *end = NULL;
     if (*operand == '$') {
-        long constant = strtol(operand + 1, &end, 0);
-        return (struct sum){.constant = constant, .is_unknown = *end};
+        long long constant = strtoll(operand + 1, &end, 0); /* on Windows, a long has 32 bits */
+        return (struct sum){.constant = (long)constant,
+                            .is_unknown = *end || constant != (long)constant};
     }
     if (*operand == '%' && !strchr(operand, ':')) {
         int number = vector_at(operand) ? vector_at(operand) : x86_register_at(operand).number;

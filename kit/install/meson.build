@@ -51,7 +51,7 @@ import('pkgconfig').generate(
 )
 
 manual_page = []
-if meson.can_run_host_binaries()
+if meson.can_run_host_binaries() and not on_windows
   manual_page = custom_target(
     command: [find_program('man_page.sh'), cacheduel],
     output: 'cacheduel.1',

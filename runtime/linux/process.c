@@ -164,6 +164,10 @@ void cd_start_watching_process(void) {
     cd_start_sampling();
 }
 
+__attribute__((destructor(101))) static void cd_at_end(void) {
+    cd_disconnect();
+}
+
 void cd_stop_watching_process(void) {
     cd_stop_sampling();
     pthread_key_delete(cd_ring_key);

@@ -3,6 +3,7 @@
 #include "recorder.h"
 
 #include <errno.h>
+#include <stdlib.h>
 
 struct cd_errors cd_save_errors(void) {
     DWORD of_windows = GetLastError();
@@ -27,7 +28,7 @@ static void cd_measure_tick_rate(void) {
     const uint64_t millisecond = 1000000;
     ULONG64 ticks = 0;
     if (QueryProcessCycleTime(GetCurrentProcess(), &ticks) && ticks > 0) {
-        uint64_t start = cd_now(), first = __builtin_ia32_rdtsc(), end = start;
+        uint64_t start = cd_now(), first = __builtin_ia32_rdtsc(), end = 0;
         while ((end = cd_now()) < start + millisecond) {
         }
         cd_ticks_in_a_millisecond = (__builtin_ia32_rdtsc() - first) * millisecond / (end - start);
@@ -171,6 +172,7 @@ static bool cd_is_watching;
 void cd_start_watching_process(void) {
     cd_measure_tick_rate();
     cd_is_watching = true;
+    atexit(cd_disconnect); /* in a DLL, that is when it is unloaded */
 }
 
 void cd_stop_watching_process(void) {
@@ -186,6 +188,10 @@ static void NTAPI cd_note_thread(void *module, DWORD reason, void *unused) {
 
 __attribute__((section(".CRT$XLK"), used)) static const PIMAGE_TLS_CALLBACK cd_at_end =
     cd_note_thread;
+
+/* Only a module that names this gets such calls. */
+extern const IMAGE_TLS_DIRECTORY _tls_used; // NOLINT(bugprone-reserved-identifier)
+__attribute__((used)) static const void *const cd_wants_calls = &_tls_used;
 
 int32_t cd_watch_own_thread(struct event_ring *ring) {
     (void)ring;

@@ -19,7 +19,7 @@ def relevant_flags(command: str) -> str:
 def main(compile_commands: str) -> None:
     flags: dict[str, dict[str, str]] = defaultdict(lambda: {"variants": "", "peers": ""})
     for unit in json.loads(Path(compile_commands).read_bytes()):
-        library = LIBRARY.match(unit["output"])
+        library = LIBRARY.match(unit["output"].replace("\\", "/"))
         # Most peers are C++.
         if library and (library[1] == "variants" or unit["file"].endswith(".cpp")):
             flags[library[2]][library[1]] = relevant_flags(unit["command"])

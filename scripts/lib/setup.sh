@@ -83,6 +83,27 @@ has_header cglm/mat4.h|libcglm-dev|cglm
 has_header plf_colony.h|libplf-colony-dev|plf::colony
 has_header mimalloc.h|libmimalloc-dev|mimalloc"
 
+# The same lists for MSYS2, whose packages start with MINGW_PACKAGE_PREFIX.
+# shellcheck disable=SC2034
+if in_msys2; then
+    needed_to_run="\
+has_program ${CC:-gcc}|gcc|a C compiler
+has_program meson|meson|Meson 1.0.1 or later
+has_program ninja|ninja|Ninja
+has_program pkg-config|pkgconf|pkg-config
+pkg-config --exists benchmark|benchmark|Google Benchmark
+pkg-config --exists hwloc|hwloc|hwloc
+pkg-config --exists jansson|jansson|Jansson
+has_libdwarf|libdwarf|libdwarf
+pkg-config --exists liblzma|xz|liblzma, from XZ Utils
+has_modules matplotlib|python-matplotlib|matplotlib
+has_modules jinja2|python-jinja|Jinja2"
+    needed_to_test="\
+has_modules pytest|python-pytest|pytest
+has_modules jsonschema|python-jsonschema|jsonschema"
+    wanted_to_test='' browser='' peers_from_debian=''
+fi
+
 # Debian 12's default Boost is older than this header, and its Boost 1.81 conflicts with its SciPy.
 boost_header=boost/unordered/unordered_flat_map.hpp
 least_boost=1.81
@@ -114,11 +135,15 @@ has_modules() {
 }
 
 uses_apt() {
-    [[ -z ${CONDA_PREFIX:-} ]] && grep -qsE '^ID(_LIKE)?=.*(debian|ubuntu)' /etc/os-release &&
+    [[ -z ${CONDA_PREFIX:-} ]] && ! in_msys2 && grep -qsE '^ID(_LIKE)?=.*(debian|ubuntu)' /etc/os-release &&
         has_program apt-get >/dev/null
 }
 
 suggest_conda() {
+    if in_msys2; then
+        say "In MSYS2, use the UCRT64 shell, and bring it up to date with: pacman -Syu"
+        return
+    fi
     say "conda-forge has everything that is needed:"
     say "  conda env create -f '$root/environment.yml' && conda activate cacheduel"
 }
@@ -165,6 +190,15 @@ apt_install() {
     "${as_root[@]}" apt-get install -y -qq --no-install-recommends "$@" >&2
 }
 
+install_packages() {
+    if in_msys2; then
+        [[ -n ${MINGW_PACKAGE_PREFIX:-} ]] && say "Installing with pacman: $*" &&
+            pacman -S --needed --noconfirm "${@/#/$MINGW_PACKAGE_PREFIX-}" >&2
+    else
+        uses_apt && apt_install "$@"
+    fi
+}
+
 # Usage: provide needed|wanted LIST...
 provide() {
     local urgency=$1 probe package description
@@ -173,7 +207,7 @@ provide() {
     check_meson || return 1
     while IFS='|' read -r probe package description; do
         read -ra words <<<"$probe"
-        if ! "${words[@]}" >/dev/null 2>&1 </dev/null; then
+        if [[ -n $probe ]] && ! "${words[@]}" >/dev/null 2>&1 </dev/null; then
             packages+=("$package")
             descriptions+=("$description")
             [[ ${words[0]} != has_modules ]] || modules+=("${words[@]:1}")
@@ -181,7 +215,7 @@ provide() {
     done < <(printf '%s\n' "$@")
     # apt's Python packages are of no use to a Meson that runs on another Python.
     if ((${#packages[@]} == 0)) ||
-        { uses_apt && apt_install "${packages[@]}" && has_modules "${modules[@]}"; }; then
+        { install_packages "${packages[@]}" && has_modules "${modules[@]}"; }; then
         return
     fi
     if [[ $urgency == wanted ]]; then

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154
 # Builds cacheduel for Windows on Debian or Ubuntu, with MinGW. Source setup.sh first.
 
 windows=x86_64-w64-mingw32

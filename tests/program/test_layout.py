@@ -17,7 +17,9 @@ SOURCES = {
     for path in HARNESS.rglob("*")
     if path.suffix in (".c", ".h", ".cpp")
 }
-ISO_C = "assert ctype errno float inttypes limits math signal stdarg stdatomic stdbool stddef stdint"
+ISO_C = (
+    "assert ctype errno float inttypes limits math signal stdarg stdatomic stdbool stddef stdint"
+)
 ISO_C += " stdio stdlib string time"
 
 

@@ -50,6 +50,16 @@ def test_elsewhere_what_is_missing_is_named(stubs):
     assert not Path("apt.log").exists()
 
 
+def test_in_msys2_pacman_installs_the_packages_of_the_shells_environment(stubs):
+    stub("pacman", 'echo "$@" >>pacman.log')
+    stub("pkg-config", '[ "$2" != hwloc ]')
+    msys2 = {**stubs, "MSYSTEM": "UCRT64", "MINGW_PACKAGE_PREFIX": "mingw-w64-ucrt-x86_64"}
+    script = 'source "$0"; provide needed "$needed_to_run"; provide wanted "$wanted_to_test"'
+    call("-c", script, ROOT / "scripts/lib/setup.sh", program=shutil.which("bash"), env=msys2)
+    assert Path("pacman.log").read_text() == "-S --needed --noconfirm mingw-w64-ucrt-x86_64-hwloc\n"
+    assert not Path("apt.log").exists()
+
+
 def apt_has(**versions):
     cases = "".join(f"{name.replace('_', '-')}) v={it};; " for name, it in versions.items())
     stub("apt-cache", f'case $2 in {cases}*) v="(none)";; esac; echo "  Candidate: $v"')

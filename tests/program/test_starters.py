@@ -102,3 +102,29 @@ def test_a_class_can_be_named_without_its_namespace():
     _, arguments, said = starter_for()
     assert arguments[1] == "thing_layout.c"
     assert "there is no starter" not in said
+
+
+def test_a_list_that_main_walks_is_walked_as_a_list():
+    Path("list.c").write_text(
+        """#include <cacheduel/profile.h>
+        #include <stdlib.h>
+        struct link { struct link *next; char a[56]; float x; char b[60]; float speed, c[15]; };
+        int main(void) {
+            enum { N = 40000 };
+            struct link *all = calloc(N, sizeof *all);
+            CD_WATCH(all, N);
+            static int order[N];
+            for (int i = 0, j; i < N; i++) j = rand() % (i + 1), order[i] = order[j], order[j] = i;
+            for (int i = 1; i < N; i++) all[order[i - 1]].next = &all[order[i]];
+            for (int frame = 0; frame < 4; frame++) {
+                for (struct link *it = &all[*order]; it; it = it->next) it->x += it->speed;
+                CD_FRAME();
+            }
+            return all->x > 0;
+        }"""
+    )
+    compile_with(ANY_COMPILER, "-O2", "list.c")
+    _, said = profile("./a.out", options=CACHES)
+    text = Path(re.search(r"cacheduel layout (\S+)", said)[1]).read_text()
+    assert "A list, in a shuffled order" in text
+    assert re.findall(r"^CD_(EACH|SOME|LOOP)\(", text, re.MULTILINE) == ["LOOP"]

@@ -14,18 +14,23 @@ PROGRAMS = {
     "gcc": [MINGW + "gcc-posix"],
     "g++": [MINGW + "g++-posix"],
     "as": [MINGW + "as"],
+    "clang": ["clang"],
+    "clang-cl": ["clang", "--driver-mode=cl"],
+    "lld-link": ["lld-link"],
 }
 
 
 def on_linux(word):
-    return re.sub(r"Z:[/\\].*", lambda path: path[0][2:].replace("\\", "/"), word)
+    return re.sub(r"Z:(?=/)", "", word.replace("\\", "/"))
 
 
 def through_wine(folder, request):
     """The flags that have Linux's GCC call the as.exe in that folder."""
     script = Path(f"{request}.tools/as")
     script.parent.mkdir()
-    script.write_text(f'#!/bin/sh\nexec wine {shlex.quote(folder + "as.exe")} "$@"\n')
+    script.write_text(
+        f'#!/bin/sh\nLC_ALL=C.UTF-8 exec wine {shlex.quote(folder + "as.exe")} "$@"\n'
+    )
     script.chmod(0o755)
     return [f"-B{script.parent}/", f"-specs={SPECS}"]
 
@@ -39,9 +44,12 @@ def answer(request):
         command += through_wine(word[2:], request) if word.endswith("/assembler/") else [word]
     # Or the next Wine would take over this one's connection to its server.
     variables = {k: v for k, v in os.environ.items() if not k.startswith("WINESERVERSOCKET")}
-    return subprocess.run(
+    done = subprocess.run(
         command, cwd=folder, env=variables, stdin=subprocess.DEVNULL, capture_output=True
     )
+    # The programs that Clang says it would run are to come here too.
+    done.stderr = re.sub(rb'(?m)^ "[^"]*/(clang|lld-link)[^"]*"', rb' "\1"', done.stderr)
+    return done
 
 
 def main(request):

@@ -10,7 +10,9 @@ char *__cxa_demangle(const char *name, char *buffer, size_t *size, int *status);
 struct sentence demangled_symbol(const char *name) {
     char *plain = text_starts_with(name, "_Z") ? __cxa_demangle(name, NULL, NULL, NULL) : NULL;
     struct sentence whole = {{0}};
-    SAY(&whole, "%s", text_or(plain, name));
+    if (!demangle_microsoft_name(name, &whole)) {
+        SAY(&whole, "%s", text_or(plain, name));
+    }
     free(plain);
     return whole;
 }

@@ -25,8 +25,7 @@ struct module {
 
 /* For the compiler. Calls within such a library are as direct as those within the program. */
 #define MODULE_BUILD_FLAGS                                                                         \
-    (ON_WINDOWS ? "-shared -pthread"                                                               \
-                : "-shared -fPIC -fno-semantic-interposition -Wl,-Bsymbolic -pthread")
+    (ON_WINDOWS ? "-shared" : "-shared -fPIC -fno-semantic-interposition -Wl,-Bsymbolic -pthread")
 
 /* Without the first, GCC may spill AVX registers with aligned moves to a stack that is not aligned.
  * Without the second, all the builds of a C++ file would share the static members of its templates.
@@ -77,6 +76,8 @@ typedef LIST_OF(struct function_symbol) function_symbol_list;
 
 /* Of a program or a library, the static ones too. None if it has been stripped. */
 function_symbol_list read_function_symbols(const char *path, struct arena *arena);
+/* False if it is none, as on Linux. */
+bool demangle_microsoft_name(const char *name, struct sentence *plain);
 struct sentence demangled_symbol(const char *name);
 /* Demangled, and without arguments. */
 struct word readable_symbol(const char *name);

@@ -1,5 +1,6 @@
 #include "race/catalog/compiler.h"
 
+#include "base/clang_cl.h"
 #include "base/kit.h"
 #include "base/os/command_line.h"
 #include "base/os/module.h"
@@ -91,6 +92,7 @@ static bool find_usual_toolchain(struct toolchain *toolchain, bool cpp, struct a
         return parse_toolchain(toolchain, command, variable, arena, failure);
     }
     *LIST_APPEND(arena, toolchain->program) = cpp ? KIT_CPP_COMPILER : KIT_C_COMPILER;
+    toolchain->name = path_basename(*toolchain->program.items);
     return true;
 }
 
@@ -111,6 +113,9 @@ bool recipe_complete(struct recipe *recipe, struct arena *arena, struct failure 
     }
     if (options->toolchain) {
         add_flags(&users, &toolchain->flags, cpp, arena);
+    }
+    if (is_clang_cl(toolchain->name) && !translate_cl_flags(&users, arena, failure)) {
+        return false;
     }
     recipe->has_fast_math = has_flag(&users, "-ffast-math") || has_flag(&users, "-Ofast");
     recipe->links_built_code = names_built_code(&users);
@@ -154,6 +159,15 @@ static void add_sources(struct command_line *line, const struct recipe *recipe) 
 static void add_tracing(struct command_line *line, const struct recipe *recipe) {
     struct path runtime = kit_path(KIT_RUNTIME);
     SAY(&runtime, "/libtraced_module.a");
+    if (recipe->compiler.is_for_microsoft) {
+        struct path whole = {"/wholearchive:"};
+        SAY(&whole, "%s", runtime.text);
+        command_line_add_words(line, MICROSOFT_TRACING_FLAGS " -g1 -fdebug-info-for-profiling -w");
+        command_line_add(line, runtime.text);
+        command_line_add(line, "-Xlinker");
+        command_line_add(line, whole.text);
+        return;
+    }
     add_tracing_flags(line, &(struct traced_compiler){&recipe->program, &recipe->compiler});
     command_line_add_words(line, recipe->compiler.is_clang ? KIT_CLANG_MODULE_FLAGS
                                                            : KIT_GCC_MODULE_FLAGS);
@@ -167,18 +181,43 @@ static bool is_further_input(const char *flag) {
            (is_source_file(flag) || path_ends_in(flag, ".a .o .so .lib .obj .dll .s .S"));
 }
 
-static void write_command(struct command_line *line, const struct compilation *compilation) {
-    const struct recipe *recipe = compilation->recipe;
-    bool links = compilation->product == PLAIN_LIBRARY || compilation->product == TRACED_LIBRARY;
+/* With the shared C library, whose allocator can be redirected. Debug information must be DWARF. */
+#define MICROSOFT_MODULE_FLAGS                                                                     \
+    "-shared -D_DLL -D_MT -nostartfiles -Xclang --dependent-lib=msvcrt -Xclang "                   \
+    "--dependent-lib=oldnames -gdwarf -fuse-ld=lld -Wl,/debug:dwarf,/ignore:longsections "         \
+    "-Qunused-arguments"
+
+static void add_compiler(struct command_line *line, const struct recipe *recipe, bool is_traced) {
+    const struct compiler_identity *compiler = &recipe->compiler;
+    if (is_traced && compiler->is_for_microsoft) {
+        add_rewriter(line, "--count-instructions");
+    }
     FOR_EACH(word, recipe->program) {
         command_line_add(line, *word);
     }
-    if (compilation->product == TRACED_LIBRARY) {
+    if (is_traced && !compiler->is_for_microsoft) {
         add_assembler_folder(line);
     }
-    command_line_add_words(line, MODULE_BUILD_FLAGS);
+    command_line_add_words(line, compiler->is_for_microsoft ? MICROSOFT_MODULE_FLAGS
+                                                            : MODULE_BUILD_FLAGS);
+    command_line_add_words(line, compiler->is_clang ? "" : MODULE_FLAGS_OF_GCC);
     command_line_add_words(line, "-DNDEBUG -DCACHEDUEL");
-    command_line_add_words(line, recipe->compiler.is_clang ? "" : MODULE_FLAGS_OF_GCC);
+}
+
+static void add_libraries(struct command_line *line, const struct recipe *recipe) {
+    if (recipe->compiler.is_for_microsoft) {
+        return; /* its objects name their own */
+    }
+    if (is_cpp_file(recipe->sources.items[0])) {
+        command_line_add(line, has_flag(&recipe->flags, "-stdlib=libc++") ? "-lc++" : "-lstdc++");
+    }
+    command_line_add(line, "-lm");
+}
+
+static void write_command(struct command_line *line, const struct compilation *compilation) {
+    const struct recipe *recipe = compilation->recipe;
+    bool links = compilation->product == PLAIN_LIBRARY || compilation->product == TRACED_LIBRARY;
+    add_compiler(line, recipe, compilation->product == TRACED_LIBRARY);
     add_headers(line);
     add_sources(line, recipe);
     FOR_EACH(flag, recipe->flags) {
@@ -187,10 +226,7 @@ static void write_command(struct command_line *line, const struct compilation *c
         }
     }
     command_line_add_words(line, text_or(compilation->flags, ""));
-    if (is_cpp_file(recipe->sources.items[0])) {
-        command_line_add(line, has_flag(&recipe->flags, "-stdlib=libc++") ? "-lc++" : "-lstdc++");
-    }
-    command_line_add(line, "-lm");
+    add_libraries(line, recipe);
     if (compilation->product == TRACED_LIBRARY) {
         add_tracing(line, recipe);
     } else if (!links) {

@@ -73,6 +73,11 @@ function_symbol_list read_function_symbols(const char *path, struct arena *arena
     return functions;
 }
 
+bool demangle_microsoft_name(const char *name, struct sentence *plain) {
+    (void)name, (void)plain;
+    return false;
+}
+
 static bool is_static_data(const char *name, const GElf_Shdr *header) {
     static const char *const names[] = {".data", ".bss", ".rodata", ".ldata", ".lbss", ".lrodata"};
     /* Any library has a little of each, for the loader and for its constants. */

@@ -35,9 +35,8 @@ static int errno_for(DWORD error) {
     }
 }
 
-bool check_call(bool succeeded) {
-    errno = succeeded ? errno : errno_for(GetLastError());
-    return succeeded;
+void set_errno_from_last_error(void) {
+    errno = errno_for(GetLastError());
 }
 
 struct sentence describe_last_error(void) {

@@ -3,6 +3,7 @@
 #include "base/os/module.h"
 #include "base/trace_format.h"
 
+#include <dbghelp.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -147,6 +148,17 @@ bool for_each_symbol(const char *path, void (*visit)(void *context, const char *
     for_each_import(&image, visit_import, &(struct symbol_visit){visit, context});
     free((char *)image.start);
     return true;
+}
+
+/* Its library is loaded only now, or it would slow down the start of every worker. */
+bool demangle_microsoft_name(const char *name, struct sentence *plain) {
+    HMODULE library =
+        *name == '?' ? LoadLibraryExA("dbghelp.dll", NULL, LOAD_LIBRARY_SEARCH_SYSTEM32) : NULL;
+    __typeof__(UnDecorateSymbolName) *undecorate =
+        library
+            ? (__typeof__(undecorate))(any_function)GetProcAddress(library, "UnDecorateSymbolName")
+            : NULL;
+    return undecorate && undecorate(name, plain->text, sizeof plain->text, UNDNAME_NAME_ONLY);
 }
 
 /* Long names lie behind the symbols. */

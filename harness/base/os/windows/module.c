@@ -56,11 +56,11 @@ static void redirect_import(void *done, const struct import *import) {
 /* And the libraries that it needs, since operator new may be in one. */
 static void redirect_module(HMODULE module, struct buffer *done) {
     bool is_new = module;
-    for (size_t i = 0; is_new && i < done->used / sizeof module; i++) {
+    for (size_t i = 0; is_new && i < done->used / sizeof(HANDLE); i++) {
         is_new = ((HMODULE *)done->data)[i] != module;
     }
     if (is_new) {
-        *(HMODULE *)buffer_append(done, sizeof module) = module;
+        *(HMODULE *)buffer_append(done, sizeof(HANDLE)) = module;
     }
     if (is_new && !belongs_to_windows(module)) {
         for_each_import(&(struct image){(const char *)module}, redirect_import, done);

@@ -35,11 +35,15 @@ HANDLE open_stream(const char *path, DWORD access, DWORD disposition) {
                        disposition, FILE_ATTRIBUTE_NORMAL, NULL);
 }
 
+HANDLE handle_of_stream(FILE *stream) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the C library gives the handle as a number
+    return (HANDLE)_get_osfhandle(_fileno(stream));
+}
+
 /* NULL if this process has no such stream. */
 static HANDLE inheritable_stream(const struct launch *launch, int number) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the C library gives the handle as a number
-    HANDLE stream =
-        launch->streams[number] ? launch->streams[number] : (HANDLE)_get_osfhandle(number);
+    FILE *own = number == 0 ? stdin : number == 1 ? stdout : stderr;
+    HANDLE stream = launch->streams[number] ? launch->streams[number] : handle_of_stream(own);
     HANDLE self = GetCurrentProcess(), copy = NULL;
     if (GetFileType(stream) != FILE_TYPE_UNKNOWN) {
         DuplicateHandle(self, stream, self, &copy, 0, TRUE, DUPLICATE_SAME_ACCESS);
@@ -122,8 +126,7 @@ static bool find_program(const char *name, struct path *path) {
 bool command_line_start(struct command_line *line, struct failure *failure) {
     HANDLE nothing = open_stream("NUL", GENERIC_READ | GENERIC_WRITE, OPEN_EXISTING);
     HANDLE log = line->log ? open_stream(line->log, GENERIC_WRITE, CREATE_ALWAYS) : NULL;
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the C library gives the handle as a number
-    HANDLE errors = log ? log : (HANDLE)_get_osfhandle(_fileno(stderr));
+    HANDLE errors = log ? log : handle_of_stream(stderr);
     char *command = join_arguments(line->words.data, command_line_length(line));
     struct path program;
     struct launch launch = {program.text, command, {nothing, nothing, errors}};
@@ -131,13 +134,13 @@ bool command_line_start(struct command_line *line, struct failure *failure) {
     if (line->output == OUTPUT_AS_OWN) {
         launch.streams[0] = launch.streams[1] = NULL;
     }
-    if (log) {
-        _putenv_s("LC_ALL", "C");
-    }
+    struct word language = word_from(getenv("LC_ALL"));
+    _putenv_s("LC_ALL", log ? "C" : language.text);
     PROCESS_INFORMATION started = {0};
     bool has_started =
         (find_program(command_line_word(line, 0), &program) && launch_process(&launch, &started)) ||
         FAIL(failure, "cannot run %s: %s", command_line_word(line, 0), strerror(errno));
+    _putenv_s("LC_ALL", language.text);
     line->process = (intptr_t)started.hProcess;
     CloseHandle(started.hThread);
     CloseHandle(log);

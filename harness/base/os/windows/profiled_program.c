@@ -95,7 +95,7 @@ static bool open_roster(struct profiled_program *program) {
     struct process_roster *roster = program->roster =
         start ? commit(start, 0, sizeof *roster) : NULL;
     program->channel = roster ? commit(roster, channel_offset(0), sizeof *program->channel) : NULL;
-    if (!check_call(program->channel)) {
+    if (!check_call(roster && program->channel)) {
         return false;
     }
     roster->version = CHANNEL_VERSION;

@@ -11,11 +11,6 @@
 /* MinGW's start-up code expands wildcards in arguments, as no shell of Windows does. */
 int _dowildcard = -1; // NOLINT(bugprone-reserved-identifier): the name is MinGW's
 
-static HANDLE handle_of(FILE *stream) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the C library gives the handle as a number
-    return (HANDLE)_get_osfhandle(_fileno(stream));
-}
-
 static UINT code_page_before;
 
 static void restore_code_page(void) {
@@ -23,17 +18,20 @@ static void restore_code_page(void) {
     SetConsoleOutputCP(code_page_before);
 }
 
+static void set_up_output(FILE *stream) {
+    DWORD mode = 0;
+    _setmode(_fileno(stream), _O_BINARY);
+    if (GetConsoleMode(handle_of_stream(stream), &mode)) {
+        SetConsoleMode(handle_of_stream(stream), mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
+    }
+}
+
 /* Text is UTF-8 with plain line feeds, in files and on the console, as it is on Linux. */
 __attribute__((constructor)) static void set_up_streams(void) {
-    FILE *streams[] = {stdin, stdout, stderr};
     _fmode = _O_BINARY;
-    for (size_t i = 0; i < COUNT_OF(streams); i++) {
-        DWORD mode = 0;
-        _setmode(_fileno(streams[i]), _O_BINARY);
-        if (streams[i] != stdin && GetConsoleMode(handle_of(streams[i]), &mode)) {
-            SetConsoleMode(handle_of(streams[i]), mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
-        }
-    }
+    _setmode(_fileno(stdin), _O_BINARY);
+    set_up_output(stdout);
+    set_up_output(stderr);
     code_page_before = GetConsoleOutputCP();
     if (code_page_before != 0 && code_page_before != CP_UTF8 && SetConsoleOutputCP(CP_UTF8)) {
         atexit(restore_code_page);
@@ -42,19 +40,19 @@ __attribute__((constructor)) static void set_up_streams(void) {
 
 /* _isatty would take NUL for one. */
 bool is_terminal(FILE *stream) {
-    return GetConsoleMode(handle_of(stream), &(DWORD){0});
+    return GetConsoleMode(handle_of_stream(stream), &(DWORD){0});
 }
 
 size_t terminal_columns(FILE *stream) {
     CONSOLE_SCREEN_BUFFER_INFO screen;
-    return GetConsoleScreenBufferInfo(handle_of(stream), &screen)
+    return GetConsoleScreenBufferInfo(handle_of_stream(stream), &screen)
                ? (size_t)(screen.srWindow.Right - screen.srWindow.Left + 1)
                : 0;
 }
 
 bool has_piped_input(void) {
     DWORD bytes = 0;
-    return PeekNamedPipe(handle_of(stdin), NULL, 0, NULL, &bytes, NULL) && bytes > 0;
+    return PeekNamedPipe(handle_of_stream(stdin), NULL, 0, NULL, &bytes, NULL) && bytes > 0;
 }
 
 FILE *set_standard_output_aside(void) {

@@ -13,9 +13,15 @@
 
 /* --- errors.c */
 
-/* Sets errno from GetLastError unless it has `succeeded`, and returns that. */
-bool check_call(bool succeeded);
+void set_errno_from_last_error(void);
 struct sentence describe_last_error(void);
+
+static inline bool check_call(bool succeeded) {
+    if (!succeeded) {
+        set_errno_from_last_error();
+    }
+    return succeeded;
+}
 
 /* --- processes.c */
 
@@ -39,6 +45,8 @@ char *join_arguments(const char *const *words, size_t count);
 HANDLE create_job(void);
 /* INVALID_HANDLE_VALUE on failure. */
 HANDLE open_stream(const char *path, DWORD access, DWORD disposition);
+
+HANDLE handle_of_stream(FILE *stream);
 
 /* Whether a process that ended with this status has crashed. */
 bool is_exception(DWORD status);

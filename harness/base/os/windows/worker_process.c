@@ -21,10 +21,12 @@ struct header {
 static struct header *own_header;
 static int parent_output = -1;
 
+// NOLINTBEGIN(bugprone-signal-handler): here, abort calls its handler as it would any function
 static _Noreturn void end_with(DWORD status) {
     TerminateProcess(GetCurrentProcess(), status);
     __builtin_unreachable();
 }
+// NOLINTEND(bugprone-signal-handler)
 
 /* In place of a dialog or a debugger. */
 static LONG WINAPI end_at_exception(EXCEPTION_POINTERS *exception) {
