@@ -30,6 +30,18 @@ def test_a_counter_is_measured_or_has_a_reason():
         assert events()[name] or value is None
 
 
+def race_without_counters(error, *arguments):
+    strace = ("strace", "-f", "-o", "/dev/null", "-e", f"inject=perf_event_open:error={error}")
+    if not shutil.which("strace") or subprocess.run([*strace, "true"], check=False).returncode:
+        pytest.skip("strace does not work here")
+    return race(*arguments, under=strace, env={"ASAN_OPTIONS": "detect_leaks=0"})
+
+
+def test_final_states_agree_though_no_frames_were_played_for_counters():
+    _, results = race_without_counters("EPERM", "scenegraph", "--n", "500")
+    assert entries(results["duels"][0])["flat_dirty"]["status"] == "ok"
+
+
 @pytest.mark.parametrize(
     ("error", "cause", "cure"),
     [
@@ -40,10 +52,7 @@ def test_a_counter_is_measured_or_has_a_reason():
     ],
 )
 def test_timing_goes_on_and_cause_and_cure_are_given_once(error, cause, cure):
-    strace = ("strace", "-f", "-o", "/dev/null", "-e", f"inject=perf_event_open:error={error}")
-    if not shutil.which("strace") or subprocess.run([*strace, "true"], check=False).returncode:
-        pytest.skip("strace does not work here")
-    done, results = race(*TINY, "--n", "200", under=strace, env={"ASAN_OPTIONS": "detect_leaks=0"})
+    done, results = race_without_counters(error, *TINY, "--n", "200")
     (warning,) = [line for line in (done.stdout + done.stderr).splitlines() if cause in line]
     assert cure in warning
     assert warning.removeprefix("Warning: ") in results["warnings"]

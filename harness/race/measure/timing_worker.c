@@ -228,6 +228,7 @@ static void examine_entry(struct timing_worker *worker, size_t index) {
     if (worker->request->limits.has_long_turns) {
         schedule.warm_up_frames = 0; /* its turn goes on */
     }
+    size_t timed_frames = instance->frame;
     /* Apart from the timed samples, since starting and stopping counters costs microseconds. */
     if (entry->counts_events) {
         count_events(worker, index, &schedule);
@@ -239,6 +240,10 @@ static void examine_entry(struct timing_worker *worker, size_t index) {
         let_threads_finish(instance, entry->schedule.frame_seconds * (double)entry->single_frames);
     }
     if (entry->takes_digest) {
+        /* The entries share an output buffer, which has the answers of the last to play. */
+        if (instance->frame == timed_frames) {
+            take_sample(instance, &schedule, worker->empty_lap, NULL);
+        }
         reply->frames_played = instance->frame;
         reply->digest = instance_digest(instance);
     }
