@@ -172,12 +172,13 @@ double estimated_time(const struct traffic *traffic) {
     return total_miss_cost(traffic) + NS_FOR_EACH_ACCESS * traffic->accesses;
 }
 
-#define NOTABLE_WAITING 0.5
+#define NOTABLE_WAITING (1.0 / 3)
+#define NOTABLE_COST_SHARE 0.5 /* of an estimated time, which knows of no work but accesses */
 
 bool has_costly_misses(const struct profile_result *profile) {
     double waiting = profile->time.memory_share;
-    return (isnan(waiting) ? total_miss_cost(&profile->traffic) / estimated_time(&profile->traffic)
-                           : waiting) > NOTABLE_WAITING;
+    double cost_share = total_miss_cost(&profile->traffic) / estimated_time(&profile->traffic);
+    return isnan(waiting) ? cost_share > NOTABLE_COST_SHARE : waiting > NOTABLE_WAITING;
 }
 
 /* A scattered miss may be served one level further out, and even a streamed one can take as long as

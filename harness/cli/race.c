@@ -1,6 +1,7 @@
 /* cacheduel race and cacheduel try: duels of whole programs. */
 #include "base/os/child.h"
 #include "base/os/command_line.h"
+#include "base/os/conventions.h"
 #include "base/os/streams.h"
 #include "cli/checkpoint.h"
 #include "present/terminal.h"
@@ -36,6 +37,9 @@ static bool parse_settings(struct command_settings *settings, const struct optio
 
 enum { LONGEST_NAME = 40 };
 
+#define EXAMPLE_COMMAND(program) SHELL_QUOTE IN_THIS_FOLDER program " --level 3" SHELL_QUOTE
+#define EXAMPLE_COMMANDS EXAMPLE_COMMAND("before") " " EXAMPLE_COMMAND("after")
+
 #define IDENTIFIER "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
 /* One that ends with this word, as far as can be told. */
@@ -52,7 +56,8 @@ static struct word name_of_program(const char *command) {
         first++;
     }
     const char *program = first < count ? command_line_word(&line, first) : "";
-    bool is_plain = *path_basename(program) && !program[strspn(program, IDENTIFIER ".+-/~$")];
+    bool is_plain =
+        *path_basename(program) && !program[strspn(program, IDENTIFIER PATH_SEPARATORS ".+-~$:")];
     struct word name =
         format_word("%.*s", LONGEST_NAME, is_plain ? path_basename(program) : "command");
     command_line_free(&line);
@@ -62,10 +67,10 @@ static struct word name_of_program(const char *command) {
 static bool check_commands(const struct options *options, struct failure *failure) {
     const struct names *commands = &options->operands, *names = &options->given[OPTION_NAME];
     if (commands->count < 2 || commands->count > ENTRY_LIMIT) {
-        return FAIL(failure,
-                    "race takes 2 to %d commands, each in quotes, as in: cacheduel race "
-                    "'./before --level 3' './after --level 3'",
-                    ENTRY_LIMIT);
+        return FAIL(
+            failure,
+            "race takes 2 to %d commands, each in quotes, as in: cacheduel race " EXAMPLE_COMMANDS,
+            ENTRY_LIMIT);
     }
     if (names->count > 0 && names->count != commands->count) {
         return FAIL(failure, "there are %zu commands, but --name is given %zu time%s",
@@ -249,7 +254,7 @@ const struct command race_command = {
      .summary = "Check that whole programs agree, and find the fastest",
      .details = "Each command is one argument, which the shell runs. The first is the baseline. "
                 "The others must give its exit status and its output, apart from timings.",
-     .example = "cacheduel race --name old --name new './before --level 3' './after --level 3'",
+     .example = "cacheduel race --name old --name new " EXAMPLE_COMMANDS,
      .page = "whole-programs.md"},
     COMMAND_OPTIONS | ONLY(OPTION_NAME) | ONLY(OPTION_FAIL_ON_REGRESSION),
     race_commands,

@@ -1,5 +1,6 @@
 #include "layout/declaration_page.h"
 
+#include "base/os/conventions.h"
 #include "layout/redefinition.h"
 #include "present/page.h"
 
@@ -39,8 +40,9 @@ static void add_checks(struct page *page, struct new_lines lines, bool is_cpp) {
                      is_cpp ? " Members are also initialised in their new order, so check "
                               "the initialisers that read other members."
                             : ""));
-    add_paragraph(page, "Build all that uses the struct again, and compare the two builds: "
-                        "cacheduel race ./before ./after");
+    add_paragraph(
+        page,
+        "Build all that uses the struct again, and compare the two builds: " RACE_OF_TWO_BUILDS);
 }
 
 void print_new_declaration(const struct study *study, const char *variant) {

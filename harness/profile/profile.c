@@ -58,6 +58,8 @@ static bool lacks_frame_function(const struct profiling *profiling) {
     return profiling->frame_function.name && !(profiling->program.roster->followed & HAS_FRAMES);
 }
 
+enum { STATUS_OF_MISSING_LIBRARY = 127 }; /* from Linux's loader; Windows's raises an exception */
+
 static void explain_empty_profile(const struct profiling *profiling,
                                   const struct attribution *attribution, struct failure *failure) {
     const struct profiled_program *program = &profiling->program;
@@ -68,11 +70,15 @@ static void explain_empty_profile(const struct profiling *profiling,
         SAY(failure,
             "had no slots of TlsAlloc left when its traced code was loaded, so there is no "
             "profile. Build the program itself with `cacheduel cc` too, or load that code sooner");
+    } else if (attribution->code.modules.count == 0 && !program->roster->saw_other_version &&
+               (program->signal || program->status == STATUS_OF_MISSING_LIBRARY)) {
+        SAY(failure, "failed before any traced code was loaded, so there is no profile");
     } else if (attribution->code.modules.count == 0) {
         SAY(failure,
             "was %s, so there is no profile. Build it with `cacheduel cc` or `cacheduel c++` in "
-            "place of the compiler, in a fresh build folder: make CC='cacheduel cc' CXX='cacheduel "
-            "c++', or CC='cacheduel cc' CXX='cacheduel c++' cmake -B traced",
+            "place of the compiler, in a fresh build folder: make CC=cacheduel-cc "
+            "CXX=cacheduel-c++, or "
+            "cmake -B traced -DCMAKE_C_COMPILER=cacheduel-cc -DCMAKE_CXX_COMPILER=cacheduel-c++",
             program->roster->saw_other_version ? "built by another version of cacheduel"
                                                : "not built for `profile`");
     } else if (lacks_frame_function(profiling)) {

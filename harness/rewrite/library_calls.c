@@ -20,6 +20,7 @@ bool is_allocator(const char *symbol, const struct machine *machine) {
                symbol,
                machine->is_for_windows
                    ? "_aligned_malloc _aligned_realloc _aligned_free VirtualAlloc VirtualFree "
+                     "HeapAlloc HeapReAlloc HeapFree "
                      "_Znwy _Znay _ZnwyRKSt9nothrow_t _ZnayRKSt9nothrow_t "
                      "_ZnwySt11align_val_t _ZnaySt11align_val_t _ZdlPvy _ZdaPvy "
                      "_ZdlPvySt11align_val_t _ZdaPvySt11align_val_t " MICROSOFT_OPERATORS(

@@ -38,6 +38,20 @@ HOOK(void, _aligned_free, void *block) {
 }
 // NOLINTEND(bugprone-reserved-identifier)
 
+HOOK(void *, HeapAlloc, HANDLE heap, DWORD flags, size_t bytes) {
+    return cd_note_allocation(real_HeapAlloc(heap, flags, bytes), bytes);
+}
+
+HOOK(void *, HeapReAlloc, HANDLE heap, DWORD flags, void *block, size_t bytes) {
+    cd_note_free(block);
+    return cd_note_allocation(real_HeapReAlloc(heap, flags, block, bytes), bytes);
+}
+
+HOOK(BOOL, HeapFree, HANDLE heap, DWORD flags, void *block) {
+    cd_note_free(block);
+    return real_HeapFree(heap, flags, block);
+}
+
 /* To commit pages that are reserved makes no new block. */
 HOOK(void *, VirtualAlloc, void *at, size_t bytes, DWORD kind, DWORD access) {
     void *pages = real_VirtualAlloc(at, bytes, kind, access);

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -84,6 +85,19 @@ def test_layout_reads_a_struct_and_writes_its_header(toolchain):
     assert "Written by `cacheduel layout`" in Path("folk.h").read_text()
 
 
+@beside_linux
+def test_a_layout_that_was_asked_for_is_written_though_its_times_are_spoiled():
+    shutil.copy(ROOT / "examples/layout_rare_fields.c", "folk.c")
+    options = ("--n", "9999", "--variant", "soa", "--cpu", "0", "--emit", "folk.h")
+    with subprocess.Popen(["taskset", "-c", "0", "sh", "-c", "while :; do :; done"]) as busy:
+        try:
+            results = results_of("layout", "folk.c", *options)
+        finally:
+            busy.kill()
+    assert results["duels"][0]["spoiled"]
+    assert Path("folk.h").exists()
+
+
 def outline_of(profile):
     misses = [(it["name"], it["misses"][0]) for it in profile["types"] if it["name"]]
     return misses[:1], [it["cure"] for it in profile["findings"]]
@@ -125,3 +139,19 @@ def test_a_program_is_followed_into_its_dll_and_its_threads(compiler):
     assert profile["threads"] == 2
     by_function = results_of("profile", *CACHES, "--frame-function", "starve", ".\\game.exe")
     assert by_function["profile"]["frames"] == 4
+    Path("herd.dll").unlink()
+    said = call("profile", ".\\game.exe", status=2).stderr
+    assert "failed before any traced code was loaded" in said
+    assert "a DLL was not found" in said
+
+
+def test_a_block_from_the_heap_of_windows_has_its_line():
+    Path("game.c").write_text("""#include <windows.h>
+        int main(void) {
+            volatile char *bytes = HeapAlloc(GetProcessHeap(), 0, 1 << 20);
+            for (int i = 0; i < 1 << 20; i += 64) bytes[i] = 1;
+            return !HeapFree(GetProcessHeap(), 0, (void *)bytes);
+        }""")
+    call("cc", "-O2", "game.c", "-o", "game.exe")
+    allocations = results_of("profile", *CACHES, ".\\game.exe")["profile"]["allocations"]
+    assert "game.c:3" in allocations[0]["name"]

@@ -146,4 +146,9 @@ def test_race_compares_what_commands_of_cmd_print():
     raced = list(entries(results_of("race", "--time", "1s", *commands, status=1)).values())
     assert [it["status"] for it in raced] == ["ok", "ok", "failed", "failed"]
     assert "status 3" in raced[3]["reason"]
+    commands = ("C:\\windows\\system32\\hostname.exe", "hostname")
+    assert list(entries(results_of("race", "--time", "1s", *commands))) == [
+        "hostname.exe",
+        "hostname",
+    ]
     assert "needs Linux" in call("try", "cmd", status=2).stderr

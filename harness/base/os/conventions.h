@@ -9,6 +9,8 @@
 #define PROGRAM_ENDING ".exe"
 #define LIBRARY_ENDING ".dll"
 #define NULL_DEVICE "NUL"
+#define IN_THIS_FOLDER ".\\"
+#define SHELL_QUOTE "\""
 
 #else
 
@@ -17,7 +19,11 @@
 #define PROGRAM_ENDING ""
 #define LIBRARY_ENDING ".so"
 #define NULL_DEVICE "/dev/null"
+#define IN_THIS_FOLDER "./"
+#define SHELL_QUOTE "'"
 
 #endif
+
+#define RACE_OF_TWO_BUILDS "cacheduel race " IN_THIS_FOLDER "before " IN_THIS_FOLDER "after"
 
 #endif

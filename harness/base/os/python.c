@@ -31,7 +31,8 @@ bool python_has_modules(struct failure *failure) {
     command_line_free(&line);
     return found ||
            FAIL(failure,
-                "%s cannot import matplotlib, jinja2. %s; or name another interpreter in "
+                "%s is missing or cannot import matplotlib, jinja2. %s; or name another "
+                "interpreter in "
                 "CACHEDUEL_PYTHON",
                 interpreter(),
                 ON_WINDOWS ? "Install Python, and run `python -m pip install matplotlib jinja2`"

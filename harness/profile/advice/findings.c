@@ -1,5 +1,6 @@
 #include "profile/advice/findings.h"
 
+#include "base/os/conventions.h"
 #include "base/storage.h"
 #include "base/text.h"
 #include "cache/costs.h"
@@ -203,12 +204,12 @@ static void say_gain(struct wording *wording) {
     SAY(&wording->saving, "the %s%s. ", profile->frames ? "frame" : "run",
         isnan(profile->time.most_memory_share) ? "'s estimated time; no time was measured"
                                                : "'s measured time");
-    if (finding->cure == CURE_HUGE_PAGES || finding->cure == CURE_POOL) {
+    if (!ON_WINDOWS && (finding->cure == CURE_HUGE_PAGES || finding->cure == CURE_POOL)) {
         SAY(&wording->saving, "To try it, give your usual build to:");
         SAY(&wording->command, "cacheduel try -- ./before");
     } else {
         SAY(&wording->saving, "To prove it, give your usual builds to:");
-        SAY(&wording->command, "cacheduel race ./before ./after");
+        SAY(&wording->command, RACE_OF_TWO_BUILDS);
     }
 }
 

@@ -119,7 +119,7 @@ static void quote(struct sentence *quotation, struct text_span line, size_t skip
 }
 
 static struct text_span last_line_of(struct text_span text) {
-    while (text.end > text.start && text.end[-1] == '\n') {
+    while (text.end > text.start && (text.end[-1] == '\n' || text.end[-1] == '\r')) {
         text.end--;
     }
     struct text_span line = {text.end, text.end};
