@@ -133,10 +133,14 @@ static void say_cure(struct wording *wording) {
             "Put the %s from %s on huge pages: %s. They take longer to set up, so a short run may "
             "lose.",
             format_bytes((double)finding->bytes).text, site,
-            finding->new_bytes < HUGE_PAGE ? "have the allocator use them, as glibc's does with "
-                                             "GLIBC_TUNABLES=glibc.malloc.hugetlb=1"
-                                           : "align the memory to 2 MiB, and call "
-                                             "madvise(MADV_HUGEPAGE) before you first write to it");
+            ON_WINDOWS
+                ? "take it from VirtualAlloc with MEM_LARGE_PAGES, which needs the privilege "
+                  "\"Lock pages in memory\""
+            : finding->new_bytes < HUGE_PAGE
+                ? "have the allocator use them, as glibc's does with "
+                  "GLIBC_TUNABLES=glibc.malloc.hugetlb=1"
+                : "align the memory to 2 MiB, and call "
+                  "madvise(MADV_HUGEPAGE) before you first write to it");
         break;
     default:
         say_cure_of_layout(wording);
