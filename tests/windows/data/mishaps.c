@@ -22,7 +22,7 @@ static void answer(const void *values, struct cd_duel *duel) {
 static void fault(void *values, struct cd_duel *duel) {
     (void)values;
     static volatile size_t *volatile nowhere;
-    *nowhere = cd_size(duel);
+    *nowhere = cd_size(duel); // NOLINT(clang-analyzer-core.NullDereference): it is to crash
 }
 
 static void give_up(void *values, struct cd_duel *duel) {
