@@ -91,6 +91,10 @@ def test_figures_add_up_and_do_not_depend_on_the_run(pattern):
     reversed_order = ",".join(reversed(first))
     second = caches(pattern, "--n", "1500", "--variant", reversed_order, env={"PAD": "x" * 1234})
     for label, cache in first.items():
+        # Chains are followed by the low halves of pointers, which a key can equal by chance.
+        for level, again in zip(cache["levels"], second[label]["levels"], strict=True):
+            assert again == {**level, "chained": pytest.approx(level["chained"], abs=1)}, label
+            again["chained"] = level["chained"]
         # The time in libraries is measured, and a large share of it withholds the instructions.
         varying = {"library_share", "library", "partial", "unseen", "unmeasured"}
         if cache["library"] or second[label]["library"]:
