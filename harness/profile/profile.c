@@ -60,27 +60,35 @@ static bool lacks_frame_function(const struct profiling *profiling) {
 
 enum { STATUS_OF_MISSING_LIBRARY = 127 }; /* from Linux's loader; Windows's raises an exception */
 
+static void say_why_nothing_was_traced(const struct profiled_program *program,
+                                       struct failure *failure) {
+    bool is_of_other_version = program->roster->saw_other_version;
+    if (program->roster->lacks_thread_block) {
+        SAY(failure,
+            "had no slots of TlsAlloc left when its traced code was loaded, so there is no "
+            "profile. Build the program itself with `cacheduel cc` too, or load that code sooner");
+    } else if (!is_of_other_version &&
+               (program->signal || program->status == STATUS_OF_MISSING_LIBRARY)) {
+        SAY(failure, "failed before any traced code was loaded, so there is no profile");
+    } else {
+        SAY(failure,
+            "was %s, so there is no profile. Build it with `cacheduel cc` or `cacheduel c++` in "
+            "place of the compiler, in a fresh build folder: "
+            "make CC=cacheduel-cc CXX=cacheduel-c++, or "
+            "cmake -B traced -DCMAKE_C_COMPILER=cacheduel-cc -DCMAKE_CXX_COMPILER=cacheduel-c++",
+            is_of_other_version ? "built by another version of cacheduel"
+                                : "not built for `profile`");
+    }
+}
+
 static void explain_empty_profile(const struct profiling *profiling,
                                   const struct attribution *attribution, struct failure *failure) {
     const struct profiled_program *program = &profiling->program;
     const struct event_channel *channel = program->channel;
     uint64_t frames = channel->frames;
     describe_failure(failure, "%s ", profiling->name);
-    if (attribution->code.modules.count == 0 && program->roster->lacks_thread_block) {
-        SAY(failure,
-            "had no slots of TlsAlloc left when its traced code was loaded, so there is no "
-            "profile. Build the program itself with `cacheduel cc` too, or load that code sooner");
-    } else if (attribution->code.modules.count == 0 && !program->roster->saw_other_version &&
-               (program->signal || program->status == STATUS_OF_MISSING_LIBRARY)) {
-        SAY(failure, "failed before any traced code was loaded, so there is no profile");
-    } else if (attribution->code.modules.count == 0) {
-        SAY(failure,
-            "was %s, so there is no profile. Build it with `cacheduel cc` or `cacheduel c++` in "
-            "place of the compiler, in a fresh build folder: make CC=cacheduel-cc "
-            "CXX=cacheduel-c++, or "
-            "cmake -B traced -DCMAKE_C_COMPILER=cacheduel-cc -DCMAKE_CXX_COMPILER=cacheduel-c++",
-            program->roster->saw_other_version ? "built by another version of cacheduel"
-                                               : "not built for `profile`");
+    if (attribution->code.modules.count == 0) {
+        say_why_nothing_was_traced(program, failure);
     } else if (lacks_frame_function(profiling)) {
         SAY(failure, "has no frames, and so no profile: %s",
             explain_lack_of_frames(&profiling->frame_function).text);

@@ -26,7 +26,7 @@ tool_sources = {
 portable_tool_sources = files('command_line.c', 'whole_files.c')
 
 system_sources += portable_tool_sources + tool_sources[system]
-system_sources += files('child.c', 'counter_sums.c', 'demangling.c', 'pages.c', 'python.c', 'team.c', 'topology.c')
+system_sources += files('child.c', 'counter_sums.c', 'demangling.c', 'pages.c', 'python.c', 'succession.c', 'team.c', 'topology.c')
 foreach name : [
   'clock',
   'code_sampler',

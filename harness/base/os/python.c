@@ -32,8 +32,7 @@ bool python_has_modules(struct failure *failure) {
     return found ||
            FAIL(failure,
                 "%s is missing or cannot import matplotlib, jinja2. %s; or name another "
-                "interpreter in "
-                "CACHEDUEL_PYTHON",
+                "interpreter in CACHEDUEL_PYTHON",
                 interpreter(),
                 ON_WINDOWS ? "Install Python, and run `python -m pip install matplotlib jinja2`"
                            : "On Debian and Ubuntu, install python3-matplotlib and python3-jinja2");

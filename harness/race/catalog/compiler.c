@@ -74,12 +74,14 @@ static const char *publish(const text_list *flags, struct arena *arena) {
     return arena_text(arena, text + (*text == ' '));
 }
 
+#define BUILT_CODE_ENDINGS ".a .o .so .lib .obj .dll"
+
 static bool names_built_code(const text_list *flags) {
     bool found = false;
     FOR_EACH(flag, *flags) {
         bool is_library = text_starts_with(*flag, "-l") && !text_equal(*flag, "-lm") &&
                           !text_equal(*flag, "-lpthread");
-        found |= is_library || (**flag != '-' && path_ends_in(*flag, ".a .o .so .lib .obj .dll"));
+        found |= is_library || (**flag != '-' && path_ends_in(*flag, BUILT_CODE_ENDINGS));
     }
     return found;
 }
@@ -178,7 +180,7 @@ static void add_tracing(struct command_line *line, const struct recipe *recipe) 
 
 static bool is_further_input(const char *flag) {
     return *flag != '-' &&
-           (is_source_file(flag) || path_ends_in(flag, ".a .o .so .lib .obj .dll .s .S"));
+           (is_source_file(flag) || path_ends_in(flag, BUILT_CODE_ENDINGS " .s .S"));
 }
 
 /* With the shared C library, whose allocator can be redirected. Debug information must be DWARF. */

@@ -2,6 +2,7 @@
 
 #include "base/os/clock.h"
 #include "base/os/files.h"
+#include "base/os/succession.h"
 #include "base/os/threads.h"
 #include "base/storage.h"
 
@@ -22,8 +23,6 @@
 
 /* `timeout` sends one request twice: to its child, and to the child's group. */
 #define SAME_REQUEST_SECONDS 0.02
-/* How long a process that is left in the background has to turn out to be a traced one. */
-#define BACKGROUND_SECONDS 2.0
 
 /* The child that was started, and the adopted child that is or holds the followed process. */
 static volatile sig_atomic_t running_child, running_orphan;
@@ -196,25 +195,6 @@ static bool reap_children(struct profiled_program *program) {
     return id == 0;
 }
 
-/* For a followed process that has gone. A copy of it takes over at once, and another program only
- * if that stays in the background. Returns whether a traced process is running. A child has its
- * lock before its parent's is released, and has a higher number, so none slips through. */
-static bool choose_successor(struct profiled_program *program, bool takes_any) {
-    struct process_roster *roster = program->roster;
-    uint32_t ancestor = first_ancestor(roster, followed_process(roster));
-    bool has_any = false;
-    for (uint32_t i = 0; i < enrolled_count(roster); i++) {
-        if (process_is_running(program, i)) {
-            has_any = true;
-            if (takes_any || first_ancestor(roster, i) == ancestor) {
-                set_followed(roster, i);
-                break;
-            }
-        }
-    }
-    return has_any;
-}
-
 /* A script that stops its own daemon with SIGTERM has not failed. */
 static void conclude(struct profiled_program *program) {
     int orphan = program->orphan_status;
@@ -241,17 +221,10 @@ void program_look_for_end(struct profiled_program *program) {
     bool is_alive = process_is_running(program, followed % PROCESS_LIMIT);
     int child = id == program->child ? id : child_above(id);
     running_orphan = child != program->child ? child : 0;
-    if (is_alive || program->child) {
-        program->last_sign_of_life = wall_seconds();
-    }
-    bool is_late = wall_seconds() - program->last_sign_of_life > BACKGROUND_SECONDS;
-    bool is_settled = followed & HAS_FRAMES || program->was_forced_to_end;
-    if (!is_alive && !is_settled) {
-        is_alive = choose_successor(program, is_late);
-    }
+    struct succession next = look_for_successor(program, followed, is_alive);
     /* The lock is released a moment before the status can be had. */
-    bool may_have_more = has_children && !is_late && (!is_settled || child != 0);
-    if (!program->child && (!is_alive || (program->was_forced_to_end && !child)) &&
+    bool may_have_more = has_children && !next.is_late && (!next.is_settled || child != 0);
+    if (!program->child && (!next.is_alive || (program->was_forced_to_end && !child)) &&
         !may_have_more && followed == roster->followed) {
         conclude(program);
     }

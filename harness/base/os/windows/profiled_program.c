@@ -1,6 +1,7 @@
 #include "base/os/profiled_program.h"
 
 #include "base/os/clock.h"
+#include "base/os/succession.h"
 #include "base/os/windows/image.h"
 
 #include <errno.h>
@@ -10,8 +11,6 @@
 
 /* Each takes room under the commit limit, once a process has it. */
 enum { CHANNEL_CAPACITY = 16 };
-/* How long a process that is left in the background has to turn out to be a traced one. */
-#define BACKGROUND_SECONDS 2.0
 #define SAMPLING_SECONDS 1e-3
 
 static HANDLE child, job, sampler;
@@ -148,20 +147,6 @@ static bool has_processes(void) {
     return account.ActiveProcesses > 0;
 }
 
-/* For a followed process that has gone. Another takes over only if it stays in the background.
- * Returns whether a traced process is running. */
-static bool choose_successor(struct profiled_program *program, bool takes_any) {
-    for (uint32_t i = 0; i < enrolled_count(program->roster); i++) {
-        if (process_is_running(program, i)) {
-            if (takes_any) {
-                set_followed(program->roster, i);
-            }
-            return true;
-        }
-    }
-    return false;
-}
-
 /* A launcher may succeed though its program has failed. */
 static void conclude(struct profiled_program *program) {
     enum { STATUS_OF_CTRL_C = 130 };
@@ -189,16 +174,10 @@ void program_look_for_end(struct profiled_program *program) {
     program->child = WaitForSingleObject(child, 0) == WAIT_TIMEOUT ? program->child : 0;
     uint32_t followed = program->roster->followed;
     bool is_alive = process_is_running(program, followed % PROCESS_LIMIT);
-    if (is_alive || program->child) {
-        program->last_sign_of_life = wall_seconds();
-    }
-    bool is_late = wall_seconds() - program->last_sign_of_life > BACKGROUND_SECONDS;
-    bool is_settled = followed & HAS_FRAMES || program->was_forced_to_end;
-    if (!is_alive && !is_settled) {
-        is_alive = choose_successor(program, is_late);
-    }
-    bool may_have_more = !is_late && !is_settled && has_processes();
-    if (!program->child && !is_alive && !may_have_more && followed == program->roster->followed) {
+    struct succession next = look_for_successor(program, followed, is_alive);
+    bool may_have_more = !next.is_late && !next.is_settled && has_processes();
+    if (!program->child && !next.is_alive && !may_have_more &&
+        followed == program->roster->followed) {
         conclude(program);
     }
 }
