@@ -103,9 +103,10 @@ def test_a_gap_that_the_figures_contradict_gets_no_cause():
 
 @pytest.mark.skipif(is_sanitized(), reason="the sanitizer has an allocator of its own")
 def test_time_in_a_library_is_a_cause_of_its_own():
+    # The allocator's share is sampled. Of so long a frame, even a quarter outweighs the misses.
     said = explain_times(
         ("pool", "--n", "2k", "--set", "lifetime=1", "--variant", "malloc,free_list"),
-        {"malloc": 9e3, "free_list": 3e3},
+        {"malloc": 90e3, "free_list": 70e3},
     )
     assert re.search(
         r"because malloc spends \d\d% of its time in the allocator \(measured\)", said
