@@ -5,19 +5,13 @@
 #include "race/catalog/plugins.h"
 #include "race/judge/lesson.h"
 
-/* One that is raced alone has been chosen already, whatever its times are worth. */
-static const char *layout_chosen_in(const struct duel_result *duel) {
-    bool is_alone = duel->entries.count == 1 && entry_is_ok(duel->entries.items);
-    return is_alone ? duel->entries.items->variant : duel->recommended;
-}
-
 static const char *recommended_layout(const struct results *results) {
     struct arena arena = {0};
     const char *variant = NULL;
     lesson_list lessons = find_lessons(results, &arena);
     FOR_EACH(lesson, lessons) {
         variant = text_equal(lesson->duel->pattern, study_at(0)->pattern)
-                      ? layout_chosen_in(lesson->duel)
+                      ? lesson->duel->recommended
                       : variant;
     }
     arena_free(&arena);

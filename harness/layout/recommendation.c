@@ -16,23 +16,31 @@ struct recommendation {
     size_t rivals;                    /* of the chosen one */
 };
 
+/* One that is raced alone has been chosen already, whatever its times are worth. */
 static const struct entry_result *entry_of(const struct duel_result *duel,
                                            const struct layout_result *layout) {
     FOR_EACH(entry, duel->entries) {
         if (text_equal(entry->variant, layout->variant)) {
-            return has_sound_time(duel, entry) ? entry : NULL;
+            bool is_alone = duel->entries.count == 1 && entry_is_ok(entry);
+            return is_alone || has_sound_time(duel, entry) ? entry : NULL;
         }
     }
     return NULL;
 }
 
-/* Noise does not make a tie of a gap that looks wider than this. */
+/* Noise does not make a tie of a gap that looks wider than the first. Among many noisy layouts one
+ * will look that close by luck, so a change must also be sure to be within the second. */
 #define LIKELY_TIE_RATIO 1.05
+#define SURE_TIE_RATIO 1.1
 
 static bool keeps_up(const struct duel_result *duel, const struct entry_result *entry,
-                     const struct entry_result *fastest) {
-    return entry == fastest || (!is_shown_behind(duel, entry, fastest) &&
-                                speedup_over(duel, fastest, entry).estimate < LIKELY_TIE_RATIO);
+                     struct recommendation found) {
+    if (entry == found.fastest) {
+        return true;
+    }
+    struct ratio gap = speedup_over(duel, found.fastest, entry);
+    return !is_shown_behind(duel, entry, found.fastest) && gap.estimate < LIKELY_TIE_RATIO &&
+           (entry == found.declared || gap.high < SURE_TIE_RATIO);
 }
 
 static struct recommendation recommend_layout(const struct duel_result *duel) {
@@ -54,7 +62,7 @@ static struct recommendation recommend_layout(const struct duel_result *duel) {
     }
     FOR_EACH(layout, duel->about.user_struct->layouts) {
         const struct entry_result *entry = found.chosen ? NULL : entry_of(duel, layout);
-        if (entry && keeps_up(duel, entry, found.fastest)) {
+        if (entry && keeps_up(duel, entry, found)) {
             found.chosen = entry;
         } else if (entry && (!found.smaller || entry->ns_per_frame < found.smaller->ns_per_frame)) {
             found.smaller = entry;
@@ -138,6 +146,23 @@ static const struct layout_result *layout_of(const struct duel_result *duel,
     return layout;
 }
 
+static void say_smaller_change(struct sentence *words, const struct duel_result *duel,
+                               struct recommendation found) {
+    if (!found.smaller || found.smaller == found.declared) {
+        return;
+    }
+    struct ratio gap = speedup_over(duel, found.chosen, found.smaller);
+    if (!is_shown_behind(duel, found.smaller, found.chosen)) {
+        SAY(words, " The layout %s is a smaller change, and may be as fast: it takes %s as long.",
+            found.smaller->label, format_ratio(gap).text);
+    } else if (gap.estimate < NEARLY_AS_FAST) {
+        SAY(words,
+            " The layout %s is a smaller change, and takes %s as long; the report lists its "
+            "arrays.",
+            found.smaller->label, format_factor(gap.estimate).text);
+    }
+}
+
 static void say_choice(struct sentence *words, const struct duel_result *duel,
                        struct recommendation found) {
     const char *name = text_or(duel->about.user_struct->name, "the struct");
@@ -167,13 +192,7 @@ static void say_choice(struct sentence *words, const struct duel_result *duel,
             SAY(words, " It is the smallest change among the fastest.");
         }
         say_arrays(words, layout_of(duel, found.chosen));
-        double ratio = found.smaller ? speedup_over(duel, found.chosen, found.smaller).estimate : 0;
-        if (found.smaller && found.smaller != found.declared && ratio < NEARLY_AS_FAST) {
-            SAY(words,
-                " The layout %s is a smaller change, and takes %s as long; the report lists its "
-                "arrays.",
-                found.smaller->label, format_factor(ratio).text);
-        }
+        say_smaller_change(words, duel, found);
     }
 }
 

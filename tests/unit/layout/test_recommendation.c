@@ -37,8 +37,13 @@ TEST(the_smallest_change_among_the_fastest_is_taken) {
 }
 
 TEST(noise_makes_a_tie_of_a_small_gap_only) {
-    assert_string_equal(recommended((struct race){{500, 104, 100}, 0.3}), "hot_cold");
-    assert_string_equal(recommended((struct race){{500, 110, 100}, 0.3}), "soa");
+    assert_string_equal(recommended((struct race){{500, 104, 100}, 0.1}), "hot_cold");
+    assert_string_equal(recommended((struct race){{104, 100, 300}, 0.3}), "declared");
+    assert_string_equal(recommended((struct race){{110, 100, 300}, 0.3}), "hot_cold");
+}
+
+TEST(a_smaller_change_must_be_sure_to_be_close) {
+    assert_string_equal(recommended((struct race){{500, 104, 100}, 0.3}), "soa");
 }
 
 TEST(only_a_layout_with_a_sound_time_and_a_rival_is_taken) {
@@ -52,6 +57,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_smallest_change_among_the_fastest_is_taken),
         cmocka_unit_test(noise_makes_a_tie_of_a_small_gap_only),
+        cmocka_unit_test(a_smaller_change_must_be_sure_to_be_close),
         cmocka_unit_test(only_a_layout_with_a_sound_time_and_a_rival_is_taken),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
