@@ -89,14 +89,10 @@ static void begin_visit(struct frame_study *study, struct line_state *state, uin
     }
 }
 
-/* NULL if it was in L1. */
-static const struct miss *bring_line(struct frame_study *study, const struct touch *touch,
-                                     uint64_t address) {
+static const struct miss *look_for_line(struct frame_study *study, const struct touch *touch,
+                                        uint64_t address) {
     struct core *core = study->core;
     mind_clocks(&study->model, core);
-    if (core_hit(core, address >> study->line_shift) != NO_SLOT) {
-        return NULL;
-    }
     struct miss *miss = next_miss(core);
     *miss = (struct miss){address, touch->address, &touch->site->stride,
                           page_at(&study->model, core, address)};
@@ -107,14 +103,23 @@ static const struct miss *bring_line(struct frame_study *study, const struct tou
     return miss;
 }
 
-static void study_part(struct frame_study *study, const struct touch *touch, struct line_part part,
-                       uint64_t code_start) {
-    struct line_state *state = sparse_at(&study->reuse.lines, part.address >> study->line_shift);
+/* NULL if it was in L1. */
+HOT const struct miss *bring_line(struct frame_study *study, const struct touch *touch,
+                                  uint64_t address, unsigned line_shift) {
+    lru_mind_clock(study->core->levels);
+    return core_hit(study->core, address >> line_shift) != NO_SLOT
+               ? NULL
+               : look_for_line(study, touch, address);
+}
+
+HOT void study_part(struct frame_study *study, const struct touch *touch, struct line_part part,
+                    uint64_t code_start, unsigned line_shift) {
+    struct line_state *state = sparse_at(&study->reuse.lines, part.address >> line_shift);
     uint32_t distance = reuse_touch(&study->reuse, &state->stamp);
     if (distance != 0) {
         curve_add(&study->totals->curve, distance);
     }
-    const struct miss *miss = bring_line(study, touch, part.address);
+    const struct miss *miss = bring_line(study, touch, part.address, line_shift);
     if (miss) {
         uint64_t code = touch->accesses[access_to(touch, part.of_touch, false)].code;
         count_miss(study, miss, distance, (int32_t)(code - code_start));
@@ -122,17 +127,24 @@ static void study_part(struct frame_study *study, const struct touch *touch, str
     if (miss || state->frame != study->frame) {
         begin_visit(study, state, part.address);
     }
-    state->used[part.address / 64 % study->mask_words] |= part.used;
+    state->used[part.address % (UINT64_C(1) << line_shift) / 64] |= part.used;
     state->is_written |= part.stored != 0;
+}
+
+HOT void study_parts(struct frame_study *study, const struct touch *touch, uint64_t code_start,
+                     unsigned line_shift) {
+    for (uint64_t rest = touch->used; rest;) {
+        study_part(study, touch, next_part(touch, &rest, line_shift), code_start, line_shift);
+    }
 }
 
 void study_touch(struct frame_study *study, const struct touch *touch, uint64_t code_start) {
     if (!touch->used) {
         note_prefetch(study->core, touch->address >> study->line_shift);
-    }
-    for (uint64_t rest = touch->used; rest;) {
-        struct line_part part = next_part(touch, &rest, study->line_shift);
-        study_part(study, touch, part, code_start);
+    } else if (USUALLY(study->line_shift == USUAL_LINE_SHIFT)) {
+        study_parts(study, touch, code_start, USUAL_LINE_SHIFT);
+    } else {
+        study_parts(study, touch, code_start, study->line_shift);
     }
     if (touch->loaded) {
         note_pointer(study->core, touch->address, (uint32_t)touch->loaded);
@@ -193,7 +205,7 @@ void study_place(struct frame_study *study, uint64_t start, uint64_t bytes, enum
         if (placing == PLACE_FLUSHED) {
             model_flush(&study->model, address);
         } else {
-            bring_line(study, &(struct touch){address, .site = &site}, address);
+            bring_line(study, &(struct touch){address, .site = &site}, address, study->line_shift);
         }
         if (placing == PLACE_KNOWN) {
             reuse_touch(&study->reuse, sparse_at(&study->reuse.lines, line));

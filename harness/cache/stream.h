@@ -60,7 +60,7 @@ static inline struct trace_site *site_of(struct trace_reader *reader, const uint
                                                                     : find_site(reader, address);
 }
 
-/* Takes the site of every record, of code that was built to count its instructions. */
+/* Takes the site of every record that has instructions, of code that was built to count them. */
 void count_instructions(struct trace_reader *reader, const struct trace_site *site);
 
 /* Up to LONGEST_EVENT bytes that are used at once. */
@@ -88,7 +88,8 @@ static inline struct touch plain_touch(struct trace_site *site, const uint64_t *
                           site->note.access_count};
 }
 
-typedef void (*touch_visitor)(void *context, const struct touch *touch);
+/* The touch is the visitor's to change. */
+typedef void (*touch_visitor)(void *context, struct touch *touch);
 
 /* Of any event. A range or a gather has many. */
 void visit_touches(struct trace_reader *reader, struct trace_site *site, const uint64_t *record,

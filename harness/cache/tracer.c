@@ -29,10 +29,10 @@ static uint64_t place_if_known(struct tracer *tracer, uint64_t address) {
     return block && block->place ? address_map_translate(&tracer->map, block, address) : 0;
 }
 
-static void simulate(struct tracer *tracer, struct touch touch) {
-    struct block *block = address_map_find(&tracer->map, touch.address);
-    if (!block && touch.used) {
-        block = address_map_add_stray(&tracer->map, touch.address);
+static void simulate(struct tracer *tracer, struct touch *touch) {
+    struct block *block = address_map_find(&tracer->map, touch->address);
+    if (!block && touch->used) {
+        block = address_map_add_stray(&tracer->map, touch->address);
         if (!block) {
             tracer->give_up(TRACER_TOO_MANY_BLOCKS);
         }
@@ -41,20 +41,20 @@ static void simulate(struct tracer *tracer, struct touch touch) {
     if (!block) {
         return;
     }
-    uint64_t place = address_map_translate(&tracer->map, block, touch.address);
-    if (tracer->map.end / tracer->line_bytes >= UINT32_MAX / 2) {
+    uint64_t place = address_map_translate(&tracer->map, block, touch->address);
+    if (tracer->map.end >= tracer->line_bytes * (UINT32_MAX / 2)) {
         tracer->give_up(TRACER_TOO_MANY_LINES);
     }
-    touch.base += place - touch.address;
-    touch.address = place;
-    touch.loaded = place_if_known(tracer, touch.loaded);
-    study_touch(tracer->study, &touch, (uintptr_t)tracer->module->image);
+    touch->base += place - touch->address;
+    touch->address = place;
+    touch->loaded = place_if_known(tracer, touch->loaded);
+    study_touch(tracer->study, touch, (uintptr_t)tracer->module->image);
 }
 
-static void take_touch(void *context, const struct touch *touch) {
+static void take_touch(void *context, struct touch *touch) {
     struct tracer *tracer = context;
     if (tracer->mode == SIMULATING) {
-        simulate(tracer, *touch);
+        simulate(tracer, touch);
     } else if (tracer->mode == COUNTING) {
         tracer->summary->counted_accesses += touch->access_count;
         if (tracer->summary->counted_accesses > tracer->most) {

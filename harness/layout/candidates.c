@@ -78,7 +78,7 @@ static const struct visit_kind *draw_kind(const struct system_usage *system,
     return kind;
 }
 
-static void play_touch(void *study, const struct touch *touch) {
+static void play_touch(void *study, struct touch *touch) {
     study_touch(study, touch, 0);
 }
 

@@ -180,7 +180,7 @@ static void note_other_memory(struct visit_tally *tally, uint64_t address, bool 
     }
 }
 
-static void tally_touch(void *context, const struct touch *touch) {
+static void tally_touch(void *context, struct touch *touch) {
     struct visit_tally *tally = context;
     const struct traced_items *items = &tally->items;
     for (size_t i = 0; i < touch->access_count; i++) {

@@ -180,7 +180,7 @@ static void play_part(const struct playing *playing, const struct touch *touch,
     }
 }
 
-static void play_touch(void *context, const struct touch *touch) {
+static void play_touch(void *context, struct touch *touch) {
     const struct playing *playing = context;
     struct attribution *attribution = playing->attribution;
     if (!touch->used) {

@@ -30,7 +30,7 @@ static void count_from_here(void) {
     study_begin_frame(study);
 }
 
-static void play(void *context, const struct touch *touch) {
+static void play(void *context, struct touch *touch) {
     struct touch copy = *touch;
     copy.loaded = *(const uint64_t *)context;
     study_touch(study, &copy, 0);

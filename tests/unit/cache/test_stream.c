@@ -30,7 +30,7 @@ static struct trace_site *site_numbered(size_t index) {
     return find_site(&reader, FIRST_NOTE + index * sizeof *notes);
 }
 
-static void keep(void *context, const struct touch *touch) {
+static void keep(void *context, struct touch *touch) {
     (void)context;
     assert_true(touch_count < TOUCH_LIMIT);
     touches[touch_count++] = *touch;
