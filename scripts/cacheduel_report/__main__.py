@@ -1,5 +1,6 @@
 """What `cacheduel report` runs, with the folder as its argument and the results as its input."""
 
+import gc
 import os
 import signal
 import sys
@@ -27,6 +28,7 @@ def main(folder: str) -> int:
     from .page import InputError, write_report
     from .report_input import read_input
 
+    gc.disable()  # the results are millions of objects, and none is garbage
     try:
         given = read_input(sys.stdin.buffer.read())
         index = write_report(given, Path(folder))

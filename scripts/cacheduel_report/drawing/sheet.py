@@ -32,6 +32,7 @@ def configure() -> None:
     mpl.rc("text", parse_math=False, color=INK)  # names are the user's text, dollars and all
     mpl.rc("font", size=lettering.SIZE)
     mpl.rc("axes", grid=True, axisbelow=True, edgecolor=GREY, labelcolor=GREY, facecolor="none")
+    mpl.rc("axes", titley=1)  # or each drawing would measure the axes, to place an empty title
     mpl.rc("axes.spines", top=False, right=False, left=False)
     mpl.rc("xtick", color=GREY, labelsize=lettering.SMALL)
     mpl.rc("ytick", color=GREY, labelsize=lettering.SMALL, left=False)
