@@ -34,7 +34,11 @@ shared_sources = {
 # Every variant is built for each of these, so that rivals never differ in their instruction set.
 isa_flags = {'portable': ['-DCD_PORTABLE']}
 if host_machine.cpu_family() == 'x86_64'
-  isa_flags += {'avx2': ['-mavx2', '-mbmi', '-mbmi2', '-mpopcnt']}
+  avx2_flags = ['-mavx2', '-mbmi', '-mbmi2', '-mpopcnt']
+  avx512_flags = ['-mavx512f', '-mavx512vl', '-mavx512bw', '-mavx512dq', '-mavx512cd']
+  # Given 512 bits, GCC vectorises loops over large structs lane by lane, which takes four times as long.
+  avx512_flags += '-mprefer-vector-width=256'
+  isa_flags += {'avx2': avx2_flags, 'avx512': avx2_flags + avx512_flags}
 elif host_machine.cpu_family() == 'aarch64'
   isa_flags += {'neon': []}
 endif

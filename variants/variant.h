@@ -88,17 +88,23 @@ enum cd_kind {
 enum cd_cpu_feature {
     CD_CPU_AVX2 = 1, /* with POPCNT, BMI1 and BMI2 */
     CD_CPU_NEON = 2,
+    CD_CPU_AVX512 = 4, /* F, VL, BW, DQ and CD, as in x86-64-v4; always with CD_CPU_AVX2 */
 };
 
 /* Which path a tuned variant takes. Define CD_PORTABLE to force the one without intrinsics. */
 #if defined(__AVX2__) && !defined(CD_PORTABLE)
 #define CD_AVX2
+#if defined(__AVX512VL__) && defined(__AVX512BW__) && defined(__AVX512DQ__)
+#define CD_AVX512
+#endif
 #elif defined(__aarch64__) && defined(__ARM_NEON) && !defined(CD_PORTABLE)
 #define CD_NEON
 #endif
 
 /* A file needs what it was compiled for, since the compiler may use that anywhere in it. */
-#if defined(__AVX2__)
+#if defined(__AVX512F__)
+#define CD_CPU_FEATURES (CD_CPU_AVX2 | CD_CPU_AVX512)
+#elif defined(__AVX2__)
 #define CD_CPU_FEATURES CD_CPU_AVX2
 #elif defined(CD_NEON)
 #define CD_CPU_FEATURES CD_CPU_NEON

@@ -1,11 +1,15 @@
-/* The vector types of GCC and Clang, one register wide: eight lanes with AVX2, and four with SSE2
- * or NEON. C's operators work on them lane by lane, and a comparison gives a mask of 0s and -1s. */
+/* The vector types of GCC and Clang, one register wide: 16 lanes with AVX-512, 8 with AVX2, and 4
+ * with SSE2 or NEON. C's operators work on them lane by lane, and a comparison gives a mask of 0s
+ * and -1s. */
 #ifndef CACHEDUEL_VECTORS_H
 #define CACHEDUEL_VECTORS_H
 
 #include "variant.h"
 
-#if defined(CD_AVX2)
+#if defined(CD_AVX512)
+#include <immintrin.h>
+#define LANES 16
+#elif defined(CD_AVX2)
 #include <immintrin.h>
 #define LANES 8
 #elif defined(CD_NEON)
@@ -20,7 +24,7 @@ typedef int32_t ints __attribute__((vector_size(sizeof(floats)), may_alias));
 typedef uint32_t words __attribute__((vector_size(sizeof(floats)), may_alias));
 
 static inline floats blend(ints mask, floats yes, floats no) {
-#ifdef CD_AVX2
+#if defined(CD_AVX2) && !defined(CD_AVX512)
     return _mm256_blendv_ps(no, yes, (floats)mask);
 #else
     return (floats)((mask & (ints)yes) | (~mask & (ints)no));
@@ -29,7 +33,9 @@ static inline floats blend(ints mask, floats yes, floats no) {
 
 /* In each lane, a < b ? a : b. */
 static inline floats lesser_of(floats a, floats b) {
-#ifdef CD_AVX2
+#if defined(CD_AVX512)
+    return _mm512_min_ps(a, b);
+#elif defined(CD_AVX2)
     return _mm256_min_ps(a, b);
 #else
     return blend(a < b, a, b);
@@ -37,7 +43,9 @@ static inline floats lesser_of(floats a, floats b) {
 }
 
 static inline floats greater_of(floats a, floats b) {
-#ifdef CD_AVX2
+#if defined(CD_AVX512)
+    return _mm512_max_ps(a, b);
+#elif defined(CD_AVX2)
     return _mm256_max_ps(a, b);
 #else
     return blend(a > b, a, b);
@@ -46,7 +54,9 @@ static inline floats greater_of(floats a, floats b) {
 
 /* Bit i is set if lane i of the mask is. */
 static inline uint32_t bits_of_mask(ints mask) {
-#if defined(CD_AVX2)
+#if defined(CD_AVX512)
+    return _mm512_movepi32_mask((__m512i)mask);
+#elif defined(CD_AVX2)
     return (uint32_t)_mm256_movemask_ps((floats)mask);
 #elif defined(CD_NEON)
     return (uint32_t)vaddvq_s32(mask & (ints){1, 2, 4, 8});
@@ -60,7 +70,9 @@ static inline uint32_t bits_of_mask(ints mask) {
 
 /* From a byte for each lane, which is 0 or -1. */
 static inline ints mask_of_bytes(const int8_t *bytes) {
-#ifdef CD_AVX2
+#if defined(CD_AVX512)
+    return (ints)_mm512_cvtepi8_epi32(_mm_loadu_si128((const __m128i *)bytes));
+#elif defined(CD_AVX2)
     return (ints)_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i *)bytes));
 #else
     int32_t four;

@@ -327,7 +327,8 @@ static void warn_of_other_isa(struct duel *duel) {
         if (entry_is_ok(entry->result) && library->file && library->recipe.sources.count == 0 &&
             !duel->trial.workload->variants_are_unconfined &&
             entry->variant->cpu_features != duel->plan->environment->cpu_features) {
-            struct warning warning = warning_with_text(WARNING_OTHER_ISA, entry->result->label);
+            struct warning warning = {WARNING_OTHER_ISA};
+            SAY(&warning, "%s was built as %s code", entry->result->label, entry->result->isa);
             duel_warn(duel, &warning);
         }
     }

@@ -106,8 +106,8 @@ static const struct {
                              "made cold by sweeping a buffer, which evicts its code and input too. "
                              "These times are higher than in a duel without it"},
     [WARNING_OTHER_ISA] =
-        {"{text} was built without the vector instructions that its rivals may use; give its "
-         "source file to --add, or race them all with --isa portable"},
+        {"{text}, and its rivals for wider vectors; give its source file to --add, or name that "
+         "instruction set with --isa"},
     [WARNING_THREAD_SAFETY] = {"thread safety was not checked, and a variant without it may be "
                                "faster; scenario {text} checks it, and needs two CPUs"},
     [WARNING_FINAL_STATE_UNCHECKED] =

@@ -19,7 +19,9 @@ def analyses(*selectors):
 
 
 def step_at_4096(pattern, variant, *selectors):
-    beside, at = analyses(pattern, "--n", "4000,4096", "--variant", variant, *selectors)
+    """With narrow vectors, which come back to each line most often."""
+    selectors = ("--n", "4000,4096", "--variant", variant, "--isa", "portable", *selectors)
+    beside, at = analyses(pattern, *selectors)
     return (
         at[variant]["levels"][0]["misses_per_item"]
         / beside[variant]["levels"][0]["misses_per_item"]

@@ -22,7 +22,8 @@ def test_a_duel_has_one_instruction_set_and_the_flags_say_which(choice):
     isa = results["machine"]["isa"]
     timed = [entry for entry in results["duels"][0]["entries"] if entry["status"] == "ok"]
     assert {entry["isa"] for entry in timed} == {isa}
-    assert ("-mavx2" in results["build"]["flags"].split()) == (isa == "avx2")
+    assert ("-mavx2" in results["build"]["flags"].split()) == isa.startswith("avx")
+    assert ("-mavx512f" in results["build"]["flags"].split()) == (isa == "avx512")
 
 
 def test_a_library_that_was_built_for_less_is_pointed_out():
@@ -30,7 +31,7 @@ def test_a_library_that_was_built_for_less_is_pointed_out():
     source = edited_starter("particles", "mine")
     subprocess.run([os.environ.get("CC", "cc"), *flags, source], check=True)
     results = race("--add", "mine.so", "--n", "50", "--variant", "mine")[1]
-    warned = any("was built without" in it for it in results["duels"][0]["warnings"])
+    warned = any("mine was built as portable code" in it for it in results["duels"][0]["warnings"])
     assert warned == (results["machine"]["isa"] != "portable")
 
 

@@ -94,9 +94,10 @@ def test_particles_always_has_100000():
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="not x86")
-def test_avx2_is_used_exactly_where_the_kernel_reports_it():
-    has_avx2 = {"avx2", "bmi2"} <= set(Path("/proc/cpuinfo").read_text().split())
-    assert doctor()["machine"]["isa"] == ("avx2" if has_avx2 else "portable")
+def test_the_widest_vectors_are_used_that_the_kernel_reports():
+    flags = set(Path("/proc/cpuinfo").read_text().split())
+    widest = "avx512" if {"avx512vl", "avx512bw", "avx512dq"} <= flags else "avx2"
+    assert doctor()["machine"]["isa"] == (widest if {"avx2", "bmi2"} <= flags else "portable")
 
 
 @pytest.mark.parametrize(

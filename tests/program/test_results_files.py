@@ -189,8 +189,8 @@ def test_a_file_past_a_limit_is_refused():
     assert (
         "is damaged" in call("summary", write({**crowded, "duels": [{}] * 50_000}), status=2).stderr
     )
-    results["duels"][0]["entries"] *= 49
-    assert "limit of 48 entries" in call("summary", write(results), status=2).stderr
+    results["duels"][0]["entries"] *= 65
+    assert "limit of 64 entries" in call("summary", write(results), status=2).stderr
 
 
 def test_the_published_results_open_as_they_are():

@@ -42,10 +42,9 @@ static inline bool animate_spark(struct cd_spark *spark, float dt) {
 
 /* With as few stores as the registers allow. */
 static inline void copy_spark(struct cd_spark *slot, const struct cd_spark *spark) {
-    for (size_t i = 0; i < sizeof *spark / sizeof(words); i++) {
-        words part;
-        memcpy(&part, (const char *)spark + i * sizeof part, sizeof part);
-        ((words *)slot)[i] = part;
+    typedef uint32_t part __attribute__((vector_size(LANES < 8 ? 16 : 32), aligned(4), may_alias));
+    for (size_t i = 0; i < sizeof *spark / sizeof(part); i++) {
+        ((part *)slot)[i] = ((const part *)spark)[i];
     }
 }
 

@@ -36,8 +36,9 @@ static inline size_t columns_stride(size_t capacity) {
     return cd_staggered_stride(capacity * sizeof(struct cd_vector));
 }
 
+/* A search for an id may read a vector past the last. */
 static inline size_t columns_bytes(size_t capacity) {
-    return 2 * columns_stride(capacity) + capacity * sizeof(uint32_t);
+    return 2 * columns_stride(capacity) + capacity * sizeof(uint32_t) + sizeof(words);
 }
 
 /* False if out of memory. */
@@ -105,10 +106,11 @@ static inline void squad_join(const struct columns *columns, struct squad *squad
 
 /* The others close ranks. */
 static inline void squad_leave(const struct columns *columns, struct squad *squad, uint32_t id) {
+    typedef words unaligned_words __attribute__((aligned(4)));
     const uint32_t *ids = &columns->ids[squad->first];
     uint32_t place = 0;
     uint32_t found = 0;
-    while (!(found = bits_of_mask(*(const words *)&ids[place] == id))) {
+    while (!(found = bits_of_mask(*(const unaligned_words *)&ids[place] == id))) {
         place += LANES;
     }
     place += (uint32_t)__builtin_ctz(found);

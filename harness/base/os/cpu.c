@@ -25,9 +25,12 @@ struct cpu_identity cpu_identify(void) {
     unsigned family = version.a >> 8 & 0xf;
     bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("popcnt") &&
                     __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
+    bool has_avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
+                      __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+                      __builtin_cpu_supports("avx512cd");
     struct cpu_identity identity = {
         .family = family == 0xf ? family + (version.a >> 20 & 0xff) : family,
-        .features = has_avx2 ? CD_CPU_AVX2 : 0,
+        .features = has_avx2 ? CD_CPU_AVX2 | (has_avx512 ? CD_CPU_AVX512 : 0) : 0,
         .virtualized = version.c >> 31,
     };
     if (signature == signature_INTEL_ebx) {

@@ -10,7 +10,10 @@
 static const struct {
     const char *name;
     uint32_t features;
-} instruction_sets[] = {{"portable", 0}, {"avx2", CD_CPU_AVX2}, {"neon", CD_CPU_NEON}};
+} instruction_sets[] = {{"portable", 0},
+                        {"avx2", CD_CPU_AVX2},
+                        {"avx512", CD_CPU_AVX2 | CD_CPU_AVX512},
+                        {"neon", CD_CPU_NEON}};
 
 const char *isa_name(uint32_t features) {
     for (size_t i = 0; i < COUNT_OF(instruction_sets); i++) {

@@ -12,7 +12,7 @@
 
 /* --- The names of the instruction sets that variants are built for. */
 
-/* "portable", "avx2" or "neon", for a set of cd_cpu_feature. */
+/* "portable", "avx2", "avx512" or "neon", for a set of cd_cpu_feature. */
 const char *isa_name(uint32_t features);
 bool parse_isa(const char *name, uint32_t *features, struct failure *failure);
 

@@ -37,6 +37,9 @@ static void add_flags(text_list *flags, const text_list *more, bool cpp, struct 
 }
 
 static const char *isa_flags(uint32_t cpu_features) {
+    if (cpu_features & CD_CPU_AVX512) {
+        return KIT_AVX512_FLAGS;
+    }
     return cpu_features & CD_CPU_AVX2 ? KIT_AVX2_FLAGS : cpu_features ? "" : "-DCD_PORTABLE";
 }
 

@@ -7,6 +7,7 @@ compiler_config.set_quoted('KIT_OPTIMIZATION_FLAGS', ' '.join(optimization_flags
 compiler_config.set_quoted('KIT_ALIGNMENT_FLAGS', ' '.join(alignment_flags))
 compiler_config.set_quoted('KIT_SHARED_SOURCES', ' '.join(shared_sources.keys()))
 compiler_config.set_quoted('KIT_AVX2_FLAGS', ' '.join(isa_flags.get('avx2', [])))
+compiler_config.set_quoted('KIT_AVX512_FLAGS', ' '.join(isa_flags.get('avx512', [])))
 foreach compiler, flags : module_flags
   compiler_config.set_quoted('KIT_' + compiler.to_upper() + '_MODULE_FLAGS', ' '.join(flags))
 endforeach

@@ -118,7 +118,7 @@ static double best_bandwidth(struct probe_reply *reply, struct streaming job) {
 static const struct probe_kernels *kernels_for(uint32_t features) {
 #ifdef __x86_64__
     if (features & CD_CPU_AVX2) {
-        return &probe_kernels_avx2;
+        return features & CD_CPU_AVX512 ? &probe_kernels_avx512 : &probe_kernels_avx2;
     }
 #endif
     (void)features;

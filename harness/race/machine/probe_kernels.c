@@ -3,7 +3,9 @@
 #include <assert.h>
 #include <stdint.h>
 
-#ifdef __AVX2__
+#if defined(__AVX512F__)
+typedef uint64_t vector __attribute__((vector_size(64)));
+#elif defined(__AVX2__)
 typedef uint64_t vector __attribute__((vector_size(32)));
 #else
 typedef uint64_t vector __attribute__((vector_size(16)));

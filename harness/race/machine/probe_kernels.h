@@ -13,6 +13,6 @@ struct probe_kernels {
     void (*read_write)(void *data, size_t bytes, size_t streams);
 };
 
-extern const struct probe_kernels probe_kernels_portable, probe_kernels_avx2;
+extern const struct probe_kernels probe_kernels_portable, probe_kernels_avx2, probe_kernels_avx512;
 
 #endif

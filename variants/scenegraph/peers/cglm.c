@@ -8,6 +8,7 @@
  * by testing every node. */
 #include "scenegraph/scenegraph.h"
 
+#undef __FMA__ /* with it, cglm fuses its products, and rounds otherwise than the contract */
 #include <cglm/mat4.h>
 #include <cglm/version.h>
 
