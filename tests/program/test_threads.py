@@ -21,6 +21,14 @@ def test_threads_sweep_with_one_digest_and_the_right_clock():
     assert all(entry["status"] == "ok" for entry in two["entries"])
 
 
+@needs_two
+def test_threads_find_the_same_pairs_wherever_their_shares_end():
+    selectors = ("--n", "8193,16384,16385", "--set", "neighbors=4,100", "--variant", "grid_simd")
+    said = call("check", "collision", "--scenario", "parallel", *selectors).stdout
+    assert "grid_simd" in said
+    assert "ok in 6" in said
+
+
 def test_more_threads_than_cpus_is_a_skip():
     duel = race(*CONTENDED, "--n", "50", under=("taskset", "-c", min(CPUS)))[1]["duels"][0]
     assert {(it["status"], it["reason_kind"]) for it in duel["entries"]} == {

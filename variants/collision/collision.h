@@ -25,6 +25,7 @@ struct cd_collision_setup {
     size_t capacity; /* the most units in any frame */
     float radius;
     struct cd_point low, high; /* a hint: most units are inside this box, but any may be outside */
+    unsigned threads;          /* that a variant may use */
 };
 
 struct cd_collision_operations {
@@ -35,6 +36,7 @@ struct cd_collision_operations {
     bool (*find_pairs)(void *state, const struct cd_point *points, size_t count,
                        struct cd_pairs *pairs);
     void (*destroy)(void *state);
+    bool uses_threads;
 };
 
 /* If this holds, the units are less than `radius` apart on each axis, with no rounding error. */

@@ -4,77 +4,82 @@
  *   starts: [0][2][2][3] ...     where each bucket begins in
  *   x: [f][f][f] ...   y: [f][f][f] ...   id: [i][i][i] ...
  *
- * Cells of a row stay adjacent, so a unit's candidates are two short runs. One loop tests them and
- * a second writes out the pairs, and neither branches on the outcome. The sort starts from last
- * frame's order, which leaves one random read for each unit. It loses only with a handful of units,
- * where any index is a waste. */
-#include "lanes.h"
+ * Cells of a row stay adjacent, so a unit's candidates are two short runs: the rest of its cell
+ * with the next one, and the three cells below. No branch depends on whether a candidate is near.
+ * The sort starts from last frame's order, which leaves one random read for each unit. Threads
+ * share out all but the counting. It loses in memory, since it keeps two copies of each unit. */
+#include "ring.h"
 
-enum { BLOCK = 256 };
+#ifdef CD_AVX512
+#include "sixteen.h"
+#endif
+
+enum {
+    BLOCK = 256,
+    OUTBOX_PAIRS = 4096,
+    AHEAD = 48,
+    FEW_UNITS = 80,            /* among which all pairs are quicker to test than to sort */
+    UNITS_FOR_A_THREAD = 8192, /* with fewer, waking it costs more than it saves */
+};
 
 /* Arrays with an element for each unit. The staged ones are in last frame's order. */
 enum { STAGED_X, STAGED_Y, STAGED_ID, STAGED_BUCKET, RANK, X, Y, ID, ARRAY_COUNT };
 
-struct ring {
-    uint32_t mask;   /* buckets - 1 */
-    uint32_t stride; /* buckets from one row to the next */
-    double scale;
-};
-
-struct units {
-    float *x, *y;
-    uint32_t *id;
-};
-
 struct index {
     const struct cd_allocator *allocator;
-    struct units staged, sorted;
+    struct grid grid;
+    struct units staged;
     uint32_t *buckets, *ranks; /* of the staged units: their bucket, and their place within it */
-    uint32_t *starts;          /* one more than there are buckets */
     size_t count, capacity;
     size_t array_bytes;
-    float radius;
+    size_t threads;
+    const struct cd_point *points; /* these two are the frame's */
+    struct cd_pairs *pairs;
     _Alignas(CD_CACHE_LINE) packing_table packings;
 };
 
-/* Some units in a row. Each has two runs of candidates: the rest of its cell with the next one, and
- * the three cells below. */
-struct block {
-    size_t first, size;
-    uint32_t buckets[BLOCK];
-    uint32_t near_beside[BLOCK], near_below[BLOCK]; /* among the first eight of each run */
-};
-
-/* A stride at the golden section lays rows evenly over the ring, whatever the world's shape. It is
- * under half the ring, so no two of a cell's neighbours share a bucket and no pair comes twice. */
-static struct ring ring_for(size_t count, float radius) {
-    size_t buckets = power_of_two_above(count);
-    return (struct ring){.mask = (uint32_t)(buckets - 1),
-                         .stride = (uint32_t)((double)buckets * 0.381966 - 1) | 1,
-                         .scale = cells_per_unit(radius)};
+static size_t lesser(size_t a, size_t b) {
+    return a < b ? a : b;
 }
 
-static size_t block_size(size_t remaining) {
-    return remaining < BLOCK ? remaining : BLOCK;
+/* --- Threads. */
+
+typedef void pass_function(const struct index *index, size_t first, size_t end);
+
+/* Whole blocks, for each thread. */
+static size_t units_in_a_share(const struct index *index) {
+    size_t share = (index->count / index->threads + BLOCK) / BLOCK * BLOCK;
+    return lesser(share > UNITS_FOR_A_THREAD ? share : UNITS_FOR_A_THREAD, index->count);
 }
 
-/* Rounds the count up to whole vectors. */
-static inline void find_buckets(struct units units, size_t first, size_t count, struct ring ring,
-                                uint32_t *restrict buckets) {
-    typedef uint32_t words
-        __attribute__((vector_size(LANES * sizeof(uint32_t)), aligned(4), may_alias));
-    for (size_t i = 0; i < count; i += LANES) {
-        words columns;
-        words rows;
-        cells_of(&units.x[first + i], ring.scale, (uint32_t *)&columns);
-        cells_of(&units.y[first + i], ring.scale, (uint32_t *)&rows);
-        *(words *)&buckets[i] = (rows * ring.stride + columns) & ring.mask;
+/* Even a team of one costs a microsecond, so OpenMP is entered only where it pays. */
+static void run_pass(const struct index *index, pass_function *pass) {
+    size_t count = index->count, share = units_in_a_share(index);
+    if (share == count) {
+        pass(index, 0, count);
+        return;
+    }
+#pragma omp parallel for num_threads((int)index->threads) schedule(static, 1)
+    for (size_t first = 0; first < count; first += share) {
+        pass(index, first, lesser(first + share, count));
     }
 }
 
+/* Each thread gathers pairs in an outbox of its own, and moves them to the frame's in one piece. */
+static void deliver(struct cd_pairs *outbox, struct cd_pairs *pairs) {
+    size_t first = __atomic_fetch_add(&pairs->count, outbox->count, __ATOMIC_RELAXED);
+    if (first < pairs->capacity) {
+        memcpy(pairs->items + first, outbox->items,
+               lesser(outbox->count, pairs->capacity - first) * sizeof *pairs->items);
+    }
+    outbox->count = 0;
+}
+
+/* --- The sort. */
+
 /* Drops the units that left from last frame's order, and appends those that came. */
 static void change_count(struct index *index, size_t count) {
-    uint32_t *ids = index->sorted.id;
+    uint32_t *ids = index->grid.units.id;
     size_t kept = index->count;
     if (count < index->count) {
         kept = 0;
@@ -89,77 +94,103 @@ static void change_count(struct index *index, size_t count) {
     index->count = count;
 }
 
-/* Block by block, so that the next block's random reads arrive while this one is counted. */
-static void stage(const struct index *index, const struct cd_point *points, struct ring ring) {
-    const struct units staged = index->staged;
-    uint32_t *sizes = memset(index->starts, 0, ((size_t)ring.mask + 2) * sizeof *sizes);
-    uint32_t *buckets = index->buckets;
-    uint32_t *ranks = index->ranks;
-    for (size_t first = 0, count = index->count; first < count; first += BLOCK) {
-        size_t end = first + block_size(count - first);
-        for (size_t i = first; i < end; i++) {
-            struct cd_point point = points[staged.id[i]];
-            staged.x[i] = point.x;
-            staged.y[i] = point.y;
-        }
-        find_buckets(staged, first, end - first, ring, buckets + first);
-        for (size_t i = first; i < end; i++) {
-            __builtin_prefetch(&points[staged.id[i + BLOCK]]);
-            ranks[i] = sizes[buckets[i] + 1]++;
+static inline void read_points(struct units units, const struct cd_point *points, size_t first,
+                               size_t end) {
+    for (size_t i = first; i < end; i++) {
+        struct cd_point point = points[units.id[i]];
+        __builtin_prefetch(&points[units.id[i + BLOCK]]);
+        units.x[i] = point.x;
+        units.y[i] = point.y;
+    }
+}
+
+static inline void rank_units(const struct index *index, size_t first, size_t end) {
+    uint32_t *sizes = index->grid.starts + 1, *ranks = index->ranks;
+    const uint32_t *buckets = index->buckets;
+    for (size_t i = first; i < end; i++) {
+        ranks[i] = sizes[buckets[i]]++;
+    }
+}
+
+/* Only one thread can count, and it does so while it waits for its random reads. */
+static void stage(const struct index *index, size_t first, size_t end) {
+    for (size_t block = first; block < end; block += BLOCK) {
+        size_t size = lesser(end - block, BLOCK);
+        read_points(index->staged, index->points, block, block + size);
+        find_buckets(index->staged, block, size, index->grid.ring, index->buckets + block);
+        if (first == 0) {
+            rank_units(index, block, block + size);
         }
     }
 }
 
-static void sort_by_bucket(struct index *index, const struct cd_point *points, struct ring ring) {
-    uint32_t *spare_ids = index->staged.id;
-    index->staged.id = index->sorted.id;
-    index->sorted.id = spare_ids;
-    stage(index, points, ring);
-    accumulate_sizes(index->starts, (size_t)ring.mask + 2);
-
-    const struct units staged = index->staged;
-    const struct units sorted = index->sorted;
-    const uint32_t *starts = index->starts;
-    const uint32_t *buckets = index->buckets;
-    const uint32_t *ranks = index->ranks;
-    for (size_t i = 0, count = index->count; i < count; i++) {
-        uint32_t place = starts[buckets[i]] + ranks[i];
+/* Units that changed their row make more streams than the hardware prefetches. */
+static void place_units(const struct index *index, size_t first, size_t end) {
+    const struct units staged = index->staged, sorted = index->grid.units;
+    const uint32_t *starts = index->grid.starts, *buckets = index->buckets, *ranks = index->ranks;
+    for (size_t i = first; i < end; i++) {
+        size_t bucket = buckets[i], place = starts[bucket] + ranks[i];
+        __builtin_prefetch(&starts[bucket + AHEAD]);
+        __builtin_prefetch(&sorted.x[place + AHEAD], 1);
+        __builtin_prefetch(&sorted.y[place + AHEAD], 1);
+        __builtin_prefetch(&sorted.id[place + AHEAD], 1);
         sorted.x[place] = staged.x[i];
         sorted.y[place] = staged.y[i];
         sorted.id[place] = staged.id[i];
     }
 }
 
-static struct cd_point point_at(struct units units, size_t i) {
-    return (struct cd_point){units.x[i], units.y[i]};
+static void sort_by_bucket(struct index *index) {
+    struct grid *grid = &index->grid;
+    uint32_t *spare_ids = index->staged.id;
+    index->staged.id = grid->units.id;
+    grid->units.id = spare_ids;
+    grid->ring = ring_for(index->count, grid->radius);
+    memset(grid->starts, 0, ((size_t)grid->ring.mask + 2) * sizeof *grid->starts);
+    run_pass(index, stage);
+    rank_units(index, units_in_a_share(index), index->count);
+    accumulate_sizes(grid->starts + 1, (size_t)grid->ring.mask + 1);
+    run_pass(index, place_units);
 }
 
-/* For a unit whose runs cross the end of the ring, or whose pairs may not fit. */
-static void pair_bucket_by_bucket(const struct index *index, struct ring ring, size_t i,
-                                  uint32_t here, struct cd_pairs *pairs) {
-    const struct units units = index->sorted;
-    const uint32_t offsets[] = {0, 1, ring.stride - 1, ring.stride, ring.stride + 1};
+/* --- The search. */
+
+/* Some units in a row. */
+struct block {
+    size_t first, size;
+    uint32_t buckets[BLOCK];
+    uint32_t near_beside[BLOCK], near_below[BLOCK]; /* among the first eight of each run */
+};
+
+/* For a unit whose runs cross the end of the ring, or whose pairs may not fit the outbox. */
+static void pair_bucket_by_bucket(const struct index *index, size_t i, uint32_t here,
+                                  struct cd_pairs *outbox) {
+    const struct grid *grid = &index->grid;
+    const struct units units = grid->units;
+    const uint32_t stride = grid->ring.stride, offsets[] = {0, 1, stride - 1, stride, stride + 1};
     for (size_t k = 0; k < sizeof offsets / sizeof *offsets; k++) {
-        const uint32_t *bucket = &index->starts[(here + offsets[k]) & ring.mask];
+        const uint32_t *bucket = &grid->starts[(here + offsets[k]) & grid->ring.mask];
         for (size_t other = k == 0 ? i + 1 : bucket[0]; other < bucket[1]; other++) {
-            if (cd_are_near(point_at(units, i), point_at(units, other), index->radius)) {
-                cd_add_pair(pairs, units.id[i], units.id[other]);
+            if (outbox->count > outbox->capacity / 2) {
+                deliver(outbox, index->pairs);
+            }
+            if (cd_are_near(point_at(units, i), point_at(units, other), grid->radius)) {
+                cd_add_pair(outbox, units.id[i], units.id[other]);
             }
         }
     }
 }
 
 /* Apart from the writing, whose addresses would otherwise wait for all this arithmetic. */
-__attribute__((noinline)) static void test_block(const struct index *index, struct ring ring,
-                                                 struct block *restrict block) {
-    const struct units units = index->sorted;
-    const uint32_t *starts = index->starts;
-    const float radius = index->radius;
-    for (size_t i = 0, unit = block->first; i < block->size; i++, unit++) {
-        size_t below = starts[(block->buckets[i] + ring.stride - 1) & ring.mask];
+__attribute__((noinline)) static void
+test_units(const struct grid grid, struct block *restrict block, size_t i, size_t end) {
+    const struct units units = grid.units;
+    for (size_t unit = block->first + i; i < end; i++, unit++) {
+        size_t below = grid.starts[bucket_below(grid.ring, block->buckets[i])];
         struct cd_point point = point_at(units, unit);
-        block->near_beside[i] = near_lanes(point, &units.x[unit + 1], &units.y[unit + 1], radius);
-        block->near_below[i] = near_lanes(point, &units.x[below], &units.y[below], radius);
+        block->near_beside[i] =
+            near_lanes(point, &units.x[unit + 1], &units.y[unit + 1], grid.radius);
+        block->near_below[i] = near_lanes(point, &units.x[below], &units.y[below], grid.radius);
     }
 }
 
@@ -179,47 +210,93 @@ static inline struct cd_pair *write_run(const struct index *index, struct units 
 }
 
 /* Writes the pairs of the block's units from `i` on. Returns the first that needs the careful path,
- * or the block's size. */
-__attribute__((noinline)) static size_t write_block(const struct index *index, struct ring ring,
+ * or `end`. */
+__attribute__((noinline)) static size_t write_units(const struct index *index,
                                                     const struct block *restrict block, size_t i,
-                                                    struct cd_pairs *pairs) {
-    if (i == block->size || pairs->count + LANES > pairs->capacity) {
+                                                    size_t end, struct cd_pairs *outbox) {
+    if (i == end) {
         return i;
     }
+    const struct grid grid = index->grid;
     /* Buckets only rise, so the two runs stay this far apart until one reaches the ring's end. */
     ptrdiff_t here = block->buckets[i];
-    ptrdiff_t down = ((here + ring.stride - 1) & ring.mask) - here;
-    ptrdiff_t last = down > 0 ? ring.mask - 2 - down : ring.mask - 1;
-    const uint32_t *starts = index->starts;
-    const struct units units = index->sorted;
-    const float radius = index->radius;
-    struct cd_pair *out = pairs->items + pairs->count;
-    const struct cd_pair *limit = pairs->items + pairs->capacity - LANES;
-    for (size_t unit = block->first + i; i < block->size && (here = block->buckets[i]) <= last;
+    ptrdiff_t down = bucket_below(grid.ring, block->buckets[i]) - here;
+    ptrdiff_t last = down > 0 ? grid.ring.mask - 2 - down : grid.ring.mask - 1;
+    struct cd_pair *out = outbox->items + outbox->count;
+    const struct cd_pair *limit = outbox->items + outbox->capacity;
+    for (size_t unit = block->first + i; i < end && (here = block->buckets[i]) <= last;
          i++, unit++) {
-        size_t beside = starts[here + 2] - unit - 1;
-        size_t first_below = starts[here + down];
-        size_t below = starts[here + down + 3] - first_below;
+        size_t beside = grid.starts[here + 2] - unit - 1;
+        size_t first_below = grid.starts[here + down];
+        size_t below = grid.starts[here + down + 3] - first_below;
         if (beside + below > (size_t)(limit - out)) {
             break;
         }
-        out = write_run(index, units, radius, unit, unit + 1, beside, block->near_beside[i], out);
-        out = write_run(index, units, radius, unit, first_below, below, block->near_below[i], out);
+        out = write_run(index, grid.units, grid.radius, unit, unit + 1, beside,
+                        block->near_beside[i], out);
+        out = write_run(index, grid.units, grid.radius, unit, first_below, below,
+                        block->near_below[i], out);
     }
-    pairs->count = (size_t)(out - pairs->items);
+    outbox->count = (size_t)(out - outbox->items);
     return i;
 }
 
-static void search_all(const struct index *index, struct ring ring, struct cd_pairs *pairs) {
-    struct block block;
-    for (block.first = 0; block.first < index->count; block.first += BLOCK) {
-        block.size = block_size(index->count - block.first);
-        find_buckets(index->sorted, block.first, block.size, ring, block.buckets);
-        test_block(index, ring, &block);
-        for (size_t i = 0; (i = write_block(index, ring, &block, i, pairs)) < block.size; i++) {
-            pair_bucket_by_bucket(index, ring, block.first + i, block.buckets[i], pairs);
+static void pair_one_by_one(const struct index *index, struct block *block, size_t i, size_t end,
+                            struct cd_pairs *outbox) {
+    test_units(index->grid, block, i, end);
+    for (; (i = write_units(index, block, i, end, outbox)) < end; i++) {
+        pair_bucket_by_bucket(index, block->first + i, block->buckets[i], outbox);
+    }
+}
+
+static void search_block(const struct index *index, struct block *block, struct cd_pairs *outbox) {
+    size_t done = 0;
+#ifdef CD_AVX512
+    for (size_t i = 0; i + GROUP <= block->size; i += GROUP) {
+        if (outbox->count + MOST_PAIRS_OF_GROUP > outbox->capacity) {
+            deliver(outbox, index->pairs);
+        }
+        if (pair_sixteen(&index->grid, block->first + i, &block->buckets[i], outbox)) {
+            if (done < i) {
+                pair_one_by_one(index, block, done, i, outbox);
+            }
+            done = i + GROUP;
         }
     }
+#endif
+    pair_one_by_one(index, block, done, block->size, outbox);
+}
+
+static void search(const struct index *index, size_t first, size_t end) {
+    struct cd_pair room[OUTBOX_PAIRS + LANES];
+    struct cd_pairs outbox = {room, 0, OUTBOX_PAIRS};
+    struct block block;
+    for (block.first = first; block.first < end; block.first += BLOCK) {
+        block.size = lesser(end - block.first, BLOCK);
+        find_buckets(index->grid.units, block.first, block.size, index->grid.ring, block.buckets);
+        search_block(index, &block, &outbox);
+        deliver(&outbox, index->pairs);
+    }
+}
+
+static void test_all_pairs(const struct index *index) {
+    const struct units units = index->grid.units;
+    const float radius = index->grid.radius;
+    struct cd_pair room[FEW_UNITS * FEW_UNITS / 2 + LANES], *out = room;
+    read_points(units, index->points, 0, index->count);
+    for (size_t next = 1, count = index->count; next < count; next++) {
+        uint32_t lanes =
+            near_lanes(point_at(units, next - 1), &units.x[next], &units.y[next], radius);
+        out = write_run(index, units, radius, next - 1, next, count - next, lanes, out);
+    }
+    deliver(&(struct cd_pairs){room, (size_t)(out - room)}, index->pairs);
+}
+
+/* --- The operations. */
+
+/* Windows and prefetches reach past the last. */
+static size_t start_count(size_t capacity) {
+    return power_of_two_above(capacity) + AHEAD;
 }
 
 static void destroy(void *state);
@@ -231,14 +308,15 @@ static void *create(const struct cd_allocator *allocator, const struct cd_collis
     }
     size_t bytes = cd_staggered_stride((setup->capacity + BLOCK) * sizeof(float));
     *index = (struct index){.allocator = allocator,
+                            .grid.radius = setup->radius,
                             .capacity = setup->capacity,
                             .array_bytes = bytes,
-                            .radius = setup->radius};
-    index->starts =
-        cd_allocate(allocator, power_of_two_above(index->capacity) + 1, sizeof *index->starts);
+                            .threads = setup->threads > 1 ? setup->threads : 1};
+    index->grid.starts =
+        cd_allocate_zeroed(allocator, start_count(index->capacity), sizeof *index->grid.starts);
     void *block = cd_allocate_aligned(allocator, ARRAY_COUNT, bytes, CD_CACHE_LINE);
     index->staged.x = block;
-    if (!index->starts || !block) {
+    if (!index->grid.starts || !block) {
         destroy(index);
         return NULL;
     }
@@ -247,7 +325,7 @@ static void *create(const struct cd_allocator *allocator, const struct cd_collis
     size_t step = bytes / sizeof(float);
     index->staged = (struct units){floats + STAGED_X * step, floats + STAGED_Y * step,
                                    words + STAGED_ID * step};
-    index->sorted = (struct units){floats + X * step, floats + Y * step, words + ID * step};
+    index->grid.units = (struct units){floats + X * step, floats + Y * step, words + ID * step};
     index->buckets = words + STAGED_BUCKET * step;
     index->ranks = words + RANK * step;
     fill_packings(index->packings);
@@ -257,17 +335,22 @@ static void *create(const struct cd_allocator *allocator, const struct cd_collis
 static bool find_pairs(void *state, const struct cd_point *points, size_t count,
                        struct cd_pairs *pairs) {
     struct index *index = state;
-    struct ring ring = ring_for(count, index->radius);
+    index->points = points;
+    index->pairs = pairs;
     change_count(index, count);
-    sort_by_bucket(index, points, ring);
-    search_all(index, ring, pairs);
+    if (count <= FEW_UNITS) {
+        test_all_pairs(index);
+    } else {
+        sort_by_bucket(index);
+        run_pass(index, search);
+    }
     return true;
 }
 
 static void destroy(void *state) {
     struct index *index = state;
-    cd_release(index->allocator, index->starts, power_of_two_above(index->capacity) + 1,
-               sizeof *index->starts);
+    cd_release(index->allocator, index->grid.starts, start_count(index->capacity),
+               sizeof *index->grid.starts);
     cd_release(index->allocator, index->staged.x, ARRAY_COUNT, index->array_bytes);
     cd_release(index->allocator, index, 1, sizeof *index);
 }
@@ -276,8 +359,10 @@ static const struct cd_collision_operations operations = {
     .create = create,
     .find_pairs = find_pairs,
     .destroy = destroy,
+    .uses_threads = true,
 };
 
 CD_VARIANT(collision, grid_simd, operations, .kind = CD_TUNED,
            .summary = "a wrapped grid, sorted from last frame's order and searched by vector",
-           .loses = "A handful of units", .phrase = "a sorted grid, SIMD");
+           .loses = "Memory, since it keeps two copies of each unit",
+           .phrase = "a sorted grid, SIMD");

@@ -24,6 +24,12 @@ static inline void set_packing(uint32_t *packing, size_t place, uint32_t lane) {
 }
 
 static inline void cells_of(const float *coordinates, double scale, uint32_t cells[LANES]) {
+#ifdef CD_AVX512
+    __m512d cell = _mm512_cvtps_pd(_mm256_load_ps(coordinates)) * scale + CELL_OF_ORIGIN;
+    cell =
+        _mm512_min_pd(_mm512_max_pd(cell, _mm512_setzero_pd()), _mm512_set1_pd(2 * CELL_OF_ORIGIN));
+    _mm256_storeu_si256((__m256i *)cells, _mm512_cvttpd_epi32(cell));
+#else
     __m128i halves[2];
     for (size_t i = 0; i < 2; i++) {
         __m256d cell = _mm256_cvtps_pd(_mm_load_ps(coordinates + 4 * i)) * scale + CELL_OF_ORIGIN;
@@ -31,6 +37,7 @@ static inline void cells_of(const float *coordinates, double scale, uint32_t cel
         halves[i] = _mm256_cvttpd_epi32(_mm256_min_pd(cell, _mm256_set1_pd(2 * CELL_OF_ORIGIN)));
     }
     _mm256_storeu_si256((__m256i *)cells, _mm256_set_m128i(halves[1], halves[0]));
+#endif
 }
 
 static inline uint32_t near_lanes(struct cd_point point, const float *x, const float *y,

@@ -6,7 +6,7 @@
 #include "patterns/frame_queue.h"
 #include "patterns/sort.h"
 #include "patterns/trace/recording.h"
-#include "patterns/workload.h"
+#include "patterns/trial.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -176,7 +176,7 @@ static void crowds_pile_up(float radius, struct random *random, struct cd_point 
 
 /* --- The workload: its parameters, input and frames. */
 
-enum { RADIUS, NEIGHBORS, MOVING, SPEED };
+enum { RADIUS, NEIGHBORS, MOVING, SPEED, THREADS };
 
 static const struct parameter parameters[] = {
     [RADIUS] = {"radius", "units closer than this are a pair", PARAMETER_REAL, .default_value = 1,
@@ -188,17 +188,20 @@ static const struct parameter parameters[] = {
                 .default_value = 1, .most = 1, .corners = {0, 0.1}, .shapes_input = true},
     [SPEED] = {"speed", "the longest step along each axis, in radii", PARAMETER_REAL,
                .default_value = 0.2, .most = 100, .corners = {0.01, 10}, .shapes_input = true},
+    [THREADS] = THREADS_PARAMETER,
 };
 
-enum { UNIFORM, CLUSTERED, SPARSE, EDGE_CASES };
+enum { UNIFORM, CLUSTERED, SPARSE, PARALLEL, EDGE_CASES };
 
 static const struct scenario scenarios[] = {
     [UNIFORM] = {"uniform", "units spread evenly over a square", .headline = true},
     [CLUSTERED] = {"clustered", "dense crowds of 500 that cover an eighth of the world",
                    .changed_parameter = "neighbors", .changed_default = 24},
     [SPARSE] = {"sparse", "four crowds that cover a 256th of the world"},
+    [PARALLEL] = {"parallel", "as uniform, with threads for the variants that use them",
+                  .changed_parameter = "threads", .changed_default = 2, .threaded = true},
     [EDGE_CASES] = {"edge_cases", "units on lines, in piles, outside, far away, coming and going",
-                    .edge_cases = true},
+                    .edge_cases = true, .threaded = true},
 };
 
 static const struct preset_sweep sweeps[] = {
@@ -239,6 +242,7 @@ static void *make_world(const struct trial *trial) {
     struct world *world = must_allocate(1, sizeof *world);
     world->setup.capacity = trial->n;
     world->setup.radius = (float)trial->values[RADIUS];
+    world->setup.threads = (unsigned)trial_threads(trial);
     if (trial->recording) {
         world->recorded_points = recorded_points_make(trial->recording);
         world->overcrowded = find_overcrowded(trial->recording, world->setup.radius, MOST_PAIRS);
@@ -271,6 +275,11 @@ static void free_world(void *opaque) {
     crowds_free(&world->crowds);
     recorded_points_free(&world->recorded_points);
     free(world);
+}
+
+static bool uses_workers(const struct cd_variant *variant) {
+    const struct cd_collision_operations *operations = variant->operations;
+    return operations->uses_threads;
 }
 
 static void *open_run(const struct workload_context *context) {
@@ -475,6 +484,7 @@ const struct workload workload_collision = {
     .warn_of_recording = warn_of_recording,
     .make_world = make_world,
     .free_world = free_world,
+    .uses_workers = uses_workers,
     .open = open_run,
     .prepare = prepare,
     .play = play,
