@@ -36,7 +36,8 @@ struct probe {
 static inline struct probe probe_for(const struct manager *manager, uint64_t id) {
     uint64_t hash = cd_hash_id(id);
     __extension__ unsigned __int128 scaled = (unsigned __int128)hash * manager->homes;
-    return (struct probe){(size_t)(scaled >> 64), (uint8_t)(hash | 1)};
+    uint8_t byte = (uint8_t)hash;
+    return (struct probe){(size_t)(scaled >> 64), byte + (byte == EMPTY)};
 }
 
 static size_t window_after(const struct manager *manager, size_t window) {
@@ -163,13 +164,42 @@ static void iterate(void *state) {
     }
 }
 
+static size_t batch_size(size_t remaining) {
+    return remaining < BATCH ? remaining : BATCH;
+}
+
+/* Ids that are surely absent drop out without a branch, and fetch no object. Each other lookup bets
+ * on the first slot with its fingerprint, and only a lost bet takes the full search. */
+static inline void find_batch(const struct manager *manager, const uint64_t *keys, size_t size,
+                              uint64_t *restrict tags) {
+    size_t slots[BATCH];
+    uint32_t found[BATCH], places[BATCH];
+    size_t bets = 0;
+#pragma GCC unroll 2
+    for (size_t i = 0; i < size; i++) {
+        struct probe probe = probe_for(manager, keys[i]);
+        found[bets] = matches(manager, probe.home, probe.fingerprint);
+        slots[bets] = probe.home;
+        places[bets] = (uint32_t)i;
+        bets += (found[bets] | manager->passed[probe.home / WINDOW]) != 0;
+    }
+    for (size_t i = 0; i < bets; i++) {
+        slots[i] += (unsigned)__builtin_ctz(found[i] | 1U << (WINDOW - 1));
+        __builtin_prefetch(&manager->slots[slots[i]]);
+    }
+    memset(tags, CD_NOT_FOUND, size * sizeof *tags);
+    for (size_t i = 0; i < bets; i++) {
+        const struct cd_object *bet = &manager->slots[slots[i]];
+        uint64_t id = keys[places[i]];
+        tags[places[i]] =
+            __builtin_expect(found[i] && bet->id == id, 1) ? bet->tag : tag_under(manager, id);
+    }
+}
+
 static void find(const void *state, const uint64_t *keys, size_t count, uint64_t *tags) {
     const struct manager manager = *(const struct manager *)state;
-    for (size_t i = 0; i < count; i++) {
-        if (i + LOOKAHEAD < count) {
-            fetch_home(&manager, keys[i + LOOKAHEAD]);
-        }
-        tags[i] = tag_under(&manager, keys[i]);
+    for (size_t first = 0; first < count; first += BATCH) {
+        find_batch(&manager, keys + first, batch_size(count - first), tags + first);
     }
 }
 
@@ -223,7 +253,7 @@ static void erase(void *state, const uint64_t *keys, size_t count) {
     const struct manager table = *manager;
     size_t erased = 0;
     for (size_t first = 0; first < count; first += BATCH) {
-        size_t size = count - first < BATCH ? count - first : BATCH;
+        size_t size = batch_size(count - first);
         struct {
             size_t slot;
             uint8_t fingerprint;

@@ -1,12 +1,13 @@
-/* Objects packed in one array, found through an open-addressed index of cache-line buckets.
+/* Objects packed in columns, found through an open-addressed index of cache-line buckets.
  *
- *   objects: [object][object][object] ...               a line each; erasing moves the last one in
- *   entries: [u32][u32][u32] ...                        which slot of which bucket leads to each
- *   buckets: [10 fingerprints|passed|10 indices] ...    a line each
+ *   headers:   [id, tag, payload, entry] ...            erasing moves the last object in
+ *   positions: [xyzw] ...    velocities, ages: likewise
+ *   buckets:   [10 fingerprints|passed|10 indices] ...  a line each
  *
- * One comparison tests a whole bucket. A full bucket counts the ids that passed it, so erasing
- * needs no tombstone. Batches are staged so that their cache misses overlap. A lookup still costs
- * two misses in a row, so it loses to a table of inline objects when lookups cannot be batched. */
+ * Iteration streams only the columns that it uses. One comparison tests a whole bucket. A full
+ * bucket counts the ids that passed it, so erasing needs no tombstone. Batches are staged so that
+ * their cache misses overlap. A lookup still costs two misses in a row, so it loses to a table of
+ * inline objects when lookups cannot be batched. */
 #include "manager.h"
 
 #if defined(CD_AVX2)
@@ -28,11 +29,25 @@ struct bucket {
     uint32_t indices[SLOTS]; /* 0 in an empty slot, so that any slot is safe to follow */
 };
 
+struct header {
+    uint64_t id, tag;
+    uint32_t payload[3];
+    uint32_t entry; /* which slot of which bucket leads here */
+};
+
+typedef float vector __attribute__((vector_size(4 * sizeof(float))));
+
+struct columns {
+    struct header *headers;
+    vector *positions, *velocities;
+    uint32_t *ages;
+    size_t capacity;
+};
+
 struct manager {
     const struct cd_allocator *allocator;
-    struct cd_object *objects;
-    uint32_t *entries;
-    size_t count, capacity, entry_capacity;
+    struct columns objects;
+    size_t count;
     struct bucket *buckets;
     size_t bucket_count; /* a power of two */
 };
@@ -40,8 +55,54 @@ struct manager {
 struct place {
     struct bucket *bucket; /* NULL if the id is absent */
     unsigned slot;
-    struct cd_object *object;
+    struct header *header;
 };
+
+/* --- The columns, which share one block. */
+
+static size_t stride_of(size_t capacity) {
+    return cd_staggered_stride(capacity * sizeof(vector));
+}
+
+static size_t bytes_of(size_t capacity) {
+    return 4 * stride_of(capacity) + capacity * sizeof(uint32_t);
+}
+
+static struct columns columns_in(char *block, size_t capacity) {
+    size_t stride = stride_of(capacity);
+    return (struct columns){(struct header *)block, (vector *)(block + 2 * stride),
+                            (vector *)(block + 3 * stride), (uint32_t *)(block + 4 * stride),
+                            capacity};
+}
+
+/* `count` objects from the place `first`. */
+static inline void copy_objects(struct columns to, size_t place, struct columns from, size_t first,
+                                size_t count) {
+    memmove(&to.headers[place], &from.headers[first], count * sizeof *to.headers);
+    memmove(&to.positions[place], &from.positions[first], count * sizeof *to.positions);
+    memmove(&to.velocities[place], &from.velocities[first], count * sizeof *to.velocities);
+    memmove(&to.ages[place], &from.ages[first], count * sizeof *to.ages);
+}
+
+static inline void store(struct columns objects, size_t i, const struct cd_object *object) {
+    objects.headers[i].id = object->id;
+    objects.headers[i].tag = object->tag;
+    memcpy(objects.headers[i].payload, object->payload, sizeof object->payload);
+    memcpy(&objects.positions[i], object->position, sizeof object->position);
+    memcpy(&objects.velocities[i], object->velocity, sizeof object->velocity);
+    objects.ages[i] = object->age;
+}
+
+static struct cd_object load(struct columns objects, size_t i) {
+    struct cd_object object = {objects.headers[i].id, objects.headers[i].tag,
+                               .age = objects.ages[i]};
+    memcpy(object.payload, objects.headers[i].payload, sizeof object.payload);
+    memcpy(object.position, &objects.positions[i], sizeof object.position);
+    memcpy(object.velocity, &objects.velocities[i], sizeof object.velocity);
+    return object;
+}
+
+/* --- The index. */
 
 static uint16_t fingerprint_of(uint64_t hash) {
     return (uint16_t)(hash >> 48 | 1);
@@ -89,10 +150,9 @@ static uint32_t first_index(const struct bucket *bucket, uint32_t found) {
                                (size_t)2 * (unsigned)__builtin_ctz(found));
 }
 
-/* The object that the fingerprint most likely leads to, or else any. */
-static const struct cd_object *bet_on(const struct manager *manager, const struct bucket *bucket,
-                                      uint32_t found) {
-    return &manager->objects[first_index(bucket, found | 1U << 2 * (SLOTS - 1))];
+/* The index of the object that the fingerprint most likely leads to, or else of any. */
+static uint32_t bet_on(const struct bucket *bucket, uint32_t found) {
+    return first_index(bucket, found | 1U << 2 * (SLOTS - 1));
 }
 
 /* An entry counts words from the first bucket. */
@@ -104,9 +164,9 @@ static inline struct place seek(const struct manager *manager, uint64_t id, uint
     for (size_t step = 0; step < manager->bucket_count; step++) {
         struct bucket *bucket = bucket_at(manager, hash, step);
         for (uint32_t found = matches(bucket, fingerprint_of(hash)); found; found &= found - 1) {
-            struct cd_object *object = &manager->objects[first_index(bucket, found)];
-            if (__builtin_expect(object->id == id, 1)) {
-                return (struct place){bucket, first_slot(found), object};
+            struct header *header = &manager->objects.headers[first_index(bucket, found)];
+            if (__builtin_expect(header->id == id, 1)) {
+                return (struct place){bucket, first_slot(found), header};
             }
         }
         if (!bucket->passed) {
@@ -117,7 +177,8 @@ static inline struct place seek(const struct manager *manager, uint64_t id, uint
 }
 
 static inline uint64_t tag_under(const struct manager *manager, uint64_t id) {
-    return cd_tag_of(seek(manager, id, cd_hash_id(id)).object);
+    const struct header *header = seek(manager, id, cd_hash_id(id)).header;
+    return header ? header->tag : CD_NOT_FOUND;
 }
 
 static inline void add_to_index(const struct manager *manager, uint64_t hash, size_t index) {
@@ -128,7 +189,8 @@ static inline void add_to_index(const struct manager *manager, uint64_t hash, si
             unsigned slot = first_slot(empty);
             bucket->fingerprints[slot] = fingerprint_of(hash);
             bucket->indices[slot] = (uint32_t)index;
-            manager->entries[index] = (uint32_t)(&bucket->indices[slot] - index_at(manager, 0));
+            manager->objects.headers[index].entry =
+                (uint32_t)(&bucket->indices[slot] - index_at(manager, 0));
             return;
         }
         bucket->passed++;
@@ -170,29 +232,32 @@ static bool rebuild_index(struct manager *manager, size_t needed) {
     manager->bucket_count = bucket_count;
     for (size_t i = 0; i < manager->count; i++) {
         if (i + BATCH < manager->count) {
-            fetch_home(manager, manager->objects[i + BATCH].id);
+            fetch_home(manager, manager->objects.headers[i + BATCH].id);
         }
-        add_to_index(manager, cd_hash_id(manager->objects[i].id), i);
+        add_to_index(manager, cd_hash_id(manager->objects.headers[i].id), i);
     }
     return true;
 }
 
 static bool reserve(struct manager *manager, size_t needed) {
-    struct cd_object *objects = cd_reserve(manager->allocator, manager->objects, &manager->capacity,
-                                           needed, sizeof *objects, CD_CACHE_LINE);
-    if (!objects) {
-        return false;
+    const struct columns old = manager->objects;
+    if (!old.headers || needed > old.capacity) {
+        size_t capacity = needed > 2 * old.capacity ? needed : 2 * old.capacity;
+        char *block = cd_allocate_aligned(manager->allocator, bytes_of(capacity), 1, CD_CACHE_LINE);
+        if (!block) {
+            return false;
+        }
+        manager->objects = columns_in(block, capacity);
+        if (old.headers) {
+            copy_objects(manager->objects, 0, old, 0, manager->count);
+            cd_release(manager->allocator, old.headers, bytes_of(old.capacity), 1);
+        }
     }
-    manager->objects = objects;
-    uint32_t *entries = cd_reserve(manager->allocator, manager->entries, &manager->entry_capacity,
-                                   needed, sizeof *entries, sizeof *entries);
-    if (!entries) {
-        return false;
-    }
-    manager->entries = entries;
     return (manager->buckets && needed <= manager->bucket_count * MOST_PER_BUCKET) ||
            rebuild_index(manager, needed);
 }
+
+/* --- The operations. */
 
 static bool insert(void *state, const struct cd_object *objects, size_t count);
 static void destroy(void *state);
@@ -211,9 +276,14 @@ static void *create(const struct cd_allocator *allocator, const struct cd_manage
 }
 
 static void iterate(void *state) {
-    struct manager *manager = state;
-    for (size_t i = 0; i < manager->count; i++) {
-        cd_object_update(&manager->objects[i]);
+    const struct manager manager = *(const struct manager *)state;
+    float *restrict positions = (float *)manager.objects.positions;
+    const float *restrict velocities = (const float *)manager.objects.velocities;
+    for (size_t i = 0; i < 4 * manager.count; i++) {
+        positions[i] += velocities[i];
+    }
+    for (size_t i = 0; i < manager.count; i++) {
+        manager.objects.ages[i]++;
     }
 }
 
@@ -228,7 +298,7 @@ static void find(const void *state, const uint64_t *keys, size_t count, uint64_t
     for (size_t first = 0; first < count; first += BATCH) {
         size_t size = batch_size(count - first);
         uint64_t hashes[BATCH];
-        const struct cd_object *bets[BATCH];
+        const struct header *bets[BATCH];
         uint32_t doubts[BATCH];
         for (size_t i = 0; i < size; i++) {
             hashes[i] = fetch_home(&manager, keys[first + i]);
@@ -236,7 +306,7 @@ static void find(const void *state, const uint64_t *keys, size_t count, uint64_t
         for (size_t i = 0; i < size; i++) {
             const struct bucket *home = bucket_at(&manager, hashes[i], 0);
             uint32_t found = matches(home, fingerprint_of(hashes[i]));
-            bets[i] = bet_on(&manager, home, found);
+            bets[i] = &manager.objects.headers[bet_on(home, found)];
             doubts[i] = found | home->passed;
             __builtin_prefetch(bets[i]);
         }
@@ -275,7 +345,7 @@ static bool insert(void *state, const struct cd_object *objects, size_t count) {
         }
         for (size_t i = 0; i < size; i++) {
             if (!seek(&manager, objects[first + i].id, hashes[i]).bucket) {
-                manager.objects[manager.count] = objects[first + i];
+                store(manager.objects, manager.count, &objects[first + i]);
                 add_to_index(&manager, hashes[i], manager.count++);
             }
         }
@@ -288,10 +358,8 @@ static inline void erase_one(struct manager *manager, uint64_t id, uint64_t hash
     struct place place = seek(manager, id, hash);
     if (place.bucket) {
         uint32_t hole = place.bucket->indices[place.slot];
-        uint32_t entry = manager->entries[--manager->count];
-        *place.object = manager->objects[manager->count];
-        manager->entries[hole] = entry;
-        *index_at(manager, entry) = hole;
+        copy_objects(manager->objects, hole, manager->objects, --manager->count, 1);
+        *index_at(manager, place.header->entry) = hole;
         remove_from_index(manager, hash, place);
     }
 }
@@ -306,11 +374,13 @@ static void erase(void *state, const uint64_t *keys, size_t count) {
         }
         for (size_t i = 0; i < size && i < manager.count; i++) {
             const struct bucket *home = bucket_at(&manager, hashes[i], 0);
-            const struct cd_object *bet =
-                bet_on(&manager, home, matches(home, fingerprint_of(hashes[i])));
-            __builtin_prefetch(bet, 1);
-            __builtin_prefetch(&manager.entries[bet - manager.objects], 1);
-            __builtin_prefetch(index_at(&manager, manager.entries[manager.count - 1 - i]), 1);
+            const struct columns objects = manager.objects;
+            size_t bet = bet_on(home, matches(home, fingerprint_of(hashes[i])));
+            __builtin_prefetch(&objects.headers[bet], 1);
+            __builtin_prefetch(&objects.positions[bet], 1);
+            __builtin_prefetch(&objects.velocities[bet], 1);
+            __builtin_prefetch(&objects.ages[bet], 1);
+            __builtin_prefetch(index_at(&manager, objects.headers[manager.count - 1 - i].entry), 1);
         }
         for (size_t i = 0; i < size; i++) {
             erase_one(&manager, keys[first + i], hashes[i]);
@@ -321,15 +391,16 @@ static void erase(void *state, const uint64_t *keys, size_t count) {
 
 static size_t export_all(const void *state, struct cd_object *objects) {
     const struct manager *manager = state;
-    memcpy(objects, manager->objects, manager->count * sizeof *objects);
+    for (size_t i = 0; i < manager->count; i++) {
+        objects[i] = load(manager->objects, i);
+    }
     return manager->count;
 }
 
 static void destroy(void *state) {
     struct manager *manager = state;
     const struct cd_allocator *allocator = manager->allocator;
-    cd_release(allocator, manager->objects, manager->capacity, sizeof *manager->objects);
-    cd_release(allocator, manager->entries, manager->entry_capacity, sizeof *manager->entries);
+    cd_release(allocator, manager->objects.headers, bytes_of(manager->objects.capacity), 1);
     cd_release(allocator, manager->buckets, manager->bucket_count, sizeof *manager->buckets);
     cd_release(allocator, manager, 1, sizeof *manager);
 }
@@ -346,8 +417,9 @@ static const struct cd_manager_operations operations = {
     .find_single = find_single,
 };
 
-CD_VARIANT(manager, packed_simd, operations, .kind = CD_TUNED,
-           .summary = "packed objects, an index of cache-line buckets, prefetched batches",
-           .loses = "To maps of inline objects: in finds that are not batched, which cost two "
-                    "misses in a row, and in erasing, which moves an object",
-           .phrase = "packed objects, a SIMD index");
+CD_VARIANT(
+    manager, packed_simd, operations, .kind = CD_TUNED,
+    .summary = "objects packed in columns, an index of cache-line buckets, prefetched batches",
+    .loses = "To maps of inline objects: in finds that are not batched, which cost two "
+             "misses in a row, and in erasing, which moves an object",
+    .phrase = "packed columns, a SIMD index");

@@ -23,7 +23,7 @@ TEST(probes_lifetime_short_under_endless_churn_of_strided_ids) {
         struct random random = {shift};
         for (uint64_t serial = 0; serial < (uint64_t)30 * FULLEST; serial++) {
             if (manager->count == FULLEST) {
-                uint64_t victim = manager->objects[random_below(&random, FULLEST)].id;
+                uint64_t victim = manager->objects.headers[random_below(&random, FULLEST)].id;
                 erase(manager, &victim, 1);
             }
             assert_true(insert(manager, &(struct cd_object){.id = serial << shift, .tag = 1}, 1));
