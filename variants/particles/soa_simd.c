@@ -116,17 +116,21 @@ static void switch_on(void *state, const uint32_t *ids, size_t count) {
     }
 }
 
-static void advance(void *state, struct cd_particle_step step) {
-    const struct system *system = state;
-
+static void advance_in_vectors(const struct system *system, size_t groups,
+                               struct cd_particle_step step) {
     /* LANES particles fill three vectors, over which the gust repeats as xyzxyz... */
     floats gust[3];
-    for (int i = 0; i < 3 * LANES; i++) {
-        gust[i / LANES][i % LANES] = step.gust[i % 3];
+    for (int part = 0; part < 3; part++) {
+        ints axes;
+        for (int lane = 0; lane < LANES; lane++) {
+            axes[lane] = (part * LANES + lane) % 3;
+        }
+        const floats zero = {0};
+        gust[part] = blend(axes == 0, step.gust[0] - zero,
+                           blend(axes == 1, step.gust[1] - zero, step.gust[2] - zero));
     }
     floats *positions = (floats *)system->positions;
     floats *velocities = (floats *)system->velocities;
-    size_t groups = system->live_count / LANES;
     for (size_t group = 0; group < groups; group++) {
         for (size_t part = 0; part < 3; part++) {
             size_t i = 3 * group + part;
@@ -135,7 +139,14 @@ static void advance(void *state, struct cd_particle_step step) {
             positions[i] += velocity * step.dt;
         }
     }
+}
 
+static void advance(void *state, struct cd_particle_step step) {
+    const struct system *system = state;
+    size_t groups = system->live_count / LANES;
+    if (groups > 0) {
+        advance_in_vectors(system, groups, step);
+    }
     /* In place: gathering each of these into a struct costs more than dozens of vectors do. */
     for (size_t slot = groups * LANES; slot < system->live_count; slot++) {
         float *position = system->positions[slot].axis;

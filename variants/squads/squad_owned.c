@@ -41,6 +41,7 @@ struct world {
     unsigned threads;
     float spacing; /* at the last formation */
     bool none_was_waiting;
+    bool is_formed; /* no squad has gained or lost a soldier since the last formation */
 };
 
 static struct squad *squad_with(const struct world *world, uint32_t id) {
@@ -202,6 +203,7 @@ static bool recruit(void *state, const struct cd_squads_frame *frame) {
     }
     roster_sort(&world->recruits);
     size_t taken = fill_waiting_squads(world);
+    world->is_formed = false;
     struct cd_soldier *left = extend(world, &world->still_free, free.count - taken);
     if (!left) {
         return false;
@@ -267,6 +269,10 @@ static size_t form_changed(const struct world *world, struct share share,
 static void form(void *state, const struct cd_squads_frame *frame, struct cd_formation_work *work) {
     struct world *world = state;
     float spacing = cd_spacing(&frame->settings);
+    if (world->is_formed && spacing == world->spacing && frame->marching.count == 0) {
+        return;
+    }
+    world->is_formed = true;
     for (size_t i = 0; spacing != world->spacing && i < world->squad_count; i++) {
         world->squads[i].formed = 0;
     }
@@ -317,6 +323,7 @@ static bool bury(struct world *world, const struct cd_squads_frame *frame) {
         return true;
     }
     world->leavers.count = 0;
+    world->is_formed = false;
     for (size_t i = 0; i < dying.count; i++) {
         if (i + IDS_AHEAD < dying.count) {
             __builtin_prefetch(directory_at(&world->squad_of, dying.ids[i + IDS_AHEAD]));
