@@ -329,7 +329,7 @@ enum exit_status checkpoint_conclude(struct checkpoint *checkpoint, const struct
     if (!destination_finish(&checkpoint->destination, &checkpoint->results, failure)) {
         return EXIT_FAULT;
     }
-    if (!checkpoint->destination.standard_output) {
+    if (!checkpoint->destination.standard_output && !checkpoint->adding) {
         fprintf(stderr, "Results: %s\n", checkpoint->destination.path.text);
     }
     describe_failure(failure, "%zu %s failed", failed, failed == 1 ? "entry" : "entries");

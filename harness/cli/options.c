@@ -68,9 +68,10 @@ const struct option_spec option_specs[OPTION_COUNT] = {
                        "default; full takes about an hour."},
     [OPTION_FRAME_LIMIT] = {"--frame-limit", FORM_TIME, "TIME",
                             "Skip a variant if its frame takes longer than this, as in 5s."},
-    [OPTION_ISA] = {"--isa", FORM_SINGLE, "NAME",
-                    "The instruction set of all variants: portable, avx2 or neon. The default is "
-                    "the best that the processor has."},
+    [OPTION_ISA] =
+        {"--isa", FORM_SINGLE, "NAME",
+         "The instruction set of all variants: portable, avx2, avx512 or neon. The default is "
+         "the best that the processor has."},
     [OPTION_CPU] = {"--cpu", FORM_SINGLE, "N",
                     "Pin to this CPU. The default is one of the fastest kind. For a CPU in "
                     "isolcpus, start cacheduel under taskset."},
@@ -129,7 +130,7 @@ const struct option_spec option_specs[OPTION_COUNT] = {
     [OPTION_CPP] = {"--cpp", FORM_SWITCH, "",
                     "Write C++, as NAME.cpp. A NAME that ends in .cpp has the same effect."},
     [OPTION_TABLES] = {"--tables", FORM_SWITCH, "",
-                       "Print the table of every duel. On a terminal, a run of over six duels "
+                       "Print the table of every duel. A run of over six duels "
                        "otherwise prints one line for each."},
     [OPTION_NO_SUMMARY] =
         {"--no-summary", FORM_SWITCH, "",

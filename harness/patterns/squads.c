@@ -166,7 +166,8 @@ static const struct parameter parameters[] = {
 enum { BATTLE, FORMATION, RECRUIT, EDGE_CASES };
 
 static const struct scenario scenarios[] = {
-    [BATTLE] = {"battle", "spawn, die, recruit, form and walk", .headline = true, .threaded = true},
+    [BATTLE] = {"battle", "spawn, die, recruit, form and walk", .headline = true,
+                .times_phases = true, .threaded = true},
     [FORMATION] = {"formation", "only moving squads and forming them", .threaded = true},
     [RECRUIT] = {"recruit", "only spawning, dying and recruiting", .threaded = true},
     [EDGE_CASES] = {"edge_cases", "tiny squads, mass deaths, new settings, versions that wrap",

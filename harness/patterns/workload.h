@@ -49,6 +49,8 @@ struct scenario {
     bool headline;
     /* A random stream of awkward operations, which is verified and never timed. */
     bool edge_cases;
+    /* Its cure gains in some phases and loses in others, so they are timed too. */
+    bool times_phases;
     /* Elsewhere `threads` has no effect, and is neither swept nor recorded. */
     bool threaded;
     /* The contract asks for thread safety, and only this scenario tests it. */

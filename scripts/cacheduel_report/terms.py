@@ -23,7 +23,7 @@ TERMS = (
         "(textbook )?cure(?!:)",
     ),
     Term("library", "A published library, raced on the same input. Also called a peer."),
-    Term("best", "The fastest of cacheduel's own variants in that duel."),
+    Term("best", "The fastest of cacheduel's tuned variants, or a simpler one that is as fast."),
     Term("yours", "A variant from a file that was given with --add."),
     Term("baseline", "The variant that speed-ups are measured against.", "baseline"),
     Term(

@@ -1,5 +1,7 @@
 """How far each tuned variant is ahead of its strongest rival, or behind it, as a Markdown table."""
 
+import math
+import statistics
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -29,11 +31,13 @@ class Match:
 
 MATCHES = (
     # Box2D and Chipmunk2D are several times slower than nanoflann at these sizes.
-    Match("collision", "uniform", "140k,1M", "grid_simd", "nanoflann", 25),
+    Match("collision", "uniform", "140k", "grid_simd", "nanoflann", 35),
+    Match("collision", "uniform", "1M", "grid_simd", "nanoflann", 25),
     Match("collision", "uniform", "100k,1M", "grid_simd", "grid_list", 5),
     Match("collision", "clustered", "100k", "grid_simd", "grid_list", 9),
     Match("manager", "mixed", "1k,64k", "packed_simd", MAPS, 1),
-    Match("manager", "mixed", "1M", "packed_simd", MAPS, 1.5),
+    Match("manager", "mixed", "1M", "packed_simd", MAPS, 2),
+    Match("manager", "find", "21k,500k", "flat_simd", FLAT_MAPS, 1, ("miss=1",)),
     *(
         Match("manager", scenario, "1k,64k,1M", "packed_simd", FLAT_MAPS)
         for scenario in ("find", "insert")
@@ -62,6 +66,13 @@ MATCHES = (
     Match("squads", "formation", "100k", "squad_owned", "entt,sparse_set,objects"),
     Match("history", "tick", "64k", "ring_soa", "ring", 2),
 )
+
+# Each is raced with one thread and with two.
+THREADED = (
+    Match("collision", "parallel", "1M", "grid_simd", "", 1.6),
+    Match("squads", "battle", "1.3M", "squad_owned", "", 1.5),
+)
+THREADED_RUNS = 5
 
 # Well past the last cache of most machines.
 STREAMING = ("entities", "--n", "3M", "--variant", "soa_simd")
@@ -94,6 +105,21 @@ def describe(match: Match, duel: Json) -> list[str]:
     return [*cells, f"{tuned['ns_per_item']:.3g}", f"`{rival['variant']}`", ratio, aim, memory]
 
 
+def threading(program: Path, match: Match) -> str:
+    """The two duels cannot share their rounds, so they take turns."""
+    selectors = [match.pattern, "--scenario", match.scenario, "--n", match.sizes]
+    gains = []
+    for _ in range(THREADED_RUNS):
+        duels = race(program, *selectors, "--variant", match.tuned, "--set", "threads=1,2")
+        one, two = (duel["entries"][0]["ns_per_frame"] or math.nan for duel in duels)
+        gains.append(one / two)
+    return (
+        f"`{match.tuned}` at {match.sizes} is {statistics.median(gains):.2f}× as fast with two "
+        f"threads as with one: {min(gains):.2f}× to {max(gains):.2f}× in {len(gains)} runs. "
+        f"The aim is {match.aim}×."
+    )
+
+
 def streaming(program: Path) -> str:
     with tempfile.TemporaryDirectory() as folder:
         results = Path(folder, "results.json")
@@ -118,6 +144,9 @@ def lines(program: Path, patterns: tuple[str, ...]) -> Iterator[str]:
         for duel in race(program, *selectors_of(match)) if match.pattern in patterns else []:
             libraries |= {entry["library"] for entry in duel["entries"] if entry["library"]}
             yield f"| {' | '.join(describe(match, duel))} |"
+    for match in THREADED:
+        if match.pattern in patterns:
+            yield f"\n{threading(program, match)}"
     if STREAMING[0] in patterns:
         yield f"\n{streaming(program)}"
     yield f"\nPeers: {', '.join(sorted(libraries, key=str.lower)) or 'none'}."

@@ -60,6 +60,21 @@ def test_each_role_has_its_words_and_its_factor_over_the_plain_way():
     assert lines[-1] == "For the causes: cacheduel analyze --into edited.json"
 
 
+def test_tuning_that_gains_nothing_is_not_called_our_best():
+    lines = summary_of(collision(300, naive=9e4, grid_list=3e4, grid_sorted=1e4, grid_simd=1e4))
+    assert lines[5].startswith("Our best the grid_sorted way")
+    assert lines[6].startswith("Rival the grid_simd way")
+
+
+def test_a_cure_that_only_ties_is_shown_with_what_it_gains_and_what_it_costs():
+    tie = collision(300, naive=9e4, grid_list=9e4)
+    for entry, walk in zip(tie["entries"], (6e4, 2e4), strict=True):
+        entry["phase_ns"] = {"walk": walk, "form": 8e4 - walk, "rest": 1e4}
+    assert (
+        "The textbook cure saves 40.0 µs in the phase walk, but costs 40.0 µs more in form."
+    ) in summary_of(tie)
+
+
 def test_a_baseline_that_wins_is_shown_with_its_runner_up():
     lines = summary_of(collision(300, sweep=1e4, quadtree=9e4, grid_sorted=3e4))
     assert lines[3].startswith("Baseline the sweep way")
@@ -225,20 +240,18 @@ def test_the_search_goes_on_between_two_ends_at_which_the_cure_pays():
     assert resumed["duels"][len(planned) + 1]["params"]["cold_rate"] == 0.03
 
 
-def test_a_long_run_on_a_terminal_prints_a_line_for_each_duel():
-    lines = on_a_terminal("run", *SEVEN_DUELS)
-    duels = [line for line in lines if line.startswith("hotcold, update, ")]
-    assert len(duels) == 7
-    assert not any("ns/component" in line or line.startswith("[") for line in lines)
-    assert any(line.startswith("Summary:") for line in lines)
+def test_a_long_run_prints_a_line_for_each_duel():
+    shown = on_a_terminal("run", *SEVEN_DUELS)
+    for lines in shown, race(*SEVEN_DUELS)[0].stdout.splitlines():
+        assert sum(line.startswith("hotcold, update, ") for line in lines) == 7
+        assert not any("ns/component" in line or line.startswith("[") for line in lines)
+        assert any(line.startswith("Summary:") for line in lines)
 
 
-def test_tables_come_with_a_flag_or_a_pipe():
-    asked = on_a_terminal("run", *SEVEN_DUELS, "--tables", "--no-summary")
-    piped = race(*SEVEN_DUELS, "--no-summary")[0].stdout.splitlines()
-    for lines in asked, piped:
-        assert sum("ns/component" in line for line in lines) == 7
-        assert not any(line.startswith("Summary:") for line in lines)
+def test_tables_come_with_a_flag():
+    lines = on_a_terminal("run", *SEVEN_DUELS, "--tables", "--no-summary")
+    assert sum("ns/component" in line for line in lines) == 7
+    assert not any(line.startswith("Summary:") for line in lines)
 
 
 def test_the_summary_of_a_sweep_is_of_the_default_value_and_has_the_crossover():

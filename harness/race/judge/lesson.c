@@ -101,6 +101,17 @@ static const struct entry_result *fastest_of_kind(struct ranking ranking, const 
     return NULL;
 }
 
+/* Tuning that gains next to nothing does not earn the title. */
+static const struct entry_result *best_of_ours(const struct duel_result *duel,
+                                               struct ranking ranking) {
+    const struct entry_result *tuned = fastest_of_kind(ranking, "tuned");
+    const struct entry_result *textbook = fastest_of_kind(ranking, "textbook");
+    return tuned && textbook && !is_shown_behind(duel, textbook, tuned) &&
+                   speedup_over(duel, tuned, textbook).estimate < NOTABLE_RATIO
+               ? textbook
+               : tuned;
+}
+
 static enum lesson_role role_of(const struct duel_result *duel, const struct entry_result *entry) {
     if (text_equal(entry->variant, duel->about.plain)) {
         return ROLE_PLAIN;
@@ -169,7 +180,8 @@ static struct lesson lesson_of(const struct duel_result *duel, struct arena *are
     }
     feature(&lesson, entry_labelled(duel, duel->about.cure), ROLE_CURE, arena);
     feature(&lesson, fastest_of_kind(ranking, "peer"), ROLE_LIBRARY, arena);
-    feature(&lesson, fastest_of_kind(ranking, "tuned"), ROLE_BEST, arena);
+    feature(&lesson, best_of_ours(duel, ranking), ROLE_BEST, arena);
+    feature(&lesson, fastest_of_kind(ranking, "tuned"), ROLE_OTHER, arena);
     for (size_t i = 0; i < ranking.timed; i++) {
         if (i == 0 || (is_users(ranking.entries[i]) && !is_a_further_grouping(duel, ranking, i))) {
             feature(&lesson, ranking.entries[i], ROLE_OTHER, arena);

@@ -208,7 +208,7 @@ bool measurement_add_process(struct measurement *measurement, entry_set racing,
         measured->request.single_frames =
             is_usual && scrutiny->wants_repetition ? scrutiny->profile.frames : 0;
         measured->request.times_phases =
-            duel->trial.workload->variants_are_unconfined &&
+            (duel->trial.workload->variants_are_unconfined || duel->trial.scenario->times_phases) &&
             measured->phase_timings < FEWEST_PROCESSES &&
             (measured->phase_timings == 0 || measured->phases[0].count > 1);
         plan_thread_check(measured, duel->entries.items[i].result);

@@ -1,4 +1,4 @@
-/* How the time of a user's frame divides among the phases that it names. Reading the clock takes
+/* How the time of a frame divides among the phases that it names. Reading the clock takes
  * time, so they are timed in frames of their own, apart from the samples. */
 #ifndef HARNESS_RACE_MEASURE_PHASE_TIMES_H
 #define HARNESS_RACE_MEASURE_PHASE_TIMES_H

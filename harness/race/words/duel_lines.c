@@ -1,6 +1,5 @@
 #include "race/words/duel_lines.h"
 
-#include "base/os/streams.h"
 #include "present/terminal.h"
 #include "race/judge/verdict.h"
 #include "race/words/cause_text.h"
@@ -9,7 +8,7 @@
 enum { MOST_TABLES = 6, TITLE_WIDTH = 48 };
 
 bool prefers_lines(const struct plan *plan) {
-    return is_terminal(stdout) && plan->count > MOST_TABLES;
+    return plan->count > MOST_TABLES;
 }
 
 /* It names only the parameters that are not at their defaults. */

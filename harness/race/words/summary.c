@@ -134,6 +134,30 @@ static struct sentence describe_threshold(const struct threshold *threshold,
     return sentence;
 }
 
+/* Of the plain way's frame. */
+#define NOTABLE_SHARE_OF_FRAME 0.05
+
+/* Empty unless the cure gains in one phase of the frame, and loses in another. */
+static struct sentence describe_trade(const struct lesson *lesson) {
+    struct sentence sentence = {{0}};
+    const struct entry_result *plain = entry_in_role(lesson, ROLE_PLAIN);
+    const struct entry_result *cure = entry_in_role(lesson, ROLE_CURE);
+    if (!plain || !cure || is_inconclusive(lesson->duel)) {
+        return sentence;
+    }
+    struct named_figure gain = {NULL, NOTABLE_SHARE_OF_FRAME * plain->ns_per_frame}, loss = gain;
+    FOR_EACH(phase, cure->phase_ns) {
+        double saved = phase_ns_of(plain, phase->name) - phase->value;
+        gain = saved > gain.value ? (struct named_figure){phase->name, saved} : gain;
+        loss = -saved > loss.value ? (struct named_figure){phase->name, -saved} : loss;
+    }
+    if (gain.name && loss.name) {
+        SAY(&sentence, "The textbook cure saves %s in the phase %s, but costs %s more in %s.",
+            format_time(gain.value).text, gain.name, format_time(loss.value).text, loss.name);
+    }
+    return sentence;
+}
+
 /* --- What the summary says of the user's own code, below its rows. */
 
 struct user_notes {
@@ -455,6 +479,7 @@ static struct pattern_summary summarize(const struct results *results, const str
             add_notes(&summary, describe_lead(sweep, arena), arena);
         }
     }
+    add_summary_note(&summary, describe_trade(lesson), arena);
     if (threshold && (!is_yours || threshold->series.duels.count > 1)) {
         add_summary_note(&summary, describe_threshold(threshold, results), arena);
     }
