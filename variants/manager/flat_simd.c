@@ -183,6 +183,7 @@ static inline void find_batch(const struct manager *manager, const uint64_t *key
         places[bets] = (uint32_t)i;
         bets += (found[bets] | manager->passed[probe.home / WINDOW]) != 0;
     }
+    // NOLINTBEGIN(clang-analyzer-core.*): the analyzer loses count of the bets
     for (size_t i = 0; i < bets; i++) {
         slots[i] += (unsigned)__builtin_ctz(found[i] | 1U << (WINDOW - 1));
         __builtin_prefetch(&manager->slots[slots[i]]);
@@ -194,6 +195,7 @@ static inline void find_batch(const struct manager *manager, const uint64_t *key
         tags[places[i]] =
             __builtin_expect(found[i] && bet->id == id, 1) ? bet->tag : tag_under(manager, id);
     }
+    // NOLINTEND(clang-analyzer-core.*)
 }
 
 static void find(const void *state, const uint64_t *keys, size_t count, uint64_t *tags) {
