@@ -78,24 +78,42 @@ static const struct visit_kind *draw_kind(const struct system_usage *system,
     return kind;
 }
 
-static void play_touch(void *study, struct touch *touch) {
-    study_touch(study, touch, 0);
+struct player {
+    struct frame_study *study;
+    struct miss_totals *totals;
+    uint64_t last_line; /* of this visit, or 0 */
+};
+
+/* A line beside the last one arrives with it, and so costs no more than a streamed one. */
+static void play_touch(void *context, struct touch *touch) {
+    struct player *player = context;
+    struct level_tally *levels = player->totals->levels;
+    uint64_t line = touch->address / LINE_BYTES, before[CACHE_COUNT];
+    for (size_t i = 0; i < CACHE_COUNT; i++) {
+        before[i] = levels[i].by_pattern[UNFORESEEN];
+    }
+    study_touch(player->study, touch, 0);
+    for (size_t i = 0; line + 1 - player->last_line <= 2 && i < CACHE_COUNT; i++) {
+        levels[i].by_pattern[STREAMED] += levels[i].by_pattern[UNFORESEEN] - before[i];
+    }
+    player->last_line = line;
 }
 
 static void play_system(const struct simulation *simulation, const struct system_usage *system,
-                        struct frame_study *study, struct random *random) {
+                        struct player *player, struct random *random) {
     struct trace_site *sites = must_allocate(simulation->item->leaves.count, sizeof *sites);
     size_t visits = (size_t)(system->visits_per_item * (double)simulation->items);
     for (size_t visit = 0; visit < visits; visit++) {
         size_t index = system->is_random ? random_below(random, simulation->items) : visit;
         const struct visit_kind *kind = draw_kind(system, random);
+        player->last_line = 0;
         for (size_t i = 0; i < simulation->item->leaves.count; i++) {
             if (has_leaf(&kind->leaves, i)) {
                 const struct leaf_place *place = &simulation->places[i];
                 visit_range(&sites[i], (struct traced_access){0},
                             place->start + index * place->stride,
                             (uint64_t)fmin(fmax(system->leaves[i].bytes, 1), LONGEST_USE),
-                            play_touch, study);
+                            play_touch, player);
             }
         }
     }
@@ -141,7 +159,8 @@ static double cost_of_misses(const struct simulation *simulation, double items_m
         study_start_counting(study); /* so that only the last counts */
         study_begin_frame(study);
         for (size_t s = 0; s < simulation->usage->system_count; s++) {
-            play_system(simulation, &simulation->usage->systems[s], study, &random);
+            play_system(simulation, &simulation->usage->systems[s], &(struct player){study, totals},
+                        &random);
         }
     }
     study_finish(study);
