@@ -46,15 +46,8 @@ void local_trace_drain(void) {
     trace.is_busy = true;
     for (const uint64_t *record = trace.words, *end = own_place().cursor; record < end;) {
         struct trace_site *site = site_of(&trace.reader, record);
-        if (site->note.instructions > 0) {
-            count_instructions(&trace.reader, site);
-        }
-        if (site->note.kind == EVENT_PLAIN) {
-            struct touch touch = plain_touch(site, record);
-            trace.visit(trace.context, &touch);
-        } else if (site->note.kind != EVENT_NONE) {
-            visit_touches(&trace.reader, site, record, trace.visit, trace.context);
-        }
+        count_instructions(&trace.reader, site);
+        visit_touches(&trace.reader, site, record, trace.visit, trace.context);
         record += site->note.words;
     }
     trace.is_busy = false;

@@ -65,6 +65,9 @@ void trace_reader_free(struct trace_reader *reader) {
 /* Where the last block went shows only now. */
 void count_instructions(struct trace_reader *reader, const struct trace_site *site) {
     const struct trace_site *last = reader->last_block;
+    if (site->note.instructions == 0) {
+        return;
+    }
     if (last && last->note.ending == ENDS_IN_BRANCH) {
         bool is_taken = site->address != last->address + last->note.block_bytes;
         reader->counts.mispredictions +=

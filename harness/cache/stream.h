@@ -60,7 +60,7 @@ static inline struct trace_site *site_of(struct trace_reader *reader, const uint
                                                                     : find_site(reader, address);
 }
 
-/* Takes the site of every record that has instructions, of code that was built to count them. */
+/* Takes the site of every record, of code that was built to count its instructions. */
 void count_instructions(struct trace_reader *reader, const struct trace_site *site);
 
 /* Up to LONGEST_EVENT bytes that are used at once. */
