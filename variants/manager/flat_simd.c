@@ -2,7 +2,7 @@
  *
  *   slots:        [object][      ][object][object] ...    a cache line each
  *   fingerprints: [ byte ][ EMPTY][ byte ][ byte ] ...    16 are compared at once
- *   passed:       [u32] ...                               one for every 16 slots
+ *   passed:       [ byte ] ...                            one for every 16 slots
  *
  * An object takes the first free slot in the window of 16 that starts at its home. Most are at
  * home, so a lookup fetches that slot while it waits for the fingerprints, and the two cache misses
@@ -22,8 +22,8 @@ struct manager {
     const struct cd_allocator *allocator;
     struct cd_object *slots;
     uint8_t *fingerprints;
-    uint32_t *passed;
-    size_t homes; /* a multiple of WINDOW. One more window of slots follows the last. */
+    uint8_t *passed; /* small, to stay in the cache. A count that reaches UINT8_MAX stays there. */
+    size_t homes;    /* a multiple of WINDOW. One more window of slots follows the last. */
     size_t count;
 };
 
@@ -89,7 +89,7 @@ static inline void add(struct manager *manager, const struct cd_object *object,
     size_t window = probe.home;
     uint32_t empty = 0;
     while (!(empty = matches(manager, window, EMPTY))) {
-        manager->passed[window / WINDOW]++;
+        manager->passed[window / WINDOW] += manager->passed[window / WINDOW] < UINT8_MAX;
         window = window_after(manager, window);
     }
     size_t slot = window + (unsigned)__builtin_ctz(empty);
@@ -241,7 +241,7 @@ __attribute__((noinline)) static void erase_anywhere(struct manager *manager, ui
     if (place.object) {
         for (size_t window = probe.home; window != place.window;
              window = window_after(manager, window)) {
-            manager->passed[window / WINDOW]--;
+            manager->passed[window / WINDOW] -= manager->passed[window / WINDOW] < UINT8_MAX;
         }
         manager->fingerprints[place.object - manager->slots] = EMPTY;
         manager->count--;
