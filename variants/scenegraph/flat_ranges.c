@@ -102,13 +102,16 @@ static inline void recompute(const struct flat *flat, size_t first, size_t end) 
     }
 }
 
+/* It also clears the marks, except those past `needed_end`, which no range holds. */
 static void recompute_changed_ranges(const struct scene *scene) {
     const struct flat flat = scene->flat;
     size_t done = 0; /* the end of the last range; what changed inside it is covered */
     for (size_t word = 0; word * WORD_BITS < scene->needed_end; word++) {
         size_t base = word * WORD_BITS;
-        while (done < base + WORD_BITS) {
-            uint64_t bits = scene->changed[word] & UINT64_MAX << (done > base ? done - base : 0);
+        uint64_t changed = scene->changed[word];
+        scene->changed[word] = 0;
+        while (changed && done < base + WORD_BITS) {
+            uint64_t bits = changed & UINT64_MAX << (done > base ? done - base : 0);
             size_t first = bits ? base + (size_t)__builtin_ctzll(bits) : SIZE_MAX;
             if (first >= scene->needed_end) {
                 break;
@@ -192,17 +195,17 @@ static size_t draw(void *state, struct cd_row view, struct cd_draw *draws) {
     if (!scene->flat.in_order && ++scene->quiet_frames > FRAMES_BEFORE_SORTING) {
         sort_depth_first(scene);
     }
-    if (!scene->flat.in_order) {
-        if (scene->all_changed || !recompute_changed_subtrees(scene)) {
+    if (scene->flat.in_order && !scene->all_changed) {
+        recompute_changed_ranges(scene);
+    } else {
+        if (scene->flat.in_order) {
+            recompute(&scene->flat, 1, scene->needed_end);
+        } else if (scene->all_changed || !recompute_changed_subtrees(scene)) {
             recompute_all_linked(&scene->flat);
         }
-    } else if (scene->all_changed) {
-        recompute(&scene->flat, 1, scene->needed_end);
-    } else {
-        recompute_changed_ranges(scene);
+        scene->all_changed = false;
+        memset(scene->changed, 0, scene->words * sizeof *scene->changed);
     }
-    scene->all_changed = false;
-    memset(scene->changed, 0, scene->words * sizeof *scene->changed);
 
     const struct flat flat = scene->flat;
     for (size_t i = 0; i < flat.mesh_count; i++) {

@@ -42,6 +42,25 @@ TEST(ids_with_the_last_home_spill_around_the_table_and_leave_no_trace) {
     destroy(manager);
 }
 
+TEST(ids_are_still_found_after_more_have_passed_a_window_than_its_count_holds) {
+    enum { MOB = UINT8_MAX + 3 * WINDOW };
+    struct test_allocator allocator;
+    struct manager *manager = manager_with_room(&allocator, MOB);
+    uint64_t ids[MOB] = {0};
+    for (uint64_t id = 1; manager->count < MOB; id++) {
+        if (probe_for(manager, id).home == 0) {
+            ids[manager->count] = id;
+            assert_true(insert(manager, &(struct cd_object){.id = id, .tag = id}, 1));
+        }
+    }
+    for (size_t erased = 0; erased < MOB; erased++) {
+        assert_int_equal(find_single(manager, ids[MOB - 1]), ids[MOB - 1]);
+        erase(manager, &ids[erased], 1);
+        assert_int_equal(find_single(manager, ids[erased]), CD_NOT_FOUND);
+    }
+    destroy(manager);
+}
+
 TEST(few_ids_leave_their_window_under_endless_churn_of_strided_ids) {
     for (unsigned shift = 0; shift <= 44; shift += 4) {
         struct test_allocator allocator;
@@ -81,6 +100,7 @@ TEST(an_export_refills_an_empty_table_without_piling_up) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ids_with_the_last_home_spill_around_the_table_and_leave_no_trace),
+        cmocka_unit_test(ids_are_still_found_after_more_have_passed_a_window_than_its_count_holds),
         cmocka_unit_test(few_ids_leave_their_window_under_endless_churn_of_strided_ids),
         cmocka_unit_test(an_export_refills_an_empty_table_without_piling_up),
     };
