@@ -1,6 +1,7 @@
 harness_sources += files(
   'clang_cl.c',
   'kit.c',
+  'stand_in.c',
   'statistics.c',
   'toolchain.c',
   'tracing_flags.c',

@@ -64,7 +64,7 @@ static bool analyze_and_append(struct analyzer *analyzer, size_t *next, struct f
 static void drop_needless_entries(struct duel *duel, const struct duel_result *saved) {
     FOR_EACH(entry, duel->entries) {
         const struct entry_result *timed = saved ? counterpart_in(saved, entry->result) : NULL;
-        if (!entry_is_ok(timed) || entry_was_analyzed(timed)) {
+        if (!entry_is_ok(timed) || (has_whole_analysis(saved) && entry_was_analyzed(timed))) {
             entry_drop(duel, entry, &(struct reason){REASON_ANALYSIS_NOT_NEEDED}, NULL);
         }
     }
@@ -133,7 +133,7 @@ static bool check_saved_duels(struct analyzer *analyzer, struct failure *failure
         any |= saved != NULL;
         same_code &= has_same_code(&duel->result, saved);
         same_model &=
-            !saved || !saved->cache_model ||
+            !saved || !has_whole_analysis(saved) ||
             is_same_model(saved->cache_model, describe_geometry(&analyzer->geometry, &duel->arena));
         duel_free(duel);
     }

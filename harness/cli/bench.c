@@ -78,7 +78,7 @@ static enum exit_status write_report(const char *file, struct failure *failure) 
  * are unknown cannot be analysed, which is no fault of the run. */
 static enum exit_status explain_results(const char *file, const struct options *options,
                                         enum exit_status status, struct failure *failure) {
-    struct names spelled = options_spell(options, FILE_SELECTORS, true);
+    struct names spelled = options_spell(options, FILE_SELECTORS);
     size_t operands = options->operands.count;
     const struct step_of_bench steps[] = {{"probe --into", file, .output = OUTPUT_DISCARDED},
                                           {"analyze --into",
@@ -103,7 +103,7 @@ static enum exit_status bench(struct options *options, struct failure *failure) 
         return EXIT_USAGE;
     }
     catch_interrupts();
-    struct names selectors = options_spell(options, PASSED_ON, true);
+    struct names selectors = options_spell(options, PASSED_ON);
     enum exit_status status = take_step(
         (struct step_of_bench){"run --no-summary -o", file.text, selectors, OUTPUT_AS_OWN},
         failure);

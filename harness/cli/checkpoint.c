@@ -215,7 +215,7 @@ static struct results start_results(const struct checkpoint *checkpoint,
     results.plan =
         (struct plan_summary){.command = command,
                               .preset = plan->limits.preset->name,
-                              .arguments = selectors_to_save(options, arena),
+                              .arguments = options_spell_to_share(options, SELECTORS, arena),
                               .duels = plan->count,
                               .digest = arena_text(arena, format_digest(plan->digest).text),
                               .crossover = arena_text(arena, plan->narrowed)};
@@ -297,7 +297,7 @@ static void append_resuming_command(const struct checkpoint *checkpoint,
     SAY(failure, "%s: cacheduel %s",
         checkpoint->destination.standard_output ? ", with the output saved as FILE" : "",
         checkpoint->command);
-    struct names files = options_spell(options, FILE_SELECTORS, true);
+    struct names files = options_spell(options, FILE_SELECTORS);
     for (size_t i = options->operands.count; i < files.count; i++) {
         SAY_ARGUMENT(failure, files.items[i]);
     }

@@ -4,6 +4,7 @@
 #include "cli/loaded_runs.h"
 #include "profile/comparison_page.h"
 #include "race/words/comparison.h"
+#include "results/merge.h"
 #include "results/reader.h"
 
 #include <math.h>
@@ -44,6 +45,14 @@ static enum exit_status apply_gates(struct gates gates, struct comparison_totals
     return lack ? EXIT_USAGE : EXIT_DONE;
 }
 
+static bool load(struct results *results, const char *path, struct failure *failure) {
+    bool loaded = results_load(results, path, failure);
+    FOR_EACH(duel, results->duels) {
+        forget_analysis_for_summary(duel);
+    }
+    return loaded;
+}
+
 static enum exit_status compare(struct options *options, struct failure *failure) {
     const char *const *paths = options->operands.items;
     if (options->operands.count != 2) {
@@ -58,7 +67,7 @@ static enum exit_status compare(struct options *options, struct failure *failure
     struct results old = {0};
     struct results fresh = {0};
     enum exit_status status = EXIT_USAGE;
-    if (results_load(&old, paths[0], failure) && results_load(&fresh, paths[1], failure)) {
+    if (load(&old, paths[0], failure) && load(&fresh, paths[1], failure)) {
         print_origin("OLD", paths[0], &old);
         print_origin("NEW", paths[1], &fresh);
         bool has_profile = old.profile || fresh.profile;

@@ -2,6 +2,7 @@
 
 #include "base/failure.h"
 #include "cache/costs.h"
+#include "cli/saved_selectors.h"
 #include "layout/recommendation.h"
 #include "present/terminal.h"
 #include "race/duel.h"
@@ -28,6 +29,34 @@ static size_t find_run(const struct runs *runs, const struct results *file, enum
     return found;
 }
 
+/* Empty unless it is an unfinished run of duels. */
+static struct sentence describe_lack(const struct results *results) {
+    struct sentence lack = {{0}};
+    if (results->complete || has_only_commands(results)) {
+        return lack;
+    }
+    size_t planned = results->plan.duels;
+    if (results->duels.count < planned) {
+        SAY(&lack, "it lacks %zu of its %zu duels", planned - results->duels.count, planned);
+    } else {
+        SAY(&lack, "it has all its planned duels, but some are to be added or repeated");
+    }
+    return lack;
+}
+
+static struct loaded_file describe_file(const struct results *loaded, const char *path, size_t run,
+                                        struct arena *arena) {
+    struct sentence lack = describe_lack(loaded);
+    struct loaded_file file = {path, run, loaded->plan,
+                               .lack = *lack.text ? arena_text(arena, lack.text) : NULL};
+    FOR_EACH(duel, loaded->duels) {
+        if (count_timed_entries(duel) > 0) {
+            add_if_new(arena, &file.patterns, duel->pattern);
+        }
+    }
+    return file;
+}
+
 static bool add_file(struct runs *runs, const char *path, enum merging merging,
                      struct failure *failure) {
     struct results loaded;
@@ -36,14 +65,14 @@ static bool add_file(struct runs *runs, const char *path, enum merging merging,
     }
     warn_if_unfinished(&loaded, path);
     size_t run = find_run(runs, &loaded, merging);
+    struct loaded_file file = describe_file(&loaded, path, run, &runs->arena);
+    *LIST_APPEND(&runs->arena, runs->files) = file;
     if (run < runs->results.count) {
         merge_results(&runs->results.items[run], &loaded);
         add_limits(&runs->results.items[run]);
     } else {
         *LIST_APPEND(&runs->arena, runs->results) = loaded;
-        *LIST_APPEND(&runs->arena, runs->paths) = (text_list){0};
     }
-    *LIST_APPEND(&runs->arena, runs->paths.items[run]) = path;
     return true;
 }
 
@@ -66,15 +95,35 @@ bool runs_load(struct runs *runs, const struct names *files, enum merging mergin
     return true;
 }
 
+text_list paths_of_run(const struct runs *runs, size_t run, struct arena *arena) {
+    text_list paths = {0};
+    FOR_EACH(file, runs->files) {
+        if (file->run == run) {
+            *LIST_APPEND(arena, paths) = file->path;
+        }
+    }
+    return paths;
+}
+
+const struct loaded_file *file_that_timed(const struct runs *runs, size_t run,
+                                          const char *pattern) {
+    FOR_EACH(file, runs->files) {
+        FOR_EACH(timed, file->patterns) {
+            if (file->run == run && text_equal(*timed, pattern)) {
+                return file;
+            }
+        }
+    }
+    return NULL;
+}
+
 void warn_if_unfinished(const struct results *results, const char *path) {
-    struct sentence command = {{0}};
-    SAY(&command, "cacheduel %s --resume -o",
-        text_equal(results->plan.command, "analyze") ? "analyze" : "run");
-    SAY_ARGUMENT(&command, text_equal(path, "-") ? "FILE" : path);
     if (!results->complete && has_only_commands(results)) {
         print_warning("this race was interrupted, and has only its first rounds");
     } else if (!results->complete) {
-        print_warning("this run is unfinished; `%s` finishes it", command.text);
+        print_warning(
+            "this run is unfinished: %s. `%s` finishes it", describe_lack(results).text,
+            resume_command_from_saved(text_equal(path, "-") ? "FILE" : path, &results->plan).text);
     }
 }
 

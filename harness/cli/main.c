@@ -94,7 +94,8 @@ static enum exit_status dispatch(const char *const *arguments, size_t count,
         count == 2 && (text_equal(arguments[1], "--help") || text_equal(arguments[1], "-h"));
     enum option_place place = has_only_help ? OPTIONS_ANYWHERE : command->option_place;
     if (!asks_for_help &&
-        !options_parse(&options, arguments + 1, count - 1, command->options, place, failure)) {
+        !(options_parse(&options, arguments + 1, count - 1, command->options, place, failure) &&
+          options_replace_stand_ins(&options, failure))) {
         status = EXIT_USAGE;
     } else if (asks_for_help || option_value(&options, OPTION_HELP)) {
         print_help(command);

@@ -2,6 +2,7 @@
 
 #include "base/failure.h"
 #include "base/os/files.h"
+#include "base/stand_in.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -386,7 +387,12 @@ bool check_no_operands(const struct options *options, const char *command,
            FAIL(failure, "%s takes only options, not '%.80s'", command, options->operands.items[0]);
 }
 
-struct names options_spell(const struct options *options, option_set wanted, bool with_folders) {
+static bool is_path(enum option option) {
+    return option_specs[option].form == FORM_PATH || option_specs[option].form == FORM_PATHS;
+}
+
+/* With an arena, it has stand-ins. */
+static struct names spell(const struct options *options, option_set wanted, struct arena *arena) {
     struct names spelled = {0};
     for (size_t i = 0; i < options->operands.count; i++) {
         names_add(&spelled, options->operands.items[i]);
@@ -394,17 +400,61 @@ struct names options_spell(const struct options *options, option_set wanted, boo
     for (enum option option = 0; option < OPTION_COUNT; option++) {
         for (size_t i = 0; wanted & ONLY(option) && i < options->given[option].count; i++) {
             const char *value = options->given[option].items[i];
-            bool is_path =
-                option_specs[option].form == FORM_PATH || option_specs[option].form == FORM_PATHS;
             names_add(&spelled, option_specs[option].flag);
             if (!*value || option_specs[option].form == FORM_SWITCH) {
                 continue;
             }
-            names_add(&spelled, with_folders                      ? value
-                                : ONLY(option) & COMPILER_OPTIONS ? "..."
-                                : is_path                         ? path_basename(value)
-                                                                  : value);
+            if (arena && ONLY(option) & COMPILER_OPTIONS) {
+                value = stand_in_for(value, arena);
+            } else if (arena && is_path(option)) {
+                value = stand_in_for_folder_of(value, arena);
+            }
+            names_add(&spelled, value);
         }
     }
     return spelled;
+}
+
+struct names options_spell(const struct options *options, option_set wanted) {
+    return spell(options, wanted, NULL);
+}
+
+text_list options_spell_to_share(const struct options *options, option_set wanted,
+                                 struct arena *arena) {
+    text_list shared = {0};
+    struct names spelled = spell(options, wanted, arena);
+    for (size_t i = 0; i < spelled.count; i++) {
+        *LIST_APPEND(arena, shared) = arena_text(arena, spelled.items[i]);
+    }
+    free(spelled.items);
+    return shared;
+}
+
+/* Returns a stand-in that is not known here, or NULL. */
+static const char *replace_stand_ins(struct options *options, const struct names *words) {
+    struct arena arena = {0};
+    const char *unknown = NULL;
+    for (size_t i = 0; i < words->count; i++) {
+        const char *value = value_behind(words->items[i], &arena);
+        unknown = value ? unknown : words->items[i];
+        words->items[i] = value ? keep_copy(options, value) : words->items[i];
+    }
+    arena_free(&arena);
+    return unknown;
+}
+
+bool options_replace_stand_ins(struct options *options, struct failure *failure) {
+    replace_stand_ins(options, &options->operands);
+    for (enum option option = 0; option < OPTION_COUNT; option++) {
+        const char *unknown = is_path(option) || ONLY(option) & COMPILER_OPTIONS
+                                  ? replace_stand_ins(options, &options->given[option])
+                                  : NULL;
+        if (unknown) {
+            return FAIL(failure,
+                        "%s stands in for a value of %s that this machine does not know; type "
+                        "that value in its place",
+                        unknown, option_flag(option));
+        }
+    }
+    return true;
 }

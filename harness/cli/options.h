@@ -129,6 +129,12 @@ bool check_folders(const struct options *options, enum option option, struct fai
 bool check_no_operands(const struct options *options, const char *command, struct failure *failure);
 
 /* The operands and the `wanted` options as arguments again. Free `items`. */
-struct names options_spell(const struct options *options, option_set wanted, bool with_folders);
+struct names options_spell(const struct options *options, option_set wanted);
+/* The same for a results file, with stand-ins for folders and compiler flags. */
+text_list options_spell_to_share(const struct options *options, option_set wanted,
+                                 struct arena *arena);
+
+/* Replaces the stand-ins in a command that was pasted from a results file or a report. */
+bool options_replace_stand_ins(struct options *options, struct failure *failure);
 
 #endif

@@ -2,13 +2,17 @@
  * package that charts them. */
 #include "base/kit.h"
 #include "base/os/python.h"
+#include "base/stand_in.h"
 #include "base/storage.h"
 #include "cli/command.h"
 #include "cli/loaded_runs.h"
 #include "cli/report_source.h"
+#include "cli/saved_selectors.h"
 #include "profile/comparison_page.h"
 #include "profile/page_report.h"
+#include "race/judge/lesson.h"
 #include "race/judge/verdict.h"
+#include "race/machine/environment.h"
 #include "race/words/agreement_text.h"
 #include "race/words/command_text.h"
 #include "race/words/report_summary.h"
@@ -19,6 +23,7 @@
 #include "results/results.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* --- What the report's Python package reads: the results, and beside them every sentence and
  * verdict that the page shows. Python only lays these out and draws. */
@@ -112,6 +117,52 @@ static json_t *words_for_run(const struct results *results, struct arena *arena)
                      budgets);
 }
 
+/* NULL if no command can add to the file. The page names no folder above the current one. */
+static const char *path_to_add_to(const struct loaded_file *file, const struct results *run,
+                                  struct arena *arena) {
+    if (text_equal(file->path, "-") || text_differs(run->build.digest, digest_this_build(arena))) {
+        return NULL;
+    }
+    bool is_below = !path_is_absolute(file->path) && !strstr(file->path, "..");
+    return is_below ? file->path : stand_in_for_folder_of(file->path, arena);
+}
+
+static json_t *encode_command(struct sentence command) {
+    return encode_text(*command.text ? command.text : NULL);
+}
+
+static json_t *words_for_files(const struct runs *runs, size_t run, struct arena *arena) {
+    json_t *files = json_array();
+    FOR_EACH(file, runs->files) {
+        if (file->run == run) {
+            const char *path = path_to_add_to(file, &runs->results.items[run], arena);
+            json_array_append_new(
+                files, json_pack("{sososo}", "name", encode_text(path_basename(file->path)), "lack",
+                                 encode_text(file->lack), "resume",
+                                 path ? encode_command(resume_command_from_saved(path, &file->plan))
+                                      : json_null()));
+        }
+    }
+    return files;
+}
+
+/* By pattern: the commands that add its causes, and that write its recommended layout. */
+static json_t *words_for_next_steps(const struct runs *runs, size_t run, struct arena *arena) {
+    json_t *steps = json_object();
+    lesson_list lessons = find_lessons(&runs->results.items[run], arena);
+    FOR_EACH(lesson, lessons) {
+        const struct loaded_file *file = file_that_timed(runs, run, lesson->duel->pattern);
+        const char *path = path_to_add_to(file, &runs->results.items[run], arena);
+        set_member(steps, lesson->duel->pattern,
+                   json_pack("{soso}", "analyze",
+                             path ? encode_command(analyze_command_from_saved(path, &file->plan))
+                                  : json_null(),
+                             "emit",
+                             encode_command(emit_command_from_saved(lesson->duel, &file->plan))));
+    }
+    return steps;
+}
+
 /* Of the first and the last profile, if there are several. */
 static void add_comparison(json_t *input, const struct results *runs, size_t count) {
     size_t first = count, last = 0;
@@ -128,16 +179,19 @@ static void add_comparison(json_t *input, const struct results *runs, size_t cou
     }
 }
 
-/* The conclusions of each run must be drawn. `names` are those of each run's files. Release the
- * text with free. */
-static char *make_report_input(const struct results *runs, const text_list *names, size_t count,
-                               text_list source_notes) {
+/* Release the text with free. */
+static char *make_report_input(const struct runs *loaded, text_list source_notes) {
     struct arena arena = {0};
+    const struct results *runs = loaded->results.items;
+    size_t count = loaded->results.count;
     json_t *encoded_runs = json_array();
     for (size_t i = 0; i < count; i++) {
-        json_array_append_new(encoded_runs, json_pack("{sososo}", "names", encode_texts(names[i]),
-                                                      "results", encode(&results_type, &runs[i]),
-                                                      "words", words_for_run(&runs[i], &arena)));
+        json_t *words = words_for_run(&runs[i], &arena);
+        set_member(words, "files", words_for_files(loaded, i, &arena));
+        set_member(words, "next_steps", words_for_next_steps(loaded, i, &arena));
+        json_array_append_new(
+            encoded_runs,
+            json_pack("{soso}", "results", encode(&results_type, &runs[i]), "words", words));
     }
     json_t *input = json_pack("{sssososo}", "winning_rule", describe_winning_rule().text,
                               "source_notes", encode_texts(source_notes), "runs", encoded_runs,
@@ -172,11 +226,6 @@ static enum exit_status report(struct options *options, struct failure *failure)
                   check_folders(options, OPTION_SOURCE, failure) &&
                   runs_load(&runs, files, MERGE_SWEEPS, budget, failure);
     if (loaded) {
-        FOR_EACH(paths, runs.paths) {
-            FOR_EACH(path, *paths) {
-                *path = arena_text(&runs.arena, path_basename(*path));
-            }
-        }
         text_list source_notes = {0};
         if (option_value(options, OPTION_NO_SOURCE)) {
             remove_source(runs.results.items, runs.results.count);
@@ -184,8 +233,7 @@ static enum exit_status report(struct options *options, struct failure *failure)
             source_notes = add_source(runs.results.items, runs.results.count,
                                       &options->given[OPTION_SOURCE], &runs.arena);
         }
-        char *input = make_report_input(runs.results.items, runs.paths.items, runs.results.count,
-                                        source_notes);
+        char *input = make_report_input(&runs, source_notes);
         python_take_over(
             &(struct python_call){kit_path(KIT_PYTHON).text, "cacheduel_report", folder, input},
             failure);

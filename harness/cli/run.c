@@ -116,22 +116,20 @@ static bool run_remaining(struct runner *runner, struct failure *failure) {
     return checkpoint_complete(checkpoint, failure);
 }
 
-/* The analyses are not saved, so that the file is the same with and without a summary. A script
- * that names its sizes is spared the time that they take, unless it asks for a layout. */
-static void end_with_summary(struct runner *runner, struct results *results,
-                             const struct options *options) {
-    const struct session *session = &runner->session;
+/* A script that names its sizes is spared the time that this takes, unless it asks for a layout. */
+static void find_causes_for_summary(struct runner *runner) {
+    const struct plan *plan = &runner->session.plan;
+    if (!is_terminal(stdout) && !plan->limits.default_sizes && !runner->sequel) {
+        return;
+    }
     struct failure failure = {{0}};
     progress_show_step(&runner->progress, "Simulating, to find the causes");
-    bool skips = !is_terminal(stdout) && !session->plan.limits.default_sizes && !runner->sequel;
-    bool analyzed = skips || analyze_lessons(results, &session->plan, &failure);
+    bool analyzed = analyze_lessons(&runner->checkpoint.results, plan, &failure) &&
+                    checkpoint_save(&runner->checkpoint, &failure);
     progress_clear(&runner->progress);
     if (!analyzed) {
-        print_warning("the summary has no causes: %s", failure.text);
+        print_warning("the causes are missing: %s", failure.text);
     }
-    print_summary(
-        results,
-        analyze_command_for(destination_name(&runner->checkpoint.destination), options).text);
 }
 
 static enum exit_status run_plan(struct runner *runner, const struct options *options,
@@ -151,12 +149,17 @@ static enum exit_status run_plan(struct runner *runner, const struct options *op
     if (!run_remaining(runner, failure)) {
         return checkpoint_break_off(checkpoint, options, &runner->session.plan, failure);
     }
+    bool has_summary = !option_value(options, OPTION_NO_SUMMARY);
+    if (has_summary) {
+        find_causes_for_summary(runner);
+    }
     struct results shown = marked_results(&checkpoint->results);
     draw_conclusions_with_advice(&shown);
     fputs(runner->prints_tables ? "" : "\n", stdout);
     print_conclusions(&shown, runner->prints_tables);
-    if (!option_value(options, OPTION_NO_SUMMARY)) {
-        end_with_summary(runner, &shown, options);
+    if (has_summary) {
+        print_summary(
+            &shown, analyze_command_for(destination_name(&checkpoint->destination), options).text);
     }
     struct failure of_sequel;
     bool is_done = !runner->sequel || runner->sequel(&shown, options, &of_sequel);

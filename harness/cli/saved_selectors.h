@@ -13,14 +13,12 @@
     (INPUT_OPTIONS | MACHINE_OPTIONS | TIMING_SELECTORS | ONLY(OPTION_BASELINE) |                  \
      ONLY(OPTION_FRAME_LIMIT) | ONLY(OPTION_TLB))
 
-/* A results file keeps no folder, so these have to be given again. */
+/* A results file may come from anyone, so these have to be given again. */
 #define FILE_SELECTORS                                                                             \
     (ONLY(OPTION_TRACE) | ONLY(OPTION_TOPOLOGY) | ONLY(OPTION_ADD) | COMPILER_OPTIONS)
 
 /* Whether the user chose duels, and did not only name again what a file cannot keep. */
 bool has_selectors(const struct options *options);
-
-text_list selectors_to_save(const struct options *options, struct arena *arena);
 
 /* Adds to `options` those `wanted` of the `saved` ones that it lacks. Where the user chose duels,
  * that is only the choice of the machine. */
@@ -29,7 +27,13 @@ bool recall_selectors(struct options *options, const text_list *saved, option_se
 
 /* `analyze --into` for the results at `path`, with the FILE_SELECTORS among `options`. */
 struct sentence analyze_command_for(const char *path, const struct options *options);
-/* The same where only the `saved` selectors are known, which lack folders and compiler flags. */
-struct sentence analyze_command_from_saved(const char *path, const text_list *saved);
+
+/* --- Commands from the saved selectors alone, which have stand-ins for folders and flags. */
+
+struct sentence analyze_command_from_saved(const char *path, const struct plan_summary *plan);
+struct sentence resume_command_from_saved(const char *path, const struct plan_summary *plan);
+/* It writes the duel's recommended layout as a header. Empty if there is none. */
+struct sentence emit_command_from_saved(const struct duel_result *duel,
+                                        const struct plan_summary *plan);
 
 #endif

@@ -43,9 +43,10 @@ static enum exit_status summarize(struct options *options, struct failure *failu
         runs_load(&runs, &options->operands, MERGE_PATTERNS, 0, failure);
     for (size_t i = 0; going && i < runs.results.count; i++) {
         const struct results *results = &runs.results.items[i];
-        const char *path = runs.paths.items[i].items[0];
+        text_list paths = paths_of_run(&runs, i, &runs.arena);
+        const char *path = paths.items[0];
         if (options->operands.count > 1) {
-            print_origin(results, &runs.paths.items[i], i == 0);
+            print_origin(results, &paths, i == 0);
         }
         if (results->profile) {
             print_profile(results->profile);
@@ -53,8 +54,8 @@ static enum exit_status summarize(struct options *options, struct failure *failu
             continue;
         }
         repeat_warnings_of_timings(results);
-        struct sentence analyze = analyze_command_from_saved(text_equal(path, "-") ? "FILE" : path,
-                                                             &results->plan.arguments);
+        struct sentence analyze =
+            analyze_command_from_saved(text_equal(path, "-") ? "FILE" : path, &results->plan);
         going = print_summary(results, analyze.text) ||
                 FAIL(failure, "%s holds no timings; `cacheduel run` makes them", path);
     }

@@ -156,9 +156,7 @@ static void say_smaller_change(struct sentence *words, const struct duel_result 
         SAY(words, " The layout %s is a smaller change, and may be as fast: it takes %s as long.",
             found.smaller->label, format_ratio(gap).text);
     } else if (gap.estimate < NEARLY_AS_FAST) {
-        SAY(words,
-            " The layout %s is a smaller change, and takes %s as long; the report lists its "
-            "arrays.",
+        SAY(words, " The layout %s is a smaller change, and takes %s as long.",
             found.smaller->label, format_factor(gap.estimate).text);
     }
 }

@@ -197,12 +197,11 @@ uint64_t trial_digest(const struct trial *trial) {
     return digest_word(trial_family(trial), trial->n);
 }
 
-void trial_append_selectors(const struct trial *trial, bool with_paths, char *text, size_t size) {
+void trial_append_selectors(const struct trial *trial, const char *trace, char *text, size_t size) {
     text_append(text, size, " %s", trial->workload->name);
     if (trial->recording) {
         text_append(text, size, " --trace");
-        text_append_argument(text, size,
-                             with_paths ? trial->recording->path : trial->recording->name);
+        text_append_argument(text, size, trace);
         struct format_arguments format = format_arguments_of(trial->recording);
         for (size_t i = 0; i < format.count; i++) {
             text_append_argument(text, size, format.words[i]);

@@ -55,7 +55,8 @@ double trial_items_per_frame(const struct trial *trial);
 uint64_t trial_family(const struct trial *trial);
 uint64_t trial_digest(const struct trial *trial);
 
-/* Appends the arguments that select this trial, each after a space. */
-void trial_append_selectors(const struct trial *trial, bool with_paths, char *text, size_t size);
+/* Appends the arguments that select this trial, each after a space. `trace` is the path to give
+ * for its recording, if it has one. */
+void trial_append_selectors(const struct trial *trial, const char *trace, char *text, size_t size);
 
 #endif

@@ -279,7 +279,9 @@ static json_t *encode_field(const struct struct_result *described,
 static json_t *encode_layout(const struct layout_result *layout) {
     json_t *arrays = json_array();
     FOR_EACH(array, layout->arrays) {
-        json_array_append_new(arrays, encode_texts(array->fields));
+        json_array_append_new(arrays, json_pack("{sosIsI}", "fields", encode_texts(array->fields),
+                                                "bytes", (json_int_t)array->bytes, "items",
+                                                (json_int_t)array->items));
     }
     return json_pack("{soso}", "variant", encode_text(layout->variant), "arrays", arrays);
 }

@@ -1,5 +1,6 @@
 #include "race/duel.h"
 
+#include "base/stand_in.h"
 #include "patterns/trace/recording.h"
 #include "race/plan/plan.h"
 
@@ -174,7 +175,8 @@ enum { COMMAND_SIZE = 1 << 15 };
 
 struct line {
     char text[COMMAND_SIZE];
-    bool with_paths;
+    bool with_paths; /* or else with stand-ins for them, and for compiler flags */
+    struct arena *arena;
 };
 
 static void append_option(struct line *line, const char *flag, const char *value) {
@@ -184,8 +186,12 @@ static void append_option(struct line *line, const char *flag, const char *value
     }
 }
 
-static void append_path(struct line *line, const char *flag, const char *path) {
-    append_option(line, flag, path && !line->with_paths ? path_basename(path) : path);
+static const char *path_for(const struct line *line, const char *path) {
+    return path && !line->with_paths ? stand_in_for_folder_of(path, line->arena) : path;
+}
+
+static const char *flags_for(const struct line *line, const char *flags) {
+    return line->with_paths ? flags : stand_in_for(flags, line->arena);
 }
 
 /* A name stands for its builds by all the toolchains. */
@@ -221,27 +227,27 @@ static void append_builds(struct line *line, const struct repetition_of_duel *re
         }
     }
     for (size_t i = 0; i < added.count; i++) {
-        append_path(line, "--add", added.names[i]);
+        append_option(line, "--add", path_for(line, added.names[i]));
     }
     for (size_t i = 0; i < flags.count; i++) {
-        append_option(line, "--cflags", line->with_paths ? flags.items[i] : "...");
+        append_option(line, "--cflags", flags_for(line, flags.items[i]));
     }
     FOR_EACH(toolchain, repetition->plan->toolchains) {
+        bool is_public = text_equal(toolchain->command, toolchain->description);
         append_option(line, "--toolchain",
-                      line->with_paths ? toolchain->command : toolchain->description);
+                      is_public ? toolchain->command : flags_for(line, toolchain->command));
     }
 }
 
 /* What only the commands that time or simulate take. */
 static void append_settings(struct line *line, const struct plan *plan) {
     const struct machine_choices *choices = &plan->environment->choices;
-    append_path(line, "--topology", choices->topology);
+    append_option(line, "--topology", path_for(line, choices->topology));
     append_option(line, "--caches", choices->caches);
     append_option(line, "--tlb", choices->tlb);
     append_option(line, "--preset", plan->limits.preset->name);
 }
 
-/* Results keep neither folders nor compiler flags, so only a line `with_paths` has them. */
 static const char *repeat_command(const struct repetition_of_duel *repetition, bool with_paths,
                                   struct arena *arena) {
     assert(repetition->variants.count > 0);
@@ -252,9 +258,11 @@ static const char *repeat_command(const struct repetition_of_duel *repetition, b
     const char *isa = checks && builds_of(first).count > 1 && !toolchain_of(first)
                           ? isa_name(first->cpu_features)
                           : plan->environment->choices.isa;
-    struct line line = {.with_paths = with_paths};
+    struct line line = {.with_paths = with_paths, .arena = arena};
     SAY(&line, "cacheduel %s", repetition->command);
-    trial_append_selectors(repetition->trial, with_paths, line.text, COMMAND_SIZE);
+    const struct recording *recording = repetition->trial->recording;
+    trial_append_selectors(repetition->trial, recording ? path_for(&line, recording->path) : NULL,
+                           line.text, COMMAND_SIZE);
     if (repetition->frames > 0) {
         append_option(&line, "--frames", format_word("%zu", repetition->frames).text);
     }

@@ -70,6 +70,7 @@ harness_sources += files(
   'words/summary.c',
   'words/sweep_text.c',
   'words/tables.c',
+  'words/user_notes.c',
   'words/verdict_text.c',
   'worker/cache_state.c',
   'worker/case_copy.c',

@@ -141,7 +141,7 @@ static const struct {
                                  "Google Benchmark did not run the sample exactly once"},
     [REASON_COPY_NOT_LOADED] = {KIND_ERROR, "cannot load a copy of its library: {text}"},
     [REASON_OUTPUT_FAILED] = {KIND_ERROR, "cannot write to standard output: {text}"},
-    [REASON_NO_ROOM_TO_PROBE] = {KIND_ERROR, "there is no room for a working set of {bytes}"},
+    [REASON_NO_ROOM_TO_PROBE] = {KIND_ERROR, "there is no room for {bytes} of data"},
     [REASON_INTERRUPTED] = {KIND_ERROR, "interrupted"},
     [REASON_NO_PROCESS] = {KIND_ERROR, "cannot start a process: {text}"},
     [REASON_KILLED] = {KIND_KILLED,

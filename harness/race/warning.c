@@ -27,7 +27,7 @@ static const struct {
     [WARNING_UNKNOWN_CACHES] =
         {"the cache sizes are unknown, so default sizes assume 32 KiB, 1 MiB and 16 MiB",
          "give them as in --caches L1=48K,L2=2M,L3=30M"},
-    [WARNING_PRESET_TOO_SMALL] = {"the {text} preset stops at working sets of {bytes}, which is "
+    [WARNING_PRESET_TOO_SMALL] = {"the {text} preset stops at {bytes} of data, which is "
                                   "not well past the last cache of {cache_bytes}",
                                   "use --preset full, or choose sizes with --n"},
     [WARNING_SMALLER_CACHE] =

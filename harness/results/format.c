@@ -558,6 +558,7 @@ static const struct field duel_result_fields[] = {
     FIELD(duel_result, cpus, LIST_OR_NULL(integer)),
     FIELD(duel_result, warnings, LIST(text)),
     FIELD(duel_result, cache_model, POINTER(cache_model_type)),
+    FIELD(duel_result, analyzed_for_summary, flag),
     FIELD(duel_result, entries, LIST(entry_result)),
 };
 const struct type duel_type = {RECORD(duel_result, duel_result_fields)};

@@ -109,7 +109,28 @@ struct entry_result *counterpart_in(const struct duel_result *duel,
     return NULL;
 }
 
+void forget_analysis_for_summary(struct duel_result *duel) {
+    if (!duel->analyzed_for_summary) {
+        return;
+    }
+    duel->analyzed_for_summary = false;
+    duel->cache_model = NULL;
+    FOR_EACH(entry, duel->entries) {
+        if (entry->cache) {
+            entry->unmeasured.cache = entry->unmeasured.limit = "it was not simulated";
+        }
+        entry->cache = NULL;
+        entry->limit = NULL;
+        entry->least_accesses_per_frame = 0;
+    }
+}
+
+bool has_whole_analysis(const struct duel_result *duel) {
+    return duel->cache_model && !duel->analyzed_for_summary;
+}
+
 void adopt_analysis(struct duel_result *duel, const struct duel_result *analyzed) {
+    forget_analysis_for_summary(duel);
     duel->cache_model = analyzed->cache_model;
     FOR_EACH(entry, duel->entries) {
         const struct entry_result *source = counterpart_in(analyzed, entry);
@@ -130,8 +151,9 @@ void adopt_analysis(struct duel_result *duel, const struct duel_result *analyzed
 /* Whether `duel` can take over the analysis of every entry of `analyzed`, which is of the same
  * trial, and has none by another model. */
 static bool can_adopt(const struct duel_result *duel, const struct duel_result *analyzed) {
-    bool can = analyzed->cache_model && analyzed->clock == NOT_TIMED &&
-               (!duel->cache_model || is_same_model(duel->cache_model, analyzed->cache_model));
+    bool can =
+        analyzed->cache_model && analyzed->clock == NOT_TIMED &&
+        (!has_whole_analysis(duel) || is_same_model(duel->cache_model, analyzed->cache_model));
     FOR_EACH(entry, analyzed->entries) {
         can = can && counterpart_in(duel, entry);
     }
@@ -172,7 +194,7 @@ bool completes_a_duel(const struct results *results, const struct results *other
     FOR_EACH(duel, other->duels) {
         const struct duel_result *held = same_trial_in(&trials, duel);
         completes |=
-            held && (can_adopt(duel, held) || (can_adopt(held, duel) && !held->cache_model));
+            held && (can_adopt(duel, held) || (can_adopt(held, duel) && !has_whole_analysis(held)));
     }
     map_free(&trials);
     return completes;

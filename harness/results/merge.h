@@ -38,6 +38,10 @@ struct duel_result *same_trial_in(const struct hash_map *trials, const struct du
 struct entry_result *counterpart_in(const struct duel_result *duel,
                                     const struct entry_result *entry);
 
+/* Which entries a summary shows depends on their times, so nothing else builds on that analysis. */
+void forget_analysis_for_summary(struct duel_result *duel);
+bool has_whole_analysis(const struct duel_result *duel);
+
 /* Gives the entries of `duel` what `analyzed` found for their counterparts, without copying it. */
 void adopt_analysis(struct duel_result *duel, const struct duel_result *analyzed);
 

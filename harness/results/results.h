@@ -315,6 +315,7 @@ struct duel_result {
     const char *advice;      /* that conclusion in words, which the file does not hold */
     text_list contenders, warnings;
     const struct cache_model *cache_model;
+    bool analyzed_for_summary; /* and so only the entries that it shows */
     LIST_OF(struct entry_result) entries;
     const char *unknown;
 };

@@ -25,7 +25,6 @@ from .series import Series, find_grids, telling_settings, varying_keys
 from .summary import Summary
 
 MOST_EXPLAINED = 6
-MOST_EXPLAINED_IN_BRIEF = 2
 # A longer run is charted in brief, so that its report can be read and sent. Its tables are whole.
 MOST_DUELS_IN_FULL = 40
 
@@ -120,23 +119,33 @@ class Gallery:
                 charts.append(chart("counters", draw_counters))
         return charts
 
-    def of_scenario(self, duels: list[Duel], all_series: list[Series], leads: bool) -> list[Chart]:
+    def of_causes(self, duel: Duel, varying: set[str]) -> list[Chart]:
+        chart = partial(self._of_variants, Series([duel]), varying)
+        charts = [chart("cause", draw_cause)] if duel.analyzed() and has_causes(duel) else []
+        if any(found.fetched_bytes for _, found in duel.analyzed()):
+            charts.append(chart("memory", draw_memory))
+        return charts
+
+    def of_scenario(
+        self, duels: list[Duel], all_series: list[Series], shown: Duel | None
+    ) -> list[Chart]:
+        """`shown` is the summary's duel, whose causes are charted with the summary."""
         varying = varying_keys(duels)
         charts = [
             self._of_variants(grid[0], varying, "winners", partial(draw_winner_map, grid=grid))
             for grid in find_grids(all_series)
         ]
-        if not self._in_full and not leads:
+        if not self._in_full and shown not in duels:
             return charts
-        for duel in self._of_one_size([duel for duel in duels if len(costs(duel)) > 1])[:1]:
+        costed = [duel for duel in duels if len(costs(duel)) > 1]
+        for duel in [it for it in costed if it is shown] or self._of_one_size(costed)[:1]:
             charts.append(self._of_variants(Series([duel]), varying, "tradeoff", draw_tradeoff))
         explained = self._of_one_size([duel for duel in duels if duel.analyzed()])
-        for duel in explained[: MOST_EXPLAINED if self._in_full else MOST_EXPLAINED_IN_BRIEF]:
-            chart = partial(self._of_variants, Series([duel]), varying)
-            if (self._in_full or duel is explained[0]) and has_causes(duel):
-                charts.append(chart("cause", draw_cause))
-            if any(found.fetched_bytes for _, found in duel.analyzed()):
-                charts.append(chart("memory", draw_memory))
+        # Beside the summary's pictures, those of another size add something only as a sweep.
+        is_told = len(explained) == 1 and shown in duels and bool(shown and shown.analyzed())
+        if self._in_full and not is_told:
+            for duel in explained[:MOST_EXPLAINED]:
+                charts += [] if duel is shown else self.of_causes(duel, varying)
         return charts
 
     def of_threshold(self, summary: Summary) -> Chart | None:
@@ -166,6 +175,6 @@ class Gallery:
     def of_machine(self) -> Chart | None:
         if not self.results.probe:
             return None
-        title = "Latency and bandwidth by the size of the working set"
+        title = "Latency and bandwidth by the size of the data"
         draw = partial(draw_probe, self.results)
         return self._chart(self.namer.name("ladder"), title, "", [], draw)

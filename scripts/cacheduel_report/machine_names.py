@@ -1,11 +1,12 @@
-"""Names the runs of a report, so that two machines with one processor can be told apart."""
+"""Tells the runs of a report apart: by their names, and by what differs in their set-up."""
 
 from dataclasses import replace
 
 from .results import Results
 
 # Brief enough for a name, and most telling first.
-NAMING_FACTS = ("compiler", "cores", "caches", "memory", "kernel", "commit")
+NAMING_FACTS = ("compiler", "instruction set", "cores", "caches", "memory", "kernel", "commit")
+ALWAYS_DIFFERENT = ("started", "files")
 
 
 def _name(results: Results, runs: list[Results]) -> str:
@@ -28,4 +29,14 @@ def name_machines(runs: list[Results]) -> list[Results]:
     return [
         replace(it, machine=f"[{i}] {it.files if it.profile else _name(it, runs)}")
         for i, it in enumerate(runs, 1)
+    ]
+
+
+def differences_among(runs: list[Results]) -> list[str]:
+    """The names of the facts that they do not share."""
+    names = dict.fromkeys(name for run in runs for name in run.facts)
+    return [
+        name
+        for name in names
+        if name not in ALWAYS_DIFFERENT and len({run.facts.get(name) for run in runs}) > 1
     ]

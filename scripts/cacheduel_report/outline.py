@@ -1,6 +1,7 @@
 """The report's sections: runs, their patterns, and the scenarios of those."""
 
 from collections import defaultdict
+from collections.abc import Container
 from dataclasses import dataclass
 
 from . import formatting
@@ -14,7 +15,17 @@ from .series import Series, find_grids, find_series, telling_settings, varying_k
 from .summary import Summary
 
 # The ids that the templates have of their own.
-FIXED_ANCHORS = ("top", "contents", "glossary", "machines", "flips", "holds", "undecided", "tip")
+FIXED_ANCHORS = (
+    "top",
+    "contents",
+    "glossary",
+    "machines",
+    "flips",
+    "holds",
+    "undecided",
+    "differences",
+    "tip",
+)
 
 
 @dataclass(frozen=True)
@@ -45,6 +56,9 @@ class Pattern:
     summary: Summary | None
     scenarios: list[Scenario]
     threshold_chart: Chart | None
+    cause_charts: list[Chart]
+    budgets: list[Budget]
+    """Both are those of the summary's duel."""
 
     @property
     def name(self) -> str:
@@ -86,7 +100,7 @@ class Run:
     def all_charts(self) -> list[Chart]:
         charts = [self.overview, self.ladder]
         for pattern in self.patterns:
-            charts.append(pattern.threshold_chart)
+            charts += [pattern.threshold_chart, *pattern.cause_charts]
             for scenario in pattern.scenarios:
                 charts += scenario.charts + [chart for _, own in scenario.series for chart in own]
         return [chart for chart in charts if chart]
@@ -100,33 +114,48 @@ def _without_repeats(all_series: list[Series]) -> list[Series]:
     ]
 
 
-def _scenario(gallery: Gallery, duels: list[Duel], leads: bool) -> Scenario:
+def _budgets_with(results: Results, duels: Container[Duel]) -> list[Budget]:
+    return [it for it in results.budgets if any(results.duels[i] in duels for i in it.duels)]
+
+
+def _scenario(gallery: Gallery, duels: list[Duel], leads: bool, shown: Duel | None) -> Scenario:
     results = gallery.results
     found = _without_repeats(find_series(results, duels))
     varying = varying_keys(duels)
+    shown_budgets = _budgets_with(results, [shown])
     return Scenario(
         gallery.namer.name(duels[0].pattern, duels[0].scenario, duels[0].trace),
         duels,
         varying,
         [(it, gallery.of_series(it, varying, leads and it is found[0])) for it in found],
-        [budget for budget in results.budgets if results.duels[budget.duels[0]] in duels],
-        gallery.of_scenario(duels, found, leads),
+        [it for it in _budgets_with(results, duels) if it not in shown_budgets],
+        gallery.of_scenario(duels, found, shown),
     )
 
 
 def _pattern(gallery: Gallery, duels: list[Duel]) -> Pattern:
-    name = duels[0].pattern
+    results, name = gallery.results, duels[0].pattern
     by_scenario: dict[tuple[str, str], list[Duel]] = defaultdict(list)
     for duel in duels:
         if not duel.narrows and not duel.commands:
             by_scenario[duel.scenario, duel.trace].append(duel)
-    summary = next((it for it in gallery.results.summaries if it.pattern == name), None)
+    summary = next((it for it in results.summaries if it.pattern == name), None)
+    shown = results.duels[summary.duel] if summary else None
+    anchor = gallery.namer.name(name)
+    cause_charts = [
+        chart
+        for own in by_scenario.values()
+        if shown and shown in own
+        for chart in gallery.of_causes(shown, varying_keys(own))
+    ]
     return Pattern(
-        gallery.namer.name(name),
+        anchor,
         duels,
         summary,
-        [_scenario(gallery, own, i == 0) for i, own in enumerate(by_scenario.values())],
+        [_scenario(gallery, own, i == 0, shown) for i, own in enumerate(by_scenario.values())],
         gallery.of_threshold(summary) if summary else None,
+        cause_charts,
+        _budgets_with(results, [shown]),
     )
 
 

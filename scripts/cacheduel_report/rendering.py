@@ -15,7 +15,6 @@ from .outline import Run
 from .report_input import ReportInput
 from .results import Duel
 from .series import telling_settings, timed_labels, varying_keys
-from .terms import TERM_OF_ROLE
 
 SIGNATURE = '<meta name="generator" content="cacheduel">'
 SWATCH_SIZE = 9
@@ -55,7 +54,6 @@ def render(given: ReportInput, runs: list[Run], drawings: dict[str, Drawing]) ->
         swatch_of={marker: marker_outline(marker, SWATCH_SIZE) for marker in markers},
         themed=themed,
         role_colours=ROLE_COLOURS,
-        role_terms=TERM_OF_ROLE,
         counter_names=_counter_names,
         work_names=_work_names,
         telling_settings=telling_settings,

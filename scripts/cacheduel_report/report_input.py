@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from . import fields
 from .fields import Json
-from .machine_names import name_machines
+from .machine_names import differences_among, name_machines
 from .profile import Comparison, read_comparison
 from .results import Duel, Results, read_results
 
@@ -39,6 +39,17 @@ class ReportInput:
     side_by_side: list[MatchedDuels]
     comparison: Comparison | None
 
+    @property
+    def differences(self) -> list[str]:
+        return differences_among([it for it in self.runs if not it.profile])
+
+    @property
+    def own_question(self) -> str:
+        """Empty unless all the runs are of the user's own code, and ask the same."""
+        summaries = [summary for run in self.runs for summary in run.summaries]
+        questions = {it.question if it.answer else "" for it in summaries}
+        return questions.pop() if len(questions) == 1 else ""
+
 
 def _matched(raw: Json, runs: list[Results]) -> MatchedDuels:
     cells = [
@@ -55,9 +66,7 @@ def _matched(raw: Json, runs: list[Results]) -> MatchedDuels:
 
 def read_input(text: bytes) -> ReportInput:
     raw = json.loads(text)
-    runs = name_machines(
-        [read_results(", ".join(run["names"]), run["results"], run["words"]) for run in raw["runs"]]
-    )
+    runs = name_machines([read_results(run["results"], run["words"]) for run in raw["runs"]])
     return ReportInput(
         winning_rule=raw["winning_rule"],
         source_notes=fields.texts(raw, "source_notes"),

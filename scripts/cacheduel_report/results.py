@@ -1,5 +1,6 @@
 """Results as typed records, with the words that the C program gives for them."""
 
+import shlex
 from dataclasses import dataclass
 
 from . import fields, formatting
@@ -13,7 +14,7 @@ from .summary import Summary, read_summary
 from .tables import Table, read_table
 
 # Facts that say nothing about a user's programs.
-OF_OUR_BUILD = ("compiler", "flags", "commit")
+OF_OUR_BUILD = ("instruction set", "compiler", "flags", "commit")
 
 
 @dataclass(frozen=True)
@@ -124,8 +125,17 @@ class Cache:
 
 
 @dataclass(frozen=True)
+class UnfinishedFile:
+    name: str
+    lack: str
+    command: str
+    """Empty if the build that started the run is not this one."""
+
+
+@dataclass(frozen=True)
 class Results:
     files: str
+    unfinished: list[UnfinishedFile]
     complete: bool
     cpu: str
     machine: str
@@ -144,9 +154,9 @@ class Results:
     profile: Profile | None
 
     def cache_holding(self, duel: Duel) -> Cache | None:
-        """The smallest that holds the nominal working set."""
-        working_set = duel.n * (duel.nominal_item_bytes or 0)
-        return next((cache for cache in self.caches if 0 < working_set <= cache.bytes), None)
+        """The smallest that holds the nominal size of the data."""
+        size = duel.n * (duel.nominal_item_bytes or 0)
+        return next((cache for cache in self.caches if 0 < size <= cache.bytes), None)
 
     def place_of(self, duel: Duel) -> str:
         """Empty if it is not known."""
@@ -245,6 +255,18 @@ def _duel(raw: Json, words: Json) -> Duel:
     )
 
 
+def _users_code(raw: Json) -> str:
+    """The digest of the compiled code shows whether two runs had the same."""
+    builds = (
+        f"{fields.text(source, 'name')} (code {fields.text(source, 'digest')[:8]}) "
+        f"{fields.text(entry, 'compiler')} {fields.text(entry, 'flags')}".rstrip()
+        for duel in raw["duels"]
+        for entry in duel["entries"]
+        if (source := fields.record(entry, "source"))
+    )
+    return "; ".join(dict.fromkeys(builds))
+
+
 def _facts(raw: Json, caches: list[Cache]) -> dict[str, str]:
     machine, build = fields.record(raw, "machine"), fields.record(raw, "build")
     cores, memory = fields.positive(machine, "cores"), fields.positive(machine, "memory_bytes")
@@ -255,16 +277,23 @@ def _facts(raw: Json, caches: list[Cache]) -> dict[str, str]:
         "caches": ", ".join(cache.describe() for cache in caches),
         "memory": formatting.size(memory) if memory else "",
         "kernel": fields.text(machine, "kernel"),
+        "governor": fields.text(machine, "governor"),
+        "turbo": {True: "on", False: "off", None: ""}[machine["turbo"]],
+        "huge pages": fields.text(machine, "huge_pages"),
+        "instruction set": fields.text(machine, "isa"),
         "pinning": "not pinned" if pinned is None else f"pinned to CPU {pinned:.0f}",
         "compiler": fields.text(build, "compiler"),
         "flags": fields.text(build, "flags"),
         "commit": fields.text(build, "commit"),
+        "options": shlex.join(fields.texts(fields.record(raw, "plan"), "arguments")),
+        "your code": _users_code(raw),
         "started": fields.text(raw, "started"),
     }
     return {name: words for name, words in facts.items() if words}
 
 
-def read_results(files: str, raw: Json, words: Json) -> Results:
+def read_results(raw: Json, words: Json) -> Results:
+    files = ", ".join(fields.text(it, "name") for it in words["files"])
     machine, build = fields.record(raw, "machine"), fields.record(raw, "build")
     cpu = fields.text(machine, "cpu") or "an unknown processor"
     caches = [
@@ -273,12 +302,17 @@ def read_results(files: str, raw: Json, words: Json) -> Results:
         if (size := fields.positive(it, "bytes"))
     ]
     duels = [_duel(*pair) for pair in fields.with_words(raw, words, "duels")]
-    facts = _facts(raw, caches) | {"files": fields.printable(files)}
+    facts = _facts(raw, caches) | {"files": files}
     is_of_commands = bool(duels) and all(duel.commands for duel in duels)
     if is_of_commands:
         facts = {name: it for name, it in facts.items() if name not in OF_OUR_BUILD}
     return Results(
-        files=fields.printable(files),
+        files=files,
+        unfinished=[
+            UnfinishedFile(*(fields.text(it, key) for key in ("name", "lack", "resume")))
+            for it in words["files"]
+            if it["lack"]
+        ],
         complete=raw.get("complete") is True,
         cpu=cpu,
         machine=cpu,
@@ -288,7 +322,9 @@ def read_results(files: str, raw: Json, words: Json) -> Results:
         has_only_commands=is_of_commands,
         warnings=fields.texts(raw, "warnings"),
         duels=duels,
-        summaries=[read_summary(it) for it in fields.records(words, "summary")],
+        summaries=[
+            read_summary(it, words["next_steps"]) for it in fields.records(words, "summary")
+        ],
         sweeps=[read_sweep(*pair) for pair in fields.with_words(raw, words, "sweeps")],
         budgets=[read_budget(*pair) for pair in fields.with_words(raw, words, "budgets")],
         probe=read_probe(fields.record(raw, "probe")),

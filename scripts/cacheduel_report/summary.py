@@ -20,6 +20,7 @@ class SummaryRow:
     factor: float | None
     """Its speed-up over the first row."""
     factor_text: str
+    is_too_noisy: bool
     cause: str
     why: Cause | None
 
@@ -59,7 +60,14 @@ class Summary:
     duel: int
     setting: str
     rows: list[SummaryRow]
+    answer: list[str]
+    """Only if the user's own code races."""
     notes: list[str]
+    """Apart from those in the answer."""
+    recommended: str
+    analyze_command: str
+    emit_command: str
+    """Either is empty if it would not work."""
     threshold: Threshold | None
     user_struct: UserStruct | None
 
@@ -70,9 +78,12 @@ class Summary:
 
     @property
     def leading_cause(self) -> SummaryRow | None:
-        """The user's own variant matters most, and then the cure."""
-        explained = [row for row in self.rows if row.cause]
-        return min(explained, key=lambda it: (it.role != "yours", it.role != "cure"), default=None)
+        """The recommended layout or the user's own variant matters most, and then the cure."""
+
+        def rank(row: SummaryRow) -> tuple[bool, ...]:
+            return row.label != self.recommended, row.role != "yours", row.role != "cure"
+
+        return min((row for row in self.rows if row.cause), key=rank, default=None)
 
     @property
     def causes(self) -> list[Cause]:
@@ -90,6 +101,7 @@ def _row(raw: Json) -> SummaryRow:
         time=fields.text(raw, "time"),
         factor=fields.positive(raw, "factor"),
         factor_text=fields.text(raw, "factor_text"),
+        is_too_noisy=raw["is_too_noisy"],
         cause=fields.text(raw, "cause"),
         why=read_cause(why) if (why := fields.record(raw, "why")) else None,
     )
@@ -117,14 +129,19 @@ def _threshold(raw: Json) -> Threshold:
     )
 
 
-def read_summary(raw: Json) -> Summary:
+def read_summary(raw: Json, next_steps: Json) -> Summary:
+    answer, commands = fields.texts(raw, "answer"), fields.record(next_steps, raw["pattern"])
     return Summary(
         pattern=fields.text(raw, "pattern"),
         question=fields.text(raw, "question"),
         duel=raw["duel"],
         setting=fields.text(raw, "setting"),
         rows=[_row(row) for row in fields.records(raw, "rows")],
-        notes=fields.texts(raw, "notes"),
+        answer=answer,
+        notes=[note for note in fields.texts(raw, "notes") if note not in answer],
+        recommended=fields.text(raw, "recommended"),
+        analyze_command=fields.text(commands, "analyze"),
+        emit_command=fields.text(commands, "emit"),
         threshold=_threshold(found) if (found := fields.record(raw, "threshold")) else None,
         user_struct=read_user_struct(found) if (found := fields.record(raw, "struct")) else None,
     )

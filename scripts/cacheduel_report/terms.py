@@ -1,4 +1,4 @@
-"""The terms that the page uses, and what they mean."""
+"""The one definition of each term. docs/glossary.md is made from those in CHAPTERS."""
 
 from typing import NamedTuple
 
@@ -10,30 +10,112 @@ class Term(NamedTuple):
     """A regular expression. A term without one is linked only where a template names it."""
 
 
-TERMS = (
-    Term("pattern", "A job that games do every frame, and that can be laid out in several ways."),
-    Term("variant", "One way of doing a pattern's job. All are checked to give the same answers."),
+RACES = (
+    Term(
+        "pattern",
+        "A job that games do in every frame, and whose data can be laid out in several ways.",
+    ),
+    Term(
+        "variant", "One way of doing a pattern's job. In a duel of your own, it is called a case."
+    ),
     Term("scenario", "One kind of input for a pattern."),
-    Term("duel", "One race between a pattern's variants, on one input of one size.", "duels?"),
-    Term("frame", "One step of the game: all of a pattern's work, done once. Times are means."),
+    Term("frame", "One step of the game: all of a pattern's work, done once."),
+    Term("duel", "One race between variants, on one input of one size.", "duels?"),
+    Term("entry", "One variant in one duel, or one command in a race of whole programs."),
+    Term("reference", "The variant whose answers all the others must match."),
+    Term("tuned", "Written to be as fast as we can make it.", "tuned"),
+)
+
+ROWS = (
     Term("plain way", "What a programmer would write first.", "plain way"),
     Term(
-        "cure",
-        "The layout that textbooks advise in place of the plain way.",
+        "textbook",
+        "The well-known improvement on the plain way: the textbook cure.",
         "(textbook )?cure(?!:)",
     ),
-    Term("library", "A published library, raced on the same input. Also called a peer."),
-    Term("best", "The fastest of cacheduel's tuned variants, or a simpler one that is as fast."),
-    Term("yours", "A variant from a file that was given with --add."),
-    Term("baseline", "The variant that speed-ups are measured against.", "baseline"),
+    Term("library", "The fastest published library that raced. Such libraries are called peers."),
+    Term(
+        "our best",
+        "The fastest of cacheduel's own variants, or an untuned one that is as fast.",
+    ),
+    Term("yours", "A variant of yours that races in a built-in pattern."),
+    Term(
+        "baseline",
+        "The variant that speed-ups are measured against: the first, unless you name another.",
+        "baseline",
+    ),
+    Term("rival", "Any other variant in the duel.", "rivals?"),
+)
+
+VERDICTS = (
     Term(
         "speed-up",
-        "The baseline's time divided by this variant's, so 2× is twice as fast. "
+        "The baseline's time divided by a variant's time, so 2× is twice as fast. "
         "In brackets is the 95% confidence interval.",
+        "95% intervals",
     ),
-    Term("interval", "The range that holds the true figure with 95% confidence.", "95% intervals"),
     Term("too noisy", "The times varied too much to show a win or a tie.", "too noisy"),
-    Term("spoiled", "Other work shared the cores, so the times cannot be trusted.", "spoiled"),
+    Term("spoiled", "Other work shared the cores, so the times are not used.", "spoiled"),
+    Term("sweep", "Duels that differ in only one parameter."),
+    Term("crossover", "The range of a parameter in which the winner changes."),
+    Term(
+        "threshold",
+        "The range of a parameter in which the textbook cure stops beating the plain way.",
+        "stops paying",
+    ),
+    Term("drift", "A change in the machine's own speed, as when a neighbouring guest gets busy."),
+)
+
+CACHES = (
+    Term("simulated", "Counted in a model of the processor, and not measured.", "simulated"),
+    Term("partial", "The simulation could not see some of the variant's accesses.", "partial"),
+    Term(
+        "miss",
+        "An access to data that a cache does not hold. It counts even if a prefetch hides it.",
+        "misses",
+    ),
+    Term(
+        "streamed",
+        "A miss in a regular run of addresses, which the processor fetches ahead of time.",
+        "streamed",
+    ),
+    Term(
+        "scattered",
+        "A miss at an address that the processor cannot predict, so that it has to wait.",
+        "scattered(?= misses|,| and chained|$)",
+    ),
+    Term(
+        "chained",
+        "A scattered miss whose address comes from the miss before it, as in a linked list. "
+        "Such misses cannot overlap.",
+        "chained",
+    ),
+    Term("compulsory", "A miss on new or flushed memory, which no cache could avoid."),
+    Term("capacity", "A miss because the data is larger than the cache."),
+    Term("conflict", "A miss that a fully associative cache of the same size would not have had."),
+    Term("line use", "The share of the bytes fetched into L1 that is used before they leave."),
+    Term("working set", "The size of the cache lines that a frame touches.", "working set"),
+    Term(
+        "cache needed",
+        "The smallest fully associative cache that keeps 95% of a frame's cache lines until the "
+        "next frame.",
+    ),
+    Term(
+        "PMU",
+        "The processor's hardware counters. Most virtual machines have none.",
+        "PMU",
+    ),
+)
+
+CHAPTERS = {
+    "What is raced": RACES,
+    "The rows of a summary": ROWS,
+    "Verdicts": VERDICTS,
+    "Caches": CACHES,
+}
+
+# Columns of the page, and standard terms that its reader may not know.
+ON_THE_PAGE = (
     Term(
         "repeated input",
         "Every frame had the same input, and another case is faster on fresh input.",
@@ -58,34 +140,12 @@ TERMS = (
         "The unit in which memory is fetched, usually 64 bytes, however few of them are needed.",
         "cache lines?",
     ),
-    Term("miss", "An access to data that a cache does not hold, and must fetch.", "misses"),
     Term(
         "TLB",
         "The processor's cache of page addresses. A miss in it costs a walk of the page tables.",
         "TLB",
     ),
-    Term(
-        "streamed",
-        "A miss in a regular run of addresses, which the processor fetches ahead of time.",
-        "streamed",
-    ),
-    Term(
-        "scattered",
-        "A miss at an address that the processor cannot predict, so that it has to wait.",
-        "scattered(?= misses|,| and chained|$)",
-    ),
-    Term(
-        "chained",
-        "A scattered miss whose address comes from the miss before it, as in a linked list. "
-        "Such misses cannot overlap.",
-        "chained",
-    ),
     Term("prefetch", "To ask for memory before it is needed.", "prefetch(es|ed)?"),
-    Term("compulsory", "A miss on new input or new memory, which no cache could avoid."),
-    Term("capacity", "A miss because the data is larger than the cache."),
-    Term("conflict", "A miss because too many addresses compete for one part of the cache."),
-    Term("line use", "Of the bytes that were fetched into L1, the share that was used."),
-    Term("working set", "The memory that a frame keeps coming back to.", "working set"),
     Term(
         "bandwidth",
         "The bytes that a cache or memory can stream in a second. "
@@ -106,13 +166,6 @@ TERMS = (
         "An archetype ECS keeps objects with the same kinds of data in one table.",
         "(archetype )?ECS",
     ),
-    Term(
-        "simulated",
-        "Counted by running the variant's code through a model of the processor, not measured.",
-        "simulated",
-    ),
-    Term("partial", "The simulation could not see some of this variant's accesses.", "partial"),
-    Term("PMU", "The part of a processor that counts events such as misses.", "PMU"),
     Term("cycles", "Ticks of the processor's clock, as it counted them.", "cycles"),
     Term("l1d_misses", "Misses in the L1 data cache, as the processor counted them.", "l1d_misses"),
     Term("llc_misses", "Misses in the last cache, as the processor counted them.", "llc_misses"),
@@ -120,13 +173,7 @@ TERMS = (
     Term("page_faults", "Times that the kernel had to supply a page of memory.", "page_faults"),
 )
 
-TERM_OF_ROLE = {
-    "plain": "plain way",
-    "cure": "cure",
-    "library": "library",
-    "best": "best",
-    "yours": "yours",
-}
+TERMS = (*RACES, *ROWS, *VERDICTS, *CACHES, *ON_THE_PAGE)
 
 # For files that do not explain the parameters which every pattern has.
 COMMON_PARAMETERS = {

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from . import fields
 from .fields import Json
 
+LETTERS_IN_A_BYTE = 2
+
 
 @dataclass(frozen=True)
 class Segment:
@@ -13,6 +15,11 @@ class Segment:
     name: str
     bytes: int
     heat: str
+
+    @property
+    def fits(self) -> bool:
+        """Whether the name has room within the bytes, on a wide screen."""
+        return len(self.name) + 1 <= LETTERS_IN_A_BYTE * self.bytes
 
 
 @dataclass(frozen=True)
@@ -34,6 +41,14 @@ class Field:
 
 
 @dataclass(frozen=True)
+class Array:
+    fields: list[str]
+    bytes: int
+    items: int
+    """Both are of one element."""
+
+
+@dataclass(frozen=True)
 class UserStruct:
     size: str
     kept_whole: str
@@ -41,8 +56,17 @@ class UserStruct:
     systems: list[tuple[str, str]]
     """Each one's name, and what it visits."""
     fields: list[Field]
-    layouts: dict[str, list[list[str]]]
-    """The fields in each array of each variant."""
+    layouts: dict[str, list[Array]]
+
+    def heat_of(self, name: str) -> str:
+        """That of a nested struct is the heat of its hottest member."""
+        heats = {
+            segment.heat
+            for line in self.lines
+            for segment in line.segments
+            if f"{segment.name}.".startswith(f"{name}.") or name.startswith(f"{segment.name}.")
+        }
+        return next((heat for heat in ("often", "seldom") if heat in heats), "never")
 
 
 def _line(raw: Json) -> CacheLine:
@@ -66,7 +90,8 @@ def read_user_struct(raw: Json) -> UserStruct:
         fields=[_field(it) for it in raw["fields"]],
         layouts={
             fields.text(it, "variant"): [
-                [fields.printable(name) for name in array] for array in it["arrays"]
+                Array(fields.texts(array, "fields"), array["bytes"], array["items"])
+                for array in it["arrays"]
             ]
             for it in raw["layouts"]
         },

@@ -40,6 +40,7 @@ program_tests = [
   'mishaps',
   'mutants',
   'own_duels',
+  'own_pages',
   'page',
   'peers',
   'pinned',

@@ -48,7 +48,7 @@ def test_the_command_that_repeats_a_failure_has_its_folder_flags_and_trace():
     done, results = race(*adding, "--n", "50", status=1)
     failure_repeats(done.stdout)
     saved = entries(results["duels"][0])["mine"]["reason"]
-    assert saved.endswith("--add mine.c --cflags ...")
+    assert re.search(r"--add \.{3}\w{12}/mine\.c --cflags \.{3}\w{12}$", saved)
 
 
 GENERATIONS = """

@@ -34,6 +34,7 @@ boxes.forEach(([text, left, right, top, bottom], i) => {
 });
 return [boxes.map((box) => box[0]), faults];
 """
+TOP = "return arguments[0].getBoundingClientRect().top"
 TEXT_SIZES = """
 return [...document.querySelectorAll(".panel text")].map(
   (it) => parseFloat(getComputedStyle(it).fontSize) * it.getScreenCTM().a);
@@ -56,9 +57,10 @@ def folder(tmp_path_factory):
     call("analyze", "hotcold", "--n", "2k", "--variant", "fat", "-o", made / "analysis.json")
     analyzed = read(made / "analysis.json")["duels"][0]
     results = crowd(LABELS)
-    results["duels"][0]["cache_model"] = analyzed["cache_model"]
-    for entry in results["duels"][0]["entries"]:
-        entry["cache"] = analyzed["entries"][0]["cache"]
+    for duel in results["duels"][::5]:
+        duel["cache_model"] = analyzed["cache_model"]
+        for entry in duel["entries"]:
+            entry["cache"] = analyzed["entries"][0]["cache"]
     results["duels"][8]["warnings"] = ["the stopwatch was slow"]
     call("report", write(results, made / "crowd.json"), "--budget", "1ms", "-o", made / "report")
     shutil.copy(made / "report/index.html", made / "alone.html")
@@ -90,7 +92,37 @@ def test_it_opens_with_the_answer_and_folds_the_rest(visit):
     page = visit()
     assert is_in_view(find(page, "#overview .panel"))
     assert is_shown(find(page, ".answer"))
-    assert not any(is_shown(it) for it in (find(page, CHART), find(page, "table")))
+    assert not any(is_shown(it) for it in (find(page, CHART), find(page, ".duel table")))
+
+
+def test_the_overview_has_the_size_and_the_budget_is_not_folded_away(visit):
+    page = visit()
+    assert find(page, "#overview .setting").text.startswith("2,000,000 units")
+    assert "The number of units that fit in 1 ms is about" in find(page, ".pattern .note").text
+    assert "fit in 1 ms" in find(page, ".pattern > .caption").text
+    assert is_shown(find(page, ".pattern > .scrolls"))
+
+
+def test_why_leads_to_pictures_of_the_same_size_and_back_returns_to_the_link(visit):
+    page = visit(CHART)
+    link = centre(find(page, ".cause a:not(.term)"))
+    top = page.execute_script(TOP, link)
+    link.click()
+    caption = find(page, f"{link.get_property('hash')} figcaption")
+    assert is_in_view(caption)
+    assert "at n=2,000,000" in caption.text
+    page.back()
+    assert page.execute_script(TOP, link) == pytest.approx(top, abs=2)
+
+
+def test_back_returns_from_the_contents_although_a_fold_has_opened_above(visit):
+    page = visit()
+    heading = centre(find(page, "#glossary summary"))
+    top = page.execute_script(TOP, heading)
+    find(page, "#contents summary").click()
+    find(page, "#contents .scenario").click()
+    page.back()
+    assert page.execute_script(TOP, heading) == pytest.approx(top, abs=2)
 
 
 def test_the_legend_hides_a_variant_and_shows_it_again(visit):

@@ -10,6 +10,10 @@ def rows_in(page, section):
     return by_id(page, section).findall(".//tbody/tr")
 
 
+def verdict_rows(page):
+    return [row for row in rows_in(page, "machines") if row not in rows_in(page, "differences")]
+
+
 def side_by_side(*machines):
     """Each machine is a list of sizes with their times. Returns the page and its outcomes."""
     files = [
@@ -17,7 +21,7 @@ def side_by_side(*machines):
         for cpu, duels in zip("ABC", machines, strict=False)
     ]
     page = report(*files)
-    rows = [[text_of(cell) for cell in row] for row in rows_in(page, "machines")]
+    rows = [[text_of(cell) for cell in row] for row in verdict_rows(page)]
     return page, [(row[0].removeprefix("collision, uniform, "), row[-1]) for row in rows]
 
 
@@ -67,6 +71,16 @@ def test_machines_of_one_name_are_named_by_what_differs():
     names = ["[1] Model A (Old, x)", "[2] Model A (New)", "[3] Model A (Old, z)"]
     assert [text_of(it) for it in by_id(page, "holds").iter("th")][1:-1] == names
     assert [text_of(it) for it in page.iter("h2") if it.get("class") == "machine"] == names
+
+
+def test_what_differs_in_the_set_up_of_two_runs_is_listed_and_nothing_else():
+    before = invented.results(invented.duel({"a": 1, "b": 2}))
+    after = {**before, "machine": {**before["machine"], "isa": "portable"}, "started": "later"}
+    after["plan"] = {**before["plan"], "arguments": ["--isa", "portable"]}
+    page = report(write(before, "x"), write(after, "y"))
+    rows = [(text_of(row[0]), text_of(row[2])) for row in rows_in(page, "differences")]
+    assert rows == [("instruction set", "portable"), ("options", "--isa portable")]
+    assert text_of(by_id(report("x", "x"), "differences")).startswith("Nothing")
 
 
 def test_a_flip_is_not_hidden_by_agreement_at_another_size_in_its_cache_level():
@@ -127,7 +141,7 @@ def test_a_repeated_run_stands_beside_the_first_in_the_report(changes):
     page = report(*two_runs(**changes))
     names = [text_of(it) for it in page.iter("h2") if it.get("class") == "machine"]
     assert names == ["[1] Model A (before)", "[2] Model A (after)"]
-    assert [text_of(row[-1]) for row in rows_in(page, "machines")] == ["flips"]
+    assert [text_of(row[-1]) for row in verdict_rows(page)] == ["flips"]
     assert len(by_class(page, "overview")) == 2
 
 

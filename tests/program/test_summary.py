@@ -63,7 +63,13 @@ def test_each_role_has_its_words_and_its_factor_over_the_plain_way():
 def test_tuning_that_gains_nothing_is_not_called_our_best():
     lines = summary_of(collision(300, naive=9e4, grid_list=3e4, grid_sorted=1e4, grid_simd=1e4))
     assert lines[5].startswith("Our best the grid_sorted way")
-    assert lines[6].startswith("Rival the grid_simd way")
+    assert lines[6] == "The tuned variant grid_simd is not measurably faster than grid_sorted here."
+
+
+def test_no_variant_of_ours_is_shown_ahead_of_our_best():
+    lines = summary_of(collision(300, naive=9e4, grid_list=3e4, grid_sorted=1e4, grid_simd=9.9e3))
+    assert lines[5].startswith("Our best the grid_sorted way")
+    assert not any(line.startswith("Rival") for line in lines)
 
 
 def test_a_cure_that_only_ties_is_shown_with_what_it_gains_and_what_it_costs():
@@ -192,8 +198,22 @@ def test_the_advice_for_causes_keeps_a_variants_folder_and_compiler_flags():
     done, _ = race(*added, "--n", "100", "--variant", "fat,mine")
     advice = shlex.split(done.stdout.splitlines()[-1].removeprefix("For the causes: cacheduel "))
     assert advice == ["analyze", "--into", "results.json", *added]
-    assert call("summary", "results.json").stdout.endswith("--add mine.c --cflags ...\n")
     call(*advice)
+
+
+def test_the_causes_of_a_summary_are_saved_and_bind_no_later_analysis():
+    call("new", "duel", "heal")
+    done, found = race("--add", "heal.c")
+    assert "faster: " in done.stdout
+    assert done.stdout.endswith(call("summary", "results.json").stdout)
+    assert [it["analyzed_for_summary"] for it in found["duels"]].count(True) == 1
+    for it in found["duels"]:
+        it.update(cache_model=None, analyzed_for_summary=False)
+        it["entries"] = [{**entry, "cache": None} for entry in it["entries"]]
+    call("compare", "results.json", write(found), "--fail-on-misses", "1", status=2)
+    call("analyze", "--into", "results.json", "--add", "heal.c", "--tlb", "64/4")
+    for it in read("results.json")["duels"]:
+        assert (it["analyzed_for_summary"], it["cache_model"]["tlb"]["entries"]) == (False, 64)
 
 
 @pytest.mark.parametrize("name", ["generated", "plain", "trace"])

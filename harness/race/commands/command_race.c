@@ -15,10 +15,7 @@ bool command_race_open(struct command_race *race, const char *command, struct fa
     duel->about = (struct duel_about){"whole programs",
                                       by_figure ? "the time that each program prints"
                                                 : "the wall time of a whole run",
-                                      "run",
-                                      "runs",
-                                      "Which command is the fastest?",
-                                      .threshold_limit = NAN};
+                                      "run", "runs", .threshold_limit = NAN};
     *LIST_APPEND(race->arena, duel->params) = (struct setting){"n", {.number = 1, .whole = true}};
     duel->items_per_frame = 1;
     duel->command = arena_format(race->arena, "cacheduel %s ...", command);

@@ -148,6 +148,7 @@ bool analyze_lessons(struct results *results, const struct plan *plan, struct fa
     for (size_t i = 0; i < count; i++) {
         if (going) {
             adopt_analysis(&results->duels.items[indices[i]], &duels[i]->result);
+            results->duels.items[indices[i]].analyzed_for_summary = true;
             arena_adopt(&results->arena, &duels[i]->arena);
         }
         duel_free(duels[i]);

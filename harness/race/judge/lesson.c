@@ -56,7 +56,11 @@ static unsigned merit_of(const struct duel_result *duel, const struct duel_resul
     }
     merit = (MOST_CHANGES + 1) * merit + MOST_CHANGES -
             (unsigned)size_min(duel->about.changed.count, MOST_CHANGES);
-    return 2 * merit + settings_equal(&duel->params, &first->params, "n");
+    merit = 2 * merit + settings_equal(&duel->params, &first->params, "n");
+    /* The user's own cases are best shown where they gave an answer. A layout is recommended in
+     * spite of noise. */
+    bool races_cases = duel->about.file && !duel->about.user_struct;
+    return 2 * merit + (races_cases && outcome_of(duel) != OUTCOME_TOO_NOISY);
 }
 
 /* Of equal merit, the largest, since that is where layout matters most. */
@@ -102,14 +106,10 @@ static const struct entry_result *fastest_of_kind(struct ranking ranking, const 
 }
 
 /* Tuning that gains next to nothing does not earn the title. */
-static const struct entry_result *best_of_ours(const struct duel_result *duel,
-                                               struct ranking ranking) {
-    const struct entry_result *tuned = fastest_of_kind(ranking, "tuned");
-    const struct entry_result *textbook = fastest_of_kind(ranking, "textbook");
+static bool gains_nothing(const struct duel_result *duel, const struct entry_result *tuned,
+                          const struct entry_result *textbook) {
     return tuned && textbook && !is_shown_behind(duel, textbook, tuned) &&
-                   speedup_over(duel, tuned, textbook).estimate < NOTABLE_RATIO
-               ? textbook
-               : tuned;
+           speedup_over(duel, tuned, textbook).estimate < NOTABLE_RATIO;
 }
 
 static enum lesson_role role_of(const struct duel_result *duel, const struct entry_result *entry) {
@@ -180,15 +180,22 @@ static struct lesson lesson_of(const struct duel_result *duel, struct arena *are
     }
     feature(&lesson, entry_labelled(duel, duel->about.cure), ROLE_CURE, arena);
     feature(&lesson, fastest_of_kind(ranking, "peer"), ROLE_LIBRARY, arena);
-    feature(&lesson, best_of_ours(duel, ranking), ROLE_BEST, arena);
-    feature(&lesson, fastest_of_kind(ranking, "tuned"), ROLE_OTHER, arena);
+    const struct entry_result *best = fastest_of_kind(ranking, "tuned");
+    if (gains_nothing(duel, best, fastest_of_kind(ranking, "textbook"))) {
+        lesson.tuned_in_vain = best;
+        best = lesson.as_fast_untuned = fastest_of_kind(ranking, "textbook");
+    }
+    feature(&lesson, best, ROLE_BEST, arena);
     for (size_t i = 0; i < ranking.timed; i++) {
-        if (i == 0 || (is_users(ranking.entries[i]) && !is_a_further_grouping(duel, ranking, i))) {
-            feature(&lesson, ranking.entries[i], ROLE_OTHER, arena);
+        const struct entry_result *entry = ranking.entries[i];
+        if (is_users(entry) ? !is_a_further_grouping(duel, ranking, i)
+                            : i == 0 && entry != lesson.tuned_in_vain) {
+            feature(&lesson, entry, ROLE_OTHER, arena);
         }
     }
     if (lesson.entries.count == 1 && ranking.timed > 1) {
-        feature(&lesson, ranking.entries[1], ROLE_OTHER, arena);
+        feature(&lesson, ranking.entries[ranking.entries[0] == lesson.entries.items->entry],
+                ROLE_OTHER, arena);
     }
     return lesson;
 }

@@ -23,6 +23,8 @@ struct lesson {
     const struct duel_result *duel;
     /* All were timed. Speed-ups are over the first. */
     LIST_OF(struct featured_entry) entries;
+    /* Both are NULL unless the fastest textbook variant keeps up with the fastest tuned one. */
+    const struct entry_result *as_fast_untuned, *tuned_in_vain;
 };
 
 typedef LIST_OF(struct lesson) lesson_list;

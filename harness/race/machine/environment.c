@@ -115,13 +115,17 @@ struct machine_summary describe_machine(const struct environment *environment,
     return machine;
 }
 
+const char *digest_this_build(struct arena *arena) {
+    uint64_t digest = file_digest(program_path().text);
+    return digest ? arena_text(arena, format_digest(digest).text) : NULL;
+}
+
 struct build_summary describe_build(const struct environment *environment, struct arena *arena) {
     struct build_flags flags = build_flags_for(isa_name(environment->cpu_features));
-    uint64_t digest = file_digest(program_path().text);
     return (struct build_summary){
         .version = this_build.version,
         .commit = text_equal(this_build.commit, "unknown") ? NULL : this_build.commit,
-        .digest = digest ? arena_text(arena, format_digest(digest).text) : NULL,
+        .digest = digest_this_build(arena),
         .compiler = this_build.compiler,
         .flags = arena_text(arena, flags.variants),
         .peer_flags = arena_text(arena, flags.peers),

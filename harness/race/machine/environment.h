@@ -34,6 +34,8 @@ void environment_free(struct environment *environment);
 
 /* The environment must have been tried out. */
 struct machine_summary describe_machine(const struct environment *environment, struct arena *arena);
+/* NULL if the program's file cannot be read. */
+const char *digest_this_build(struct arena *arena);
 struct build_summary describe_build(const struct environment *environment, struct arena *arena);
 
 /* How cache=cold empties the caches: an instruction, or "buffer sweep". */

@@ -53,6 +53,7 @@ static json_t *encode_row(const struct summary_row *row) {
     set_member(json, "low", encode_number(row->factor.low));
     set_member(json, "high", encode_number(row->factor.high));
     set_member(json, "factor_text", encode_text(row->factor_words));
+    set_member(json, "is_too_noisy", json_boolean(row->is_too_noisy));
     set_member(json, "cause", encode_text(row->cause));
     set_member(json, "why", row->why.sentence ? encode_cause(&row->why) : json_null());
     return json;
@@ -109,6 +110,8 @@ json_t *words_for_summary(const struct results *results, struct arena *arena) {
         set_member(json, "duel", encode_index(results, summary->duel));
         set_member(json, "setting", encode_text(summary->setting));
         set_member(json, "rows", rows);
+        set_member(json, "answer", encode_texts(summary->answer));
+        set_member(json, "recommended", encode_text(summary->duel->recommended));
         set_member(json, "notes", encode_texts(summary->notes));
         set_member(json, "struct", words_for_struct(summary->duel->about.user_struct, arena));
         set_member(json, "threshold", encode_threshold(results, summary->duel));

@@ -4,8 +4,8 @@
 #include "present/terminal.h"
 #include "race/judge/threshold.h"
 #include "race/judge/verdict.h"
-#include "race/words/command_text.h"
 #include "race/words/sweep_text.h"
+#include "race/words/user_notes.h"
 #include "race/words/verdict_text.h"
 
 #include <assert.h>
@@ -158,171 +158,60 @@ static struct sentence describe_trade(const struct lesson *lesson) {
     return sentence;
 }
 
-/* --- What the summary says of the user's own code, below its rows. */
-
-struct user_notes {
-    const char *question;
-    text_list notes;
-};
-
-static void add_note(struct user_notes *notes, struct sentence note, struct arena *arena) {
-    if (*note.text) {
-        add_if_new(arena, &notes->notes, arena_text(arena, note.text));
-    }
-}
-
-/* Against the fastest of its rivals, in the summary's duel. */
-static struct sentence compare_users_entry(const struct results *results,
-                                           const struct duel_result *duel,
-                                           const struct entry_result *yours, struct arena *arena) {
-    struct sentence note = {{0}};
-    struct ranking ranking = rank_entries(duel, arena);
-    if (!has_sound_time(duel, yours) || ranking.timed < 2) {
-        return note;
-    }
-    const struct entry_result *rival = ranking.entries[ranking.entries[0] == yours];
-    const struct entry_result *slower = rival == ranking.entries[0] ? yours : rival;
-    const struct entry_result *faster = slower == yours ? rival : yours;
-    struct ratio ratio = speedup_over(duel, faster, slower);
-    if (!is_shown_behind(duel, slower, faster)) {
-        SAY(&note, "%s %s %s, its fastest rival.", yours->label,
-            is_within_a_tie(ratio) ? "ties with" : "cannot be told apart from", rival->label);
-    } else if (duel->cache_model) {
-        struct explanation why = explain_gap(results->probe, duel, slower, faster);
-        SAY(&note, "%s", describe_cause(duel, &why, arena).sentence);
-    } else {
-        SAY(&note, "%s is %s %s than %s, its fastest rival.", yours->label,
-            format_factor(ratio.estimate).text, faster == yours ? "faster" : "slower",
-            rival->label);
-    }
-    return note;
-}
-
-/* Over all the duels of its pattern. */
-static struct sentence tally_users_entry(const struct results *results, const char *pattern,
-                                         const char *label) {
-    struct sentence note = {{0}};
-    size_t entered = 0, wins = 0, shared_leads = 0, losses = 0;
-    const struct entry_result *untimed = NULL;
-    FOR_EACH(duel, results->duels) {
-        const struct entry_result *entry =
-            text_equal(duel->pattern, pattern) ? entry_labelled(duel, label) : NULL;
-        bool judged = has_sound_time(duel, entry) && count_timed_entries(duel) > 1;
-        entered += entry != NULL;
-        wins += judged && entry == winner_of(duel);
-        shared_leads += judged && !winner_of(duel) && entry_contends(duel, entry);
-        losses += judged && !entry_contends(duel, entry);
-        if (entry && !entry_is_ok(entry) && (!untimed || untimed->status != STATUS_FAILED)) {
-            untimed = entry;
+/* What the best of our variants adds to the cure, or that tuning adds nothing. */
+static struct sentence describe_tuning(const struct lesson *lesson, const struct results *results) {
+    struct sentence sentence = {{0}};
+    const struct duel_result *duel = lesson->duel;
+    const struct entry_result *best = entry_in_role(lesson, ROLE_BEST);
+    const struct entry_result *cure = entry_in_role(lesson, ROLE_CURE);
+    if (lesson->tuned_in_vain && !is_inconclusive(duel)) {
+        SAY(&sentence, "The tuned variant %s is not measurably faster than %s here.",
+            lesson->tuned_in_vain->label, lesson->as_fast_untuned->label);
+    } else if (duel->cache_model && is_shown_behind(duel, cure, best)) {
+        struct explanation why = explain_gap(results->probe, duel, cure, best);
+        if (why.doubt == DOUBT_NONE) {
+            SAY(&sentence, "%s is %s faster than the textbook cure: %s.", best->label,
+                format_factor(speedup_over(duel, best, cure).estimate).text,
+                cause_in_brief(&why, best).text);
         }
     }
-    if (entered > 1 && wins + shared_leads + losses > 0) {
-        SAY(&note, "Of %zu duels, %s wins %zu, shares the lead in %zu and loses %zu.%s", entered,
-            label, wins, shared_leads, losses, untimed ? " " : "");
-    }
-    if (untimed) {
-        SAY(&note, "%s %s%s: %s%s", label,
-            untimed->status == STATUS_FAILED ? "failed" : "was skipped",
-            wins + shared_leads + losses > 0 ? " in some" : "", reason_to_print(untimed),
-            untimed->status == STATUS_FAILED ? "" : ".");
-    }
-    return note;
+    return sentence;
 }
 
-/* For the summary's duel: of the user's variants in a built-in pattern, or of a duel of theirs. */
-static struct user_notes notes_on_variants(const struct results *results,
-                                           const struct duel_result *duel, struct arena *arena) {
-    struct user_notes notes = {0};
-    text_list labels = {0};
-    FOR_EACH(entry, duel->entries) {
-        if (is_users(entry)) {
-            *LIST_APPEND(arena, labels) = entry->label;
-            add_note(&notes, compare_users_entry(results, duel, entry, arena), arena);
-            add_note(&notes, tally_users_entry(results, duel->pattern, entry->label), arena);
-        }
-    }
-    struct sentence question = {{0}};
-    SAY(&question, "How %s ", labels.count > 1 ? "do" : "does");
-    say_list(&question, &labels, " and ");
-    SAY(&question, " compare?");
-    notes.question = arena_text(arena, question.text);
-    return notes;
-}
-
-/* The first failure of each case, or else its first skip. */
-static void add_mishaps(struct user_notes *notes, const struct results *results,
-                        const char *pattern, struct arena *arena) {
-    static const enum status statuses[] = {STATUS_FAILED, STATUS_SKIPPED};
-    text_list told = {0};
-    for (size_t i = 0; i < sizeof statuses / sizeof *statuses; i++) {
-        FOR_EACH(duel, results->duels) {
-            FOR_EACH(entry, duel->entries) {
-                size_t known = told.count;
-                if (text_equal(duel->pattern, pattern) && entry->status == statuses[i] &&
-                    add_if_new(arena, &told, entry->label) == known) {
-                    struct sentence note = {{0}};
-                    SAY(&note, "%s %s at n=%s: %s%s", entry->label,
-                        i == 0 ? "failed" : "was skipped", format_count(duel_size(duel)).text,
-                        reason_to_print(entry), i == 0 ? "" : ".");
-                    add_note(notes, note, arena);
-                }
+/* NULL if the duel is in none. */
+static const struct budget *budget_along(const struct results *results,
+                                         const struct duel_result *duel) {
+    FOR_EACH(budget, results->budgets) {
+        FOR_EACH(index, budget->series.duels) {
+            if (&results->duels.items[*index] == duel) {
+                return budget;
             }
         }
     }
+    return NULL;
 }
 
-static struct user_notes notes_on_cases(const struct results *results,
-                                        const struct duel_result *duel, struct arena *arena) {
-    struct user_notes notes = {text_or(duel->about.question, "Which case is the fastest?")};
-    if (count_timed_entries(duel) != 2 && !is_inconclusive(duel)) {
-        add_note(&notes, duel_verdict(duel), arena); /* of two, the second row says it */
-    }
-    FOR_EACH(sweep, results->sweeps) {
-        if (sweep_has_duel(sweep, results, duel)) {
-            text_list lead = describe_lead(sweep, arena);
-            FOR_EACH(sentence, lead) {
-                add_if_new(arena, &notes.notes, *sentence);
+/* Of the fastest entry and of the first. Empty if no budget was asked for. */
+static struct sentence describe_budget(const struct lesson *lesson, const struct results *results,
+                                       struct arena *arena) {
+    struct sentence sentence = {{0}};
+    const struct budget *budget = budget_along(results, lesson->duel);
+    const struct entry_result *shown[] = {rank_entries(lesson->duel, arena).entries[0],
+                                          lesson->entries.items->entry};
+    for (size_t i = 0; budget && i < (shown[0] == shown[1] ? 1 : 2); i++) {
+        FOR_EACH(entry, budget->entries) {
+            if (text_equal(entry->label, shown[i]->label)) {
+                SAY(&sentence, "%s %s with %s",
+                    *sentence.text
+                        ? ", and"
+                        : arena_format(arena, "The number of %s that fit in %g ms is",
+                                       items_word(lesson->duel), results->budget_ns / 1e6),
+                    describe_capacity(entry->typical, budget, results).text, entry->label);
             }
         }
     }
-    add_mishaps(&notes, results, duel->pattern, arena);
-    FOR_EACH(entry, duel->entries) {
-        if (entry->unverified) {
-            add_if_new(arena, &notes.notes,
-                       "An unverified case had no answers to compare, so it may be faster only "
-                       "because it does less.");
-        }
-    }
-    if (duel->about.user_struct) {
-        FOR_EACH(warning, duel->about.user_struct->warnings) {
-            add_if_new(arena, &notes.notes, arena_format(arena, "Warning: %s.", *warning));
-        }
-        FOR_EACH(sentence, duel->about.user_struct->left_out) {
-            add_if_new(arena, &notes.notes, *sentence);
-        }
-        add_if_new(arena, &notes.notes, duel->advice);
-    }
-    return notes;
-}
-
-static struct user_notes notes_on_commands(const struct results *results,
-                                           const struct duel_result *duel, struct arena *arena) {
-    (void)results;
-    struct user_notes notes = {arena_text(arena, duel->about.question)};
-    struct sentence advice = advise_on_cures(duel);
-    if (cure_to_adopt(duel)) {
-        SAY(&advice, " To adopt it, set %s", text_or(cure_to_adopt(duel)->variables, ""));
-    }
-    add_note(&notes, *advice.text ? advice : duel_verdict(duel), arena);
-    FOR_EACH(entry, duel->entries) {
-        struct sentence mishap = {{0}};
-        if (!entry_is_ok(entry)) {
-            SAY(&mishap, "%s %s: %s.", entry->label,
-                entry->status == STATUS_FAILED ? "failed" : "was skipped", reason_to_print(entry));
-        }
-        add_note(&notes, mishap, arena);
-    }
-    return notes;
+    SAY(&sentence, "%s", *sentence.text ? "." : "");
+    return sentence;
 }
 
 /* --- The rows of each pattern, and their lines on the terminal. */
@@ -380,29 +269,16 @@ static const char *describe_setting(const struct results *results, const struct 
     return arena_text(arena, words.text);
 }
 
-/* What is ahead of a cure that pays is explained against the cure, which adds to what the row above
- * has said. All else is explained against the first row. */
 static void add_cause(struct summary_row *row, const struct results *results,
                       const struct lesson *lesson, struct arena *arena) {
     const struct duel_result *duel = lesson->duel;
     const struct entry_result *first = lesson->entries.items->entry;
-    const struct entry_result *cure = entry_in_role(lesson, ROLE_CURE);
-    bool is_ahead = is_shown_behind(duel, first, row->entry);
-    bool adds =
-        is_ahead && is_shown_behind(duel, first, cure) && is_shown_behind(duel, cure, row->entry);
-    struct explanation why = explain_gap(results->probe, duel, adds ? cure : first, row->entry);
-    if (adds && why.doubt != DOUBT_NONE) {
-        adds = false;
-        why = explain_gap(results->probe, duel, first, row->entry);
-    }
-    if (!is_ahead) {
-        why = explain_gap(results->probe, duel, row->entry, first);
-    }
+    struct explanation why = is_shown_behind(duel, first, row->entry)
+                                 ? explain_gap(results->probe, duel, first, row->entry)
+                                 : explain_gap(results->probe, duel, row->entry, first);
     row->why = describe_cause(duel, &why, arena);
-    struct sentence brief = {{0}};
-    SAY(&brief, "%s%s", adds ? "also " : "",
-        why.doubt == DOUBT_NONE ? cause_in_brief(&why, row->entry).text : "cause unknown");
-    row->cause = arena_text(arena, brief.text);
+    row->cause = arena_text(arena, why.doubt == DOUBT_NONE ? cause_in_brief(&why, row->entry).text
+                                                           : "cause unknown");
 }
 
 static void add_factor(struct summary_row *row, const struct results *results,
@@ -414,7 +290,8 @@ static void add_factor(struct summary_row *row, const struct results *results,
     if (!is_ahead && !is_shown_behind(duel, row->entry, first)) {
         struct sentence words = {{0}};
         SAY(&words, "too noisy to call: %s", format_ratio(row->factor).text);
-        row->factor_words = is_within_a_tie(row->factor) ? "a tie" : arena_text(arena, words.text);
+        row->is_too_noisy = !is_within_a_tie(row->factor);
+        row->factor_words = row->is_too_noisy ? arena_text(arena, words.text) : "a tie";
         return;
     }
     double estimate = row->factor.estimate;
@@ -467,10 +344,9 @@ static struct pattern_summary summarize(const struct results *results, const str
     const char *elsewhere = describe_toolchains_elsewhere(results, duel, arena);
     add_notes(&summary, (text_list){&elsewhere, elsewhere != NULL}, arena);
     if (is_yours) {
-        struct user_notes yours = (duel->commands     ? notes_on_commands
-                                   : duel->about.file ? notes_on_cases
-                                                      : notes_on_variants)(results, duel, arena);
+        struct user_notes yours = notes_on_users_code(results, duel, arena);
         summary.question = yours.question;
+        summary.answer = yours.answer;
         add_notes(&summary, yours.notes, arena);
     }
     FOR_EACH(sweep, results->sweeps) {
@@ -479,6 +355,8 @@ static struct pattern_summary summarize(const struct results *results, const str
             add_notes(&summary, describe_lead(sweep, arena), arena);
         }
     }
+    add_summary_note(&summary, describe_budget(lesson, results, arena), arena);
+    add_summary_note(&summary, describe_tuning(lesson, results), arena);
     add_summary_note(&summary, describe_trade(lesson), arena);
     if (threshold && (!is_yours || threshold->series.duels.count > 1)) {
         add_summary_note(&summary, describe_threshold(threshold, results), arena);

@@ -19,6 +19,7 @@ struct summary_row {
     /* These are NAN, NULL or empty in the first row, and where nothing is known. */
     struct ratio factor; /* over the first row */
     const char *factor_words, *cause;
+    bool is_too_noisy;
     struct cause_text why;
 };
 
@@ -28,6 +29,7 @@ struct pattern_summary {
     const char *setting;  /* "100,000 slots, active=0.5" */
     LIST_OF(struct summary_row) rows;
     text_list notes;
+    text_list answer; /* only if the user's own code races */
 };
 
 typedef LIST_OF(struct pattern_summary) summary_list;

@@ -353,7 +353,7 @@ static void fill_row(struct cursor *at, const struct entry_result *entry, double
     add_cell(at, "chained", percent_or_dash(inner.chained / inner.misses_per_frame));
     add_cell(at, "conflict", percent_or_dash(inner.conflict / inner.misses_per_frame));
     add_cell(at, "line use", percent_or_dash(cache->line_utilization));
-    add_cell(at, "working set", format_bytes((double)cache->working_set_bytes));
+    add_cell(at, "cache needed", format_bytes((double)cache->working_set_bytes));
     add_cell(at, "instructions", figure_or_dash(cache->instructions_per_frame / items));
     add_cell(at, "mispredicts", figure_or_dash(cache->mispredictions_per_frame / items));
     if (entry->limit) {
@@ -395,7 +395,7 @@ void add_probe_table(struct page *page, const struct probe_result *probe) {
         const struct probe_point *point = &probe->points.items[i];
         struct cursor at = {table, &table->rows[i]};
         at.row->label = text_or(point->level, "");
-        add_cell(&at, "working set", format_bytes((double)point->bytes));
+        add_cell(&at, "data", format_bytes((double)point->bytes));
         add_cell(&at, "ns/load", figure_or_dash(point->latency_ns));
         add_cell(&at, "read GB/s", figure_or_dash(point->read_gb_per_s));
         add_cell(&at, "read-write GB/s", figure_or_dash(point->read_write_gb_per_s));

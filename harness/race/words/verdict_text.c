@@ -80,6 +80,8 @@ text_list contender_labels(const struct duel_result *duel, struct arena *arena) 
     return labels;
 }
 
+enum { MOST_LEADS_NAMED = 3 };
+
 static void say_why_undecided(struct sentence *verdict, const struct duel_result *duel,
                               struct ranking ranking, struct arena *arena) {
     if (outcome_of(duel) == OUTCOME_TIE) {
@@ -90,16 +92,20 @@ static void say_why_undecided(struct sentence *verdict, const struct duel_result
         return;
     }
     SAY(verdict, "Too noisy to call: %s leads", ranking.entries[0]->label);
-    const char *separator = "";
+    size_t rivals = 0;
     double least_lead = INFINITY;
     for (size_t i = 1; i < ranking.timed; i++) {
         const struct entry_result *entry = ranking.entries[i];
         if (entry_contends(duel, entry)) {
-            SAY(verdict, "%s %s by %s", separator, entry->label,
-                format_ratio(entry->behind_best).text);
-            separator = ", and";
             least_lead = fmin(least_lead, entry->behind_best.low);
+            if (rivals++ < MOST_LEADS_NAMED) {
+                SAY(verdict, "%s %s by %s", rivals > 1 ? ", and" : "", entry->label,
+                    format_ratio(entry->behind_best).text);
+            }
         }
+    }
+    if (rivals > MOST_LEADS_NAMED) {
+        SAY(verdict, ", with %zu more in the running", rivals - MOST_LEADS_NAMED);
     }
     if (least_lead > WINNING_RATIO) {
         SAY(verdict, ", but the lead varies too much between %s",

@@ -102,7 +102,7 @@ def _add_curve_panel(sheet: Sheet, subject: Subject) -> None:
             mark_x(panel, cache.bytes, cache.name)
     panel.axes.set_xlabel("size of an ideal cache")
     sheet.has_lines = True
-    sheet.note("A curve drops where the working set fits.")
+    sheet.note("A curve drops where the data fits.")
 
 
 def draw_cause(subject: Subject) -> Sheet:

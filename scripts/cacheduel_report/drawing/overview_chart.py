@@ -66,7 +66,7 @@ def draw_overview(summaries: list[Summary]) -> Sheet:
     for summary in summaries:
         *tops, bottom = accumulate(map(_height_of, summary.rivals), initial=0.0)
         above = SCALE_HEIGHT if summary is summaries[0] else 0
-        title = f"{summary.pattern}: over {summary.rows[0].caption}"
+        title = f"{summary.pattern}, {summary.setting}: over {summary.rows[0].caption}"
         panel = sheet.add_panel(title, above + bottom, Margins(left, 20, above))
         panel.in_rows = True
         panel.axes.set_axis_off()

@@ -1,4 +1,4 @@
-"""What the probe measured: latency and bandwidth by working-set size."""
+"""What the probe measured: latency and bandwidth by the size of the data."""
 
 from .. import formatting
 from ..results import Results
@@ -20,7 +20,7 @@ def _add_panel(sheet: Sheet, results: Results, unit: str, lines: dict[str, list[
     sizes = [point.bytes for point in results.probe]
     low, high = min(sizes) / 1.3, max(sizes) * 1.3
     bytes_x(panel.axes, low, high)
-    panel.axes.set_xlabel("working set")
+    panel.axes.set_xlabel("size of the data")
     for cache in results.caches:
         if low < cache.bytes < high:
             mark_x(panel, cache.bytes, cache.name)

@@ -89,7 +89,7 @@ def _note_working_set(sheet: Sheet, subject: Subject) -> None:
     sizes = {it.n * (it.nominal_item_bytes or 0) for it in subject.series.duels}
     if place and len(sizes) == 1:
         rate = f"{duel.nominal_item_bytes:g} bytes per {duel.item}"
-        sheet.note(f"At {rate}, the working set is {formatting.size(sizes.pop())}, {place}.")
+        sheet.note(f"At {rate}, the data takes {formatting.size(sizes.pop())}, {place}.")
 
 
 def _as_the_lines_end(series: Series) -> list[str]:
