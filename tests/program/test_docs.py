@@ -1,17 +1,18 @@
-"""The manual's links lead somewhere, and its list of options is that of the program.
+"""The manual's links lead somewhere, and its generated parts are up to date.
 
-To write that list again: python3 test_docs.py
+To write those parts again: python3 test_docs.py
 """
 
 import re
+import runpy
 from collections import defaultdict
+from itertools import groupby
 
 import pytest
-from driver import ROOT, call
+from driver import ROOT, SCHEMA, call
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("variants/*/README.md")]
-PAGES += [ROOT / "results/README.md", *ROOT.glob("results/*/README.md")]
-COMMAND_LINE = ROOT / "docs/command-line.md"
+PAGES += [*ROOT.glob("results/*.md"), *ROOT.glob("results/*/README.md")]
 
 
 def prose_of(page):
@@ -28,25 +29,45 @@ def helps():
     return {command: call(command, "--help").stdout for command in commands}
 
 
-def option_table():
+def list_of_commands():
+    yield f"```text\n{call('--help').stdout}```\n\n## Options\n"
     commands = defaultdict(list)
     for command, text in helps().items():
         for option in re.findall(r"(?m)^  (--(?!help).*)\n +(.*)", text):
             commands[option].append(command)
-    rows = ["| Option | Meaning | Commands |", "|---|---|---|"]
     for (option, meaning), names in sorted(commands.items()):
         with_code = re.sub(r"(?<![\w`])--?[a-z][a-z-]*", r"`\g<0>`", meaning)
-        cells = (f"`{option}`".replace("|", "\\|"), with_code, ", ".join(names))
-        rows.append(f"| {' | '.join(cells)} |")
-    return "\n".join(rows) + "\n"
+        yield f"- `{option}`: {with_code} *({', '.join(names)})*"
 
 
-def command_line_page():
-    parts = {"commands": f"```text\n{call('--help').stdout}```\n", "options": option_table()}
-    generated = re.compile(r"(?s)(<!-- (commands|options) -->\n).*?(?=<!-- end -->)")
-    page, count = generated.subn(lambda it: it[1] + parts[it[2]], COMMAND_LINE.read_text())
-    assert count == len(parts)
-    return page
+def fields_of_results():
+    """A part of the schema without a title goes on with the list before it."""
+    for part in SCHEMA, *SCHEMA["properties"].values(), *SCHEMA["$defs"].values():
+        if "title" in part:
+            yield f"\n### {part['title']}\n"
+            yield from [part["description"] + "\n"] if "description" in part else []
+        fields = [it for it in part.get("properties", {}).items() if "description" in it[1]]
+        for meaning, alike in groupby(fields, lambda it: it[1]["description"]):
+            yield f"- {', '.join(f'**{name}**' for name, _ in alike)}: {meaning}"
+
+
+def terms():
+    chapters = runpy.run_path(ROOT / "scripts/cacheduel_report/terms.py")["CHAPTERS"]
+    for title, chapter in chapters.items():
+        yield f"\n## {title}\n"
+        yield from (f"- **{it.name[0].upper()}{it.name[1:]}:** {it.meaning}" for it in chapter)
+
+
+GENERATED = {
+    "command-line.md": list_of_commands,
+    "results.md": fields_of_results,
+    "glossary.md": terms,
+}
+
+
+def fresh_text_of(name):
+    written, _ = (ROOT / "docs" / name).read_text().split("<!-- generated -->")
+    return "\n".join([f"{written}<!-- generated -->", *GENERATED[name](), ""])
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda path: str(path.relative_to(ROOT)))
@@ -65,9 +86,11 @@ def test_the_readme_and_the_help_lead_to_the_pages():
         assert f"cacheduel {command}" in page.read_text()
 
 
-def test_the_page_on_the_command_line_is_up_to_date():
-    assert COMMAND_LINE.read_text() == command_line_page()
+@pytest.mark.parametrize("name", GENERATED)
+def test_a_generated_page_is_up_to_date(name):
+    assert (ROOT / "docs" / name).read_text() == fresh_text_of(name)
 
 
 if __name__ == "__main__":
-    COMMAND_LINE.write_text(command_line_page())
+    for name in GENERATED:
+        (ROOT / "docs" / name).write_text(fresh_text_of(name))

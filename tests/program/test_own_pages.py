@@ -37,6 +37,8 @@ def make_noisy(duel):
     duel.update(winner=None, contenders=["old", "new"])
     duel["entries"][0].update(behind_best=wide, contender=True)
     duel["entries"][1].update(speedup=wide)
+    for sample in duel["entries"][1]["samples"][::2]:
+        sample["cpu_ns"][0] *= 1.3
 
 
 @pytest.fixture(scope="module")

@@ -118,6 +118,8 @@ def test_why_leads_to_pictures_of_the_same_size_and_back_returns_to_the_link(vis
 def test_back_returns_from_the_contents_although_a_fold_has_opened_above(visit):
     page = visit()
     heading = centre(find(page, "#glossary summary"))
+    heading.click()
+    page.execute_script("arguments[0].scrollIntoView()", heading)
     top = page.execute_script(TOP, heading)
     find(page, "#contents summary").click()
     find(page, "#contents .scenario").click()

@@ -162,8 +162,9 @@ def test_new_files_have_every_released_field_and_none_that_is_not_documented():
     lost = field_paths([read(sample) for sample in SAMPLES]) - today
     assert [it for it in lost if not it.startswith("/profile/sources")] == []  # now always empty
 
-    documented = set(re.findall(r"`([\w.\[\]]+)`", (ROOT / "docs/results.md").read_text()))
-    documented = {name for path in documented for name in re.findall(r"\w+", path)}
+    documented = set(
+        re.findall(r"(?:`|\*\*)(\w+)(?=`|\*\*)", (ROOT / "docs/results.md").read_text())
+    )
     assert sorted({path.rsplit("/", 1)[-1] for path in today if path} - documented) == []
 
 

@@ -77,14 +77,14 @@ static void say_cure_of_layout(struct wording *wording) {
     if (finding->cure == CURE_REORDER) {
         SAY(headline, "The hot members of %s are spread over several cache lines.", data);
         SAY(detail, "Put ");
-        say_names(detail, finding->members);
-        SAY(detail, " together, at the start of the struct. They take %zu of its %s.",
+        say_list(detail, &finding->members, " and ");
+        SAY(detail, " first in the struct, in that order. They take %zu of its %s.",
             finding->new_bytes, bytes_of(finding->bytes).text);
     } else if (finding->cure == CURE_SPLIT) {
         SAY(headline, "%s has %s, and only %zu of them are hot.", data,
             bytes_of(finding->bytes).text, finding->new_bytes);
         SAY(detail, "Split the struct: keep ");
-        say_names(detail, finding->members);
+        say_list(detail, &finding->members, " and ");
         SAY(detail, " in one array%s, and the other members in a second array.",
             finding->members.count > 1 ? ", in that order" : "");
     } else {

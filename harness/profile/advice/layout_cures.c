@@ -6,9 +6,10 @@
 #include <math.h>
 #include <string.h>
 
-enum { LEAST_ITEMS = 16, LARGEST_ITEM = NO_OFFSET };
+enum { LEAST_ITEMS = 16, MOST_MEMBERS_TO_MOVE = 16, LARGEST_ITEM = NO_OFFSET };
 /* Of the accesses to the hottest member, or of the visits to an item. */
 #define RARE_SHARE 0.1
+#define VERY_RARE_SHARE 0.01
 /* Of the bytes. With more, a split would gain only by the order of its members. */
 #define MOST_HOT_SHARE 0.67
 
@@ -25,10 +26,14 @@ static bool has_movable_members(const struct data_type *type) {
     return type && type->fields.count > 1 && !type->has_elements && type->bytes <= LARGEST_ITEM;
 }
 
+static int as_declared(const void *left, const void *right) {
+    const struct member *a = left, *b = right;
+    return (a->offset > b->offset) - (a->offset < b->offset);
+}
+
 static int hottest_first(const void *left, const void *right) {
     const struct member *a = left, *b = right;
-    return a->heat != b->heat ? (a->heat < b->heat) - (a->heat > b->heat)
-                              : (a->offset > b->offset) - (a->offset < b->offset);
+    return a->heat != b->heat ? (a->heat < b->heat) - (a->heat > b->heat) : as_declared(a, b);
 }
 
 /* A vtable pointer comes first, since it cannot move. */
@@ -101,19 +106,24 @@ static void lay_out(struct cure *cure, const member_list *members, size_t count,
     }
 }
 
+/* Only the members that the finding names may move, or the user could not repeat the replay. */
 void propose_reordering(struct proposal *proposal) {
     const struct data_type *type = proposal->blank.suspect.family;
     member_list members = has_movable_members(type) ? members_by_heat(proposal) : (member_list){0};
-    if (members.count > 1) {
+    size_t hot = members.count > 1 ? count_hot(&members, RARE_SHARE) : members.count;
+    if (hot < members.count) {
+        size_t moved =
+            size_max(hot, size_min(count_hot(&members, VERY_RARE_SHARE), MOST_MEMBERS_TO_MOVE));
+        qsort(members.items + moved, members.count - moved, sizeof *members.items, as_declared);
         struct cure *cure = add_cure(proposal, CURE_REORDER, type->bytes, 0);
-        lay_out(cure, &members, members.count, count_hot(&members, RARE_SHARE), proposal->arena);
-        proposal->cures.count -= cure->members.count < 2 || cure->new_bytes == cure->bytes;
+        lay_out(cure, &members, members.count, moved, proposal->arena);
+        proposal->cures.count -= cure->members.count < 2;
     }
 }
 
 /* An item with a block of its own stays as far from the next, however small it gets. */
 void propose_splits(struct proposal *proposal) {
-    static const double least_shares[] = {0.01, RARE_SHARE, 0.5};
+    static const double least_shares[] = {VERY_RARE_SHARE, RARE_SHARE, 0.5};
     const struct data_type *type = proposal->blank.suspect.family;
     const struct origin *origin = proposal->blank.suspect.costliest->origin;
     if (!has_movable_members(type) || proposal->blank.span < LEAST_ITEMS * type->bytes ||

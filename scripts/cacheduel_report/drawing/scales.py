@@ -45,10 +45,15 @@ def log_y(axes: Axes, values: Sequence[float], suffix: str = "") -> None:
     _label_log_axis(axes.yaxis, low, high, 8, suffix)
 
 
+def _short_tick(value: float) -> str:
+    """The margin has no room for a long fraction."""
+    return f"{value:.1e}".replace("e-0", "e-") if 0 < value < 0.001 else formatting.tick(value)
+
+
 def linear_y(axes: Axes, values: Sequence[float]) -> None:
     axes.set_ylim(0, 1.08 * max(values) or 1)
     axes.locator_params(axis="y", nbins=5)
-    axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: formatting.tick(value)))
+    axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: _short_tick(value)))
 
 
 def bytes_x(axes: Axes, low: float, high: float) -> None:
