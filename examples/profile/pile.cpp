@@ -1,6 +1,8 @@
 // A Box2D scene for docs/your-program.md: crates fall into a row of bins, and keep jostling.
 #include <box2d/box2d.h>
 
+#include <algorithm>
+#include <chrono>
 #include <cstdio>
 
 namespace {
@@ -45,12 +47,15 @@ int main() {
             }
         }
     }
+    std::chrono::duration<double, std::milli> slowest{};
     for (int frame = 0; frame < frames; frame++) {
+        auto start = std::chrono::steady_clock::now();
         world.Step(1.0f / 60, 8, 3);
+        slowest = std::max<decltype(slowest)>(slowest, std::chrono::steady_clock::now() - start);
     }
     double checksum = 0;
     for (const b2Body *body = world.GetBodyList(); body; body = body->GetNext()) {
         checksum += body->GetPosition().x + 7 * body->GetPosition().y;
     }
-    std::printf("checksum %.4f\n", checksum);
+    std::printf("checksum %.4f\nslowest frame: %.2f ms\n", checksum, slowest.count());
 }

@@ -76,7 +76,7 @@ static struct sentence describe_crossover(const char *parameter, const struct cr
         say_list(&sentence, &crossover->not_timed, " or ");
     }
     if (crossover->unresolved.count > 0) {
-        SAY(&sentence, "; in between, neither has a measurable lead");
+        SAY(&sentence, "; in between, neither has a steady lead");
         say_where(&sentence, parameter, &crossover->unresolved);
     }
     SAY(&sentence, ".");
