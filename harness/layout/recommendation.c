@@ -39,7 +39,11 @@ static bool keeps_up(const struct duel_result *duel, const struct entry_result *
         return true;
     }
     struct ratio gap = speedup_over(duel, found.fastest, entry);
-    return !is_shown_behind(duel, entry, found.fastest) && gap.estimate < LIKELY_TIE_RATIO &&
+    /* A change whose own gain is in doubt cannot stand in for one whose gain is not. */
+    bool is_in_doubt = is_shown_behind(duel, found.declared, found.fastest) &&
+                       !is_shown_behind(duel, found.declared, entry);
+    return !is_in_doubt && !is_shown_behind(duel, entry, found.fastest) &&
+           gap.estimate < LIKELY_TIE_RATIO &&
            (entry == found.declared || gap.high < SURE_TIE_RATIO);
 }
 

@@ -158,4 +158,11 @@ void write_modelled_systems(struct code *code, const struct program_model *model
         const struct modelled_system *system = &model->systems.items[i];
         write_system(code, model, system, fields, short_name(system->function, &names, arena));
     }
+    for (size_t i = count_systems(model); i < model->systems.count; i++) {
+        write_code(code, "%s// %s\n",
+                   i == count_systems(model)
+                       ? "\n// These functions visit fewer items, and are left out:\n"
+                       : "",
+                   model->systems.items[i].function);
+    }
 }

@@ -63,4 +63,4 @@ class Glossary:
             if start >= done:
                 explained += text[done:start] + LINK.format(anchor, text[start:end])
                 done = end
-        return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", explained + text[done:]))
+        return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(explained + text[done:])))

@@ -32,11 +32,14 @@ def name_machines(runs: list[Results]) -> list[Results]:
     ]
 
 
-def differences_among(runs: list[Results]) -> list[str]:
-    """The names of the facts that they do not share."""
-    names = dict.fromkeys(name for run in runs for name in run.facts)
-    return [
-        name
-        for name in names
-        if name not in ALWAYS_DIFFERENT and len({run.facts.get(name) for run in runs}) > 1
-    ]
+def differences_among(runs: list[Results]) -> dict[str, list[str]]:
+    """The facts that they do not share, by name. Of long lists of flags, only those that differ."""
+    differences = {}
+    for name in dict.fromkeys(name for run in runs for name in run.facts):
+        values = [run.facts.get(name, "") for run in runs]
+        if name == "flags":
+            shared = set.intersection(*(set(it.split()) for it in values))
+            values = [" ".join(flag for flag in it.split() if flag not in shared) for it in values]
+        if name not in ALWAYS_DIFFERENT and len(set(values)) > 1:
+            differences[name] = values
+    return differences

@@ -40,7 +40,7 @@ class ReportInput:
     comparison: Comparison | None
 
     @property
-    def differences(self) -> list[str]:
+    def differences(self) -> dict[str, list[str]]:
         return differences_among([it for it in self.runs if not it.profile])
 
     @property

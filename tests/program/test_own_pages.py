@@ -164,3 +164,16 @@ def test_no_command_is_offered_that_only_another_build_could_run():
     results = {**read(DATA / "v1" / "plain.json"), "complete": False}
     page = report(write(results))
     assert not any("--resume" in it or "--into" in it for it in commands_on(page))
+
+
+def test_a_command_in_a_sentence_is_set_as_code(folder):
+    results = read(folder / "layout")
+    results["duels"][0]["about"]["struct"]["is_model"] = True
+    headline = by_class(report(write(results)), "headline")[0]
+    assert [text_of(it) for it in headline.iter("code")] == ["cacheduel race"]
+
+
+@pytest.mark.parametrize(("one", "many"), [("box", "boxes"), ("body", "bodies"), ("ray", "rays")])
+def test_items_have_their_usual_plural(one, many):
+    path = edited_starter("duel", "heal", ('.item = "unit"', f'.item = "{one}"'))
+    assert race("--add", path, "--n", "50")[1]["duels"][0]["about"]["items"] == many

@@ -237,22 +237,49 @@ static struct trial best_trial(struct trials *trials, const cure_list *cures) {
     return *all;
 }
 
-static struct finding_row describe_trial(const struct trials *trials, struct trial trial) {
+/* In the whole profile, as its tables have it. A burst starts with cold caches. */
+static const struct code_place *costliest_line(struct trials *trials, const struct cure *cure) {
+    const struct profile_builder *builder = trials->builder;
+    const struct code_place *costliest = cure->suspect.costliest->place;
+    struct hash_map costs = {0};
+    double most = 0;
+    FOR_EACH(tally, builder->attribution->tallies.groups[BY_PROGRAM].items[0]->tallies) {
+        const struct code_place *place = (*tally)->key.kind.place;
+        if (is_cured(cure, &(*tally)->key.kind)) {
+            struct count_sums sums = {{0}};
+            add_counts(&sums, (*tally)->total);
+            struct traffic traffic = traffic_of_counts(builder, &sums);
+            uintptr_t line = (uintptr_t)(*tally)->lines->groups[BY_LINE];
+            double *cost = map_find(&costs, line);
+            cost = cost ? cost
+                        : map_put(&costs, line, arena_allocate(&trials->arena, 1, sizeof *cost));
+            *cost += total_miss_cost(&traffic);
+            costliest = *cost > most ? place : costliest;
+            most = fmax(most, *cost);
+        }
+    }
+    map_free(&costs);
+    return costliest;
+}
+
+static struct finding_row describe_trial(struct trials *trials, struct trial trial) {
     const struct profile_builder *builder = trials->builder;
     const struct cure *cure = trial.cure;
     const struct access_kind *costliest = cure->suspect.costliest;
     struct traffic traffic = traffic_of_data(builder, cure);
     double misses = misses_of_kind(&traffic, misses_of_cure(cure->kind));
     const struct data_type *type = cure->suspect.family;
-    struct finding_row row = {cure->kind,
-                              arena_text(builder->arena, type ? type->name : NULL),
-                              arena_text(builder->arena, costliest->origin->name),
-                              line_of_place(builder, costliest->place),
-                              .bytes = cure->bytes,
-                              cure->new_bytes,
-                              misses,
-                              round_figure(misses * trial.left),
-                              round_figure(fmin(trial.gain, 1))};
+    bool moves_members = cure->new_offsets.count > 0;
+    struct finding_row row = {
+        cure->kind,
+        arena_text(builder->arena, type ? type->name : NULL),
+        arena_text(builder->arena, costliest->origin->name),
+        line_of_place(builder, moves_members ? costliest_line(trials, cure) : costliest->place),
+        .bytes = cure->bytes,
+        cure->new_bytes,
+        misses,
+        round_figure(misses * trial.left),
+        round_figure(fmin(trial.gain, 1))};
     FOR_EACH(member, cure->members) {
         *LIST_APPEND(builder->arena, row.members) = arena_text(builder->arena, *member);
     }

@@ -157,6 +157,16 @@ bool declare_parameter(const struct cd_parameter_range *range, struct failure *f
     return true;
 }
 
+static const char *plural_of(const char *noun, struct arena *arena) {
+    size_t length = strlen(noun);
+    const char *end = noun + length - size_min(length, 2);
+    if (length > 1 && end[1] == 'y' && !strchr("aeiou", end[0])) {
+        return arena_format(arena, "%.*sies", (int)length - 1, noun);
+    }
+    bool hisses = length > 1 && (strchr("sxz", end[1]) || (strchr("cs", end[0]) && end[1] == 'h'));
+    return arena_format(arena, hisses ? "%ses" : "%ss", noun);
+}
+
 bool declare_pattern(const struct cd_pattern *about, struct failure *failure) {
     struct user_pattern *pattern = find_declared("CD_DUEL", about->declaration.pattern, failure);
     if (!pattern) {
@@ -171,7 +181,7 @@ bool declare_pattern(const struct cd_pattern *about, struct failure *failure) {
                     LONGEST_ITEM_WORD);
     }
     workload->item = text_or(item, workload->item);
-    workload->items = items ? items : arena_text(arena, format_word("%ss", workload->item).text);
+    workload->items = items ? items : plural_of(workload->item, arena);
     workload->question = arena_text(arena, about->question);
     workload->sizes =
         (struct size_range){size_max(about->least_size, 1), about->most_size, about->size_multiple};

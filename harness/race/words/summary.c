@@ -211,6 +211,9 @@ static struct sentence describe_budget(const struct lesson *lesson, const struct
         }
     }
     SAY(&sentence, "%s", *sentence.text ? "." : "");
+    if (*sentence.text && budget->series.duels.count == 1) {
+        SAY(&sentence, " For an estimate, give --n several sizes, or leave it out.");
+    }
     return sentence;
 }
 
@@ -289,7 +292,11 @@ static void add_factor(struct summary_row *row, const struct results *results,
     row->factor = speedup_over(duel, row->entry, first);
     if (!is_ahead && !is_shown_behind(duel, row->entry, first)) {
         struct sentence words = {{0}};
-        SAY(&words, "too noisy to call: %s", format_ratio(row->factor).text);
+        SAY(&words, "%s: %s",
+            row->factor.low > WINNING_RATIO        ? "probably faster"
+            : row->factor.high < 1 / WINNING_RATIO ? "probably slower"
+                                                   : "too noisy to call",
+            format_ratio(row->factor).text);
         row->is_too_noisy = !is_within_a_tie(row->factor);
         row->factor_words = row->is_too_noisy ? arena_text(arena, words.text) : "a tie";
         return;

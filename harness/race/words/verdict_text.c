@@ -115,6 +115,10 @@ static void say_why_undecided(struct sentence *verdict, const struct duel_result
             percent_or_dash(WINNING_RATIO - 1).text);
     }
     SAY(verdict, ".");
+    if (duel->commands && ranking.timed == 2) {
+        SAY(verdict, " They differ by at most %.0f%%; a longer --time may decide it.",
+            ceil(100 * (ranking.entries[1]->behind_best.high - 1)));
+    }
 }
 
 static void say_both_results(struct sentence *verdict, struct ranking ranking) {

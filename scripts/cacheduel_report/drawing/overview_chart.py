@@ -61,7 +61,7 @@ def draw_overview(summaries: list[Summary]) -> Sheet:
     sheet.note("Bars start at 1×, on a logarithmic scale that all patterns share.")
     rows = [row for summary in summaries for row in summary.rivals]
     factors = [1, *(row.factor for row in rows if row.factor)]
-    low, high = min(factors), max(2, *factors)
+    low, high = min(factors), max(1.25, *factors)
     left = 10 + max((it for it in map(_factor_width, rows) if it <= MOST_FACTOR_WIDTH), default=10)
     for summary in summaries:
         *tops, bottom = accumulate(map(_height_of, summary.rivals), initial=0.0)

@@ -32,6 +32,7 @@ TEST(the_smallest_change_among_the_fastest_is_taken) {
     assert_string_equal(recommended((struct race){{500, 300, 100}}), "soa");
     assert_string_equal(recommended((struct race){{500, 104, 100}}), "soa");
     assert_string_equal(recommended((struct race){{500, 102, 100}}), "hot_cold");
+    assert_string_equal(recommended((struct race){{104.5, 102, 100}}), "soa");
     assert_string_equal(recommended((struct race){{102, 101, 100}}), "declared");
     assert_string_equal(recommended((struct race){{100, 300, 500}}), "declared");
 }
