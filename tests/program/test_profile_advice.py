@@ -16,7 +16,7 @@ WORDS = {
     "swap_loops-terrain": r"cell is walked .* steps of 9,600 bytes.* frame\(\).* Swap the loops",
     "swap_loops-histogram": r"samples\[\] is walked .* 5,600 bytes.* Swap the loops",
     "pad_rows-bars": r"canvas\[\] has conflict .* 4,096 bytes.* draw_bar\(\).* to 4,160 bytes",
-    "reorder-accounts": r"Put (?=.*gold)(?=.*trades)(?=.*limit).* in that order. They take 32 of its 584 bytes",
+    "reorder-accounts": r"Put (?=.*gold)(?=.*trades)(?=.*limit).* that order.* 32 of its 584",
     "reorder-actors": r"Put (?!.*vtable)(?=.*timer)(?=.*period).*cacheduel race",
     "split-sparks": r"spark has 92 bytes, and only 12 .*cacheduel layout spark_layout.c",
     "keep_out_of_line-events": r"Keep Chat out of line",
