@@ -114,7 +114,7 @@ def _without_repeats(all_series: list[Series]) -> list[Series]:
     ]
 
 
-def _budgets_with(results: Results, duels: Container[Duel]) -> list[Budget]:
+def _budgets_with(results: Results, duels: Container[Duel | None]) -> list[Budget]:
     return [it for it in results.budgets if any(results.duels[i] in duels for i in it.duels)]
 
 
@@ -128,7 +128,7 @@ def _scenario(gallery: Gallery, duels: list[Duel], leads: bool, shown: Duel | No
         duels,
         varying,
         [(it, gallery.of_series(it, varying, leads and it is found[0])) for it in found],
-        [it for it in _budgets_with(results, duels) if it not in shown_budgets],
+        [it for it in _budgets_with(results, [*duels]) if it not in shown_budgets],
         gallery.of_scenario(duels, found, shown),
     )
 

@@ -156,7 +156,7 @@ def test_another_machine_is_simulated_in_its_own_geometry():
     duel = analyze(*selectors, "--topology", ROOT / "tests/data/hybrid.xml")[0]
     described = [cache["bytes"] for cache in read("analysis.json")["machine"]["caches"]]
     assert [level["bytes"] for level in duel["cache_model"]["levels"]] == described
-    assert "--topology hybrid.xml" in duel["command"]
+    assert "/hybrid.xml --preset" in duel["command"]
 
 
 @pytest.mark.parametrize(

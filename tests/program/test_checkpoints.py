@@ -69,6 +69,7 @@ def test_the_duels_of_a_released_file_are_written_back_as_they_were():
     rewritten = read("edited.json")["duels"][1:]
     for duel in rewritten:
         assert (duel.pop("spoiled"), duel.pop("repeats_input")) == (False, False)
+        assert duel.pop("analyzed_for_summary") is False
         assert duel["about"].pop("parameters") == {}
         assert duel["about"].pop("changed") == []
         assert (duel.pop("outcome") == "win") == (duel["winner"] is not None)

@@ -35,7 +35,7 @@ def test_a_change_of_winner_is_bracketed_by_measured_points():
 def test_a_tie_widens_the_bracket_and_is_named():
     assert along_moving((1, 3), (3, 3.01), (3.01, 3), (5, 3))[-1] == (
         "The lead passes from a to b between moving=0.1 and 0.4; in between, neither has a "
-        "measurable lead from moving=0.2 to 0.3."
+        "steady lead from moving=0.2 to 0.3."
     )
 
 

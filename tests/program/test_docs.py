@@ -45,7 +45,9 @@ def fields_of_results():
     for part in SCHEMA, *SCHEMA["properties"].values(), *SCHEMA["$defs"].values():
         if "title" in part:
             yield f"\n### {part['title']}\n"
-            yield from [part["description"] + "\n"] if "description" in part else []
+            yield from (
+                [part["description"] + "\n"] if part.get("description", "").endswith(".") else []
+            )
         fields = [it for it in part.get("properties", {}).items() if "description" in it[1]]
         for meaning, alike in groupby(fields, lambda it: it[1]["description"]):
             yield f"- {', '.join(f'**{name}**' for name, _ in alike)}: {meaning}"
