@@ -210,7 +210,7 @@ static struct user_notes notes_on_commands(const struct duel_result *duel, struc
         SAY(&advice, " To adopt it, set %s", text_or(cure_to_adopt(duel)->variables, ""));
     }
     add_note(&notes, *advice.text ? advice : duel_verdict(duel), arena);
-    add_if_new(arena, &notes.answer, notes.notes.items[0]);
+    notes.answer = notes.notes; /* so far, only the verdict */
     FOR_EACH(entry, duel->entries) {
         struct sentence mishap = {{0}};
         if (!entry_is_ok(entry)) {
