@@ -130,10 +130,10 @@ static void say_cost_of_addresses(struct sentence *words, const struct duel_resu
         return;
     }
     SAY(words,
-        " An item has no address there, so every pointer to one%s%s%s must become an index, "
+        " In %s, an item has no address, so every pointer to one%s%s%s must become an index, "
         "and items can no longer be allocated one by one.",
-        described->pointing_field ? ", such as " : "", text_or(described->pointing_field, ""),
-        described->pointing_field ? "," : "");
+        found.chosen->label, described->pointing_field ? ", such as " : "",
+        text_or(described->pointing_field, ""), described->pointing_field ? "," : "");
     if (found.whole) {
         SAY(words, " The fastest layout that keeps addresses is %s, which takes %s as long.",
             found.whole->label,
