@@ -294,16 +294,14 @@ bool checkpoint_complete(struct checkpoint *checkpoint, struct failure *failure)
 
 static void append_resuming_command(const struct checkpoint *checkpoint,
                                     const struct options *options, struct failure *failure) {
-    SAY(failure, "%s: cacheduel %s",
+    struct sentence command = {{0}};
+    SAY(&command, "cacheduel %s", checkpoint->command);
+    say_options(&command, options, FILE_SELECTORS);
+    SAY(&command, " --resume -o");
+    SAY_ARGUMENT(&command, destination_name(&checkpoint->destination));
+    SAY(failure, "%s: %s",
         checkpoint->destination.standard_output ? ", with the output saved as FILE" : "",
-        checkpoint->command);
-    struct names files = options_spell(options, FILE_SELECTORS);
-    for (size_t i = options->operands.count; i < files.count; i++) {
-        SAY_ARGUMENT(failure, files.items[i]);
-    }
-    free(files.items);
-    SAY(failure, " --resume -o");
-    SAY_ARGUMENT(failure, destination_name(&checkpoint->destination));
+        command.text);
 }
 
 enum exit_status checkpoint_break_off(struct checkpoint *checkpoint, const struct options *options,

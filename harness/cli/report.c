@@ -118,9 +118,9 @@ static json_t *words_for_run(const struct results *results, struct arena *arena)
 }
 
 /* NULL if no command can add to the file. The page names no folder above the current one. */
-static const char *path_to_add_to(const struct loaded_file *file, const struct results *run,
+static const char *path_to_add_to(const struct loaded_file *file, bool is_of_this_build,
                                   struct arena *arena) {
-    if (text_equal(file->path, "-") || text_differs(run->build.digest, digest_this_build(arena))) {
+    if (text_equal(file->path, "-") || !is_of_this_build) {
         return NULL;
     }
     bool is_below = !path_is_absolute(file->path) && !strstr(file->path, "..");
@@ -131,11 +131,12 @@ static json_t *encode_command(struct sentence command) {
     return encode_text(*command.text ? command.text : NULL);
 }
 
-static json_t *words_for_files(const struct runs *runs, size_t run, struct arena *arena) {
+static json_t *words_for_files(const struct runs *runs, size_t run, bool is_of_this_build,
+                               struct arena *arena) {
     json_t *files = json_array();
     FOR_EACH(file, runs->files) {
         if (file->run == run) {
-            const char *path = path_to_add_to(file, &runs->results.items[run], arena);
+            const char *path = path_to_add_to(file, is_of_this_build, arena);
             json_array_append_new(
                 files, json_pack("{sososo}", "name", encode_text(path_basename(file->path)), "lack",
                                  encode_text(file->lack), "resume",
@@ -147,12 +148,13 @@ static json_t *words_for_files(const struct runs *runs, size_t run, struct arena
 }
 
 /* By pattern: the commands that add its causes, and that write its recommended layout. */
-static json_t *words_for_next_steps(const struct runs *runs, size_t run, struct arena *arena) {
+static json_t *words_for_next_steps(const struct runs *runs, size_t run, bool is_of_this_build,
+                                    struct arena *arena) {
     json_t *steps = json_object();
     lesson_list lessons = find_lessons(&runs->results.items[run], arena);
     FOR_EACH(lesson, lessons) {
         const struct loaded_file *file = file_that_timed(runs, run, lesson->duel->pattern);
-        const char *path = path_to_add_to(file, &runs->results.items[run], arena);
+        const char *path = path_to_add_to(file, is_of_this_build, arena);
         set_member(steps, lesson->duel->pattern,
                    json_pack("{soso}", "analyze",
                              path ? encode_command(analyze_command_from_saved(path, &file->plan))
@@ -184,11 +186,13 @@ static char *make_report_input(const struct runs *loaded, text_list source_notes
     struct arena arena = {0};
     const struct results *runs = loaded->results.items;
     size_t count = loaded->results.count;
+    const char *this_digest = digest_this_build(&arena);
     json_t *encoded_runs = json_array();
     for (size_t i = 0; i < count; i++) {
+        bool is_of_this_build = !text_differs(runs[i].build.digest, this_digest);
         json_t *words = words_for_run(&runs[i], &arena);
-        set_member(words, "files", words_for_files(loaded, i, &arena));
-        set_member(words, "next_steps", words_for_next_steps(loaded, i, &arena));
+        set_member(words, "files", words_for_files(loaded, i, is_of_this_build, &arena));
+        set_member(words, "next_steps", words_for_next_steps(loaded, i, is_of_this_build, &arena));
         json_array_append_new(
             encoded_runs,
             json_pack("{soso}", "results", encode(&results_type, &runs[i]), "words", words));

@@ -31,8 +31,7 @@ bool recall_selectors(struct options *options, const text_list *saved, option_se
     return complete;
 }
 
-static void say_options(struct sentence *command, const struct options *options,
-                        option_set wanted) {
+void say_options(struct sentence *command, const struct options *options, option_set wanted) {
     struct names spelled = options_spell(options, wanted);
     for (size_t i = options->operands.count; i < spelled.count; i++) {
         SAY_ARGUMENT(command, spelled.items[i]);

@@ -25,6 +25,9 @@ bool has_selectors(const struct options *options);
 bool recall_selectors(struct options *options, const text_list *saved, option_set wanted,
                       struct failure *failure);
 
+/* Appends the `wanted` options as a shell takes them, without the operands. */
+void say_options(struct sentence *command, const struct options *options, option_set wanted);
+
 /* `analyze --into` for the results at `path`, with the FILE_SELECTORS among `options`. */
 struct sentence analyze_command_for(const char *path, const struct options *options);
 

@@ -16,7 +16,7 @@ static void print_title(const struct duel_result *duel, const struct trial *tria
     struct trial usual = trial_make(trial->workload, trial->scenario, 0, trial->recording);
     struct sentence title = {{0}};
     SAY(&title, "%s, %s, %s %s", duel->pattern, duel->scenario, format_count(duel_size(duel)).text,
-        duel_size(duel) == 1 ? item_word(duel) : items_word(duel));
+        word_for_size(duel));
     FOR_EACH(setting, duel->params) {
         size_t index = parameter_index(trial->workload, setting->name);
         if (index < parameter_count(trial->workload) &&

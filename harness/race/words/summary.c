@@ -182,10 +182,8 @@ static struct sentence describe_tuning(const struct lesson *lesson, const struct
 static const struct budget *budget_along(const struct results *results,
                                          const struct duel_result *duel) {
     FOR_EACH(budget, results->budgets) {
-        FOR_EACH(index, budget->series.duels) {
-            if (&results->duels.items[*index] == duel) {
-                return budget;
-            }
+        if (series_has_duel(&budget->series, results, duel)) {
+            return budget;
         }
     }
     return NULL;
@@ -249,8 +247,7 @@ static const char *describe_setting(const struct results *results, const struct 
         return duel->clock == TIMED_BY_FIGURE ? "the figure that it prints" : "a whole run";
     }
     struct sentence words = {{0}};
-    SAY(&words, "%s %s", format_count(duel_size(duel)).text,
-        duel_size(duel) == 1 ? item_word(duel) : items_word(duel));
+    SAY(&words, "%s %s", format_count(duel_size(duel)).text, word_for_size(duel));
     const struct duel_result *first = results->duels.items;
     while (!text_equal(first->pattern, duel->pattern)) {
         first++;
@@ -358,7 +355,7 @@ static struct pattern_summary summarize(const struct results *results, const str
     }
     FOR_EACH(sweep, results->sweeps) {
         if (!duel->about.file && text_equal(sweep->series.parameter, results->plan.crossover) &&
-            sweep_has_duel(sweep, results, duel)) {
+            series_has_duel(&sweep->series, results, duel)) {
             add_notes(&summary, describe_lead(sweep, arena), arena);
         }
     }

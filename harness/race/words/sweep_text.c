@@ -83,10 +83,10 @@ static struct sentence describe_crossover(const char *parameter, const struct cr
     return sentence;
 }
 
-bool sweep_has_duel(const struct sweep *sweep, const struct results *results,
-                    const struct duel_result *duel) {
+bool series_has_duel(const struct series_summary *series, const struct results *results,
+                     const struct duel_result *duel) {
     bool found = false;
-    FOR_EACH(index, sweep->series.duels) {
+    FOR_EACH(index, series->duels) {
         found |= &results->duels.items[*index] == duel;
     }
     return found;

@@ -21,8 +21,8 @@ text_list describe_lead(const struct sweep *sweep, struct arena *arena);
 text_list sweep_verdict(const struct sweep *sweep, const struct results *results,
                         struct arena *arena);
 
-bool sweep_has_duel(const struct sweep *sweep, const struct results *results,
-                    const struct duel_result *duel);
+bool series_has_duel(const struct series_summary *series, const struct results *results,
+                     const struct duel_result *duel);
 
 struct sentence budget_title(const struct budget *budget, const struct results *results);
 /* `capacity` is one of the budget's. */

@@ -148,8 +148,7 @@ static void say_case(struct sentence *sentence, const struct entry_result *entry
 static struct sentence name_winning_case(const struct duel_result *duel, struct arena *arena) {
     struct sentence answer = {{0}};
     const struct entry_result *winner = winner_of(duel), *beaten = baseline_of(duel);
-    SAY(&answer, "With %s %s", format_count(duel_size(duel)).text,
-        duel_size(duel) == 1 ? item_word(duel) : items_word(duel));
+    SAY(&answer, "With %s %s", format_count(duel_size(duel)).text, word_for_size(duel));
     if (!winner) {
         SAY(&answer, ", there is no winner. %s", duel_verdict(duel).text);
         return answer;
@@ -173,7 +172,7 @@ static struct user_notes notes_on_cases(const struct results *results,
         add_note(&notes, duel_verdict(duel), arena); /* of two, the second row says it */
     }
     FOR_EACH(sweep, results->sweeps) {
-        if (sweep_has_duel(sweep, results, duel)) {
+        if (series_has_duel(&sweep->series, results, duel)) {
             text_list lead = describe_lead(sweep, arena);
             FOR_EACH(sentence, lead) {
                 add_if_new(arena, &notes.notes, *sentence);

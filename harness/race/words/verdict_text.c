@@ -23,6 +23,10 @@ const char *items_word(const struct duel_result *duel) {
     return text_or(duel->about.items, "items");
 }
 
+const char *word_for_size(const struct duel_result *duel) {
+    return duel_size(duel) == 1 ? item_word(duel) : items_word(duel);
+}
+
 /* NULL unless all that have an allocator have the same. */
 static const char *shared_allocator(const struct duel_result *duel) {
     const char *shared = NULL;
@@ -50,8 +54,7 @@ struct sentence duel_title(const struct duel_result *duel) {
     } else {
         SAY(&title, ", ");
     }
-    SAY(&title, "%s %s", format_count(duel_size(duel)).text,
-        duel_size(duel) == 1 ? item_word(duel) : items_word(duel));
+    SAY(&title, "%s %s", format_count(duel_size(duel)).text, word_for_size(duel));
     FOR_EACH(setting, duel->params) {
         if (text_equal(setting->name, "heap") && shared_allocator(duel)) {
             SAY(&title, ", heap of %s", shared_allocator(duel));

@@ -14,6 +14,8 @@ struct sentence describe_winning_rule(void);
 /* What the duel calls one item, or several. */
 const char *item_word(const struct duel_result *duel);
 const char *items_word(const struct duel_result *duel);
+/* Whichever of the two follows the duel's size. */
+const char *word_for_size(const struct duel_result *duel);
 
 struct sentence duel_title(const struct duel_result *duel);
 /* "2.10× [2.05, 2.16]" */
