@@ -1,32 +1,7 @@
-/* Tells the profiler of each block that traced code allocates or frees, with the calls that led
- * there. */
-#include "recorder.h"
+/* The allocators of the C library. */
+#include "blocks.h"
 
 _Atomic uint16_t cd_blocks_by_size[SIZE_CLASSES];
-
-void cd_record_allocation(void *block, size_t bytes, void *const *frame, void *caller) {
-    struct message message = cd_begin_message(CD_ANY_TIME);
-    if (message.ring) {
-        message.words[0] = (uintptr_t)block;
-        message.words[1] = message.ring->turn_began;
-        message.words[2] = bytes;
-        message.words[3] = (uintptr_t)caller;
-        size_t further = cd_is_known_site((uintptr_t)caller)
-                             ? 0
-                             : cd_find_further_callers(message.ring, frame, &message.words[3]);
-        cd_send(message, MESSAGE_ALLOCATE, 4 + further);
-    }
-}
-
-void cd_record_free(void *block, size_t bytes) {
-    struct message message = cd_begin_message(CD_ANY_TIME);
-    if (message.ring) {
-        message.words[0] = (uintptr_t)block;
-        message.words[1] = message.ring->turn_began;
-        message.words[2] = bytes;
-        cd_send(message, MESSAGE_FREE, 3);
-    }
-}
 
 void cd_note_huge_pages(void *pages, size_t bytes) {
     struct message message = cd_begin_message(CD_ANY_TIME);

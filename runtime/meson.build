@@ -25,7 +25,7 @@ foreach name, sources : runtime_parts
     name: static_library(
       'traced_' + name,
       sources + ['extents.c', 'refill.c'] + (on_windows ? ['windows/thread_block.c'] : []),
-      include_directories: '../harness',
+      include_directories: ['../harness', system],
       c_args: runtime_flags,
       gnu_symbol_visibility: 'hidden',
       pic: true,

@@ -1,6 +1,6 @@
 /* The same as allocation_hooks.c for C++'s operators, by their mangled names. Whatever follows the
  * first argument is a size, an alignment or a reference, and is passed on as it came. */
-#include "recorder.h"
+#include "blocks.h"
 
 #define NEW_HOOK(name)                                                                             \
     HOOK(void *, name, size_t bytes, size_t second, size_t third) {                                \

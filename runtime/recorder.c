@@ -205,7 +205,7 @@ static void cd_begin_turn(struct event_ring *ring, uint64_t *cursor) {
     if (ring->head - ring->tail > RING_WORDS - needed) {
         cd_wait_for_room(ring, REFILLED_WORDS);
     }
-    if (ring->turn_words == LONGEST_TURN) {
+    if (ring->turn_words == LONGEST_TURN && cd_is_tracing) {
         cd_take_back_lines(cursor, LONGEST_TURN);
     }
     set_own_place((struct buffer_place){cursor, cursor + ring->turn_words});
@@ -231,13 +231,13 @@ void cd_renew_buffer(void) {
     cd_restore_errors(errors);
 }
 
-bool cd_prepare_message(enum cd_order order) {
+struct event_ring *cd_prepare_message(enum cd_order order) {
     struct buffer_place place = own_place();
     struct event_ring *ring = cd_ring_at(place.cursor);
     if (ring && order == CD_ANY_TIME && !cd_is_followed() && !cd_is_left_out() &&
         ring->head - ring->tail > MOST_WAITING_MESSAGES) {
         cd_channel->has_lost_messages = true;
-        return false;
+        return NULL;
     }
     if (place.cursor >= place.limit) {
         cd_renew_buffer();
@@ -252,7 +252,7 @@ bool cd_prepare_message(enum cd_order order) {
         }
         ring->turn_began = now;
     }
-    return true;
+    return ring;
 }
 
 size_t cd_write_text(void *words, const char *text, size_t most_bytes) {

@@ -49,9 +49,11 @@ void cd_measure_stack(struct event_ring *ring);
 void cd_start_timer(struct event_ring *ring);
 void cd_stop_timer(const struct event_ring *ring);
 
-/* `frame` is a hook's, and `*calls` its return address. Appends the return addresses of the calls
- * that led there, up to a known site or STACK_DEPTH in all, and returns how many. */
-size_t cd_find_further_callers(const struct event_ring *ring, void *const *frame, uint64_t *calls);
+/* What each system's callers.h finds of the calls that led to an allocation: one or the other. */
+struct cd_callers {
+    uint32_t origin; /* if the profiler knows them */
+    uint32_t count;  /* of the return addresses that were written, up to STACK_DEPTH */
+};
 
 /* For the block of that number in its size class. */
 void cd_settle_heap_phase(size_t bytes, unsigned number);

@@ -165,9 +165,40 @@ static void add_announced_module(struct reader *reader, uint64_t *words, size_t 
         attribution_add_module(reader->attribution, text_in(module->path, &words[count - 1]),
                                (struct traced_module){NULL, module->start, module->end,
                                                       module->bias, module->code_bias});
-        for (size_t i = 0; i < KNOWN_SITES; i++) {
-            reader->channel->sites[i] = 0;
+        for (size_t i = 0; i < KNOWN_ORIGINS; i++) {
+            reader->channel->origins[i] = 0;
         }
+    }
+}
+
+/* Tells the program its number, so that it need not send those calls again. */
+static struct origin *learn_origin(struct reader *reader, const uint64_t *calls, size_t count) {
+    size_t needed = 0;
+    struct origin *origin = origin_of_calls(&reader->attribution->memory, calls, count, &needed);
+    needed = needed == 0 && count == STACK_DEPTH ? count : needed;
+    uint64_t key = 0;
+    for (size_t i = 0; i < needed; i++) {
+        key = key_with_call(key, calls[i]);
+    }
+    if (needed > 0) {
+        make_origin_known(reader->channel, key, origin->number);
+    }
+    return origin;
+}
+
+static void take_block(struct reader *reader, uint64_t header, const struct block_message *block,
+                       size_t count) {
+    struct memory_map *memory = &reader->attribution->memory;
+    bool is_whole = count >= BLOCK_MESSAGE_WORDS;
+    uint64_t time = is_whole ? block->time : 0, bytes = is_whole ? block->bytes : block->few_bytes;
+    size_t index = MESSAGE_ORIGIN(header) - 1;
+    if (MESSAGE_KIND(header) == MESSAGE_FREE) {
+        note_free(memory, block->start, time, bytes);
+    } else if (index < memory->numbered_origins.count) {
+        note_allocation(memory, block->start, time, bytes, memory->numbered_origins.items[index]);
+    } else if (is_whole) {
+        note_allocation(memory, block->start, time, bytes,
+                        learn_origin(reader, block->calls, count - BLOCK_MESSAGE_WORDS));
     }
 }
 
@@ -176,13 +207,8 @@ static void take_message(struct reader *reader, struct ring_reader *ring, enum m
     struct attribution *attribution = reader->attribution;
     struct memory_map *memory = &attribution->memory;
     make_room_for_labels(attribution);
-    if (kind == MESSAGE_ALLOCATE && count >= 3) {
-        uint64_t site = note_allocation(memory, (const struct allocation *)words, count - 3);
-        if (site && *known_site(reader->channel, site) != site) {
-            *known_site(reader->channel, site) = site;
-        }
-    } else if (kind == MESSAGE_FREE && count == 3) {
-        note_free(memory, words[0], words[1], words[2]);
+    if ((kind == MESSAGE_ALLOCATE || kind == MESSAGE_FREE) && count > 0) {
+        take_block(reader, words[-1], (const struct block_message *)words, count);
     } else if (kind == MESSAGE_HUGE_PAGES && count == 2) {
         use_huge_pages(&attribution->model, words[0], words[1]);
     } else if (kind == MESSAGE_WATCH && count == 3) {
@@ -214,10 +240,11 @@ static bool must_wait(struct reader *reader, struct ring_reader *ring, const uin
         return false;
     }
     if (MESSAGE_KIND(*message) == MESSAGE_FREE) {
+        const struct block_message *freed = (const struct block_message *)(message + 1);
         const struct memory_block *block =
-            block_starting_at(&reader->attribution->memory.blocks, message[1]);
+            block_starting_at(&reader->attribution->memory.blocks, freed->start);
         return block && block->bytes >= LARGE_BLOCK &&
-               !others_have_reached(reader, ring, message[2]);
+               !others_have_reached(reader, ring, freed->time);
     }
     return MESSAGE_KIND(*message) == MESSAGE_RESUME &&
            !others_have_reached(reader, ring, message[1]);

@@ -32,7 +32,9 @@ static struct origin *intern_origin(struct memory_map *map, struct origin wanted
         wanted.name = wanted.place
                           ? arena_format(arena, "%s:%zu", wanted.place->file, wanted.place->line)
                           : wanted.name;
+        wanted.number = (uint32_t)map->numbered_origins.count + 1;
         origin = map_put(&map->origins, key, arena_copy(arena, &wanted, sizeof wanted));
+        *LIST_APPEND(arena, map->numbered_origins) = origin;
     }
     return origin;
 }
@@ -66,37 +68,26 @@ static struct memory_block *add_counted(struct block_map *blocks, uint64_t start
     return block;
 }
 
-static struct origin *origin_of_calls(struct memory_map *map, const struct allocation *allocation,
-                                      size_t call_count, uint64_t *last_call) {
+struct origin *origin_of_calls(struct memory_map *map, const uint64_t *calls, size_t count,
+                               size_t *needed) {
     struct origin origin = {MEMORY_HEAP, "allocated by code that is not traced"};
-    for (size_t i = 0; i < call_count && !*last_call; i++) {
-        const struct allocating_call *call = allocating_call_at(map->code, allocation->calls[i]);
+    *needed = 0;
+    for (size_t i = 0; i < count && *needed == 0; i++) {
+        const struct allocating_call *call = allocating_call_at(map->code, calls[i]);
         origin.type = origin.type ? origin.type : call->type;
         origin.place = call->place ? call->place : origin.place;
-        *last_call = !call->place || call->is_site ? allocation->calls[i] : 0;
+        *needed = !call->place || call->is_site ? i + 1 : 0;
     }
     return intern_origin(map, origin);
 }
 
-uint64_t note_allocation(struct memory_map *map, const struct allocation *allocation,
-                         size_t call_count) {
-    uint64_t start = allocation->start, bytes = allocation->bytes, key = 0, last_call = 0;
-    const struct memory_block *other = allocation->time > 0 ? block_at(&map->blocks, start) : NULL;
-    if (bytes == 0 || bytes > LARGEST_BLOCK || start >> 56 ||
-        (other && other->time > allocation->time)) {
-        return 0;
+void note_allocation(struct memory_map *map, uint64_t start, uint64_t time, uint64_t bytes,
+                     struct origin *origin) {
+    const struct memory_block *other = time > 0 ? block_at(&map->blocks, start) : NULL;
+    if (bytes > 0 && bytes <= LARGEST_BLOCK && !(other && other->time > time)) {
+        add_counted(&map->blocks, start, bytes, origin)->time = time;
+        clear_labels(&map->labels, start, bytes);
     }
-    for (size_t i = 0; i < call_count; i++) {
-        key = (key << 7 ^ key >> 57 ^ allocation->calls[i]) * GOLDEN_STEP;
-    }
-    struct known_callers *known = &map->recent_callers[key >> 32 & (RECENT_CALLERS - 1)];
-    if (known->key != key || !known->origin) {
-        *known =
-            (struct known_callers){key, origin_of_calls(map, allocation, call_count, &last_call)};
-    }
-    add_counted(&map->blocks, start, bytes, known->origin)->time = allocation->time;
-    clear_labels(&map->labels, start, bytes);
-    return last_call;
 }
 
 void note_free(struct memory_map *map, uint64_t start, uint64_t time, uint64_t bytes) {
@@ -122,7 +113,6 @@ void note_module(struct memory_map *map, uint64_t start, uint64_t bytes) {
     remove_blocks_in(&map->blocks, start, bytes);
     remove_blocks_in(&map->watches, start, bytes);
     clear_labels(&map->labels, start, bytes);
-    memset(map->recent_callers, 0, sizeof map->recent_callers);
 }
 
 /* Globals join the map when they are first used. */

@@ -13,42 +13,36 @@ struct origin {
     const char *name;
     const struct code_place *place; /* of an allocation site */
     struct data_type *type;         /* or NULL */
+    uint32_t number;                /* from 1 */
     size_t blocks, bytes, most_blocks, most_bytes;
     uint64_t latest_start, latest_bytes; /* of a block */
 };
-
-enum { RECENT_CALLERS = 1 << 10 };
 
 struct memory_map {
     struct code_map *code;
     struct block_map blocks, watches, stacks;
     struct labels labels;
     struct hash_map origins;
+    LIST_OF(struct origin *) numbered_origins;
     struct origin *unknown, *stack, *static_data;
     const struct shape *locals; /* small variables, which take turns on the stack */
     /* The part of the first stack that is above main, where the kernel put things at a random
      * place. It is left out. */
     uint64_t left_out_start, left_out_bytes;
-
-    struct known_callers {
-        uint64_t key; /* of the calls */
-        struct origin *origin;
-    } recent_callers[RECENT_CALLERS];
 };
 
 /* It starts as zeros. */
 void memory_map_start(struct memory_map *map, struct code_map *code, unsigned line_shift);
 void memory_map_free(struct memory_map *map);
 
-struct allocation {
-    uint64_t start, time, bytes;
-    uint64_t calls[]; /* return addresses, from the innermost */
-};
+/* Of return addresses, from the innermost. `needed` is how many of them settle it, or 0 if further
+ * ones might have changed it. */
+struct origin *origin_of_calls(struct memory_map *map, const uint64_t *calls, size_t count,
+                               size_t *needed);
 
-/* Threads are not simulated in just the order in which they ran, so the later time wins. Returns
- * the call past which no others matter, or 0. */
-uint64_t note_allocation(struct memory_map *map, const struct allocation *allocation,
-                         size_t call_count);
+/* Threads are not simulated in just the order in which they ran, so the later time wins. */
+void note_allocation(struct memory_map *map, uint64_t start, uint64_t time, uint64_t bytes,
+                     struct origin *origin);
 /* Of the first `bytes` of a block, or of all if that is 0. */
 void note_free(struct memory_map *map, uint64_t start, uint64_t time, uint64_t bytes);
 

@@ -1,28 +1,7 @@
-/* The allocators that only Linux has, and the calls that led to an allocation. */
-#include "recorder.h"
+/* The allocators that only Linux has. */
+#include "blocks.h"
 
 #include <sys/mman.h>
-
-/* Whether it is in the thread's own stack, and not a fiber's. */
-static bool cd_is_in_stack(const struct event_ring *ring, void *const *frame) {
-    return ring->stack_top - (uintptr_t)(frame + 2) < ring->stack_bytes - 2 * sizeof *frame;
-}
-
-/* Traced code keeps its frame pointers. Past other code the addresses may be anything. */
-size_t cd_find_further_callers(const struct event_ring *ring, void *const *frame, uint64_t *calls) {
-    size_t count = 0;
-    while (count + 1 < STACK_DEPTH && !cd_is_known_site(calls[count]) &&
-           cd_is_in_stack(ring, frame)) {
-        void *const *outer = frame[0];
-        if (outer <= frame || !cd_is_in_stack(ring, outer) ||
-            (uintptr_t)outer % sizeof outer != 0) {
-            break;
-        }
-        frame = outer;
-        calls[++count] = (uintptr_t)frame[1];
-    }
-    return count;
-}
 
 HOOK(void *, aligned_alloc, size_t alignment, size_t bytes) {
     cd_prepare_heap(bytes);
@@ -63,8 +42,6 @@ MAPPING_HOOK(mmap)
 MAPPING_HOOK(mmap64)
 
 HOOK(int, munmap, void *pages, size_t bytes) {
-    if (cd_follows_blocks()) {
-        cd_record_free(pages, (bytes + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES);
-    }
+    cd_note_partial_free(pages, (bytes + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES);
     return real_munmap(pages, bytes);
 }

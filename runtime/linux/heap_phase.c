@@ -4,7 +4,7 @@
  * multiple of 16 bytes, which can double an array's misses. So a filler comes before a large block,
  * and now and then within a run of small ones. A few small blocks stay as close as they would be,
  * since they may share a line between threads. */
-#include "recorder.h"
+#include "blocks.h"
 
 #include <errno.h>
 #include <malloc.h>

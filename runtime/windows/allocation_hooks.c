@@ -1,21 +1,5 @@
-/* The allocators that only Windows has, and the calls that led to an allocation. */
-#include "base/os/windows/timing.h"
-#include "recorder.h"
-
-/* Frame pointers do not form a chain here. */
-size_t cd_find_further_callers(const struct event_ring *ring, void *const *frame, uint64_t *calls) {
-    enum { OWN_CALLS = 4 };
-    (void)ring, (void)frame;
-    void *found[OWN_CALLS + STACK_DEPTH];
-    size_t end = RtlCaptureStackBackTrace(0, OWN_CALLS + STACK_DEPTH, found, NULL), next = 0;
-    while (next < end && (uintptr_t)found[next++] != *calls) {
-    }
-    size_t count = 0;
-    while (count + 1 < STACK_DEPTH && next < end && !cd_is_known_site(calls[count])) {
-        calls[++count] = (uintptr_t)found[next++];
-    }
-    return count;
-}
+/* The allocators that only Windows has. */
+#include "blocks.h"
 
 /* Windows's heap chooses places at random, which no filler can undo. */
 void cd_settle_heap_phase(size_t bytes, unsigned number) {

@@ -1,6 +1,6 @@
 /* The same as new_hooks.c for the names that Microsoft's compiler and clang-cl give the operators.
  */
-#include "recorder.h"
+#include "blocks.h"
 
 #define NAMED_HOOK(type, name, symbol, first)                                                      \
     type real_##name(first, size_t second, size_t third) __asm__("\"" symbol "\"");                \

@@ -10,6 +10,7 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median
 
@@ -18,7 +19,8 @@ Command = Sequence[str | Path]
 TOLERANCE = 0.1
 TOP_FUNCTIONS = 10
 TURN_SECONDS = 0.1
-PAIRS_OF_RUNS = 9
+SHORT_TURN_SECONDS = 0.02
+PAIRS_OF_RUNS = 15
 CACHES = "L1=32K/8/64,L2=512K/8/64,L3=8M/16/64"
 VALGRIND = (
     *("valgrind", "--quiet", "--cache-sim=yes"),
@@ -31,37 +33,57 @@ CALLGRIND = (*VALGRIND, "--tool=callgrind", "--compress-strings=no", "--compress
 COPIES = re.compile(r"_*(memcpy|memmove|memset|memcmp|memchr|strlen|strcmp|strncmp|strcpy)")
 
 
-def cpu_seconds_in_turns(*commands: Command) -> list[float]:
-    """Of each command and all that it starts. They take short turns, so that a machine whose speed
-    drifts treats them alike."""
-    running: dict[int, subprocess.Popen[bytes]] = {}
-    seconds: dict[int, float] = {}
+@dataclass
+class Run:
+    command: Command
+    process: subprocess.Popen[bytes] | None = None
+    turns: list[tuple[float, float]] = field(default_factory=list)
+    cpu_seconds: float = 0  # of all that it started too, once it has ended
+
+
+def run_in_turns(turn_seconds: float, *commands: Command) -> list[Run]:
+    """The turns are short, so that a machine whose speed drifts treats the commands alike."""
+    runs = [Run(it) for it in commands]
     try:
-        while len(seconds) < len(commands):
-            for index in sorted(set(range(len(commands))) - set(seconds)):
-                running[index] = running.get(index) or subprocess.Popen(
-                    commands[index],
+        while unfinished := [it for it in runs if not it.cpu_seconds]:
+            for run in unfinished:
+                start = time.time()
+                run.process = run.process or subprocess.Popen(
+                    run.command,
                     stdout=subprocess.DEVNULL,
                     stderr=subprocess.DEVNULL,
                     start_new_session=True,
                 )
-                os.killpg(running[index].pid, signal.SIGCONT)
-                time.sleep(TURN_SECONDS)
-                os.killpg(running[index].pid, signal.SIGSTOP)
-                has_ended, _, usage = os.wait4(running[index].pid, os.WNOHANG)
+                os.killpg(run.process.pid, signal.SIGCONT)
+                time.sleep(turn_seconds)
+                os.killpg(run.process.pid, signal.SIGSTOP)
+                run.turns.append((start, time.time()))
+                has_ended, _, usage = os.wait4(run.process.pid, os.WNOHANG)
                 if has_ended:
-                    seconds[index] = usage.ru_utime + usage.ru_stime
+                    run.cpu_seconds = usage.ru_utime + usage.ru_stime
     finally:
-        for index in set(running) - set(seconds):
-            os.killpg(running[index].pid, signal.SIGKILL)
-    return [seconds[index] for index in range(len(commands))]
+        for run in runs:
+            if run.process and not run.cpu_seconds:
+                os.killpg(run.process.pid, signal.SIGKILL)
+    return runs
 
 
-def wall_seconds(command: Command, under: Command = ()) -> float:
-    """From the command's start to its end, without what comes before and after it."""
-    timed = ("bash", "-c", 'TIMEFORMAT="took %R"; time "$@" &>/dev/null', "-", *command)
-    said = subprocess.run([*under, *timed], capture_output=True, text=True, check=False).stderr
-    return float(re.findall(r"^took (\S+)", said, re.MULTILINE)[0].replace(",", "."))
+def slowdown_outside_frames(cacheduel: str, plain: Command, traced: Command) -> float:
+    """From the program's start to its end, without what `profile` does before and after."""
+    stamped = ("bash", "-c", 'start=$EPOCHREALTIME; "$@"; echo $start $EPOCHREALTIME >"$0"')
+    no_frame = (cacheduel, "profile", "--frames", "1000000-", "-o", os.devnull, "--")
+    with tempfile.TemporaryDirectory() as folder:
+        files = Path(folder, "plain"), Path(folder, "traced")
+        runs = run_in_turns(
+            SHORT_TURN_SECONDS,
+            (*stamped, files[0], *plain),
+            (*no_frame, *stamped, files[1], *traced),
+        )
+        seconds = []
+        for run, file in zip(runs, files, strict=True):
+            start, end = map(float, file.read_text().replace(",", ".").split())
+            seconds.append(sum(max(0, min(end, b) - max(start, a)) for a, b in run.turns))
+    return seconds[1] / seconds[0]
 
 
 def plain_name(function: str) -> str:
@@ -107,10 +129,12 @@ def copies_by_caller(command: Command) -> Counter[str]:
 def main(cacheduel: str, plain: str, traced: str, *arguments: str) -> int:
     with tempfile.TemporaryDirectory() as folder:
         theirs_file, ours_file = Path(folder, "cachegrind"), Path(folder, "profile.json")
-        their_time, our_time = cpu_seconds_in_turns(
+        runs = run_in_turns(
+            TURN_SECONDS,
             (*CACHEGRIND, f"--cachegrind-out-file={theirs_file}", plain, *arguments),
             (cacheduel, "profile", "--caches", CACHES, "-o", ours_file, "--", traced, *arguments),
         )
+        their_time, our_time = (it.cpu_seconds for it in runs)
         if not (theirs_file.exists() and ours_file.exists()):
             sys.exit("One of the two made no profile; run it by itself to see why.")
         all_theirs = Counter({name: n for (name, _), n in read_misses(theirs_file).items()})
@@ -138,9 +162,8 @@ def main(cacheduel: str, plain: str, traced: str, *arguments: str) -> int:
         f"and takes {our_time / their_time:.2f}× the CPU time. "
         f"{close} of the top {len(top)} functions are within {TOLERANCE:.0%}."
     )
-    no_frame = (cacheduel, "profile", "--frames", "1000000-", "-o", os.devnull, "--")
     slowdown = median(
-        wall_seconds((traced, *arguments), no_frame) / wall_seconds((plain, *arguments))
+        slowdown_outside_frames(cacheduel, (plain, *arguments), (traced, *arguments))
         for _ in range(PAIRS_OF_RUNS)
     )
     print(f"Outside --frames, the program takes {slowdown:.2f}× as long as its usual build.")

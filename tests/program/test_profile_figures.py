@@ -263,6 +263,27 @@ def test_two_types_from_one_line_have_a_row_each():
     assert sorted(it["bytes"] for it in rows) == [24000, 36000]
 
 
+@pytest.mark.parametrize("compiler", COMPILERS)
+def test_blocks_keep_their_site_and_size_once_the_profiler_knows_their_callers(compiler):
+    sizes = (24, 65535, 65536, 70000)
+    calls = "".join(f"\n*(volatile char *)(kept = take({it})) = 1;" for it in sizes)
+    Path("sites.c").write_text(
+        f"""#include <stdlib.h>
+        #include <unistd.h>
+        void *volatile kept;
+        __attribute__((noinline)) void *take(size_t bytes) {{ return kept = malloc(bytes); }}
+        int main(void) {{ for (volatile int i = 0; i < 50; i++) {{ {calls}
+            free(take(1));
+            usleep(2000);
+        }} }}"""
+    )
+    compile_with(compiler, "-O2", "sites.c")
+    sites = by_name(profile("./a.out")[0]["allocations"])
+    for line, size in enumerate(sizes, 6):
+        site = sites[f"sites.c:{line}"]
+        assert (site["blocks"], site["bytes"]) == (50, 50 * size)
+
+
 def test_each_shared_access_has_its_own_offset():
     Path("pairs.c").write_text(
         """#include <pthread.h>

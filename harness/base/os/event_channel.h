@@ -18,7 +18,8 @@ enum {
     WORDS_AHEAD = 128,                   /* how far both ends of a ring prefetch */
     MODULE_LIMIT = 1024,
     SAMPLE_LIMIT = 1 << 14,
-    KNOWN_SITES = 1 << 10,
+    KNOWN_ORIGINS = 1 << 12,
+    ORIGIN_LIMIT = 1 << 24,
     STACK_DEPTH = 12,
     LONGEST_ZONE_NAME = 63,
 };
@@ -32,14 +33,23 @@ enum message_kind {
     MESSAGE_THREAD,     /* the top of its stack, the stack's size */
     MESSAGE_MODULE,     /* a struct module_message */
     MESSAGE_LEAVE_OUT,  /* the start and the end of the stack that lies at a random place */
-    MESSAGE_ALLOCATE,   /* address, time, bytes, return addresses from the innermost */
-    MESSAGE_FREE,       /* address, time, bytes or 0 for all */
+    MESSAGE_ALLOCATE,   /* a struct block_message */
+    MESSAGE_FREE,       /* the same, with 0 bytes for the whole block */
     MESSAGE_HUGE_PAGES, /* address, bytes */
     MESSAGE_WATCH,      /* address, count, the address of a variable that points to such items */
     MESSAGE_ZONE,       /* the stack pointer of its function, the return address, its name */
     MESSAGE_ZONE_END,   /* the same stack pointer, the zone_token of that name */
     MESSAGE_FRAME,      /* a struct frame_message */
 };
+
+/* A program may send one every 50 ns, so it ends after its first word if that says all. */
+struct block_message {
+    uint64_t start : 48, few_bytes : 16;
+    uint64_t time, bytes;
+    uint64_t calls[]; /* return addresses from the innermost, unless the header has an origin */
+};
+
+enum { BLOCK_MESSAGE_WORDS = sizeof(struct block_message) / sizeof(uint64_t) };
 
 enum frame_state { FRAME_NOT_TRACED, FRAME_WARMS_UP, FRAME_IS_COUNTED };
 
@@ -60,8 +70,13 @@ struct module_message {
 #define MESSAGE_BIT (UINT64_C(1) << 8 * NOTE_BYTE)
 
 /* `count` is that of the words which follow. */
-static inline uint64_t message_header(enum message_kind kind, size_t count) {
+static inline uint64_t message_header(uint64_t kind, size_t count) {
     return MESSAGE_BIT | (uint64_t)count << 8 | kind;
+}
+
+/* For the header of an allocation. */
+static inline uint64_t origin_in_header(uint32_t origin) {
+    return (uint64_t)origin << 24;
 }
 
 /* With its header, and padded so that records stay aligned. */
@@ -71,6 +86,7 @@ static inline size_t message_words(size_t count) {
 
 #define MESSAGE_KIND(header) ((enum message_kind)((header)&0xff))
 #define MESSAGE_COUNT(header) ((header) >> 8 & 0xffff)
+#define MESSAGE_ORIGIN(header) ((header) >> 24 & (ORIGIN_LIMIT - 1))
 
 /* A sample is the address of an instruction, and these. */
 #define SAMPLE_WHILE_TRACING (UINT64_C(1) << 63)
@@ -113,8 +129,9 @@ struct event_channel {
     _Atomic uint32_t is_muted, has_lost_records, has_lost_messages;
     _Atomic uint32_t ring_count;
 
-    /* Return addresses past which the profiler need not know an allocation's callers. */
-    _Atomic uint64_t sites[KNOWN_SITES];
+    /* From the profiler: the numbers that it has given to origins, below the keys of their calls.
+     */
+    _Atomic uint64_t origins[KNOWN_ORIGINS];
 
     _Alignas(128) atomic_flag switches_are_locked;
     uint32_t switch_count;
@@ -149,8 +166,26 @@ static inline uint32_t zone_token(const char *name) {
     return token;
 }
 
-static inline _Atomic uint64_t *known_site(struct event_channel *channel, uint64_t call) {
-    return &channel->sites[call % KNOWN_SITES];
+/* Of the calls that led to an allocation, from the innermost. It starts as 0. */
+static inline uint64_t key_with_call(uint64_t key, uint64_t call) {
+    return ((key << 7 | key >> 57) ^ call) * UINT64_C(0x9e3779b97f4a7c15);
+}
+
+static inline _Atomic uint64_t *entry_for_calls(struct event_channel *channel, uint64_t key) {
+    return &channel->origins[key / (UINT64_MAX / KNOWN_ORIGINS + 1)];
+}
+
+/* Its number, or 0. */
+static inline uint32_t known_origin(struct event_channel *channel, uint64_t key) {
+    uint64_t rest = atomic_load_explicit(entry_for_calls(channel, key), memory_order_relaxed) ^
+                    key * ORIGIN_LIMIT;
+    return rest < ORIGIN_LIMIT ? (uint32_t)rest : 0;
+}
+
+static inline void make_origin_known(struct event_channel *channel, uint64_t key, uint32_t origin) {
+    if (origin < ORIGIN_LIMIT && known_origin(channel, key) != origin) {
+        *entry_for_calls(channel, key) = key * ORIGIN_LIMIT | origin;
+    }
 }
 
 #endif

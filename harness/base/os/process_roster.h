@@ -16,7 +16,7 @@
 #define CHANNEL_VARIABLE "CACHEDUEL_CHANNEL"
 
 enum {
-    CHANNEL_VERSION = 5,
+    CHANNEL_VERSION = 6,
     CHANNEL_PATH_LENGTH = 32, /* always the same, so that the program's memory is too */
     PROCESS_LIMIT = 256,
     LARGEST_PAGE = 1 << 16,
