@@ -11,7 +11,7 @@
 typedef float half_floats __attribute__((vector_size(16), may_alias));
 typedef uint32_t half_words __attribute__((vector_size(16), may_alias));
 
-enum { GROUP = 64, LOOKAHEAD = 16 };
+enum { GROUP = 64, LOOKAHEAD = 64 };
 
 struct pool {
     const struct cd_allocator *allocator;
@@ -81,7 +81,8 @@ static bool spawn(void *state, const struct cd_spark *sparks, size_t count, uint
     for (size_t i = 0; i < count; i++) {
         if (cd_pool_admits(&sparks[i], pool.free_count == 0, &handles[i], refused)) {
             uint32_t slot = pool.free[LOOKAHEAD + --pool.free_count];
-            __builtin_prefetch(&pool.slots[pool.free[pool.free_count]], 1);
+            /* Into L2, which can wait for more lines at once than L1. */
+            __builtin_prefetch(&pool.slots[pool.free[pool.free_count]], 0, 2);
             copy_spark(&pool.slots[slot], &sparks[i]);
             pool.live[slot] = true;
             handles[i] = slot;

@@ -160,7 +160,9 @@ static void *create(const struct cd_allocator *allocator, const struct cd_node *
 
 static void set_locals(void *state, const uint32_t *ids, const struct cd_transform *locals,
                        size_t count) {
-    const struct scene scene = *(const struct scene *)state;
+    struct scene *shared = state;
+    shared->all_changed |= count > shared->flat.places / 2; /* so marks would save nothing */
+    const struct scene scene = *shared;
     const uint32_t *places = list_of(&scene.flat, PLACE_OF);
     for (size_t i = 0; i < count; i++) {
         if (i + LOOKAHEAD < count) {
@@ -169,7 +171,9 @@ static void set_locals(void *state, const uint32_t *ids, const struct cd_transfo
         }
         uint32_t place = places[ids[i]];
         nodes_of(&scene.flat)[place].local = locals[i];
-        mark_changed(&scene, place);
+        if (!scene.all_changed) {
+            mark_changed(&scene, place);
+        }
     }
 }
 
