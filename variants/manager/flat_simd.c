@@ -169,26 +169,30 @@ static size_t batch_size(size_t remaining) {
 }
 
 /* Ids that are surely absent drop out without a branch, and fetch no object. Each other lookup bets
- * on the first slot with its fingerprint, and only a lost bet takes the full search. */
-static inline void find_batch(const struct manager *manager, const uint64_t *keys, size_t size,
-                              uint64_t *restrict tags) {
-    size_t slots[BATCH];
-    uint32_t found[BATCH], places[BATCH];
-    size_t bets = 0;
+ * on the first slot with its fingerprint, and only a lost bet takes the full search. It goes on
+ * until there are enough bets for their cache misses to overlap. Returns how many keys it took. */
+static inline size_t find_some(const struct manager *manager, const uint64_t *keys, size_t count,
+                               uint64_t *restrict tags) {
+    size_t slots[2 * BATCH], places[2 * BATCH];
+    uint32_t found[2 * BATCH];
+    size_t bets = 0, taken = 0;
+    while (taken < count && bets < BATCH / 2) {
+        size_t end = taken + batch_size(count - taken);
 #pragma GCC unroll 2
-    for (size_t i = 0; i < size; i++) {
-        struct probe probe = probe_for(manager, keys[i]);
-        found[bets] = matches(manager, probe.home, probe.fingerprint);
-        slots[bets] = probe.home;
-        places[bets] = (uint32_t)i;
-        bets += (found[bets] | manager->passed[probe.home / WINDOW]) != 0;
+        for (; taken < end; taken++) {
+            struct probe probe = probe_for(manager, keys[taken]);
+            found[bets] = matches(manager, probe.home, probe.fingerprint);
+            slots[bets] = probe.home;
+            places[bets] = taken;
+            bets += (found[bets] | manager->passed[probe.home / WINDOW]) != 0;
+        }
     }
     // NOLINTBEGIN(clang-analyzer-core.*): the analyzer loses count of the bets
     for (size_t i = 0; i < bets; i++) {
         slots[i] += (unsigned)__builtin_ctz(found[i] | 1U << (WINDOW - 1));
         __builtin_prefetch(&manager->slots[slots[i]]);
     }
-    memset(tags, CD_NOT_FOUND, size * sizeof *tags);
+    memset(tags, CD_NOT_FOUND, taken * sizeof *tags);
     for (size_t i = 0; i < bets; i++) {
         const struct cd_object *bet = &manager->slots[slots[i]];
         uint64_t id = keys[places[i]];
@@ -196,12 +200,13 @@ static inline void find_batch(const struct manager *manager, const uint64_t *key
             __builtin_expect(found[i] && bet->id == id, 1) ? bet->tag : tag_under(manager, id);
     }
     // NOLINTEND(clang-analyzer-core.*)
+    return taken;
 }
 
 static void find(const void *state, const uint64_t *keys, size_t count, uint64_t *tags) {
     const struct manager manager = *(const struct manager *)state;
-    for (size_t first = 0; first < count; first += BATCH) {
-        find_batch(&manager, keys + first, batch_size(count - first), tags + first);
+    for (size_t first = 0; first < count;) {
+        first += find_some(&manager, keys + first, count - first, tags + first);
     }
 }
 
