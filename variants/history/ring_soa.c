@@ -13,7 +13,7 @@
 enum {
     LANES = 8,
     STAMPS_PER_WORD = 4,
-    BATCH = 16, /* queries in flight together */
+    BATCH = 64, /* queries in flight together */
 };
 
 typedef int16_t stamps __attribute__((vector_size(LANES * sizeof(int16_t))));

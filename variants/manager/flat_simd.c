@@ -12,7 +12,7 @@
 #include "vectors.h"
 
 enum {
-    BATCH = 64,
+    BATCH = 256, /* lookups that share each wait for memory */
     WINDOW = 16,
     LOOKAHEAD = 16,
     EMPTY = 0,

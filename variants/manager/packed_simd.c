@@ -19,7 +19,8 @@
 enum {
     SLOTS = 10,
     MOST_PER_BUCKET = 6, /* on average; beyond that, too many buckets spill */
-    BATCH = 32,          /* lookups in flight together */
+    BATCH = 128,         /* lookups that share each wait for memory */
+    ERASE_BATCH = 32,    /* each takes six cache lines, which must all fit in L1 */
     EMPTY = 0,
 };
 
@@ -213,8 +214,8 @@ static uint64_t fetch_home(const struct manager *manager, uint64_t id) {
     return hash;
 }
 
-static size_t batch_size(size_t remaining) {
-    return remaining < BATCH ? remaining : BATCH;
+static size_t batch_size(size_t remaining, size_t most) {
+    return remaining < most ? remaining : most;
 }
 
 static bool rebuild_index(struct manager *manager, size_t needed) {
@@ -296,7 +297,7 @@ static void find(const void *state, const uint64_t *keys, size_t count, uint64_t
         return;
     }
     for (size_t first = 0; first < count; first += BATCH) {
-        size_t size = batch_size(count - first);
+        size_t size = batch_size(count - first, BATCH);
         uint64_t hashes[BATCH];
         const struct header *bets[BATCH];
         uint32_t doubts[BATCH];
@@ -338,7 +339,7 @@ static bool insert(void *state, const struct cd_object *objects, size_t count) {
     }
     struct manager manager = *(struct manager *)state; /* a copy, which no store can alias */
     for (size_t first = 0; first < count; first += BATCH) {
-        size_t size = batch_size(count - first);
+        size_t size = batch_size(count - first, BATCH);
         uint64_t hashes[BATCH];
         for (size_t i = 0; i < size; i++) {
             hashes[i] = fetch_home(&manager, objects[first + i].id);
@@ -366,9 +367,9 @@ static inline void erase_one(struct manager *manager, uint64_t id, uint64_t hash
 
 static void erase(void *state, const uint64_t *keys, size_t count) {
     struct manager manager = *(struct manager *)state;
-    for (size_t first = 0; first < count; first += BATCH) {
-        size_t size = batch_size(count - first);
-        uint64_t hashes[BATCH];
+    for (size_t first = 0; first < count; first += ERASE_BATCH) {
+        size_t size = batch_size(count - first, ERASE_BATCH);
+        uint64_t hashes[ERASE_BATCH];
         for (size_t i = 0; i < size; i++) {
             hashes[i] = fetch_home(&manager, keys[first + i]);
         }

@@ -82,7 +82,7 @@ static inline void link_all_nodes(const struct flat *flat) {
  * cache misses are in flight and no branch depends on the tree's shape. A root that is below
  * another comes twice. False if it gave up, with more than `most` nodes queued. */
 static inline bool recompute_linked(const struct flat *flat, size_t roots, size_t most) {
-    enum { AHEAD = 8 };
+    enum { AHEAD = 24 };
     struct cd_transform *worlds = flat->worlds;
     const struct node *nodes = nodes_of(flat);
     uint32_t *queue = list_of(flat, QUEUE);

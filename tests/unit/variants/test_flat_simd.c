@@ -61,6 +61,25 @@ TEST(ids_are_still_found_after_more_have_passed_a_window_than_its_count_holds) {
     destroy(manager);
 }
 
+TEST(a_batch_finds_its_ids_however_few_of_them_are_held) {
+    struct test_allocator allocator;
+    struct manager *manager = manager_with_room(&allocator, HELD);
+    for (uint64_t id = 1; id <= HELD; id++) {
+        assert_true(insert(manager, &(struct cd_object){.id = id, .tag = id}, 1));
+    }
+    for (size_t spacing = 1; spacing < HELD; spacing += 1 + spacing / 4) {
+        uint64_t keys[HELD], tags[HELD];
+        for (size_t i = 0; i < HELD; i++) {
+            keys[i] = tags[i] = i + 1 + (i % spacing == 0 ? 0 : HELD);
+        }
+        find(manager, keys, HELD, tags);
+        for (size_t i = 0; i < HELD; i++) {
+            assert_int_equal(tags[i], i % spacing == 0 ? i + 1 : CD_NOT_FOUND);
+        }
+    }
+    destroy(manager);
+}
+
 TEST(few_ids_leave_their_window_under_endless_churn_of_strided_ids) {
     for (unsigned shift = 0; shift <= 44; shift += 4) {
         struct test_allocator allocator;
@@ -101,6 +120,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ids_with_the_last_home_spill_around_the_table_and_leave_no_trace),
         cmocka_unit_test(ids_are_still_found_after_more_have_passed_a_window_than_its_count_holds),
+        cmocka_unit_test(a_batch_finds_its_ids_however_few_of_them_are_held),
         cmocka_unit_test(few_ids_leave_their_window_under_endless_churn_of_strided_ids),
         cmocka_unit_test(an_export_refills_an_empty_table_without_piling_up),
     };
