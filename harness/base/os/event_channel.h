@@ -129,8 +129,7 @@ struct event_channel {
     _Atomic uint32_t is_muted, has_lost_records, has_lost_messages;
     _Atomic uint32_t ring_count;
 
-    /* From the profiler: the numbers that it has given to origins, below the keys of their calls.
-     */
+    /* From the profiler: the numbers of origins, each below the key of its calls. */
     _Atomic uint64_t origins[KNOWN_ORIGINS];
 
     _Alignas(128) atomic_flag switches_are_locked;
