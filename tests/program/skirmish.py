@@ -42,7 +42,7 @@ void collide() { tick(); }
     "main.cpp": f"""#include "game.hpp"
 #include <cacheduel/profile.h>
 #include <csignal>
-Unit units[UNITS];
+alignas(64) Unit units[UNITS];
 volatile char map[64 * 200000];
 Circle circles[SHAPES];
 Box boxes[SHAPES];
