@@ -200,12 +200,16 @@ static double most_miss_cost(const struct traffic *traffic, const struct cost_ta
 double most_waiting_in(const struct code_row *function, const struct profile_result *profile,
                        const struct cost_table *table) {
     double all = most_miss_cost(&profile->traffic, table),
-           measured = profile->time.near_seconds * 1e9;
+           measured = profile->time.traced_seconds * 1e9;
     double time = measured > 0 ? measured : all + NS_FOR_EACH_ACCESS * profile->traffic.accesses;
     double share = most_miss_cost(&function->traffic, table);
-    return isnan(function->time_share)
-               ? share / fmax(time, all)
-               : fmin(share / time, fmax(function->time_share, 1 / (double)profile->time.samples));
+    if (isnan(function->time_share)) {
+        return share / fmax(time, all);
+    }
+    double sampled_time = time - known(profile->time.extra_seconds) * 1e9;
+    return fmin(share,
+                sampled_time * fmax(function->time_share, 1 / (double)profile->time.samples)) /
+           time;
 }
 
 static void price_rows(struct profile_result *profile, const struct cost_table table) {

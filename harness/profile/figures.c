@@ -3,6 +3,7 @@
 #include "base/os/files.h"
 #include "profile/advice/trials.h"
 #include "profile/call_figures.h"
+#include "profile/frame_time.h"
 #include "profile/frame_words.h"
 #include "profile/sharing_figures.h"
 #include "profile/type_figures.h"
@@ -136,7 +137,7 @@ static struct profile_result *describe_worst_frame(struct attribution *attributi
     worst->exit_status = NO_EXIT_STATUS;
     worst->unfinished = "this is the profile of one frame";
     worst->time =
-        (struct measured_time){NAN, NAN, .memory_share = NAN, NAN, "the frame was traced"};
+        (struct measured_time){NAN, NAN, .memory_share = NAN, NAN, NAN, "the frame was traced"};
     worst->untraced =
         (struct untraced_code){.time_share = NAN, .unmeasured = worst->time.unmeasured};
     return worst;
@@ -162,6 +163,7 @@ struct profile_result *describe_profile(struct attribution *attribution,
         describe_counts(&builder, sample_count >= LEAST_SAMPLES ? samples : NULL);
     profile->time.samples = sample_count;
     describe_frames(profile, log, &builder);
+    describe_time(profile, samples, &builder.costs, log->has_chosen_frames);
     finish_bursts(&attribution->bursts, attribution->line_shift);
     add_findings(profile, &builder);
     if ((double)attribution->tallies.worst.misses >= least_heavy_misses(&profile->series)) {

@@ -1,14 +1,11 @@
 #include "profile/frame_log.h"
 
-#include "base/statistics.h"
 #include "results/results.h"
 
 #include <math.h>
 
 /* A longer series is thinned to half, which keeps its spikes. */
 enum { MOST_FRAMES = 1 << 15, SPIKE_FACTOR = 2 };
-/* Frames this near to each other are taken to do the same work. */
-enum { NEIGHBOURS = 8 };
 
 static double weight_of(const struct logged_frame *frame) {
     return frame->counts ? (double)first_level_misses(frame->counts->of) : frame->cpu_seconds;
@@ -77,50 +74,6 @@ void log_frame(struct frame_log *log, struct frame_ending ending) {
 
 /* --- Figures. */
 
-static bool has_any_near(const number_list *values, size_t index) {
-    bool found = false;
-    for (size_t i = index - size_min(index, NEIGHBOURS);
-         i < size_min(index + NEIGHBOURS + 1, values->count); i++) {
-        found |= !isnan(values->items[i]);
-    }
-    return found;
-}
-
-/* Of those that are known, where `others` has a known one nearby. */
-static double median_near(const number_list *values, const number_list *others, size_t *count) {
-    double *near = must_allocate(values->count + 1, sizeof *near);
-    *count = 0;
-    for (size_t i = 0; i < values->count; i++) {
-        if (!isnan(values->items[i]) && has_any_near(others, i)) {
-            near[(*count)++] = values->items[i];
-        }
-    }
-    double middle = *count > 0 ? median(near, *count) : NAN;
-    free(near);
-    return middle;
-}
-
-/* A frame is either timed or simulated, so the two are compared where they meet. */
-static void describe_time(struct profile_result *profile, const struct cost_table *costs) {
-    const struct frame_series *series = &profile->series;
-    struct measured_time *time = &profile->time;
-    size_t count = 0;
-    time->cpu_seconds = median_near(&series->cpu_seconds, &series->cpu_seconds, &time->frames);
-    time->seconds = median_near(&series->seconds, &series->seconds, &count);
-    double waiting = median_near(&series->miss_seconds, &series->cpu_seconds, &count);
-    double running = median_near(&series->cpu_seconds, &series->miss_seconds, &count);
-    double most = 0;
-    time->near_seconds = running;
-    FOR_EACH(function, profile->functions) {
-        most = fmin(most + most_waiting_in(function, profile, costs), 1);
-    }
-    time->most_memory_share = count > 0 ? round_figure(most) : NAN;
-    time->memory_share = count > 0 ? round_figure(fmin(waiting / running, most)) : NAN;
-    time->unmeasured = time->frames > 0           ? NULL
-                       : series->frames.count > 0 ? "all frames were traced, which slows them down"
-                                                  : "the whole run was traced, which slows it down";
-}
-
 bool has_timed_frames(const struct frame_log *log) {
     bool found = false;
     FOR_EACH(frame, log->frames) {
@@ -149,5 +102,4 @@ void describe_frames(struct profile_result *profile, const struct frame_log *log
             frame->counts ? round_figure(total_miss_cost(&traffic) * 1e-9) : NAN;
         arena_free(&scratch);
     }
-    describe_time(profile, &builder->costs);
 }

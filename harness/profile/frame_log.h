@@ -10,9 +10,10 @@ struct logged_frame {
     struct count_sums *counts;   /* NULL unless it is counted */
 };
 
-/* Set `arena`, and leave the rest zero. */
+/* Set the first two, and leave the rest zero. */
 struct frame_log {
     struct arena *arena;
+    bool has_chosen_frames;
     LIST_OF(struct logged_frame) frames;
     LIST_OF(struct frame_window) counted;
     LIST_OF(struct count_sums *) spare_counts;
@@ -33,7 +34,7 @@ void log_frame(struct frame_log *log, struct frame_ending ending);
 
 bool has_timed_frames(const struct frame_log *log);
 
-/* Adds the windows, the series and the frame's time, to a profile that has its functions. */
+/* Adds the windows and the series. */
 void describe_frames(struct profile_result *profile, const struct frame_log *log,
                      const struct profile_builder *builder);
 

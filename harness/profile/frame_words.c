@@ -83,6 +83,12 @@ struct sentence describe_waiting(const struct profile_result *profile) {
     if (time->frames > 0) {
         say_frame_time(&words, time);
     }
+    if (time->extra_seconds > 0) {
+        SAY(&words,
+            " The traced frames do more work, which adds roughly %s to their average (estimated). "
+            "Waiting and gains are shares of that longer frame.",
+            format_duration(time->extra_seconds).text);
+    }
     double most = ceil(time->most_memory_share * 20) / 20;
     if (time->memory_share > MOSTLY_WAITING) {
         SAY(&words, " Most of the CPU time goes to waiting for memory (estimated).");

@@ -25,6 +25,7 @@ harness_sources += files(
   'figures.c',
   'frame_function.c',
   'frame_log.c',
+  'frame_time.c',
   'frame_words.c',
   'inference.c',
   'labels.c',

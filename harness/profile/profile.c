@@ -284,7 +284,8 @@ static struct lineage *read_process(struct profiling *profiling, struct followin
     if (!*place) {
         *place = must_allocate(1, sizeof **place);
         attribution_start(&(*place)->attribution, &profiling->geometry, profiling->libraries);
-        (*place)->frames.arena = &(*place)->attribution.arena;
+        (*place)->frames =
+            (struct frame_log){&(*place)->attribution.arena, profiling->has_chosen_frames};
     }
     struct lineage *lineage = *place;
     read_events(&lineage->attribution, program, process, &lineage->samples, &lineage->frames,

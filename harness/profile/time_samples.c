@@ -97,6 +97,16 @@ struct sampled_code gather_samples(const struct time_samples *samples, enum grou
     return gathered;
 }
 
+double share_of_c_library(const struct time_samples *samples) {
+    size_t sum = 0;
+    FOR_EACH(part, samples->parts) {
+        if (text_matches((*part)->name, "libc.so* libc-2* msvcrt.dll ucrtbase.dll vcruntime*")) {
+            sum += (*part)->samples[IN_UNTRACED_FRAME];
+        }
+    }
+    return (double)sum / (double)samples->totals[IN_UNTRACED_FRAME];
+}
+
 static int largest_first(const void *left, const void *right) {
     const struct time_share *a = left, *b = right;
     return a->share != b->share ? (a->share < b->share) - (a->share > b->share)

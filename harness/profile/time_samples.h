@@ -48,6 +48,9 @@ void time_samples_free(struct time_samples *samples);
 struct sampled_code gather_samples(const struct time_samples *samples, enum group_kind kind,
                                    struct arena *arena);
 
+/* Of the frames that were not traced. */
+double share_of_c_library(const struct time_samples *samples);
+
 struct untraced_code describe_untraced_code(const struct time_samples *samples,
                                             const struct code_map *code, bool has_frames,
                                             struct arena *arena);

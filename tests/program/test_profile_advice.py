@@ -92,6 +92,32 @@ def test_a_gain_is_a_share_of_the_measured_frame():
     assert "little to gain" in said
 
 
+@pytest.mark.parametrize(
+    ("when", "frames"), [("i == 300", "296-300"), ("i == 300", "300-300"), ("i > 294", "298-300")]
+)
+def test_work_that_only_the_chosen_frames_have_gets_its_advice(when, frames):
+    """A hitch, that frame alone, and a battle: the frames that are timed only do arithmetic."""
+    Path("hitch.c").write_text(
+        f"""#define main steady_main
+        #include "{PROGRAMS["swap_loops-terrain"]}"
+        #undef main
+        int main(void) {{
+            set_up();
+            for (volatile uint64_t i = 0, x = 0; i < 304; i++) {{
+                uint64_t value = x + ({when} ? frame() : 0);
+                for (long k = 0; k < 1000000; k++) value = mix(value);
+                x = value;
+                CD_FRAME();
+            }}
+        }}"""
+    )
+    compile_with(ANY_COMPILER, "-O2", "hitch.c")
+    found, said = profile("./a.out", options=(*CACHES, "--frames", frames))
+    assert cures_in(found) == ["swap_loops"]
+    assert found["findings"][0]["most_gain"] > 0.2
+    assert "little to gain" not in " ".join(said.split())
+
+
 def test_huge_pages_are_not_advised_to_an_allocator_that_has_them():
     tuned = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
     assert cures_in(profile_of("huge_pages-positions", env=tuned)[0]) == []

@@ -207,6 +207,7 @@ static void say_gain(struct wording *wording) {
         format_share(ceil(finding->most_gain * 100) / 100).text);
     SAY(&wording->saving, "the %s%s. ", profile->frames ? "frame" : "run",
         isnan(profile->time.most_memory_share) ? "'s estimated time; no time was measured"
+        : profile->time.extra_seconds > 0      ? "'s estimated time"
                                                : "'s measured time");
     if (!ON_WINDOWS && (finding->cure == CURE_HUGE_PAGES || finding->cure == CURE_POOL)) {
         SAY(&wording->saving, "To try it, give your usual build to:");

@@ -87,8 +87,8 @@ struct gain {
  * If the bursts have too little of a function, the rest of it is taken to stay as it is. */
 static struct gain gain_of_savings(struct trials *trials) {
     const struct profile_result *profile = trials->profile;
-    double time = profile->time.near_seconds > 0 ? profile->time.near_seconds * 1e9
-                                                 : estimated_time(&profile->traffic);
+    double time = profile->time.traced_seconds > 0 ? profile->time.traced_seconds * 1e9
+                                                   : estimated_time(&profile->traffic);
     struct gain gain = {0};
     FOR_EACH(each, trials->functions) {
         struct function_weight *function = *each;
