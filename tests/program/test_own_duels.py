@@ -163,7 +163,9 @@ CD_CASE(memory, in_static, .create = in_static, .frame = count);
 
 def simulated(*options):
     call("analyze", "--add", duel_file(MEMORY), "--n", "8k", *CACHES, *options, "-o", "a.json")
-    return [entries(duel) for duel in read("a.json")["duels"]]
+    duels = [entries(duel) for duel in read("a.json")["duels"]]
+    assert [it["reason"] for duel in duels for it in duel.values() if not it["cache"]] == []
+    return duels
 
 
 def test_malloc_and_static_arrays_are_counted_placed_evicted_and_repeatable():
