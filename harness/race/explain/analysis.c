@@ -49,14 +49,20 @@ static int largest_first(const void *left, const void *right) {
     return (a < b) - (a > b);
 }
 
+/* The plain way gets more, since a summary has no causes without it. 0 is no limit. */
+static size_t most_accesses_for(const struct task *task) {
+    const struct limits *limits = &task->duel->plan->limits;
+    const struct trial *trial = &task->duel->trial;
+    size_t allowance = text_equal(task->entry->result->variant, trial->workload->plain) ? 2 : 1;
+    return limits->default_sizes ? allowance * limits->preset->most_accesses / trial_cycle(trial)
+                                 : 0;
+}
+
 static struct analysis_request request_for(const struct task *task,
                                            const struct geometry *geometry) {
-    const struct limits *limits = &task->duel->plan->limits;
     return (struct analysis_request){task->duel->request, manifest_of_variant(task->entry->variant),
                                      traced_library_of(task->entry->variant)->file, *geometry,
-                                     limits->default_sizes ? limits->preset->most_accesses /
-                                                                 trial_cycle(&task->duel->trial)
-                                                           : 0};
+                                     most_accesses_for(task)};
 }
 
 static bool record_reply(const struct task *task, const struct analysis_reply *reply,
