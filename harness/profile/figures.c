@@ -137,7 +137,7 @@ static struct profile_result *describe_worst_frame(struct attribution *attributi
     worst->exit_status = NO_EXIT_STATUS;
     worst->unfinished = "this is the profile of one frame";
     worst->time =
-        (struct measured_time){NAN, NAN, .memory_share = NAN, NAN, NAN, "the frame was traced"};
+        (struct measured_time){NAN, NAN, 0, 0, NAN, NAN, NAN, NAN, "the frame was traced"};
     worst->untraced =
         (struct untraced_code){.time_share = NAN, .unmeasured = worst->time.unmeasured};
     return worst;

@@ -7,9 +7,9 @@
 
 /* Frames this near to each other are taken to do the same work. */
 enum { NEIGHBOURS = 8 };
-/* For the same work, a function's estimated time is up to 2.5 times the measured one in Box2D and
- * Detour. This leaves a margin. */
-#define MOST_ERROR_OF_ESTIMATE 6.0
+/* Half of what the fastest cores need, when all misses overlap and none goes past L2. */
+#define LEAST_NS_FOR_AN_ACCESS 0.03
+#define LEAST_NS_FOR_A_MISS 0.15
 /* A function that this many samples should have hit may have had none, by chance. */
 #define UNLUCKY_SAMPLES 3.0
 
@@ -36,9 +36,9 @@ static double median_near(const number_list *values, const number_list *others, 
     return middle;
 }
 
-/* The samples say nothing of a function that does far more in the traced frames, as in a hitch or a
- * battle, so it loses its measured share. Its copies are sampled in the C library, and its fights
- * cost nothing unless the threads run at once. */
+/* If no core could do a function's traced work in its measured time, it does far more in the traced
+ * frames, as in a hitch or a battle, and loses its measured share. Its copies are sampled in the C
+ * library, and its fights cost nothing unless the threads run at once. */
 static double estimate_extra_work(struct profile_result *profile,
                                   const struct time_samples *samples) {
     const struct measured_time *time = &profile->time;
@@ -49,7 +49,9 @@ static double estimate_extra_work(struct profile_result *profile,
         const struct traffic *traffic = &function->traffic;
         double seconds = (estimated_time(traffic) - traffic->cost.coherence) * 1e-9;
         double most_share = fmin(function->time_share + unseen_share, 1); /* 1 if unsampled */
-        if (seconds > MOST_ERROR_OF_ESTIMATE * most_share * frame && seconds > LEAST_GAIN * frame) {
+        double least_ns = LEAST_NS_FOR_AN_ACCESS * traffic->accesses +
+                          LEAST_NS_FOR_A_MISS * count_at(&traffic->misses, 0);
+        if (least_ns * 1e-9 > most_share * frame && seconds > LEAST_GAIN * frame) {
             function->time_share = NAN;
             extra += seconds;
         }
@@ -75,6 +77,7 @@ void describe_time(struct profile_result *profile, const struct time_samples *sa
         time->traced_seconds = fmax(time->traced_seconds, time->cpu_seconds + extra);
         waiting = total_miss_cost(&profile->traffic) * 1e-9;
     }
+    time->traced_seconds = round_figure(time->traced_seconds);
 
     double most = 0;
     FOR_EACH(function, profile->functions) {

@@ -10,6 +10,7 @@
 #include <math.h>
 
 #define HEAVY_FACTOR 3.0
+#define UNLIKE_FACTOR 2.0
 /* A smaller spike is of no account, or is the machine's. */
 #define LEAST_HEAVY_MISSES 1000.0
 #define LEAST_HEAVY_SECONDS 2e-3
@@ -77,18 +78,34 @@ static void say_frame_time(struct sentence *words, const struct measured_time *t
         time->frames == 1 ? "was" : "were");
 }
 
+static void say_time_of_traced_frames(struct sentence *words, const struct measured_time *time) {
+    bool is_estimated = time->extra_seconds > 0;
+    double ratio = time->traced_seconds / time->cpu_seconds;
+    if (is_estimated || ratio > UNLIKE_FACTOR || ratio < 1 / UNLIKE_FACTOR) {
+        SAY(words, " A traced frame takes roughly %s (%s). Waiting and gains are shares of that.",
+            format_duration(time->traced_seconds).text,
+            is_estimated ? "estimated, since it has work that the others lack"
+                         : "measured on the frames around it");
+    }
+}
+
+bool leaves_out_heavy_frames(const struct profile_result *profile) {
+    double least = HEAVY_FACTOR * fmax(profile->time.cpu_seconds, profile->time.traced_seconds);
+    double heavy = 0, all = 0;
+    FOR_EACH(seconds, profile->series.cpu_seconds) {
+        heavy += *seconds >= least ? *seconds : 0;
+        all += *seconds > 0 ? *seconds : 0;
+    }
+    return heavy > fmax(LITTLE_WAITING * all, LEAST_HEAVY_SECONDS);
+}
+
 struct sentence describe_waiting(const struct profile_result *profile) {
     const struct measured_time *time = &profile->time;
     struct sentence words = {{0}};
     if (time->frames > 0) {
         say_frame_time(&words, time);
     }
-    if (time->extra_seconds > 0) {
-        SAY(&words,
-            " The traced frames do more work, which adds roughly %s to their average (estimated). "
-            "Waiting and gains are shares of that longer frame.",
-            format_duration(time->extra_seconds).text);
-    }
+    say_time_of_traced_frames(&words, time);
     double most = ceil(time->most_memory_share * 20) / 20;
     if (time->memory_share > MOSTLY_WAITING) {
         SAY(&words, " Most of the CPU time goes to waiting for memory (estimated).");
@@ -101,6 +118,9 @@ struct sentence describe_waiting(const struct profile_result *profile) {
                 ? format_word(", and at most %s", format_share(most).text).text
             : most - time->memory_share > 0.1 ? ", but it may be far more"
                                               : "");
+    } else if (most >= 0 && leaves_out_heavy_frames(profile)) {
+        SAY(&words, " Much of the CPU time goes to heavy frames that were not traced, so this "
+                    "profile cannot say how much there is to gain.");
     } else if (most >= 0) {
         SAY(&words,
             " At most %s of the CPU time goes to waiting for memory (estimated), so there is "
@@ -195,8 +215,9 @@ text_list describe_heavy_frames(const struct profile_result *profile, struct are
         *LIST_APPEND(arena, sentences) = arena_text(arena, words.text);
     }
     words = (struct sentence){"Heavy frames that were not traced, by their measured CPU time:"};
-    size_t slowest = say_heavy(&words, series, &series->cpu_seconds, least_heavy_seconds(series),
-                               format_duration);
+    double least = leaves_out_heavy_frames(profile) ? heavy_from(&series->cpu_seconds, 0)
+                                                    : least_heavy_seconds(series);
+    size_t slowest = say_heavy(&words, series, &series->cpu_seconds, least, format_duration);
     if (slowest != SIZE_MAX) {
         size_t frame = series->frames.items[slowest];
         SAY(&words, " If the program repeats itself, trace frame %zu with --frames %zu-%zu.", frame,

@@ -9,6 +9,9 @@
 double least_heavy_misses(const struct frame_series *series);
 double least_heavy_seconds(const struct frame_series *series);
 
+/* Whether a notable share of the time goes to frames that are far heavier than the traced ones. */
+bool leaves_out_heavy_frames(const struct profile_result *profile);
+
 /* As in "frames 1 to 16 and 64 to 79". The profile must have frames. */
 struct sentence name_counted_frames(const struct profile_result *profile);
 

@@ -131,6 +131,9 @@ struct sentence explain_profile_columns(const struct profile_result *profile) {
             "measured, from %s samples of the frames that were not traced; the other columns are "
             "simulated.",
             format_count((double)profile->time.samples).text);
+        if (profile->time.extra_seconds > 0) {
+            SAY(&words, " A function has no time if it does far more in the traced frames.");
+        }
     }
     return words;
 }

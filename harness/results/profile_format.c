@@ -213,10 +213,11 @@ static const struct field frame_series_fields[] = {
 static const struct type frame_series = {RECORD(frame_series, frame_series_fields)};
 
 static const struct field measured_time_fields[] = {
-    FIELD(measured_time, seconds, figure),       FIELD(measured_time, cpu_seconds, figure),
-    FIELD(measured_time, frames, integer),       FIELD(measured_time, samples, integer),
-    FIELD(measured_time, memory_share, figure),  FIELD(measured_time, most_memory_share, figure),
-    FIELD(measured_time, extra_seconds, figure), FIELD(measured_time, unmeasured, text),
+    FIELD(measured_time, seconds, figure),        FIELD(measured_time, cpu_seconds, figure),
+    FIELD(measured_time, frames, integer),        FIELD(measured_time, samples, integer),
+    FIELD(measured_time, memory_share, figure),   FIELD(measured_time, most_memory_share, figure),
+    FIELD(measured_time, traced_seconds, figure), FIELD(measured_time, extra_seconds, figure),
+    FIELD(measured_time, unmeasured, text),
 };
 static const struct type measured_time = {RECORD(measured_time, measured_time_fields)};
 

@@ -212,10 +212,10 @@ struct measured_time {
     size_t frames, samples;
     double memory_share; /* the estimated time of the misses, over the CPU time */
     double most_memory_share;
-    double extra_seconds; /* estimated, of work that only the traced frames have; or NAN */
+    double traced_seconds; /* the CPU time that a traced frame would take */
+    double extra_seconds;  /* the estimated part of that, which only those frames have; or NAN */
     const char *unmeasured;
     const char *unknown;
-    double traced_seconds; /* the CPU time that a traced frame would take; never saved */
 };
 
 enum { NO_EXIT_STATUS = -1 };

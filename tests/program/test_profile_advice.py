@@ -93,7 +93,7 @@ def test_a_gain_is_a_share_of_the_measured_frame():
 
 
 @pytest.mark.parametrize(
-    ("when", "frames"), [("i == 300", "296-300"), ("i == 300", "300-300"), ("i > 294", "298-300")]
+    ("when", "frames"), [("i == 300", "298-300"), ("i == 300", "300-300"), ("i > 294", "298-300")]
 )
 def test_work_that_only_the_chosen_frames_have_gets_its_advice(when, frames):
     """A hitch, that frame alone, and a battle: the frames that are timed only do arithmetic."""
@@ -116,6 +116,37 @@ def test_work_that_only_the_chosen_frames_have_gets_its_advice(when, frames):
     assert cures_in(found) == ["swap_loops"]
     assert found["findings"][0]["most_gain"] > 0.2
     assert "little to gain" not in " ".join(said.split())
+
+
+def test_light_frames_give_no_verdict_on_heavy_ones():
+    """The default windows end at frame 79, before the battle."""
+    Path("battle.c").write_text(
+        f"""#define main steady_main
+        #include "{PROGRAMS["swap_loops-terrain"]}"
+        #undef main
+        int main(void) {{
+            set_up();
+            for (volatile uint64_t i = 0, x = 0; i < 240; i++) {{
+                x += i > 160 ? frame() + frame() + frame() : 0;
+                for (long k = 0; k < 200000; k++) x = mix(x);
+                CD_FRAME();
+            }}
+        }}"""
+    )
+    compile_with(ANY_COMPILER, "-O2", "battle.c")
+    said = " ".join(profile("./a.out", options=CACHES)[1].split())
+    assert "cannot say how much there is to gain" in said
+    assert "little to gain" not in said
+    assert "worth changing" not in said
+    said = " ".join(profile("./a.out", options=(*CACHES, "--frames", "200-202"))[1].split())
+    assert re.search(r"A traced frame takes roughly .* \(measured on the frames around it\)", said)
+    assert "Swap the loops" in said
+
+
+@pytest.mark.parametrize("name", ["reorder-accounts", "swap_loops-terrain"])
+def test_misses_that_overlap_are_not_taken_for_extra_work(name):
+    found, _ = profile_of(name, frames=30, options=("--frames", "3-5"))
+    assert found["time"]["extra_seconds"] is None
 
 
 def test_huge_pages_are_not_advised_to_an_allocator_that_has_them():

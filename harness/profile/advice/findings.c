@@ -4,6 +4,7 @@
 #include "base/storage.h"
 #include "base/text.h"
 #include "cache/costs.h"
+#include "profile/frame_words.h"
 #include "profile/subjects.h"
 #include "profile/words.h"
 
@@ -225,6 +226,11 @@ static struct worded_finding describe_lack_of_findings(const struct profile_resu
         return (struct worded_finding){
             "Most of the time goes to code that is not traced.",
             "To get advice on a library, build it with cacheduel's compiler wrappers too."};
+    }
+    if (leaves_out_heavy_frames(profile)) {
+        return (struct worded_finding){"The heavy frames were not traced.",
+                                       "No cure was found for the lighter frames that were. Trace "
+                                       "the heavy ones with --frames."};
     }
     if (profile->replayed_accesses == 0) {
         return (struct worded_finding){
