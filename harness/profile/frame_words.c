@@ -43,8 +43,20 @@ double least_heavy_misses(const struct frame_series *series) {
     return heavy_from(&series->misses, LEAST_HEAVY_MISSES);
 }
 
-double least_heavy_seconds(const struct frame_series *series) {
-    return heavy_from(&series->cpu_seconds, LEAST_HEAVY_SECONDS);
+bool leaves_out_heavy_frames(const struct profile_result *profile) {
+    double least = HEAVY_FACTOR * fmax(profile->time.cpu_seconds, profile->time.traced_seconds);
+    double heavy = 0, all = 0;
+    FOR_EACH(seconds, profile->series.cpu_seconds) {
+        heavy += *seconds >= least ? *seconds : 0;
+        all += *seconds > 0 ? *seconds : 0;
+    }
+    return heavy > fmax(LITTLE_WAITING * all, LEAST_HEAVY_SECONDS);
+}
+
+/* Small spikes matter too, if together they take much of the time. */
+double least_heavy_seconds(const struct profile_result *profile) {
+    return heavy_from(&profile->series.cpu_seconds,
+                      leaves_out_heavy_frames(profile) ? 0 : LEAST_HEAVY_SECONDS);
 }
 
 struct sentence name_counted_frames(const struct profile_result *profile) {
@@ -87,16 +99,6 @@ static void say_time_of_traced_frames(struct sentence *words, const struct measu
             is_estimated ? "estimated, since it has work that the others lack"
                          : "measured on the frames around it");
     }
-}
-
-bool leaves_out_heavy_frames(const struct profile_result *profile) {
-    double least = HEAVY_FACTOR * fmax(profile->time.cpu_seconds, profile->time.traced_seconds);
-    double heavy = 0, all = 0;
-    FOR_EACH(seconds, profile->series.cpu_seconds) {
-        heavy += *seconds >= least ? *seconds : 0;
-        all += *seconds > 0 ? *seconds : 0;
-    }
-    return heavy > fmax(LITTLE_WAITING * all, LEAST_HEAVY_SECONDS);
 }
 
 struct sentence describe_waiting(const struct profile_result *profile) {
@@ -215,9 +217,8 @@ text_list describe_heavy_frames(const struct profile_result *profile, struct are
         *LIST_APPEND(arena, sentences) = arena_text(arena, words.text);
     }
     words = (struct sentence){"Heavy frames that were not traced, by their measured CPU time:"};
-    double least = leaves_out_heavy_frames(profile) ? heavy_from(&series->cpu_seconds, 0)
-                                                    : least_heavy_seconds(series);
-    size_t slowest = say_heavy(&words, series, &series->cpu_seconds, least, format_duration);
+    size_t slowest = say_heavy(&words, series, &series->cpu_seconds, least_heavy_seconds(profile),
+                               format_duration);
     if (slowest != SIZE_MAX) {
         size_t frame = series->frames.items[slowest];
         SAY(&words, " If the program repeats itself, trace frame %zu with --frames %zu-%zu.", frame,

@@ -7,7 +7,7 @@
 
 /* From these, a frame stands out among the others. NAN if no frame has that figure. */
 double least_heavy_misses(const struct frame_series *series);
-double least_heavy_seconds(const struct frame_series *series);
+double least_heavy_seconds(const struct profile_result *profile);
 
 /* Whether a notable share of the time goes to frames that are far heavier than the traced ones. */
 bool leaves_out_heavy_frames(const struct profile_result *profile);

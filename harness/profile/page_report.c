@@ -79,7 +79,7 @@ static json_t *encode_frames(const struct profile_result *profile) {
     add_panel(panels, &axis,
               (struct frame_figure){"CPU time of the frames that were not traced, measured",
                                     &series->cpu_seconds, format_duration,
-                                    least_heavy_seconds(series)},
+                                    least_heavy_seconds(profile)},
               &arena);
     arena_free(&arena);
     size_t slots = (axis.last - axis.first) / axis.frames_in_a_bar + 1;

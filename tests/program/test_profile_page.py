@@ -177,6 +177,7 @@ def test_the_chart_of_a_long_run_is_small_and_keeps_its_heavy_frames(visit, fold
 def test_the_chart_marks_the_frames_that_the_text_calls_heavy():
     results = read(profiled("before"))
     series = results["profile"]["series"]
+    results["profile"]["time"]["traced_seconds"] = 1  # no frame is heavier than the traced ones
     for typical in 1, 1000:  # for the least difference, and for the least factor
         steps = [typical] * 33 + [max(3 * typical, 1000 + typical) + it for it in (-2, -1, 0, 1)]
         series.update(frames=list(range(1, 38)), misses=steps)
@@ -187,6 +188,17 @@ def test_the_chart_marks_the_frames_that_the_text_calls_heavy():
             named = re.findall(r"frame (3\d) has", sentence)
             marked = re.findall(r'frame (\d+): [^"]*heavy', panel.get("data-readings"))
             assert sorted(named) == marked == ["36", "37"]
+
+
+def test_small_spikes_are_heavy_if_they_take_much_of_the_time():
+    results = read(profiled("before"))
+    results["profile"]["time"].update(cpu_seconds=1e-4, traced_seconds=1e-4)
+    series = results["profile"]["series"]
+    series.update(frames=list(range(1, 38)), misses=[1] * 37, cpu_seconds=[1e-4] * 34 + [1e-3] * 3)
+    (card,) = (it for it in by_class(report(write(results)), "card") if by_class(it, "frames"))
+    readings = by_class(card, "panel")[-1].get("data-readings")
+    marked = re.findall(r'frame (\d+): [^"]*heavy', readings)
+    assert sorted(re.findall(r"frame (3\d) has", text_of(card))) == marked == ["35", "36", "37"]
 
 
 @at_one_width
