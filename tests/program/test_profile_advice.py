@@ -92,26 +92,33 @@ def test_a_gain_is_a_share_of_the_measured_frame():
     assert "little to gain" in said
 
 
-@pytest.mark.parametrize(
-    ("when", "frames"), [("i == 300", "298-300"), ("i == 300", "300-300"), ("i > 294", "298-300")]
-)
-def test_work_that_only_the_chosen_frames_have_gets_its_advice(when, frames):
-    """A hitch, that frame alone, and a battle: the frames that are timed only do arithmetic."""
-    Path("hitch.c").write_text(
+def compile_terrain_with_loop(frames, body):
+    Path("uneven.c").write_text(
         f"""#define main steady_main
         #include "{PROGRAMS["swap_loops-terrain"]}"
         #undef main
         int main(void) {{
             set_up();
-            for (volatile uint64_t i = 0, x = 0; i < 304; i++) {{
-                uint64_t value = x + ({when} ? frame() : 0);
-                for (long k = 0; k < 1000000; k++) value = mix(value);
-                x = value;
+            for (volatile uint64_t i = 0, x = 0; i < {frames}; i++) {{
+                {body}
                 CD_FRAME();
             }}
         }}"""
     )
-    compile_with(ANY_COMPILER, "-O2", "hitch.c")
+    compile_with(ANY_COMPILER, "-O2", "uneven.c")
+
+
+@pytest.mark.parametrize(
+    ("when", "frames"), [("i == 300", "298-300"), ("i == 300", "300-300"), ("i > 294", "298-300")]
+)
+def test_work_that_only_the_chosen_frames_have_gets_its_advice(when, frames):
+    """A hitch, that frame alone, and a battle: the frames that are timed only do arithmetic."""
+    compile_terrain_with_loop(
+        304,
+        f"""uint64_t value = x + ({when} ? frame() : 0);
+        for (long k = 0; k < 1000000; k++) value = mix(value);
+        x = value;""",
+    )
     found, said = profile("./a.out", options=(*CACHES, "--frames", frames))
     assert cures_in(found) == ["swap_loops"]
     assert found["findings"][0]["most_gain"] > 0.2
@@ -119,21 +126,12 @@ def test_work_that_only_the_chosen_frames_have_gets_its_advice(when, frames):
 
 
 def test_light_frames_give_no_verdict_on_heavy_ones():
-    """The default windows end at frame 79, before the battle."""
-    Path("battle.c").write_text(
-        f"""#define main steady_main
-        #include "{PROGRAMS["swap_loops-terrain"]}"
-        #undef main
-        int main(void) {{
-            set_up();
-            for (volatile uint64_t i = 0, x = 0; i < 240; i++) {{
-                x += i > 160 ? frame() + frame() + frame() : 0;
-                for (long k = 0; k < 200000; k++) x = mix(x);
-                CD_FRAME();
-            }}
-        }}"""
+    """No default window reaches the battle."""
+    compile_terrain_with_loop(
+        240,
+        """x += i > 160 ? frame() + frame() + frame() : 0;
+        for (long k = 0; k < 200000; k++) x = mix(x);""",
     )
-    compile_with(ANY_COMPILER, "-O2", "battle.c")
     said = " ".join(profile("./a.out", options=CACHES)[1].split())
     assert "cannot say how much there is to gain" in said
     assert "little to gain" not in said
